@@ -1,0 +1,79 @@
+//! The frozen meaning of a question. It holds nothing that its ledger does not.
+
+use serde::{Deserialize, Serialize};
+
+use crate::project::FieldId;
+use crate::proposal::{Binding, Filter, Group, Measure, Proposal, Ranking, Threshold};
+use crate::table::digest;
+use crate::time::{Grain, Window};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Contract {
+    pub measures: Vec<Measure>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<Filter>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub period: Option<Window>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_field: Option<FieldId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thresholds: Vec<Threshold>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranking: Option<Ranking>,
+}
+
+impl Contract {
+    pub fn compile(proposal: &Proposal) -> Self {
+        let mut contract = Self::default();
+        for entry in &proposal.ledger {
+            match &entry.binding {
+                Binding::Measure(measure) => add(&mut contract.measures, measure),
+                Binding::Group(group) => add(&mut contract.groups, group),
+                Binding::Filter(filter) => add(&mut contract.filters, filter),
+                Binding::Period(window) => contract.period = Some(*window),
+                Binding::TimeField(field) => contract.time_field = Some(field.clone()),
+                Binding::Threshold(threshold) => {
+                    add(&mut contract.measures, &threshold.measure);
+                    add(&mut contract.thresholds, threshold);
+                }
+                Binding::Ranking(ranking) => {
+                    add(&mut contract.measures, &ranking.measure);
+                    contract.ranking = Some(ranking.clone());
+                }
+                Binding::AllTime | Binding::Subject(_) => {}
+            }
+        }
+        // Word order must not change the meaning's fingerprint or the table's layout.
+        contract.filters.sort_by_cached_key(digest);
+        contract.thresholds.sort_by_cached_key(digest);
+        let within = contract.ranking.as_ref().map_or(&[][..], |ranking| &ranking.within);
+        (contract.groups)
+            .sort_by_key(|group| (!within.contains(group), !matches!(group, Group::Time(_))));
+        contract
+    }
+
+    /// The same for every wording, in either language, that means the same.
+    pub fn fingerprint(&self) -> String {
+        digest(self)
+    }
+
+    pub fn grains(&self) -> impl Iterator<Item = Grain> {
+        self.groups.iter().filter_map(|group| match group {
+            Group::Time(grain) => Some(*grain),
+            _ => None,
+        })
+    }
+
+    pub fn needs_time(&self) -> bool {
+        self.period.is_some() || self.grains().next().is_some()
+    }
+}
+
+fn add<T: Clone + PartialEq>(items: &mut Vec<T>, item: &T) {
+    if !items.contains(item) {
+        items.push(item.clone());
+    }
+}

@@ -1,0 +1,245 @@
+//! Puts the parts of a contract back into words, so that people can check how they were read.
+
+use crate::language::Language;
+use crate::phrase_key::{loose_key, spaced};
+use crate::project::{DatasetId, FieldId, Format, Function, Project};
+use crate::proposal::{
+    Binding, Bound, Comparison, Condition, Filter, Group, Measure, Ranking, Test, TextMatch,
+    Threshold,
+};
+use crate::say;
+use crate::table::Value;
+use crate::time::{Grain, Window};
+
+#[derive(Clone, Copy)]
+pub struct Describer<'a> {
+    pub project: &'a Project,
+    pub language: Language,
+}
+
+impl Describer<'_> {
+    /// What one row of the dataset is called.
+    pub fn dataset(self, id: &DatasetId) -> String {
+        let naming = &self.project[id].naming;
+        let name = naming.names.iter().find(|name| Language::of(name) == self.language);
+        name.cloned().unwrap_or_else(|| naming.title(self.language))
+    }
+
+    /// A field's name, with its dataset where the name alone would fit several fields.
+    pub fn field(self, id: &FieldId) -> String {
+        let field = &self.project[id];
+        let title = field.naming.title(self.language);
+        if self.project[&field.dataset].label.as_ref() == Some(id) {
+            return self.dataset(&field.dataset);
+        }
+        if self.project.senses_of(&loose_key(&title)).len() == 1 {
+            return title;
+        }
+        let dataset = self.dataset(&field.dataset);
+        if title.contains(&dataset) {
+            return title;
+        }
+        say!(self.language, "{dataset} {title}", "{dataset}的{title}")
+    }
+
+    pub fn measure(self, measure: &Measure) -> String {
+        let language = self.language;
+        match measure {
+            Measure::Metric(id) => self.project[id].naming.title(language),
+            Measure::Own(field) => self.field(field),
+            Measure::Count(id) => say!(language, "{} count", "{}数", self.dataset(id)),
+            Measure::Aggregate(function, field) => {
+                let field = self.field(field);
+                match function {
+                    Function::Sum => say!(language, "total {field}", "{field}合计"),
+                    Function::Average => say!(language, "average {field}", "平均{field}"),
+                    Function::Min => say!(language, "lowest {field}", "{field}最小值"),
+                    Function::Max => say!(language, "highest {field}", "{field}最大值"),
+                    Function::Count => say!(language, "{field} count", "{field}个数"),
+                    Function::CountDistinct => {
+                        say!(language, "distinct {field} count", "不同{field}的个数")
+                    }
+                }
+            }
+        }
+    }
+
+    /// How a measure is computed, in the project's own names.
+    pub fn definition(self, measure: &Measure) -> String {
+        match measure {
+            Measure::Metric(id) => match &self.project[id].condition {
+                Some(condition) => format!("{} WHERE {condition}", self.project[id].definition),
+                None => self.project[id].definition.clone(),
+            },
+            Measure::Own(field) => field.to_string(),
+            Measure::Count(dataset) => format!("COUNT({dataset})"),
+            Measure::Aggregate(function, field) => function.call(field.as_str()),
+        }
+    }
+
+    pub fn format(self, measure: &Measure) -> Format {
+        match measure {
+            Measure::Metric(id) => self.project[id].format.clone(),
+            Measure::Aggregate(function, _) if function.counts() => Format::default(),
+            Measure::Aggregate(_, field) | Measure::Own(field) => {
+                Format { unit: self.project[field].unit.clone(), ..Format::default() }
+            }
+            Measure::Count(_) => Format::default(),
+        }
+    }
+
+    pub fn group(self, group: &Group) -> String {
+        match group {
+            Group::Field(field) => self.field(field),
+            Group::Dataset(dataset) => self.dataset(dataset),
+            Group::Time(grain) => self.grain(*grain).to_owned(),
+        }
+    }
+
+    pub fn grain(self, grain: Grain) -> &'static str {
+        let (english, chinese) = match grain {
+            Grain::Day => ("day", "日"),
+            Grain::Week => ("week", "周"),
+            Grain::Month => ("month", "月"),
+            Grain::Quarter => ("quarter", "季度"),
+            Grain::Year => ("year", "年"),
+        };
+        self.language.pick(english, chinese)
+    }
+
+    pub fn period(self, window: &Window) -> String {
+        window.describe(self.language == Language::Chinese)
+    }
+
+    pub fn filter(self, filter: &Filter) -> String {
+        let language = self.language;
+        let either = |plain: (&'static str, &'static str),
+                      negated: (&'static str, &'static str)| {
+            let (english, chinese) = if filter.negated { negated } else { plain };
+            language.pick(english, chinese)
+        };
+        let is = either(("is", "为"), ("is not", "不是"));
+        let (field, test) = match &filter.condition {
+            Condition::Field(field, test) => (field, test),
+            Condition::Named(id) => {
+                let name = self.project[id].naming.title(language);
+                return format!("{}{name}", either(("", ""), ("not ", "非")));
+            }
+            Condition::Related(id) => {
+                let there_is = either(("there is some ", "有"), ("there is no ", "没有"));
+                return format!("{there_is}{}", self.dataset(id));
+            }
+        };
+        let (verb, object) = match test {
+            Test::OneOf(values) => {
+                let values: Vec<_> = values.iter().map(|value| self.value(field, value)).collect();
+                (is, language.any_of(&values))
+            }
+            Test::Number(bound) => {
+                let format = self.format(&Measure::Own(field.clone()));
+                (either(("is", ""), ("is not", "不")), self.bound(*bound, &format))
+            }
+            Test::Text(kind, text) => {
+                let verb = match kind {
+                    TextMatch::Contains => {
+                        either(("contains", "包含"), ("does not contain", "不包含"))
+                    }
+                    TextMatch::StartsWith => {
+                        either(("starts with", "开头是"), ("does not start with", "开头不是"))
+                    }
+                    TextMatch::EndsWith => {
+                        either(("ends with", "结尾是"), ("does not end with", "结尾不是"))
+                    }
+                };
+                (verb, format!("“{text}”"))
+            }
+            Test::Present => {
+                (either(("is not", "不为"), ("is", "为")), say!(language, "empty", "空"))
+            }
+        };
+        say!(language, "{} {verb} {object}", "{}{verb}{object}", self.field(field))
+    }
+
+    /// A stored value, under its Chinese name in a Chinese answer.
+    pub fn value(self, field: &FieldId, value: &Value) -> String {
+        let stored = value.to_string();
+        let aliases = self.project[field].aliases.get(&stored).into_iter().flatten();
+        let mut translated = aliases.filter(|alias| Language::of(alias) == self.language);
+        let foreign = Language::of(&stored) != self.language;
+        translated.next().filter(|_| foreign).cloned().unwrap_or(stored)
+    }
+
+    fn bound(self, bound: Bound, format: &Format) -> String {
+        // A limit is shown with all its digits, since a rounded one would misstate the filter.
+        let show = |number: f64| {
+            let decimals = number.to_string().split('.').nth(1).map_or(0, str::len).min(15);
+            let decimals = (decimals > 2).then_some(decimals as u8);
+            Format { decimals, ..format.clone() }.show(&Value::Real(number))
+        };
+        let (english, chinese, limit) = match bound {
+            Bound::Compare(Comparison::Above, limit) => ("above ", "大于", limit),
+            Bound::Compare(Comparison::AtLeast, limit) => ("at least ", "大于等于", limit),
+            Bound::Compare(Comparison::Below, limit) => ("below ", "小于", limit),
+            Bound::Compare(Comparison::AtMost, limit) => ("at most ", "小于等于", limit),
+            Bound::Compare(Comparison::Equal, limit) => ("", "等于", limit),
+            Bound::Between(low, high) => {
+                return say!(self.language, "from {} to {}", "在{}至{}之间", show(low), show(high));
+            }
+        };
+        format!("{}{}", self.language.pick(english, chinese), show(limit))
+    }
+
+    pub fn threshold(self, Threshold { measure, bound }: &Threshold) -> String {
+        let bound = self.bound(*bound, &self.format(measure));
+        say!(self.language, "{} is {bound}", "{}{bound}", self.measure(measure))
+    }
+
+    pub fn ranking(self, ranking: &Ranking) -> String {
+        let language = self.language;
+        let measure = self.measure(&ranking.measure);
+        let order = match (ranking.limit, ranking.descending) {
+            (Some(n), true) => say!(language, "top {n} by {measure}", "{measure}最高的{n}个"),
+            (Some(n), false) => say!(language, "bottom {n} by {measure}", "{measure}最低的{n}个"),
+            (None, true) => say!(language, "highest {measure} first", "按{measure}从高到低"),
+            (None, false) => say!(language, "lowest {measure} first", "按{measure}从低到高"),
+        };
+        let within: Vec<_> = ranking.within.iter().map(|group| self.group(group)).collect();
+        match language.all_of(&within) {
+            within if within.is_empty() => order,
+            within => say!(language, "{order} in each {within}", "每个{within}中{order}"),
+        }
+    }
+
+    /// The kind of a ledger entry and its meaning, with the names that the project file uses.
+    pub fn binding(self, binding: &Binding) -> (&'static str, String) {
+        let (english, chinese, meaning) = match binding {
+            Binding::Measure(measure) => (
+                "metric",
+                "指标",
+                format!("{} = {}", self.measure(measure), self.definition(measure)),
+            ),
+            Binding::Group(group) => {
+                let meaning = match group {
+                    Group::Field(field) => format!("{} ({field})", self.group(group)),
+                    _ => self.group(group),
+                };
+                ("group", "分组", meaning)
+            }
+            Binding::Filter(filter) => {
+                let source = match &filter.condition {
+                    Condition::Field(field, _) => field.to_string(),
+                    Condition::Named(id) => self.project[id].condition.to_string(),
+                    Condition::Related(dataset) => dataset.to_string(),
+                };
+                ("filter", "筛选", format!("{} ({source})", self.filter(filter)))
+            }
+            Binding::Period(window) => ("period", "时间", self.period(window)),
+            Binding::AllTime => ("period", "时间", say!(self.language, "all time", "全部时间")),
+            Binding::TimeField(field) => ("date", "日期", field.to_string()),
+            Binding::Threshold(threshold) => ("threshold", "阈值", self.threshold(threshold)),
+            Binding::Ranking(ranking) => ("ranking", "排名", self.ranking(ranking)),
+            Binding::Subject(dataset) => ("subject", "对象", spaced(dataset.as_str())),
+        };
+        (self.language.pick(english, chinese), meaning)
+    }
+}

@@ -1,0 +1,25 @@
+//! What a project's words mean, and what a question asks of them.
+//!
+//! ```text
+//! question ─ resolver ─▶ Proposal ─▶ Contract ─▶ Plan of logical queries
+//! ```
+//!
+//! This crate opens no connection, reads no file and no clock, and knows no business word:
+//! nouns come from the project file and values from the data.
+
+pub mod contract;
+pub mod describe;
+pub mod issue;
+pub mod language;
+pub mod number;
+pub mod plan;
+pub mod project;
+pub mod proposal;
+pub mod query;
+pub mod resolver;
+pub mod storage;
+pub mod table;
+pub mod text;
+pub mod time;
+
+mod phrase_key;

@@ -1,0 +1,199 @@
+//! The shape of `askgraph.yaml`. Names keep their line, so that a mistake can point at it.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use indexmap::IndexMap;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_saphyr::Spanned;
+
+use super::{ColumnRule, FieldRole, Format, FormatKind, Limits};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProjectFile {
+    pub sources: IndexMap<Text, String>,
+    pub timezone: Option<Text>,
+    pub limits: Option<Spanned<Limits>>,
+    pub datasets: IndexMap<Text, DatasetEntry>,
+    #[serde(default)]
+    pub joins: Vec<JoinEntry>,
+    #[serde(default)]
+    pub metrics: IndexMap<Text, MetricEntry>,
+    #[serde(default)]
+    pub filters: IndexMap<Text, FilterEntry>,
+    #[serde(default)]
+    pub roles: IndexMap<Text, RoleEntry>,
+    #[serde(default)]
+    pub users: IndexMap<Text, UserEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DatasetEntry {
+    pub source: Option<Text>,
+    pub table: Option<String>,
+    pub sql: Option<Text>,
+    #[serde(default)]
+    pub names: List,
+    pub description: Option<String>,
+    pub key: Option<Spanned<List>>,
+    pub time: Option<Text>,
+    pub label: Option<Text>,
+    #[serde(rename = "where")]
+    pub condition: Option<Text>,
+    pub fields: IndexMap<Text, Option<FieldEntry>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FieldEntry {
+    pub column: Option<String>,
+    pub expr: Option<Text>,
+    pub role: FieldRole,
+    pub names: List,
+    pub description: Option<String>,
+    pub unit: Option<String>,
+    pub values: IndexMap<String, List>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JoinEntry {
+    pub from: Spanned<List>,
+    pub to: Spanned<List>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MetricEntry {
+    pub expr: Text,
+    #[serde(rename = "where")]
+    pub condition: Option<Text>,
+    #[serde(default)]
+    pub names: List,
+    pub description: Option<String>,
+    pub time: Option<Text>,
+    pub format: Option<ShortOrFull<FormatKind, Format>>,
+    pub best: Option<Best>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Best {
+    High,
+    Low,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FilterEntry {
+    #[serde(rename = "where")]
+    pub condition: Text,
+    #[serde(default)]
+    pub names: List,
+    pub description: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RoleEntry {
+    pub datasets: Option<Vec<Text>>,
+    pub metrics: Option<Vec<Text>>,
+    pub rows: IndexMap<Text, Text>,
+    pub columns: IndexMap<Text, ColumnRule>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UserEntry {
+    pub role: Text,
+    #[serde(default)]
+    pub attributes: IndexMap<String, String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(from = "Spanned<String>")]
+pub struct Text {
+    pub text: String,
+    pub line: u64,
+}
+
+impl From<Spanned<String>> for Text {
+    fn from(spanned: Spanned<String>) -> Self {
+        Self { text: spanned.value, line: spanned.referenced.line() }
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Text {}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
+/// One name or a list of them.
+#[derive(Default, Deserialize)]
+#[serde(from = "ShortOrFull<String, Vec<String>>")]
+pub struct List(pub Vec<String>);
+
+impl From<ShortOrFull<String, Vec<String>>> for List {
+    fn from(written: ShortOrFull<String, Vec<String>>) -> Self {
+        Self(match written {
+            ShortOrFull::Short(one) => vec![one],
+            ShortOrFull::Full(many) => many,
+        })
+    }
+}
+
+pub fn texts(list: &Spanned<List>) -> impl Iterator<Item = Text> {
+    list.value.0.iter().map(|text| Text { text: text.clone(), line: list.referenced.line() })
+}
+
+/// A word, or its longer form. An untagged enum would read `no` as false and lose the line.
+pub enum ShortOrFull<Short, Full> {
+    Short(Short),
+    Full(Full),
+}
+
+impl<'de, Short: Deserialize<'de>, Full: Deserialize<'de>> Deserialize<'de>
+    for ShortOrFull<Short, Full>
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ShortOrFullVisitor(PhantomData))
+    }
+}
+
+struct ShortOrFullVisitor<Short, Full>(PhantomData<(Short, Full)>);
+
+impl<'de, Short: Deserialize<'de>, Full: Deserialize<'de>> Visitor<'de>
+    for ShortOrFullVisitor<Short, Full>
+{
+    type Value = ShortOrFull<Short, Full>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("text, or its longer form in brackets")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        Short::deserialize(StrDeserializer::new(text)).map(ShortOrFull::Short)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        Full::deserialize(SeqAccessDeserializer::new(items)).map(ShortOrFull::Full)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
+        Full::deserialize(MapAccessDeserializer::new(entries)).map(ShortOrFull::Full)
+    }
+}

@@ -1,0 +1,266 @@
+//! Checks a project file and builds the model, reporting every mistake of a section at once.
+
+use std::sync::OnceLock;
+
+use indexmap::IndexMap;
+
+use super::error::unknown;
+use super::expression::{self, Names};
+use super::file::{DatasetEntry, FieldEntry, FilterEntry, JoinEntry, ProjectFile, Text, texts};
+use super::{
+    Dataset, DatasetId, Expression, Field, FieldId, FieldRole, FilterId, Join, Limits, Mistake,
+    NamedFilter, Naming, Project, ProjectError, Relation, names,
+};
+
+impl Project {
+    /// Reads the text of a project file.
+    pub fn parse(yaml: &str) -> Result<Self, ProjectError> {
+        let options = serde_saphyr::options! {
+            strict_booleans: true,
+            budget: serde_saphyr::budget! {
+                max_nodes: 5_000_000,
+                max_events: 20_000_000,
+                enforce_alias_anchor_ratio: false,
+            },
+        };
+        let file: ProjectFile = serde_saphyr::from_str_with_options(yaml, options)?;
+        let mut loader = Loader::default();
+        loader.settings(&file);
+        file.datasets.into_iter().for_each(|(id, entry)| loader.dataset(&id, entry));
+        file.joins.iter().for_each(|entry| loader.join(entry));
+        // Metrics rest on datasets and joins, so mistakes there would only echo.
+        loader.stop_at_mistakes()?;
+        loader.metrics(file.metrics);
+        file.filters.into_iter().for_each(|(id, entry)| loader.filter(&id, entry));
+        loader.stop_at_mistakes()?;
+        file.roles.into_iter().for_each(|(id, entry)| loader.role(id, entry));
+        file.users.into_iter().for_each(|(id, entry)| loader.user(id, entry));
+        loader.stop_at_mistakes()?;
+        loader.project.names = names::Names::of(&loader.project);
+        Ok(loader.project)
+    }
+
+    /// Finds `dataset.field`, or a bare field of the dataset `within`.
+    pub(super) fn find_field(
+        &self,
+        name: &str,
+        within: Option<&DatasetId>,
+    ) -> Result<FieldId, String> {
+        let qualified = within.filter(|_| !name.contains('.')).map(|id| format!("{id}.{name}"));
+        let found = self.fields.get_key_value(&FieldId::new(qualified.as_deref().unwrap_or(name)));
+        let found = found.filter(|(_, field)| within.is_none_or(|id| field.dataset == *id));
+        found.map(|(id, _)| id.clone()).ok_or_else(|| match within {
+            None => unknown("field", name, self.fields.keys()),
+            Some(id) => {
+                let own = self.fields.values().filter(|field| field.dataset == *id);
+                unknown("field", name, own.map(|field| &field.naming.id))
+            }
+        })
+    }
+
+    pub(super) fn find_time_field(
+        &self,
+        name: &str,
+        within: Option<&DatasetId>,
+    ) -> Result<FieldId, String> {
+        let field = self.find_field(name, within)?;
+        match self[&field].role {
+            FieldRole::Time => Ok(field),
+            _ => Err(format!("`{name}` is used as a time, so it needs `role: time`")),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Loader {
+    pub project: Project,
+    mistakes: Vec<Mistake>,
+}
+
+impl Loader {
+    pub fn mistake(&mut self, line: u64, message: String) {
+        self.mistakes.push(Mistake { line: Some(line), message });
+    }
+
+    /// What `read` makes of the text, or `None` after noting the mistake on its line.
+    pub fn read<T>(
+        &mut self,
+        text: &Text,
+        read: impl FnOnce(&Project, &str) -> Result<T, String>,
+    ) -> Option<T> {
+        read(&self.project, &text.text).map_err(|message| self.mistake(text.line, message)).ok()
+    }
+
+    pub fn condition(&mut self, text: &Text, within: Option<&DatasetId>) -> Option<Expression> {
+        self.read(text, |project, sql| {
+            let find = |name: &str| project.find_field(name, within);
+            Expression::resolve(expression::parse(sql)?, &Names::Fields(&find))
+        })
+    }
+
+    pub fn has_mistakes(&self) -> bool {
+        !self.mistakes.is_empty()
+    }
+
+    fn stop_at_mistakes(&mut self) -> Result<(), ProjectError> {
+        self.mistakes.sort_by_key(|mistake| mistake.line);
+        if self.has_mistakes() { Err(ProjectError(self.mistakes.clone())) } else { Ok(()) }
+    }
+
+    fn settings(&mut self, file: &ProjectFile) {
+        self.project.sources =
+            file.sources.iter().map(|(id, address)| (id.text.clone(), address.clone())).collect();
+        self.project.timezone = file.timezone.as_ref().and_then(|zone| {
+            let zones = jiff::tz::TimeZoneDatabase::bundled();
+            self.read(zone, |_, name| {
+                zones.get(name).map_err(|_| unknown("time zone", name, zones.available()))
+            })
+        });
+        if let Some(limits) = &file.limits {
+            let Limits { rows, groups, timeout_seconds } = limits.value;
+            if rows == 0 || rows > groups || groups > 100_000_000 {
+                let message = "`rows` must be at least 1, and `groups` from `rows` to 100000000";
+                self.mistake(limits.referenced.line(), message.into());
+            }
+            if !(0.001..=86_400.0).contains(&timeout_seconds) {
+                let message = "`timeout_seconds` must be from 0.001 to 86400";
+                self.mistake(limits.referenced.line(), message.into());
+            }
+            self.project.limits = limits.value;
+        }
+    }
+
+    fn dataset(&mut self, name: &Text, entry: DatasetEntry) {
+        let id = DatasetId::new(&name.text);
+        let within = Some(&id);
+        if name.text.contains('.') {
+            self.mistake(name.line, format!("the dataset id `{id}` cannot hold a dot"));
+        }
+        let fields = (entry.fields.into_iter())
+            .map(|(field, entry)| self.field(&id, &field, entry.unwrap_or_default()))
+            .collect();
+        let relation = match (entry.table, &entry.sql) {
+            (table, None) => Relation::Table(table.unwrap_or_else(|| name.text.clone())),
+            (table, Some(sql)) => {
+                if table.is_some() {
+                    self.mistake(sql.line, format!("`{id}` has both `table` and `sql`; keep one"));
+                }
+                let select = self.read(sql, |_, sql| expression::one_select(sql));
+                Relation::Select(select.unwrap_or_default())
+            }
+        };
+        let own_field = |project: &Project, name: &str| project.find_field(name, within);
+        let dataset = Dataset {
+            naming: Naming::new(&name.text, entry.names.0, entry.description),
+            source: self.source_of(name, entry.source.as_ref()),
+            relation,
+            key: entry
+                .key
+                .iter()
+                .flat_map(texts)
+                .filter_map(|key| self.read(&key, own_field))
+                .collect(),
+            time: entry.time.and_then(|time| {
+                self.read(&time, |project, name| project.find_time_field(name, within))
+            }),
+            label: entry.label.and_then(|label| self.read(&label, own_field)),
+            condition: entry.condition.and_then(|condition| self.condition(&condition, within)),
+            fields,
+            routes: OnceLock::new(),
+        };
+        self.project.datasets.insert(id, dataset);
+    }
+
+    fn source_of(&mut self, dataset: &Text, named: Option<&Text>) -> String {
+        let source = self.read(named.unwrap_or(dataset), |Project { sources, .. }, name| {
+            match (named, sources.first()) {
+                (Some(_), _) if sources.contains_key(name) => Ok(name.to_owned()),
+                (Some(_), _) => Err(unknown("source", name, sources.keys())),
+                (None, Some((only, _))) if sources.len() == 1 => Ok(only.clone()),
+                (None, _) => {
+                    Err(format!("`{name}` needs a `source`, one of those under `sources`"))
+                }
+            }
+        });
+        source.unwrap_or_default()
+    }
+
+    fn field(&mut self, dataset: &DatasetId, name: &Text, entry: FieldEntry) -> FieldId {
+        let id = FieldId::new(&format!("{dataset}.{}", name.text));
+        if entry.column.is_some() && entry.expr.is_some() {
+            self.mistake(name.line, format!("`{id}` has both `column` and `expr`; keep one"));
+        }
+        let computed = entry.expr.and_then(|text| {
+            self.read(&text, |_, sql| Expression::resolve(expression::parse(sql)?, &Names::Columns))
+        });
+        let column = entry.column.as_deref().unwrap_or(&name.text);
+        let field = Field {
+            naming: Naming::new(&name.text, entry.names.0, entry.description),
+            dataset: dataset.clone(),
+            role: entry.role,
+            expression: computed.unwrap_or_else(|| Expression::column(column)),
+            unit: entry.unit,
+            aliases: (entry.values.into_iter())
+                .map(|(stored, names)| (stored, names.0))
+                .collect::<IndexMap<_, _>>(),
+        };
+        self.project.fields.insert(id.clone(), field);
+        id
+    }
+
+    fn join(&mut self, entry: &JoinEntry) {
+        let [from, to] = [&entry.from, &entry.to].map(|side| {
+            texts(side)
+                .map(|name| self.read(&name, |project, name| project.find_field(name, None)))
+                .collect::<Option<Vec<_>>>()
+        });
+        let (Some(from), Some(to)) = (from, to) else { return };
+        match many_to_one(&self.project, from, to) {
+            Ok(join) => self.project.joins.push(join),
+            Err(message) => self.mistake(entry.from.referenced.line(), message),
+        }
+    }
+
+    fn filter(&mut self, name: &Text, entry: FilterEntry) {
+        if let Some(condition) = self.condition(&entry.condition, None) {
+            let naming = Naming::new(&name.text, entry.names.0, entry.description);
+            self.project
+                .filters
+                .insert(FilterId::new(&name.text), NamedFilter { naming, condition });
+        }
+    }
+}
+
+fn many_to_one(project: &Project, from: Vec<FieldId>, to: Vec<FieldId>) -> Result<Join, String> {
+    let dataset_of = |side: &[FieldId]| {
+        let dataset = &project[side.first()?].dataset;
+        side.iter().all(|field| project[field].dataset == *dataset).then(|| dataset.clone())
+    };
+    let (Some(many), Some(one), true) =
+        (dataset_of(&from), dataset_of(&to), from.len() == to.len())
+    else {
+        return Err("each side of a join needs the same number of fields, from one dataset".into());
+    };
+    if many == one {
+        return Err(format!("`{one}` joins itself; declare its second role as another dataset"));
+    }
+    if project[&many].source != project[&one].source {
+        return Err(format!("`{many}` and `{one}` are in different sources and cannot be joined"));
+    }
+    let is_key = |side: &[FieldId], dataset: &DatasetId| {
+        let key = &project[dataset].key;
+        !key.is_empty() && key.iter().all(|field| side.contains(field))
+    };
+    let is_part_of_key = to.iter().all(|field| project[&one].key.contains(field));
+    if !is_key(&to, &one)
+        && !project[&one].key.is_empty()
+        && (is_key(&from, &many) || is_part_of_key)
+    {
+        return Err(format!(
+            "a join goes from many rows to one, but `{}` does not identify a row of `{one}`; \
+             swap `from` and `to`, or join on the whole key",
+            to[0]
+        ));
+    }
+    Ok(Join { from: many, to: one, on: from.into_iter().zip(to).collect() })
+}

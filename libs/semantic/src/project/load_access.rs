@@ -1,0 +1,58 @@
+//! Loads the `roles` and `users` of a project file.
+
+use super::error::unknown;
+use super::expression::{self, Names};
+use super::file::{RoleEntry, Text, UserEntry};
+use super::load::Loader;
+use super::{DatasetId, Expression, MetricId, Role, User};
+
+impl Loader {
+    pub(super) fn role(&mut self, id: Text, entry: RoleEntry) {
+        let role = Role {
+            datasets: (entry.datasets)
+                .map(|names| names.iter().filter_map(|name| self.dataset_named(name)).collect()),
+            metrics: (entry.metrics)
+                .map(|names| names.iter().filter_map(|name| self.metric_named(name)).collect()),
+            rows: entry.rows.iter().filter_map(|(name, rule)| self.row_rule(name, rule)).collect(),
+            columns: (entry.columns.iter())
+                .filter_map(|(name, rule)| {
+                    Some((self.read(name, |project, name| project.find_field(name, None))?, *rule))
+                })
+                .collect(),
+        };
+        self.project.roles.insert(id.text, role);
+    }
+
+    pub(super) fn user(&mut self, id: Text, entry: UserEntry) {
+        let Text { text: role, line } = entry.role;
+        if !self.project.roles.contains_key(&role) {
+            self.mistake(line, unknown("role", &role, self.project.roles.keys()));
+        }
+        self.project.users.insert(id.text, User { role, attributes: entry.attributes });
+    }
+
+    fn row_rule(&mut self, dataset: &Text, rule: &Text) -> Option<(DatasetId, Expression)> {
+        let dataset = self.dataset_named(dataset)?;
+        let rule = self.read(rule, |project, sql| {
+            let find = |name: &str| project.find_field(name, Some(&dataset));
+            Expression::resolve(expression::parse(sql)?, &Names::FieldsAndAttributes(&find))
+        })?;
+        Some((dataset, rule))
+    }
+
+    fn dataset_named(&mut self, name: &Text) -> Option<DatasetId> {
+        self.read(name, |project, name| {
+            Some(DatasetId::new(name))
+                .filter(|id| project.datasets.contains_key(id))
+                .ok_or_else(|| unknown("dataset", name, project.datasets.keys()))
+        })
+    }
+
+    fn metric_named(&mut self, name: &Text) -> Option<MetricId> {
+        self.read(name, |project, name| {
+            Some(MetricId::new(name))
+                .filter(|id| project.metrics.contains_key(id))
+                .ok_or_else(|| unknown("metric", name, project.metrics.keys()))
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! Loads the `metrics` of a project file.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use sqlparser::ast::Expr;
+
+use super::error::unknown;
+use super::expression::{self, Names};
+use super::file::{Best, MetricEntry, ShortOrFull, Text};
+use super::formula::{self, Terms};
+use super::load::Loader;
+use super::{Aggregate, Expression, Format, Function, Metric, MetricId, Naming, Project, Term};
+
+/// Metrics made of metrics can double at every level, so their whole size is bounded.
+const MOST_AGGREGATES: usize = 1_000;
+
+impl Loader {
+    pub(super) fn metrics(&mut self, entries: IndexMap<Text, MetricEntry>) {
+        let lines: IndexMap<MetricId, u64> =
+            entries.iter().map(|(id, entry)| (MetricId::new(&id.text), entry.expr.line)).collect();
+        for (id, entry) in entries {
+            if let Some(metric) = self.metric(&id, entry, &lines) {
+                self.project.metrics.insert(MetricId::new(&id.text), metric);
+            }
+        }
+        if self.has_mistakes() {
+            return;
+        }
+        let mut sizes = HashMap::new();
+        for (id, line) in &lines {
+            if let Err(message) = size_of(&self.project, id, &mut sizes) {
+                return self.mistake(*line, message);
+            }
+        }
+    }
+
+    fn metric(
+        &mut self,
+        id: &Text,
+        entry: MetricEntry,
+        all: &IndexMap<MetricId, u64>,
+    ) -> Option<Metric> {
+        let condition = entry.condition.and_then(|condition| self.condition(&condition, None));
+        let time = (entry.time)
+            .and_then(|time| self.read(&time, |project, name| project.find_time_field(name, None)));
+        let format = match entry.format {
+            Some(ShortOrFull::Short(kind)) => kind.into(),
+            Some(ShortOrFull::Full(format)) => format,
+            None => Format::default(),
+        };
+        if format.scale.is_some_and(|scale| !scale.is_normal() || scale < 0.0) {
+            self.mistake(id.line, format!("the `scale` of `{}` must be above zero", id.text));
+        }
+        let (formula, aggregates) = self.read(&entry.expr, |project, sql| {
+            let mut terms = MetricTerms { project, all, aggregates: Vec::new() };
+            let formula = formula::read(&expression::parse(sql)?, &mut terms)?;
+            if formula.terms().is_empty() {
+                return Err(format!("`{sql}` holds no aggregate and no metric"));
+            }
+            Ok((formula, terms.aggregates))
+        })?;
+        Some(Metric {
+            naming: Naming::new(&id.text, entry.names.0, entry.description),
+            definition: entry.expr.text,
+            formula,
+            aggregates,
+            condition,
+            time,
+            format,
+            lower_is_better: entry.best == Some(Best::Low),
+        })
+    }
+}
+
+/// Counts a metric's aggregates. A metric that is being counted has no size yet.
+fn size_of<'a>(
+    project: &'a Project,
+    id: &'a MetricId,
+    sizes: &mut HashMap<&'a MetricId, Option<usize>>,
+) -> Result<usize, String> {
+    if let Some(known) = sizes.get(id) {
+        return known.ok_or_else(|| format!("the metric `{id}` is defined in terms of itself"));
+    }
+    sizes.insert(id, None);
+    let mut size = 0;
+    for term in project[id].formula.terms() {
+        size += match term {
+            Term::Aggregate(_) => 1,
+            Term::Metric(inner) => size_of(project, inner, sizes)?,
+        };
+    }
+    if size > MOST_AGGREGATES {
+        return Err(format!("the metric `{id}` is made of over {MOST_AGGREGATES} aggregates"));
+    }
+    sizes.insert(id, Some(size));
+    Ok(size)
+}
+
+struct MetricTerms<'a> {
+    project: &'a Project,
+    all: &'a IndexMap<MetricId, u64>,
+    aggregates: Vec<Aggregate>,
+}
+
+impl Terms for MetricTerms<'_> {
+    fn metric(&mut self, name: &str) -> Result<Term, String> {
+        let id = MetricId::new(name);
+        match self.all.contains_key(&id) {
+            true => Ok(Term::Metric(id)),
+            false => Err(unknown("metric", name, self.all.keys())),
+        }
+    }
+
+    fn aggregate(&mut self, function: Function, tree: &Expr) -> Result<Term, String> {
+        let project = self.project;
+        let find = |name: &str| project.find_field(name, None);
+        let argument = Expression::resolve(tree.clone(), &Names::Fields(&find))?;
+        let datasets: Vec<_> = argument.fields.iter().map(|id| &project[id].dataset).collect();
+        let dataset = project.finest_of(&datasets).cloned().ok_or_else(|| match datasets[..] {
+            [] => format!("`{tree}` names no field, so it belongs to no dataset"),
+            _ => format!("no dataset in `{tree}` reaches the others by many-to-one joins"),
+        })?;
+        self.aggregates.push(Aggregate { function, argument, dataset });
+        Ok(Term::Aggregate(self.aggregates.len() - 1))
+    }
+}

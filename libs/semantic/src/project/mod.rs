@@ -1,0 +1,209 @@
+//! The project file as a checked model: where the data is and what the words mean.
+
+mod error;
+mod expression;
+mod file;
+mod format;
+mod formula;
+mod load;
+mod load_access;
+mod load_metrics;
+mod names;
+mod routes;
+
+use std::fmt;
+use std::ops::Index;
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use error::{Mistake, ProjectError, nearest};
+pub use expression::{Expression, Reference};
+pub use format::{Format, FormatKind};
+pub use formula::{Aggregate, Formula, Function, Operator, Term};
+pub use names::{Naming, Sense};
+pub use routes::{Hop, Route};
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident, $map:ident, $item:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub struct $name(Arc<str>);
+
+        impl $name {
+            pub fn new(id: &str) -> Self {
+                Self(id.into())
+            }
+
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(&self.0)
+            }
+        }
+
+        impl Index<&$name> for Project {
+            type Output = $item;
+
+            fn index(&self, id: &$name) -> &$item {
+                &self.$map[id]
+            }
+        }
+    };
+}
+
+id!(DatasetId, datasets, Dataset);
+id!(
+    /// `dataset.field`.
+    FieldId,
+    fields,
+    Field
+);
+id!(MetricId, metrics, Metric);
+id!(FilterId, filters, NamedFilter);
+
+#[derive(Debug, Default)]
+pub struct Project {
+    /// Each source's address as written, with `${NAME}` not yet filled in.
+    pub sources: IndexMap<String, String>,
+    /// `None` stands for the machine's.
+    pub timezone: Option<jiff::tz::TimeZone>,
+    pub limits: Limits,
+    pub datasets: IndexMap<DatasetId, Dataset>,
+    pub fields: IndexMap<FieldId, Field>,
+    pub joins: Vec<Join>,
+    pub metrics: IndexMap<MetricId, Metric>,
+    pub filters: IndexMap<FilterId, NamedFilter>,
+    pub roles: IndexMap<String, Role>,
+    pub users: IndexMap<String, User>,
+    names: names::Names,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// The most rows in an answer.
+    pub rows: usize,
+    /// The most groups that one query may hand over for merging and ranking.
+    pub groups: usize,
+    pub timeout_seconds: f64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { rows: 10_000, groups: 500_000, timeout_seconds: 60.0 }
+    }
+}
+
+#[derive(Debug)]
+pub struct Dataset {
+    pub naming: Naming,
+    pub source: String,
+    pub relation: Relation,
+    pub key: Vec<FieldId>,
+    pub time: Option<FieldId>,
+    pub label: Option<FieldId>,
+    pub condition: Option<Expression>,
+    pub fields: Vec<FieldId>,
+    routes: OnceLock<IndexMap<DatasetId, Route>>,
+}
+
+#[derive(Debug)]
+pub enum Relation {
+    Table(String),
+    /// One SELECT, as written.
+    Select(String),
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub naming: Naming,
+    pub dataset: DatasetId,
+    pub role: FieldRole,
+    /// Over the columns of the dataset's table.
+    pub expression: Expression,
+    pub unit: Option<String>,
+    /// Other names for stored values.
+    pub aliases: IndexMap<String, Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FieldRole {
+    #[default]
+    Dimension,
+    Id,
+    Time,
+    Measure,
+}
+
+/// Many rows of `from` belong to one row of `to`.
+#[derive(Debug)]
+pub struct Join {
+    pub from: DatasetId,
+    pub to: DatasetId,
+    pub on: Vec<(FieldId, FieldId)>,
+}
+
+#[derive(Debug)]
+pub struct Metric {
+    pub naming: Naming,
+    /// The expression as written, for showing.
+    pub definition: String,
+    pub formula: Formula<Term>,
+    pub aggregates: Vec<Aggregate>,
+    pub condition: Option<Expression>,
+    pub time: Option<FieldId>,
+    pub format: Format,
+    pub lower_is_better: bool,
+}
+
+#[derive(Debug)]
+pub struct NamedFilter {
+    pub naming: Naming,
+    pub condition: Expression,
+}
+
+#[derive(Debug)]
+pub struct Role {
+    /// `None` grants all.
+    pub datasets: Option<Vec<DatasetId>>,
+    pub metrics: Option<Vec<MetricId>>,
+    pub rows: IndexMap<DatasetId, Expression>,
+    pub columns: IndexMap<FieldId, ColumnRule>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnRule {
+    Hide,
+    Mask,
+}
+
+#[derive(Debug)]
+pub struct User {
+    pub role: String,
+    pub attributes: IndexMap<String, String>,
+}
+
+impl Project {
+    /// The datasets whose rows a metric aggregates, through the metrics it is made of.
+    pub fn datasets_of(&self, metric: &MetricId) -> Vec<DatasetId> {
+        let metric = &self[metric];
+        let mut datasets = Vec::new();
+        for term in metric.formula.terms() {
+            match term {
+                Term::Aggregate(index) => datasets.push(metric.aggregates[*index].dataset.clone()),
+                Term::Metric(inner) => datasets.extend(self.datasets_of(inner)),
+            }
+        }
+        datasets.sort();
+        datasets.dedup();
+        datasets
+    }
+}

@@ -1,0 +1,141 @@
+//! What people call the things of a project, and the index from those words back to them.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{DatasetId, FieldId, FieldRole, FilterId, MetricId, Project};
+use crate::language::Language;
+use crate::phrase_key::{loose_key, spaced};
+
+#[derive(Debug)]
+pub struct Naming {
+    /// For a field, without its dataset.
+    pub id: String,
+    pub names: Vec<String>,
+    pub description: Option<String>,
+}
+
+impl Naming {
+    pub(super) fn new(id: &str, names: Vec<String>, description: Option<String>) -> Self {
+        Self { id: id.to_owned(), names, description }
+    }
+
+    /// The id as words, then the other names.
+    pub fn all(&self) -> impl Iterator<Item = String> {
+        std::iter::once(spaced(&self.id)).chain(self.names.iter().cloned())
+    }
+
+    /// The first name in that language, else the id.
+    pub fn title(&self, language: Language) -> String {
+        let title = self.all().find(|name| Language::of(name) == language);
+        let title = title.unwrap_or_else(|| spaced(&self.id));
+        // An id such as `gmv` takes its capitals from the list of names.
+        self.names.iter().find(|name| name.eq_ignore_ascii_case(&title)).cloned().unwrap_or(title)
+    }
+}
+
+/// One thing that a name can stand for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sense {
+    Metric(MetricId),
+    Dataset(DatasetId),
+    Field(FieldId),
+    Filter(FilterId),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Names {
+    senses: IndexMap<String, (String, Vec<Sense>)>,
+    /// From the key of an alias to each field and the key of the stored value that it names.
+    aliases: HashMap<String, Vec<(FieldId, String)>>,
+}
+
+impl Names {
+    pub fn of(project: &Project) -> Self {
+        let mut names = Self::default();
+        let metrics =
+            project.metrics.iter().map(|(id, it)| (Sense::Metric(id.clone()), &it.naming));
+        let datasets =
+            project.datasets.iter().map(|(id, it)| (Sense::Dataset(id.clone()), &it.naming));
+        let fields = project.fields.iter().map(|(id, it)| (Sense::Field(id.clone()), &it.naming));
+        let filters =
+            project.filters.iter().map(|(id, it)| (Sense::Filter(id.clone()), &it.naming));
+        let mut implied = Vec::new();
+        for (sense, naming) in metrics.chain(datasets).chain(fields).chain(filters) {
+            for name in naming.all().chain([naming.id.clone()]) {
+                implied.extend(variants(project, &sense, &name).map(|name| (name, sense.clone())));
+                names.add(name, &sense);
+            }
+        }
+        // A variant never competes with a name that the project gives.
+        implied.retain(|(name, _)| !names.senses.contains_key(&loose_key(name)));
+        implied.into_iter().for_each(|(name, sense)| names.add(name, &sense));
+        for (id, field) in &project.fields {
+            for (stored, aliases) in &field.aliases {
+                for alias in aliases {
+                    let named = names.aliases.entry(loose_key(alias)).or_default();
+                    named.push((id.clone(), stored.clone()));
+                }
+            }
+        }
+        names
+    }
+
+    fn add(&mut self, name: String, sense: &Sense) {
+        let (_, senses) = self.senses.entry(loose_key(&name)).or_insert((name, Vec::new()));
+        if senses.last() != Some(sense) {
+            senses.push(sense.clone());
+        }
+    }
+}
+
+/// Other spellings that the language itself gives a name.
+fn variants(project: &Project, sense: &Sense, name: &str) -> impl Iterator<Item = String> {
+    let endings: &[(&str, &str)] = match sense {
+        Sense::Metric(_) => &[
+            ("额", "总额"),
+            ("额", "金额"),
+            ("金额", "额"),
+            ("金额", "总额"),
+            ("金额", "总金额"),
+            ("量", "总量"),
+            ("数", "总数"),
+            ("数", "数量"),
+        ],
+        Sense::Field(id) if project[id].role == FieldRole::Time => &[
+            ("ed at", "ed"),
+            ("ed on", "ed"),
+            ("ed date", "ed"),
+            ("paid at", "paid"),
+            ("paid date", "paid"),
+            ("日期", "时间"),
+            ("时间", "日期"),
+            ("日期", ""),
+            ("时间", ""),
+        ],
+        _ => &[],
+    };
+    endings
+        .iter()
+        .filter_map(move |(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?)))
+        .filter(|variant| variant.chars().count() > 1)
+}
+
+impl Project {
+    pub(crate) fn senses_of(&self, loose_key: &str) -> &[Sense] {
+        self.names.senses.get(loose_key).map_or(&[], |(_, senses)| senses)
+    }
+
+    /// Each field for which the phrase is another name of a stored value, with that value.
+    pub(crate) fn values_called(&self, loose_key: &str) -> &[(FieldId, String)] {
+        self.names.aliases.get(loose_key).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every name with its key.
+    pub(crate) fn all_names(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.names.senses.iter().map(|(key, (name, _))| (key.as_str(), name.as_str()))
+    }
+}

@@ -1,0 +1,113 @@
+//! How the rows of one dataset reach the others along the declared joins.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use serde::{Deserialize, Serialize};
+
+use super::{DatasetId, FieldId, FieldRole, Project};
+
+/// One join on the way from a dataset, in either direction.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hop {
+    /// A position in the project's `joins`.
+    pub join: usize,
+    pub to: DatasetId,
+    /// It goes from one row to its many children.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub to_many: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    pub hops: Vec<Hop>,
+    /// Another route is just as short.
+    pub tied: bool,
+}
+
+impl Route {
+    pub fn to_many(&self) -> bool {
+        self.hops.iter().any(|hop| hop.to_many)
+    }
+}
+
+impl Project {
+    /// The shortest route. One that keeps each row single beats any that does not.
+    pub fn route(&self, from: &DatasetId, to: &DatasetId) -> Option<&Route> {
+        self.routes(from).get(to)
+    }
+
+    /// Whether each row of `from` belongs to at most one row of `to`.
+    pub fn belongs_to(&self, from: &DatasetId, to: &DatasetId) -> bool {
+        from == to || self.route(from, to).is_some_and(|route| !route.to_many())
+    }
+
+    /// The one of these datasets whose rows belong to all the others.
+    pub fn finest_of<'a>(&self, datasets: &[&'a DatasetId]) -> Option<&'a DatasetId> {
+        datasets.iter().copied().find(|one| datasets.iter().all(|to| self.belongs_to(one, to)))
+    }
+
+    /// A dataset's own time field, else those of the nearest datasets that it belongs to.
+    pub fn default_times(&self, dataset: &DatasetId) -> Vec<&FieldId> {
+        let times: Vec<_> = (self.routes(dataset).iter())
+            .filter(|(_, route)| !route.to_many())
+            .filter_map(|(id, route)| Some((route.hops.len(), self[id].time.as_ref()?)))
+            .collect();
+        let nearest = times.iter().map(|(distance, _)| *distance).min();
+        times.into_iter().filter(|(hops, _)| Some(*hops) == nearest).map(|(_, id)| id).collect()
+    }
+
+    /// The routes form a tree, so a query joins each dataset at most once.
+    pub fn routes(&self, from: &DatasetId) -> &IndexMap<DatasetId, Route> {
+        self[from].routes.get_or_init(|| {
+            let mut hops: HashMap<&DatasetId, Vec<Hop>> = HashMap::new();
+            for (join, declared) in self.joins.iter().enumerate() {
+                let (many, one) = (&declared.from, &declared.to);
+                hops.entry(many).or_default().push(Hop { join, to: one.clone(), to_many: false });
+                hops.entry(one).or_default().push(Hop { join, to: many.clone(), to_many: true });
+            }
+            let mut routes = IndexMap::from([(from.clone(), Route::default())]);
+            extend(&mut routes, &hops, |_, hop| !hop.to_many);
+            // Two children of one parent say nothing about each other, unless one is a bridge.
+            extend(&mut routes, &hops, |route, hop| {
+                !hop.to_many || route.hops.iter().all(|hop| hop.to_many) || self.is_bridge(&hop.to)
+            });
+            routes
+        })
+    }
+
+    /// A table that only links two others.
+    fn is_bridge(&self, id: &DatasetId) -> bool {
+        let dataset = &self[id];
+        self.joins.iter().filter(|join| join.from == *id).count() > 1
+            && dataset.time.is_none()
+            && dataset.fields.iter().all(|field| self[field].role != FieldRole::Measure)
+            && (dataset.key.len() > 1
+                || dataset.fields.iter().all(|field| self[field].role == FieldRole::Id))
+    }
+}
+
+/// Adds the datasets that `allowed` hops reach, nearest first.
+fn extend(
+    routes: &mut IndexMap<DatasetId, Route>,
+    hops: &HashMap<&DatasetId, Vec<Hop>>,
+    allowed: impl Fn(&Route, &Hop) -> bool,
+) {
+    for distance in 0.. {
+        let mut reached: IndexMap<DatasetId, Route> = IndexMap::new();
+        for (dataset, route) in routes.iter().filter(|(_, route)| route.hops.len() == distance) {
+            let onward = hops.get(dataset).into_iter().flatten();
+            for hop in onward.filter(|hop| !routes.contains_key(&hop.to) && allowed(route, hop)) {
+                match reached.entry(hop.to.clone()) {
+                    Entry::Occupied(mut other) => other.get_mut().tied = true,
+                    Entry::Vacant(slot) => slot.insert(route.clone()).hops.push(hop.clone()),
+                }
+            }
+        }
+        routes.extend(reached);
+        if routes.values().all(|route| route.hops.len() <= distance) {
+            break;
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! What a proposer makes of a question: the condition ledger.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::project::{DatasetId, FieldId, FilterId, Function, MetricId, Project};
+use crate::table::Value;
+use crate::time::{Grain, Window};
+
+/// Every meaningful span of a question and what it was bound to. Nothing here is trusted yet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Proposal {
+    pub ledger: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// The words that were bound, as they were typed.
+    pub words: String,
+    /// Where they stand in the question, in bytes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<Range<usize>>,
+    pub origin: Origin,
+    pub binding: Binding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Question,
+    /// Inherited from the session's last question.
+    Earlier,
+    /// Picked by the user among options.
+    Choice,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Binding {
+    Measure(Measure),
+    Group(Group),
+    Filter(Filter),
+    Period(Window),
+    AllTime,
+    /// The field that periods and time groups apply to, in place of the usual one.
+    TimeField(FieldId),
+    Threshold(Threshold),
+    Ranking(Ranking),
+    /// A dataset that is named only to say what the other words are about.
+    Subject(DatasetId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    Metric(MetricId),
+    /// A plain aggregate, at the grain of the field's own dataset.
+    Aggregate(Function, FieldId),
+    /// A field's own value, where each group is one row of its dataset.
+    Own(FieldId),
+    Count(DatasetId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Group {
+    Field(FieldId),
+    /// By the dataset's key, shown by its label.
+    Dataset(DatasetId),
+    Time(Grain),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Filter {
+    #[serde(flatten)]
+    pub condition: Condition,
+    /// Keeps the rows for which the condition is false or unknown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub negated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    Field(FieldId, Test),
+    Named(FilterId),
+    /// The row is joined to at least one row of this dataset.
+    Related(DatasetId),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Test {
+    OneOf(Vec<Value>),
+    Number(Bound),
+    Text(TextMatch, String),
+    /// Not NULL, not empty text and, for a measure, not zero.
+    Present,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TextMatch {
+    Contains,
+    StartsWith,
+    EndsWith,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bound {
+    Compare(Comparison, f64),
+    /// Both ends are included.
+    Between(f64, f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Comparison {
+    Above,
+    AtLeast,
+    Below,
+    AtMost,
+    Equal,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Threshold {
+    pub measure: Measure,
+    pub bound: Bound,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ranking {
+    pub measure: Measure,
+    pub descending: bool,
+    /// `None` orders the groups and keeps them all.
+    pub limit: Option<usize>,
+    /// Each of these groups has a ranking of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub within: Vec<Group>,
+}
+
+impl Measure {
+    /// The datasets whose rows it is computed from.
+    pub fn datasets(&self, project: &Project) -> Vec<DatasetId> {
+        match self {
+            Self::Metric(metric) => project.datasets_of(metric),
+            Self::Aggregate(_, field) | Self::Own(field) => vec![project[field].dataset.clone()],
+            Self::Count(dataset) => vec![dataset.clone()],
+        }
+    }
+}
+
+impl Group {
+    pub fn dataset<'a>(&'a self, project: &'a Project) -> Option<&'a DatasetId> {
+        match self {
+            Self::Field(field) => Some(&project[field].dataset),
+            Self::Dataset(dataset) => Some(dataset),
+            Self::Time(_) => None,
+        }
+    }
+}
+
+impl Condition {
+    pub fn fields<'a>(&'a self, project: &'a Project) -> &'a [FieldId] {
+        match self {
+            Self::Field(field, _) => std::slice::from_ref(field),
+            Self::Named(filter) => &project[filter].condition.fields,
+            Self::Related(_) => &[],
+        }
+    }
+
+    pub fn datasets<'a>(&'a self, project: &'a Project) -> Vec<&'a DatasetId> {
+        match self {
+            Self::Related(dataset) => vec![dataset],
+            _ => self.fields(project).iter().map(|field| &project[field].dataset).collect(),
+        }
+    }
+}
+
+impl Comparison {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Above => ">",
+            Self::AtLeast => ">=",
+            Self::Below => "<",
+            Self::AtMost => "<=",
+            Self::Equal => "=",
+        }
+    }
+}
+
+impl Bound {
+    pub fn holds_for(self, number: f64) -> bool {
+        match self {
+            Self::Compare(Comparison::Above, limit) => number > limit,
+            Self::Compare(Comparison::AtLeast, limit) => number >= limit,
+            Self::Compare(Comparison::Below, limit) => number < limit,
+            Self::Compare(Comparison::AtMost, limit) => number <= limit,
+            Self::Compare(Comparison::Equal, limit) => number == limit,
+            Self::Between(low, high) => (low..=high).contains(&number),
+        }
+    }
+
+    /// Whether no number in it is further from zero than `size`.
+    pub(crate) fn holds_within(self, size: f64) -> bool {
+        match self {
+            Self::Compare(_, limit) => limit.abs() <= size,
+            Self::Between(low, high) => low.abs().max(high.abs()) <= size,
+        }
+    }
+
+    pub(crate) fn times(self, factor: f64) -> Self {
+        let scaled =
+            |number: f64| Value::real(number * factor).settled().number().unwrap_or(number);
+        match self {
+            Self::Compare(comparison, limit) => Self::Compare(comparison, scaled(limit)),
+            Self::Between(low, high) => Self::Between(scaled(low), scaled(high)),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Logical queries: everything that askgraph can ask of a source, in the project's own names.
+
+use serde::{Deserialize, Serialize};
+
+use crate::project::{DatasetId, FieldId, Function, Hop, MetricId, Project};
+use crate::proposal::Filter;
+use crate::storage::TimeStorage;
+use crate::time::{Grain, Window};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Query {
+    /// A row for each group: its keys, then its aggregates.
+    Aggregation(Aggregation),
+    /// One row: a time field's first value, its last, and one that is not stored as assumed.
+    TimeSpan { field: FieldId, storage: TimeStorage },
+    /// A field's distinct values.
+    Values { field: FieldId, limit: usize },
+    /// Those of a field's values that occur in the text, for a field with too many to list.
+    ValuesIn { field: FieldId, text: String, limit: usize },
+    /// One row if the filters differ on any row, else none.
+    Disagreement { dataset: DatasetId, joins: Vec<Hop>, filters: [Filter; 2] },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aggregation {
+    /// Each of its rows counts once in a group, whatever is joined.
+    pub dataset: DatasetId,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joins: Vec<Hop>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<Key>,
+    pub aggregates: Vec<Aggregated>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<Filter>,
+    /// The metrics whose `where` applies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions_of: Vec<MetricId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
+    /// Set where the source may keep only the first rows of this order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub order: Vec<Sort>,
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Key {
+    Field(FieldId),
+    /// The label of the query's time at this grain.
+    Time(Grain),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aggregated {
+    /// A position in that metric's `aggregates`.
+    OfMetric(MetricId, usize),
+    Field(Function, FieldId),
+    Rows,
+}
+
+/// Orders by a column of the result, with NULL last in either direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sort {
+    pub column: usize,
+    pub descending: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Time {
+    pub field: FieldId,
+    pub storage: TimeStorage,
+    pub window: Option<Window>,
+}
+
+impl Query {
+    /// The dataset whose rows the query reads.
+    pub fn dataset<'a>(&'a self, project: &'a Project) -> &'a DatasetId {
+        match self {
+            Self::Aggregation(Aggregation { dataset, .. }) | Self::Disagreement { dataset, .. } => {
+                dataset
+            }
+            Self::TimeSpan { field, .. }
+            | Self::Values { field, .. }
+            | Self::ValuesIn { field, .. } => &project[field].dataset,
+        }
+    }
+
+    pub fn joins(&self) -> &[Hop] {
+        match self {
+            Self::Aggregation(Aggregation { joins, .. }) | Self::Disagreement { joins, .. } => {
+                joins
+            }
+            _ => &[],
+        }
+    }
+}
+
+impl Aggregated {
+    pub fn function(&self, project: &Project) -> Function {
+        match self {
+            Self::OfMetric(metric, index) => project[metric].aggregates[*index].function,
+            Self::Field(function, _) => *function,
+            Self::Rows => Function::Count,
+        }
+    }
+
+    pub fn fields<'a>(&'a self, project: &'a Project) -> &'a [FieldId] {
+        match self {
+            Self::OfMetric(metric, index) => &project[metric].aggregates[*index].argument.fields,
+            Self::Field(_, field) => std::slice::from_ref(field),
+            Self::Rows => &[],
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Binds a sentence's words to one meaning each, asking where the project leaves a choice.
+
+mod filters;
+mod follow_up;
+mod groups;
+mod measures;
+
+use std::ops::Range;
+
+pub use groups::trend_grain;
+
+use super::grammar::{Sentence, Spans};
+use super::{Clarification, Decision, Discovered, Resolver, Stop};
+use crate::describe::Describer;
+use crate::issue::{Gate, Issue};
+use crate::project::{DatasetId, Project};
+use crate::proposal::{Binding, Entry, Origin, Proposal};
+use crate::say;
+
+const MOST_OPTIONS: usize = 8;
+
+struct Binder<'a> {
+    resolver: &'a Resolver<'a>,
+    project: &'a Project,
+    describer: Describer<'a>,
+    sentence: &'a Sentence,
+    found: &'a Discovered,
+    /// The datasets that the measures are computed from. Distances are taken from these.
+    bases: Vec<DatasetId>,
+    ledger: Vec<Entry>,
+}
+
+/// One meaning that words may have, with the label that a person would pick it by.
+struct Meaning<T> {
+    value: T,
+    label: String,
+}
+
+pub(super) fn bind(
+    resolver: &Resolver,
+    sentence: Sentence,
+    found: &Discovered,
+) -> Result<Proposal, Stop> {
+    let mut binder = Binder {
+        resolver,
+        project: resolver.project,
+        describer: resolver.describer(),
+        sentence: &sentence,
+        found,
+        bases: Vec::new(),
+        ledger: Vec::new(),
+    };
+    let ranked_by = binder.measures()?;
+    let groups = binder.groups()?;
+    binder.filters()?;
+    binder.compared_values()?;
+    binder.time()?;
+    binder.mentions()?;
+    binder.check_trade_verb()?;
+    binder.ranking(ranked_by, &groups)?;
+    binder.inherit()?;
+    let mut ledger = binder.ledger;
+    ledger.sort_by_key(|entry| {
+        (entry.origin != Origin::Earlier, entry.spans.first().map(|span| span.start))
+    });
+    Ok(Proposal { ledger })
+}
+
+impl Binder<'_> {
+    fn enter(&mut self, spans: &[Range<usize>], binding: Binding) {
+        let spans = self.tidy(spans);
+        let origin = if spans.is_empty() { Origin::Choice } else { Origin::Question };
+        self.ledger.push(Entry { words: self.words(&spans), spans, origin, binding });
+    }
+
+    /// Orders the spans and joins those that only white space separates.
+    fn tidy(&self, spans: &[Range<usize>]) -> Spans {
+        let mut sorted = spans.to_vec();
+        sorted.sort_by_key(|span| span.start);
+        let mut tidy: Spans = Vec::new();
+        for span in sorted {
+            match tidy.last_mut() {
+                Some(last) if self.resolver.words(&(last.end..span.start)).trim().is_empty() => {
+                    last.end = last.end.max(span.end);
+                }
+                _ => tidy.push(span),
+            }
+        }
+        tidy
+    }
+
+    fn words(&self, spans: &[Range<usize>]) -> String {
+        self.tidy(spans)
+            .iter()
+            .map(|span| self.resolver.words(span))
+            .collect::<Vec<_>>()
+            .join(" … ")
+    }
+
+    fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.ledger.iter().map(|entry| &entry.binding)
+    }
+
+    fn earlier(&self) -> impl Iterator<Item = &Binding> {
+        self.resolver.earlier.iter().flat_map(|it| &it.ledger).map(|entry| &entry.binding)
+    }
+
+    fn misplaced(&self, spans: &[Range<usize>]) -> Stop {
+        let spans = self.tidy(spans);
+        let ends = spans.first().zip(spans.last());
+        self.resolver.misplaced(
+            ends.map_or(0..self.resolver.question.len(), |(first, last)| first.start..last.end),
+        )
+    }
+
+    /// The only meaning, else the one that the user picked, else a question back.
+    fn one_of<T>(&self, spans: &[Range<usize>], mut meanings: Vec<Meaning<T>>) -> Result<T, Stop> {
+        match meanings.len() {
+            0 => Err(self.misplaced(spans)),
+            1 => Ok(meanings.remove(0).value),
+            _ => {
+                let words = self.words(spans);
+                let language = self.describer.language;
+                let message =
+                    say!(language, "What do you mean by “{words}”?", "“{words}”指的是哪一个？");
+                self.ask(Issue::new(Gate::OneMeaning, words, message), meanings)
+            }
+        }
+    }
+
+    fn ask<T>(&self, issue: Issue, mut meanings: Vec<Meaning<T>>) -> Result<T, Stop> {
+        meanings.truncate(MOST_OPTIONS);
+        let decision = |meaning: &Meaning<T>| Decision::Pick {
+            topic: issue.words.clone(),
+            key: meaning.label.clone(),
+        };
+        if let Some(picked) =
+            meanings.iter().position(|it| self.resolver.decisions.contains(&decision(it)))
+        {
+            return Ok(meanings.remove(picked).value);
+        }
+        let options: Vec<_> = meanings.iter().map(|it| (it.label.clone(), decision(it))).collect();
+        Err(Stop::Ask(Clarification::new(issue, options)))
+    }
+
+    /// How far a dataset is from the measures: whether rows multiply on the way, then the joins.
+    fn distance(&self, dataset: &DatasetId) -> Option<(bool, usize)> {
+        self.bases.iter().try_fold((false, 0), |(to_many, hops), base| {
+            let route = self.project.route(base, dataset)?;
+            Some((to_many || route.to_many(), hops + route.hops.len()))
+        })
+    }
+
+    /// Keeps the candidates nearest to the measures. If none is joined, planning will say so.
+    fn nearest<T>(&self, mut candidates: Vec<T>, dataset: impl Fn(&T) -> DatasetId) -> Vec<T> {
+        let distance = |candidate: &T| self.distance(&dataset(candidate));
+        match candidates.iter().filter_map(distance).min() {
+            Some(least) => candidates.retain(|candidate| distance(candidate) == Some(least)),
+            None => candidates.truncate(1),
+        }
+        candidates
+    }
+}

@@ -1,0 +1,157 @@
+//! Comparisons with a number: "price above 20", "at least 10 albums", 时长在3到5分钟之间.
+
+use super::super::words::{Unit, Word, meanings};
+use super::{ConditionKind, ConditionPhrase, Counting, Kind, Limit, Parser, Quantity};
+use crate::proposal::{Bound, Comparison};
+use crate::time::Grain;
+
+/// A bound as it was written, from part `first` to part `last`.
+struct Written {
+    first: usize,
+    last: usize,
+    limit: Limit,
+}
+
+impl Parser<'_> {
+    pub(super) fn comparisons(&mut self) {
+        let mut at = 0;
+        while at < self.parts.len() {
+            at = match self.written_bound(at) {
+                Some(written) => self.attach(written) + 1,
+                None => at + 1,
+            };
+        }
+    }
+
+    pub(super) fn number(&self, at: usize) -> Option<(f64, bool)> {
+        if let Kind::Number { value, percent } = self.kind(at)? {
+            Some((*value, *percent))
+        } else {
+            None
+        }
+    }
+
+    fn unit(&self, at: usize) -> Option<Unit> {
+        match self.word(at)? {
+            Word::Unit(unit) => Some(unit),
+            Word::Grain(Grain::Day) => Some(Unit::Seconds(86_400.0)),
+            _ => None,
+        }
+    }
+
+    /// A unit after the number, or a currency sign within it.
+    fn unit_of(&self, number: usize) -> Option<Unit> {
+        let sign = self.resolver.words(&self.span(number)).chars().next()?.to_string();
+        let in_number = meanings(&sign).iter().find_map(|word| match word {
+            Word::Unit(unit @ Unit::Money(_)) => Some(*unit),
+            _ => None,
+        });
+        self.unit(number + 1).or(in_number)
+    }
+
+    fn written_bound(&self, at: usize) -> Option<Written> {
+        let (value, percent) = self.number(at)?;
+        let after_unit = |number: usize| number + 1 + usize::from(self.unit(number + 1).is_some());
+        let (before, after) = (at.wrapping_sub(1), after_unit(at));
+        if self.is(after, &[Word::And, Word::To])
+            && let Some((high, high_percent)) = self.number(after + 1)
+        {
+            let end = after_unit(after + 1);
+            let (opens, closes) =
+                (self.is(before, &[Word::Between]), self.is(end, &[Word::Between]));
+            let same_unit = self
+                .unit_of(at)
+                .is_none_or(|unit| self.unit_of(after + 1).is_none_or(|it| it == unit));
+            let value = if high_percent && !percent { value / 100.0 } else { value };
+            // In "between 1 and 5 million", the first number may share the second's multiplier.
+            let multiplied =
+                |at| self.resolver.words(&self.span(at)).ends_with(char::is_alphabetic);
+            let unclear = multiplied(after + 1) && !multiplied(at) && value * 1_000.0 <= high;
+            let unit = self.unit_of(after + 1).or(self.unit_of(at));
+            let limit = Limit { bound: Bound::Between(value, high), percent: high_percent, unit };
+            let (first, last) = (at - usize::from(opens), end - usize::from(!closes));
+            let ranged = opens || closes || self.is(after, &[Word::To]);
+            return (ranged && value <= high && same_unit && !unclear).then_some(Written {
+                first,
+                last,
+                limit,
+            });
+        }
+        let (first, last, comparison) = match (self.word(before), self.word(after)) {
+            (Some(Word::Compare(comparison)), _) => (before, after - 1, comparison),
+            (Some(Word::Over), _) => (before, after - 1, Comparison::Above),
+            (_, Some(Word::CompareAfter(comparison))) => (at, after, comparison),
+            _ => (at, after - 1, Comparison::Equal),
+        };
+        let limit =
+            Limit { bound: Bound::Compare(comparison, value), percent, unit: self.unit_of(at) };
+        Some(Written { first, last, limit })
+    }
+
+    pub(super) fn measured(&self, at: usize) -> Option<Quantity> {
+        match self.kind(at)? {
+            Kind::Quantity(quantity) => Some(quantity.clone()),
+            Kind::Noun(noun) if !noun.is_time(self.project) => Some(Quantity {
+                counting: Counting::AsNamed,
+                noun: noun.clone(),
+                spans: vec![self.span(at)],
+            }),
+            _ => None,
+        }
+    }
+
+    /// Joins a bound to what it is about, and returns the place of the result.
+    fn attach(&mut self, Written { mut first, mut last, mut limit }: Written) -> usize {
+        const LINKS: &[Word] = &[Word::Be, Word::Of, Word::Not, Word::In, Word::From, Word::Link];
+        let subject = self.skip_back(first, LINKS);
+        // In "orders over 500" it is unclear what is over 500, so a dataset is never the subject.
+        let before = self.measured(subject).filter(|it| {
+            it.noun.datasets.is_empty()
+                || it.counting == Counting::HowMany && self.is_counted_aloud(subject)
+        });
+        let next = self.skip(last + 1, &[Word::In, Word::Of]);
+        let after = self.measured(next).filter(|it| {
+            let counted = next == last + 1 && limit.unit.is_none() && !it.noun.datasets.is_empty();
+            counted || it.noun.is_quantity(self.project) && it.noun.datasets.is_empty()
+        });
+        let repeats = before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| {
+            before.noun.fields.iter().any(|field| after.noun.fields.contains(field))
+        });
+        let number = last;
+        let (quantity, may_be_bare) = match (before, after) {
+            (Some(before), after) if after.is_none() || repeats => {
+                let said_equal = (subject..first).any(|at| self.is(at, &[Word::Be, Word::Of]));
+                let may_be_bare = said_equal && before.noun.is_quantity(self.project);
+                (first, last) = (subject, if repeats { next } else { last });
+                (before, may_be_bare)
+            }
+            (_, Some(after)) => {
+                last = next;
+                let counting =
+                    if after.noun.datasets.is_empty() { after.counting } else { Counting::HowMany };
+                (Quantity { counting, ..after }, false)
+            }
+            _ => return number,
+        };
+        match (limit.bound, self.word(last + 1)) {
+            (Bound::Compare(Comparison::Equal, value), Some(Word::CompareAfter(comparison))) => {
+                (limit.bound, last) = (Bound::Compare(comparison, value), last + 1);
+            }
+            (Bound::Compare(Comparison::Equal, _), _) if !may_be_bare => return number,
+            _ => {}
+        }
+        let negated = (first..last).any(|at| self.is(at, &[Word::Not]));
+        let condition = ConditionPhrase {
+            negated,
+            ..ConditionPhrase::new(ConditionKind::Limit(quantity, limit))
+        };
+        self.reduce(first, last, Kind::Condition(condition));
+        first
+    }
+
+    /// "Order count over 5" compares a count. "How many orders over 5" does not.
+    fn is_counted_aloud(&self, at: usize) -> bool {
+        let earlier = &self.parts[..at];
+        self.chinese || earlier.iter().any(|part| matches!(part.kind, Kind::Word(Word::With)))
+    }
+}

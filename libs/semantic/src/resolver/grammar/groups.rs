@@ -1,0 +1,147 @@
+//! Breakdowns: "by country and month", "for each store", "monthly", 按品类, 每个月.
+
+use super::super::Feature;
+use super::super::words::Word;
+use super::{Failure, GroupPhrase, Grouped, Kind, Mention, Parser};
+use crate::time::Grain;
+
+impl Parser<'_> {
+    pub(super) fn groups(&mut self) -> Result<(), Failure> {
+        self.each(|parser, at| match parser.word(at) {
+            Some(Word::Every(grain)) => {
+                parser.group(at, at, Grouped::Time(grain), Word::Each);
+                Ok(())
+            }
+            Some(marker @ (Word::By | Word::Each | Word::Per)) => parser.marked_groups(at, marker),
+            // 月销售额 and 周趋势 name their grain with no marker.
+            Some(Word::Grain(grain)) if parser.chinese && parser.starts_compound(at) => {
+                parser.group(at, at, Grouped::Time(grain), Word::Each);
+                Ok(())
+            }
+            _ => Ok(()),
+        })
+    }
+
+    fn starts_compound(&self, at: usize) -> bool {
+        let asked_for =
+            matches!(self.word(at.wrapping_sub(1)), Some(Word::Which { .. } | Word::Top { .. }))
+                || self.number(at.wrapping_sub(1)).is_some();
+        !asked_for
+            && !self.is_ranked()
+            && (self.measured(at + 1).is_some() || self.is(at + 1, &[Word::Trend]))
+    }
+
+    fn marked_groups(&mut self, marker_at: usize, marker: Word) -> Result<(), Failure> {
+        let mut at = self.skip(marker_at + 1, &[Word::Of, Word::Each]);
+        if marker != Word::By
+            && self.condition(at).is_some()
+            && self.noun(self.skip_modifiers(at)).is_none()
+        {
+            self.sentence.versus = Some(self.span(marker_at));
+            self.parts[marker_at].kind = Kind::Word(Word::Link);
+            return Ok(());
+        }
+        // "For each French customer" keeps its condition. "By French customers" is only that.
+        if marker != Word::By {
+            at = self.skip_modifiers(at);
+        }
+        let ranks_by = marker == Word::By
+            && self.is_ranked()
+            && self
+                .noun(at)
+                .is_some_and(|noun| !noun.metrics.is_empty() && noun.plural != Some(false));
+        let Some((last, by)) = self.groupable(at).filter(|_| !ranks_by) else { return Ok(()) };
+        let averages = (0..marker_at).any(|at| self.is_average(at));
+        if marker == Word::Per && self.may_ask_for_average(&by, averages) {
+            return self.unsupported(Feature::Nested, marker_at, last);
+        }
+        let adjacent = (marker_at + 1..at).all(|at| self.word(at).is_some());
+        if adjacent {
+            self.group(marker_at, last, by, marker);
+            at = marker_at;
+        } else {
+            let marker_span = self.span(marker_at);
+            self.parts[marker_at].kind = Kind::Word(Word::Link);
+            self.group(at, last, by, marker);
+            if let Kind::Group(group) = &mut self.parts[at].kind {
+                group.spans.push(marker_span);
+            }
+        }
+        loop {
+            let next = self.skip(at + 1, &[Word::And, Word::Comma]);
+            let is_measured = self
+                .noun(next)
+                .is_some_and(|noun| !noun.metrics.is_empty() && noun.plural != Some(false));
+            // "For each store, customers with…" starts a new clause, where "and" would go on.
+            let new_clause = self.is(next - 1, &[Word::Comma])
+                && (marker != Word::By || marker_at == 0)
+                && !self.is(next + 1, &[Word::And, Word::Comma])
+                && !self.chinese;
+            match self.groupable(next) {
+                Some((last, by)) if next > at + 1 && !is_measured && !new_clause => {
+                    self.group(next, last, by, marker);
+                    at = next;
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn is_average(&self, at: usize) -> bool {
+        use super::Counting::Apply;
+        use crate::project::Function::Average;
+        self.is(at, &[Word::Average])
+            || matches!(self.kind(at), Some(Kind::Quantity(it)) if it.counting == Apply(Average))
+    }
+
+    /// "Units per order" and "average cost per month" more often mean one number than a table.
+    fn may_ask_for_average(&self, by: &Grouped, averages: bool) -> bool {
+        match by {
+            Grouped::Time(_) => averages,
+            Grouped::Noun(noun) => {
+                noun.fields.is_empty()
+                    && noun.datasets.iter().all(|id| self.project[id].label.is_none())
+            }
+        }
+    }
+
+    /// What the parts from `at` on group by, with the last of them.
+    pub(super) fn groupable(&mut self, at: usize) -> Option<(usize, Grouped)> {
+        if let Some(Word::Grain(grain)) = self.word(at) {
+            return Some((at, Grouped::Time(grain)));
+        }
+        let noun = self.noun(at)?.clone();
+        let grain =
+            if let Some(Word::Grain(grain)) = self.word(at + 1) { Some(grain) } else { None };
+        let project = self.project;
+        let mut times = noun.fields_in(&[crate::project::FieldRole::Time], project);
+        if grain.is_some() {
+            // "By order month" is the month of the order's own time.
+            times.extend(noun.datasets.iter().filter_map(|id| project[id].time.clone()));
+        }
+        if times.is_empty()
+            || grain.is_none() && !noun.is_time(project)
+            || self.sentence.time_field.is_some()
+        {
+            return noun.is_groupable(project).then_some((at, Grouped::Noun(noun)));
+        }
+        let other_grain = (0..self.parts.len()).any(|at| {
+            matches!(self.word(at), Some(Word::Grain(_) | Word::Every(_)))
+                || matches!(
+                    self.kind(at),
+                    Some(Kind::Group(GroupPhrase { by: Grouped::Time(_), .. }))
+                )
+        });
+        if grain.is_none() && other_grain {
+            return None;
+        }
+        let noun = super::Noun { fields: times, ..super::Noun::default() };
+        self.sentence.time_field = Some(Mention { noun, span: self.span(at), doubtful: false });
+        Some((at + usize::from(grain.is_some()), Grouped::Time(grain.unwrap_or(Grain::Day))))
+    }
+
+    fn group(&mut self, first: usize, last: usize, by: Grouped, marker: Word) {
+        let spans = vec![self.parts[first].span.start..self.parts[last].span.end];
+        self.reduce(first, last, Kind::Group(GroupPhrase { by, marker: Some(marker), spans }));
+    }
+}

@@ -1,0 +1,190 @@
+//! What is measured: "how many orders", "average price", 订单数, "total revenue".
+
+use super::super::Feature;
+use super::super::words::{Scale, Superlative, Word};
+use super::{Counting, Failure, Kind, Parser, Part, Quantity};
+use crate::project::{FormatKind, Function};
+
+impl Parser<'_> {
+    /// Function words right beside their noun. These bind before any comparison does.
+    pub(super) fn adjacent_quantities(&mut self) -> Result<(), Failure> {
+        self.each(Self::coordinated_functions)?;
+        for at in (0..self.parts.len()).rev() {
+            if let Some(counting) = self.counting(at).filter(|_| !self.is(at, &[Word::Quantity])) {
+                let noun = self.skip(at + 1, &[Word::Of, Word::Distinct]);
+                let follows =
+                    self.is(at, &[Word::Count]) && self.noun(at.wrapping_sub(1)).is_some();
+                if !follows && !self.starts_condition(noun) {
+                    self.apply(counting, at, noun)?;
+                }
+            }
+        }
+        self.each(|parser, at| {
+            let word = parser.skip(at + 1, &[Word::Possessive]);
+            let Some(noun) = parser.noun(at) else { return Ok(()) };
+            let is_amount =
+                noun.metrics.iter().any(|id| parser.project[id].format.kind == FormatKind::Amount);
+            match parser.counting(word) {
+                None if is_amount && parser.is(word, &[Word::Amount]) => {
+                    parser.reduce(at, word, Kind::Noun(noun.clone()));
+                }
+                Some(Counting::HowMany) if parser.is(word, &[Word::Count]) => {
+                    parser.apply(Counting::HowMany, word, at)?;
+                }
+                Some(counting)
+                    if parser.is(word, &[Word::Total, Word::Average])
+                        && noun.is_quantity(parser.project)
+                        && noun.datasets.is_empty()
+                        && parser.noun(parser.skip_modifiers(word + 1)).is_none() =>
+                {
+                    parser.apply(counting, word, at)?;
+                }
+                _ => {}
+            }
+            Ok(())
+        })
+    }
+
+    /// Function words that conditions or a whole clause separate from their noun.
+    pub(super) fn distant_quantities(&mut self) -> Result<(), Failure> {
+        for at in (0..self.parts.len()).rev() {
+            let Some(counting) = self.counting(at) else { continue };
+            let between = |at: &usize| {
+                self.is_modifier(*at)
+                    || self.is(*at, &[Word::Of, Word::Distinct])
+                    || matches!(self.kind(*at), Some(Kind::Group(_)))
+            };
+            let next = (at + 1..).find(|at| !between(at)).unwrap_or(at);
+            let grouped = (at..next).any(|at| matches!(self.kind(at), Some(Kind::Group(_))));
+            if grouped && counting == Counting::Apply(Function::Average) {
+                return self.unsupported(Feature::Nested, at, next.min(self.parts.len() - 1));
+            }
+            let is_measured = |at: &usize| match self.kind(*at) {
+                Some(Kind::Noun(noun)) => !noun.is_time(self.project),
+                kind => matches!(kind, Some(Kind::Quantity(_))),
+            };
+            let looks_back =
+                self.is(at, &[Word::Quantity, Word::Count, Word::HowMany, Word::Average]);
+            let earlier = (0..at).rfind(is_measured).filter(|_| looks_back);
+            let how_much = self.is(at, &[Word::HowMuch]);
+            match Some(next).filter(is_measured).or(earlier) {
+                // In "how much did customers spend", the customers are not what is measured.
+                Some(noun)
+                    if how_much && self.noun(noun).is_some_and(|it| !it.datasets.is_empty()) => {}
+                Some(noun) => self.apply(counting, at, noun)?,
+                None => {}
+            }
+            if self.counting(at) == Some(Counting::Sum) && !self.chinese_count_is_left(at) {
+                self.sentence.asks_how_much |= how_much;
+                self.take(at);
+            }
+        }
+        Ok(())
+    }
+
+    /// A 多少 with nothing to count is left for the sentence to reject.
+    fn chinese_count_is_left(&self, at: usize) -> bool {
+        self.is(at, &[Word::Quantity])
+            && self.resolver.earlier.is_none()
+            && self.sentence.trade.is_none()
+    }
+
+    fn counting(&self, at: usize) -> Option<Counting> {
+        Some(match self.word(at)? {
+            Word::HowMany | Word::Count => Counting::HowMany,
+            Word::HowMuch | Word::Quantity | Word::Total => Counting::Sum,
+            Word::Average => Counting::Apply(Function::Average),
+            _ => return None,
+        })
+    }
+
+    /// Whether the noun names the field of a value, as in "how many status paid orders".
+    fn starts_condition(&self, at: usize) -> bool {
+        let Some(noun) = self.noun(at) else { return false };
+        let value = self.condition(self.skip(at + 1, &[Word::Be]));
+        value
+            .is_some_and(|it| it.choices().iter().any(|choice| noun.fields.contains(&choice.field)))
+    }
+
+    /// Makes the part at `noun` a quantity and removes the function word at `word`.
+    fn apply(&mut self, counting: Counting, word: usize, noun: usize) -> Result<(), Failure> {
+        let mut quantity = match self.kind(noun) {
+            Some(Kind::Noun(found)) if !found.is_time(self.project) => {
+                Quantity { counting, noun: found.clone(), spans: vec![self.span(noun)] }
+            }
+            Some(Kind::Quantity(_)) if matches!(counting, Counting::Apply(_)) => {
+                return self.unsupported(Feature::Nested, word, noun);
+            }
+            Some(Kind::Quantity(inner)) => inner.clone(),
+            _ => return Ok(()),
+        };
+        let is_money =
+            self.is(word, &[Word::HowMuch]) || self.resolver.words(&self.span(word)) == "总额";
+        let counts_things =
+            !quantity.noun.datasets.is_empty() || !quantity.noun.is_quantity(self.project);
+        if is_money && counts_things {
+            return Ok(());
+        }
+        let between = word.min(noun) + 1..word.max(noun);
+        if let Some(distinct) = between.clone().find(|at| self.is(*at, &[Word::Distinct])) {
+            if !counts_things {
+                return self.misplaced(distinct);
+            }
+            quantity.spans.push(self.span(distinct));
+        }
+        quantity.spans.push(self.span(word));
+        let kind = Kind::Quantity(quantity);
+        if between.clone().all(|at| self.is(at, &[Word::Of, Word::Distinct, Word::Possessive])) {
+            self.reduce(word.min(noun), word.max(noun), kind);
+        } else {
+            self.parts[noun].kind = kind;
+            self.parts[word].kind = Kind::Word(Word::Link);
+            for at in between.filter(|at| self.is(*at, &[Word::Distinct])).collect::<Vec<_>>() {
+                self.parts[at].kind = Kind::Word(Word::Link);
+            }
+        }
+        Ok(())
+    }
+
+    /// "The minimum, average and maximum price" is three quantities.
+    fn coordinated_functions(&mut self, first: usize) -> Result<(), Failure> {
+        let mut functions = Vec::new();
+        let mut at = first;
+        while let Some(function) = self.function(at) {
+            functions.push((function, self.span(at)));
+            let next = self.skip(at + 1, &[Word::And, Word::Comma]);
+            if next == at + 1 || self.function(next).is_none() {
+                break;
+            }
+            at = next;
+        }
+        let last = self.skip(at + 1, &[Word::Of, Word::Possessive]);
+        let Some(noun) = self.noun(last).filter(|_| functions.len() > 1).cloned() else {
+            return Ok(());
+        };
+        if !noun.is_measure_field(self.project) {
+            return self.misplaced(first);
+        }
+        let named = self.span(last);
+        let parts = functions.into_iter().flat_map(|(function, span)| {
+            let spans = vec![span.clone(), named.clone()];
+            let quantity =
+                Quantity { counting: Counting::Apply(function), noun: noun.clone(), spans };
+            [Kind::Word(Word::And), Kind::Quantity(quantity)]
+                .map(|kind| Part { kind, span: span.clone() })
+        });
+        self.parts.splice(first..=last, parts.skip(1).collect::<Vec<_>>());
+        Ok(())
+    }
+
+    fn function(&self, at: usize) -> Option<Function> {
+        match self.word(at)? {
+            Word::Total => Some(Function::Sum),
+            Word::Average => Some(Function::Average),
+            Word::Most(Superlative { descending, scale: Scale::Level }) => {
+                Some(if descending { Function::Max } else { Function::Min })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What kind of request a question is, judged from its grammar words and project names alone.
+
+use serde::{Deserialize, Serialize};
+
+use super::lattice::{Item, Lattice, Lexeme};
+use super::words::Word;
+use super::{Feature, Resolver};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum Intent {
+    /// It names its own metric or dataset and does not refer back.
+    Query,
+    /// It changes the session's last question.
+    Fragment {
+        /// It says so itself, as "add units too" does, and means nothing without one.
+        refers_back: bool,
+    },
+    SmallTalk,
+    Unsupported {
+        feature: Feature,
+        words: String,
+    },
+}
+
+impl Resolver<'_> {
+    pub fn intent(&self) -> Intent {
+        let mut items = Lattice::new(self, &[]).best();
+        items.retain(|item| {
+            !matches!(
+                item.word(),
+                Some(Word::Filler | Word::Greeting | Word::Comma | Word::Classifier)
+            )
+        });
+        let Some(first) = items.first() else { return Intent::SmallTalk };
+        // Further on, the same words may be part of a stored value, which is not known yet.
+        if let Some(Word::Unsupported(feature)) = first.word()
+            && feature.is_another_job()
+        {
+            return Intent::Unsupported { feature, words: self.words(&first.span).to_owned() };
+        }
+        let has = |word| items.iter().any(|item| item.word() == Some(word));
+        let ends_by_asking_back = self.question.trim_end_matches(['?', '？', ' ']).ends_with('呢')
+            && !has(Word::Quantity)
+            && !items.iter().any(|item| matches!(item.word(), Some(Word::Which { .. })));
+        let refers_back = has(Word::ReferBack)
+            || first.word() == Some(Word::And)
+            || has(Word::Also) && !has(Word::And)
+            || ends_by_asking_back;
+        match !refers_back && self.names_its_own_subject(&items) {
+            true => Intent::Query,
+            false => Intent::Fragment { refers_back },
+        }
+    }
+
+    /// "By store", "top 3 by units" and "for web orders" name things, but ask nothing of their own.
+    fn names_its_own_subject(&self, items: &[Item]) -> bool {
+        let asks = items.iter().any(|item| {
+            matches!(
+                item.word(),
+                Some(
+                    Word::HowMany
+                        | Word::Quantity
+                        | Word::Count
+                        | Word::List
+                        | Word::Which { .. }
+                        | Word::Top { .. }
+                        | Word::Most(_)
+                        | Word::Sorted
+                )
+            )
+        });
+        let mut governed = false;
+        let narrows =
+            items[0].word().is_some_and(|word| word.is_preposition() || word == Word::Not)
+                || self
+                    .tokens
+                    .iter()
+                    .any(|token| matches!(&*token.text, "only" | "just" | "只" | "仅"));
+        items.iter().any(|item| {
+            let grouped = std::mem::replace(
+                &mut governed,
+                matches!(item.word(), Some(Word::By | Word::Each | Word::Per)),
+            );
+            let Lexeme::Noun(noun) = &item.lexeme else { return false };
+            let is_dataset = !noun.datasets.is_empty();
+            !grouped
+                && (noun.is_quantity(self.project) && !is_dataset
+                    || !narrows && (is_dataset || asks))
+        })
+    }
+}
+
+impl Feature {
+    /// Whether it is no question about totals at all.
+    fn is_another_job(self) -> bool {
+        use Feature::{Attribution, Forecast, Lineage, Reconciliation, Write};
+        matches!(self, Write | Forecast | Attribution | Reconciliation | Lineage)
+    }
+}

@@ -1,0 +1,330 @@
+//! What the resolver needs to know from the data, and how it reads the answers.
+
+use std::ops::Range;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use super::grammar::{self, Failure};
+use super::lattice::{Item, Lattice, Lexeme, Noun};
+use super::words::Word;
+use super::{Agreement, Hit, Near, Resolver, ValueIndex};
+use crate::phrase_key::{loose_key, loose_keys};
+use crate::project::{DatasetId, FieldId, FieldRole, Sense};
+use crate::proposal::{Binding, Condition, Filter, Test};
+use crate::query::Query;
+use crate::text::{Token, TokenKind, tokenize};
+
+const LONGEST_VALUE: usize = 48;
+const MOST_OFFERS: usize = 5;
+const MOST_AGREEMENT_CHECKS: usize = 64;
+const NEAR_ENOUGH: f64 = 0.7;
+
+/// The question as far as it can be read without the data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// Each name in the question, with everything that it may stand for.
+    pub candidates: Vec<Candidate>,
+    /// The words that only the data can explain.
+    pub unexplained: Vec<String>,
+    /// The fields whose values must be searched. Empty where the names explain everything.
+    pub lookups: Vec<FieldId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub words: String,
+    pub senses: Vec<Sense>,
+}
+
+/// The agreement holds if the query returns no row.
+#[derive(Clone, Debug)]
+pub struct AgreementCheck {
+    pub agreement: Agreement,
+    pub query: Query,
+}
+
+impl Resolver<'_> {
+    pub fn read(&self) -> Reading {
+        let items = Lattice::new(self, &[]).best();
+        let mut reading = Reading::default();
+        for item in &items {
+            let words = self.words(&item.span).to_owned();
+            match item.lexeme {
+                Lexeme::Noun(_) | Lexeme::Filter(..) => {
+                    let senses = self.project.senses_of(&loose_key(&words)).to_vec();
+                    reading.candidates.push(Candidate { words, senses });
+                }
+                Lexeme::Unknown | Lexeme::Quoted => reading.unexplained.push(words),
+                _ => {}
+            }
+        }
+        if self.may_hold_values(&items) {
+            reading.lookups = self.fields_to_search(&items);
+        }
+        reading
+    }
+
+    /// The sources that hold what the question names.
+    pub fn sources(&self) -> Vec<&str> {
+        let anchors = self.anchors(&Lattice::new(self, &[]).best());
+        let sources: IndexSet<_> =
+            anchors.iter().map(|id| self.project[id].source.as_str()).collect();
+        sources.into_iter().collect()
+    }
+
+    fn may_hold_values(&self, items: &[Item]) -> bool {
+        let doubtful_word = items.iter().filter_map(Item::word).any(Word::yields_to_values)
+            || (0..self.tokens.len()).any(|at| {
+                let span = &self.tokens[at].span;
+                self.is_shouted(&(at..at + 1))
+                    && items.iter().any(|item| item.word().is_some() && item.span == *span)
+            });
+        doubtful_word
+            || !grammar::parse(self, items.to_vec()).is_ok_and(|it| it.is_plain(self.project))
+    }
+
+    fn fields_to_search(&self, items: &[Item]) -> Vec<FieldId> {
+        let project = self.project;
+        let anchors = self.anchors(items);
+        let reached: IndexSet<_> =
+            anchors.iter().flat_map(|id| project.routes(id).keys()).collect();
+        // An id is searched only where its name, or its dataset's, comes right before the words.
+        let mut ids: Vec<&FieldId> = Vec::new();
+        let meaningful: Vec<_> =
+            items.iter().filter(|it| !matches!(it.word(), Some(Word::Be | Word::Not))).collect();
+        for pair in meaningful.windows(2) {
+            if let Lexeme::Noun(noun) = &pair[0].lexeme
+                && !matches!(pair[1].lexeme, Lexeme::Word(_) | Lexeme::Noun(_) | Lexeme::Filter(..))
+            {
+                let one = noun.plural != Some(true) && !matches!(pair[1].lexeme, Lexeme::Period(_));
+                let keys = noun.datasets.iter().filter(|_| one).flat_map(|id| &project[id].key);
+                ids.extend(noun.fields.iter().chain(keys));
+            }
+        }
+        (reached.into_iter().flat_map(|dataset| &project[dataset].fields))
+            .filter(|id| match project[*id].role {
+                FieldRole::Dimension => true,
+                FieldRole::Id => ids.contains(id),
+                FieldRole::Time | FieldRole::Measure => false,
+            })
+            .cloned()
+            .collect()
+    }
+
+    /// The datasets that the answer may be computed from.
+    fn anchors(&self, items: &[Item]) -> IndexSet<DatasetId> {
+        let project = self.project;
+        let mut anchors = IndexSet::new();
+        let mut measured = false;
+        for noun in items.iter().filter_map(noun_of) {
+            measured |= noun.is_quantity(project);
+            anchors.extend(noun.metrics.iter().flat_map(|metric| project.datasets_of(metric)));
+            anchors.extend(noun.datasets.iter().cloned());
+            anchors.extend(noun.fields.iter().map(|field| project[field].dataset.clone()));
+        }
+        for entry in self.earlier.iter().flat_map(|earlier| &earlier.ledger) {
+            if let Binding::Measure(measure) = &entry.binding {
+                measured = true;
+                anchors.extend(measure.datasets(project));
+            }
+        }
+        if !measured {
+            anchors.extend(project.metrics.keys().flat_map(|metric| project.datasets_of(metric)));
+        }
+        anchors
+    }
+
+    /// The text in which a field too large to list is searched: the question and its aliases.
+    pub fn search_text(&self, field: &FieldId) -> String {
+        let aliased = self.phrases().flat_map(|(_, key)| self.project.values_called(&key));
+        let stored = aliased.filter(|(id, _)| id == field).map(|(_, stored)| stored.as_str());
+        std::iter::once(self.question).chain(stored).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn hits(&self, indexes: &[(&FieldId, &ValueIndex)]) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        for (tokens, key) in self.phrases() {
+            let aliased = self.project.values_called(&key);
+            for (field, index) in indexes {
+                let mut values = index.named(&key, &self.tokens[tokens.clone()]);
+                for (_, stored) in aliased.iter().filter(|(id, _)| id == *field) {
+                    values.extend(index.named(&loose_key(stored), &tokenize(stored)));
+                }
+                if !values.is_empty() {
+                    values.sort();
+                    values.dedup();
+                    let (field, tokens) = ((*field).clone(), tokens.clone());
+                    hits.push(Hit { field, tokens, values, among: index.among() });
+                }
+            }
+        }
+        hits
+    }
+
+    /// The named fields that hold only numbers.
+    pub fn numeric(&self, indexes: &[(&FieldId, &ValueIndex)]) -> Vec<FieldId> {
+        let items = Lattice::new(self, &[]).best();
+        let is_named = |id| items.iter().filter_map(noun_of).any(|noun| noun.fields.contains(id));
+        let numeric = indexes.iter().filter(|(id, index)| is_named(id) && index.is_numeric());
+        numeric.map(|(id, _)| (*id).clone()).collect()
+    }
+
+    /// Every run of tokens that does not cut a code such as "A12" in two.
+    fn phrases(&self) -> impl Iterator<Item = (Range<usize>, String)> {
+        let tokens = &self.tokens;
+        let is_latin = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Digits);
+        let is_edge = move |at: usize| {
+            at == 0
+                || !tokens
+                    .get(at)
+                    .is_some_and(|it| it.glued && is_latin(it) && is_latin(&tokens[at - 1]))
+        };
+        (0..tokens.len()).filter(move |at| is_edge(*at)).flat_map(move |at| {
+            loose_keys(&tokens[at..tokens.len().min(at + LONGEST_VALUE)])
+                .filter(move |(len, _)| is_edge(at + len))
+                .map(move |(len, key)| (at..at + len, key))
+        })
+    }
+
+    /// For each value that fits several fields, whether it matters which one is meant.
+    pub fn agreement_checks(&self, hits: &[Hit]) -> Vec<AgreementCheck> {
+        let project = self.project;
+        let items = Lattice::new(self, hits).best();
+        let anchors = self.anchors(&items);
+        let mut checks = Vec::new();
+        for item in &items {
+            let Lexeme::Value(hits) = &item.lexeme else { continue };
+            let near = |hit: &&Hit| {
+                anchors.iter().any(|it| project.belongs_to(it, &project[&hit.field].dataset))
+            };
+            let hits: Vec<_> = hits.iter().filter(near).collect();
+            for (at, first) in hits.iter().enumerate() {
+                for second in &hits[at + 1..] {
+                    checks.extend(self.check(first, second).or_else(|| self.check(second, first)));
+                }
+            }
+        }
+        checks.truncate(MOST_AGREEMENT_CHECKS);
+        checks
+    }
+
+    fn check(&self, finer: &Hit, coarser: &Hit) -> Option<AgreementCheck> {
+        let [dataset, other] = [finer, coarser].map(|hit| &self.project[&hit.field].dataset);
+        let route = self.project.route(dataset, other).filter(|it| !it.to_many() && !it.tied)?;
+        let filters = [finer, coarser].map(|hit| Filter {
+            condition: Condition::Field(hit.field.clone(), Test::OneOf(hit.values.clone())),
+            negated: false,
+        });
+        Some(AgreementCheck {
+            agreement: Agreement {
+                tokens: finer.tokens.clone(),
+                fields: [finer.field.clone(), coarser.field.clone()],
+            },
+            query: Query::Disagreement {
+                dataset: dataset.clone(),
+                joins: route.hops.clone(),
+                filters,
+            },
+        })
+    }
+
+    /// The names and values nearest to the words that are still unknown.
+    pub fn near(&self, hits: &[Hit], indexes: &[(&FieldId, &ValueIndex)]) -> Vec<Near> {
+        let items = Lattice::new(self, hits).best();
+        let Err(Failure::Unknown(spans)) = grammar::parse(self, items.clone()) else {
+            return Vec::new();
+        };
+        let describer = self.describer();
+        let mut offers = Vec::new();
+        // The options of one question back are about one word, and a few words are plenty.
+        for span in spans.iter().take(4) {
+            let at = items.iter().position(|item| item.span == *span).unwrap_or_default();
+            let before =
+                items[..at].iter().rfind(|it| !matches!(it.word(), Some(Word::Be | Word::Not)));
+            let cue = before.and_then(noun_of);
+            // A misspelt word may be one of several that form a name.
+            let content =
+                |item: &&Item| !matches!(item.lexeme, Lexeme::Word(_) | Lexeme::Period(_));
+            let start = items[..at].last().filter(content).map(|item| item.span.start..span.end);
+            let end = items.get(at + 1).filter(content).map(|item| span.start..item.span.end);
+            let mut scored: Vec<(f64, Near)> = Vec::new();
+            for wider in [Some(span.clone()), start, end].into_iter().flatten() {
+                let typed = loose_key(self.words(&wider).trim_matches(['"', '\'', '“', '”']));
+                let mut offer = |score: f64, replacement: String, label: String| {
+                    scored.push((score, Near { span: wider.clone(), replacement, label }));
+                };
+                let alone = wider == *span;
+                for (key, name) in self.project.all_names() {
+                    if let Some(score) = likeness(&typed, key, false) {
+                        offer(score, name.to_owned(), name.to_owned());
+                    }
+                }
+                for (field, index) in indexes {
+                    let cued = alone && cue.is_some_and(|noun| self.names_field(noun, field));
+                    let aliases = self.project[*field]
+                        .aliases
+                        .iter()
+                        .filter(|(stored, _)| !index.named(&loose_key(stored), &[]).is_empty());
+                    let aliases: Vec<_> = aliases
+                        .flat_map(|(_, names)| names)
+                        .map(|name| (loose_key(name), name))
+                        .collect();
+                    let stored = index.entries().map(|(key, value)| (key, value as &dyn ToString));
+                    for (key, value) in stored
+                        .chain(aliases.iter().map(|(key, name)| (&**key, *name as &dyn ToString)))
+                    {
+                        let distant = || cued.then(|| strsim::jaro(&typed, key) / 2.0);
+                        if let Some(score) = likeness(&typed, key, alone).or_else(distant) {
+                            let value = value.to_string();
+                            let label = format!("{value} ({})", describer.field(field));
+                            offer(score, quoted(&value), label);
+                        }
+                    }
+                }
+            }
+            scored.sort_by(|left, right| {
+                right.0.total_cmp(&left.0).then(left.1.label.cmp(&right.1.label))
+            });
+            let mut distinct: IndexMap<String, Near> = IndexMap::new();
+            for (_, near) in scored {
+                distinct.entry(loose_key(&near.replacement)).or_insert(near);
+            }
+            offers.extend(distinct.into_values().take(MOST_OFFERS));
+        }
+        offers
+    }
+
+    fn names_field(&self, noun: &Noun, field: &FieldId) -> bool {
+        let is_label = |dataset: &DatasetId| self.project[dataset].label.as_ref() == Some(field);
+        noun.fields.contains(field)
+            || noun.plural != Some(true) && noun.datasets.iter().any(is_label)
+    }
+}
+
+fn noun_of(item: &Item) -> Option<&Noun> {
+    match &item.lexeme {
+        Lexeme::Noun(noun) | Lexeme::Filter(_, Some(noun)) => Some(noun),
+        _ => None,
+    }
+}
+
+fn quoted(value: &str) -> String {
+    if value.contains('"') { value.to_owned() } else { format!("\"{value}\"") }
+}
+
+/// How close `typed` is to `known`, as a slip or, with `or_part`, as some of its words.
+fn likeness(typed: &str, known: &str, or_part: bool) -> Option<f64> {
+    let (short, long) = (typed.len().min(known.len()) as f64, typed.len().max(known.len()) as f64);
+    let slip = (short / long >= NEAR_ENOUGH)
+        .then(|| strsim::normalized_damerau_levenshtein(typed, known))
+        .filter(|score| *score >= NEAR_ENOUGH);
+    let is_part = or_part
+        && typed.len() > 3
+        && known.match_indices(typed).any(|(at, _)| {
+            let (before, after) = (&known[..at], &known[at + typed.len()..]);
+            (before.is_empty() || before.ends_with(' '))
+                && (after.is_empty() || after.starts_with(' '))
+        });
+    slip.or((is_part && short / long > 0.25).then_some(0.5 + short / long / 5.0))
+}

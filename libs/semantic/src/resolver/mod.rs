@@ -1,0 +1,164 @@
+//! The built-in proposer: one grammar for English and Chinese, with no model.
+//!
+//! ```text
+//! tokens ─ lattice ─▶ lexemes ─ grammar ─▶ Sentence ─ bind ─▶ Proposal
+//! ```
+//!
+//! A word that none of these stages accounts for stops the question. It is never dropped.
+
+mod bind;
+mod grammar;
+mod intent;
+mod lattice;
+mod lookup;
+mod stop;
+mod values;
+mod words;
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+
+pub use bind::trend_grain;
+pub use intent::Intent;
+pub use lookup::{AgreementCheck, Candidate, Reading};
+pub use stop::{Clarification, Decision, Offer, Stop, unsupported};
+pub use values::{Agreement, Discovered, Hit, Near, ValueIndex};
+pub use words::Feature;
+
+use crate::describe::Describer;
+use crate::issue::Issue;
+use crate::language::Language;
+use crate::project::Project;
+use crate::proposal::Proposal;
+use crate::text::{Token, tokenize};
+use crate::time::{Grain, PeriodError, Window, periods_at};
+use grammar::{Failure, Sentence};
+use lattice::{Lattice, Lexeme};
+use words::Word;
+
+/// One question, ready to be read against a project.
+pub struct Resolver<'a> {
+    project: &'a Project,
+    question: &'a str,
+    tokens: Vec<Token>,
+    today: Date,
+    language: Language,
+    earlier: Option<&'a Proposal>,
+    decisions: &'a [Decision],
+}
+
+/// What a question says about time, before anything else is understood.
+#[derive(Debug, Default)]
+pub struct TimeWords {
+    pub periods: Vec<Window>,
+    pub grains: Vec<Grain>,
+    pub asks_for_trend: bool,
+    /// A period or grain that cannot be used, whatever the data holds.
+    pub issues: Vec<Issue>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(project: &'a Project, question: &'a str, today: Date) -> Self {
+        let (tokens, language) = (tokenize(question), Language::of(question));
+        Self { project, question, tokens, today, language, earlier: None, decisions: &[] }
+    }
+
+    /// Reads the question as a follow-up that changes `earlier`.
+    pub fn following(self, earlier: Option<&'a Proposal>) -> Self {
+        Self { earlier, ..self }
+    }
+
+    /// Applies what the user answered to earlier clarifications.
+    pub fn with_decisions(self, decisions: &'a [Decision]) -> Self {
+        Self { decisions, ..self }
+    }
+
+    /// Chooses one reading, given what the data says about the question's words.
+    pub fn propose(&self, found: &Discovered) -> Result<Proposal, Stop> {
+        let sentence =
+            self.parse(&Lattice::new(self, &found.hits)).map_err(|failure| match failure {
+                Failure::Unknown(spans) => self.unknown(&spans, &found.near),
+                Failure::Misplaced(span) => self.misplaced(span),
+                Failure::Unsupported(feature, span) => {
+                    unsupported(feature, self.words(&span), self.language).into()
+                }
+                Failure::Period(error, span) => self.bad_period(&error, span).into(),
+            })?;
+        bind::bind(self, sentence, found)
+    }
+
+    pub fn time_words(&self) -> TimeWords {
+        let mut time = TimeWords::default();
+        let items = Lattice::new(self, &[]).best();
+        // Beside an unknown word or a name, "tomorrow" or 2099 may be part of a stored value.
+        let may_be_value = |at: usize| {
+            let around = &items[at.saturating_sub(2)..items.len().min(at + 2)];
+            around.iter().any(|item| match &item.lexeme {
+                Lexeme::Noun(noun) => !noun.fields.is_empty() || noun.metrics.is_empty(),
+                lexeme => matches!(lexeme, Lexeme::Unknown),
+            })
+        };
+        for (at, item) in items.iter().enumerate() {
+            let words = self.words(&item.span);
+            match &item.lexeme {
+                Lexeme::Period(Ok(window)) => time.periods.push(*window),
+                Lexeme::Word(Word::Grain(grain) | Word::Every(grain)) => time.grains.push(*grain),
+                Lexeme::Word(Word::Trend) => time.asks_for_trend = true,
+                _ if may_be_value(at) => {}
+                Lexeme::Period(Err(error))
+                    if !words.contains(char::is_numeric) || *error != PeriodError::Future =>
+                {
+                    time.issues.push(self.bad_period(error, item.span.clone()));
+                }
+                Lexeme::Word(Word::Unsupported(feature @ Feature::TimeOfDay)) => {
+                    time.issues.push(unsupported(*feature, words, self.language));
+                }
+                _ => {}
+            }
+        }
+        time
+    }
+
+    /// The words that carry meaning but that no entry of the ledger covers.
+    pub fn uncovered(&self, proposal: &Proposal) -> Vec<&'a str> {
+        let covered: Vec<_> =
+            proposal.ledger.iter().flat_map(|entry| entry.spans.clone()).collect();
+        lattice::not_glue(&self.tokens, &covered).iter().map(|span| self.words(span)).collect()
+    }
+
+    /// Whether the words in these spans name exactly this period.
+    pub fn reads_as(&self, spans: &[Range<usize>], window: &Window) -> bool {
+        let [span] = spans else { return false };
+        let Some(at) = self.tokens.iter().position(|token| token.span.start == span.start) else {
+            return false;
+        };
+        periods_at(&self.tokens, at, self.today).iter().any(|period| {
+            self.span_of(&(at..at + period.len)) == *span && period.window == Ok(*window)
+        })
+    }
+
+    /// The first segmentation that makes a whole sentence. Failing that, the best one's fate.
+    fn parse(&self, lattice: &Lattice) -> Result<Sentence, Failure> {
+        let mut readings = lattice.readings().map(|items| grammar::parse(self, items));
+        let best = readings.next().unwrap_or(Err(Failure::Misplaced(0..self.question.len())));
+        let whole = |sentence: &Sentence| self.earlier.is_some() || sentence.has_measure();
+        match &best {
+            Ok(sentence) if whole(sentence) => best,
+            Err(Failure::Unknown(_)) => best,
+            _ => readings.flatten().find(whole).map_or(best, Ok),
+        }
+    }
+
+    fn words(&self, span: &Range<usize>) -> &'a str {
+        self.question.get(span.clone()).unwrap_or_default()
+    }
+
+    fn span_of(&self, tokens: &Range<usize>) -> Range<usize> {
+        self.tokens[tokens.start].span.start..self.tokens[tokens.end - 1].span.end
+    }
+
+    fn describer(&self) -> Describer<'a> {
+        Describer { project: self.project, language: self.language }
+    }
+}

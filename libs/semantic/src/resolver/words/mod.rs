@@ -1,0 +1,248 @@
+//! The closed vocabulary of both languages, mapped onto one set of meanings.
+
+mod chinese;
+mod english;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::phrase_key::exact_key_of;
+use crate::proposal::{Comparison, TextMatch};
+use crate::text::tokenize;
+use crate::time::Grain;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Word {
+    /// Politeness, articles and punctuation.
+    Filler,
+    /// A Chinese measure word, as in 三个.
+    Classifier,
+    Be,
+    /// Joins a clause to a noun: "that", "did".
+    Link,
+    Verb(Verb),
+    Of,
+    Possessive,
+    In,
+    From,
+    To,
+    With,
+    By,
+    Each,
+    /// "Per", which before a noun such as "visit" may ask for an average.
+    Per,
+    And,
+    Or,
+    Comma,
+    Not,
+    /// Negates what stands before it: "excluded", 以外.
+    NotAfter,
+    No,
+    /// "The other countries", after an exclusion.
+    Other,
+    Which {
+        several: bool,
+    },
+    List,
+    HowMany,
+    HowMuch,
+    /// 多少, which is both "how many" and "how much".
+    Quantity,
+    /// "Count", before or after its noun.
+    Count,
+    /// "Amount", beside a metric that is one.
+    Amount,
+    Total,
+    Average,
+    Distinct,
+    /// "In total", which asks for one number.
+    Combined,
+    /// "Respectively", which asks for a row for each listed value.
+    Separately,
+    Versus,
+    Top {
+        descending: bool,
+    },
+    Most(Superlative),
+    Sorted,
+    Direction {
+        descending: bool,
+    },
+    Compare(Comparison),
+    /// Follows its number: "or more", 以上.
+    CompareAfter(Comparison),
+    /// A comparison before a number, and "in" before a period.
+    Over,
+    Between,
+    Match(TextMatch),
+    Empty,
+    Unit(Unit),
+    Grain(Grain),
+    Every(Grain),
+    Trend,
+    /// "Changed", which is a trend only beside a grain.
+    Changed,
+    AllTime,
+    /// Points back at the last question.
+    ReferBack,
+    /// Adds to the last question.
+    Also,
+    /// "Break down", which adds a group to the last question.
+    Split,
+    /// "Their", "those".
+    Pronoun,
+    Greeting,
+    Unsupported(Feature),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Verb {
+    /// Says nothing about which rows count: "got", "made".
+    Light,
+    /// Says that something was traded, which a bare count of things would leave out.
+    Trade {
+        /// As it would follow a noun in a metric's name.
+        participle: &'static str,
+        /// The nouns of the same root, which "how much" may be asking for.
+        nouns: &'static [&'static str],
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Superlative {
+    pub descending: bool,
+    pub scale: Scale,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scale {
+    /// "Most" counts the noun beside it.
+    Amount,
+    /// "Highest" needs a number to look at.
+    Level,
+    /// "Biggest" describes the noun beside it.
+    Size,
+    /// "Best" depends on the metric.
+    Merit,
+    /// "Longest" names its own measure, if the project has a field called one of these.
+    Attribute(&'static [&'static str]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Unit {
+    Seconds(f64),
+    Money(&'static str),
+}
+
+/// What people ask for that askgraph recognises but does not do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Feature {
+    Write,
+    Forecast,
+    Attribution,
+    Reconciliation,
+    Lineage,
+    PeriodComparison,
+    Share,
+    RunningTotal,
+    Median,
+    TimeOfDay,
+    List,
+    Absence,
+    /// An aggregate of aggregates, or a condition on one that feeds another.
+    Nested,
+    LastResult,
+}
+
+type Vocabulary = &'static [(Word, &'static str)];
+
+const fn most(descending: bool, scale: Scale) -> Word {
+    Word::Most(Superlative { descending, scale })
+}
+
+const fn trade(participle: &'static str, nouns: &'static [&'static str]) -> Word {
+    Word::Verb(Verb::Trade { participle, nouns })
+}
+
+const SYMBOLS: Vocabulary = &[
+    (Word::Filler, "?|.|!|(|)|-|~"),
+    (Word::Comma, ",|;|、"),
+    (Word::And, "&"),
+    (Word::Be, "=|==|:"),
+    (Word::Not, "!=|<>|≠"),
+    (Word::Compare(Comparison::Above), ">"),
+    (Word::Compare(Comparison::AtLeast), ">=|≥"),
+    (Word::Compare(Comparison::Below), "<"),
+    (Word::Compare(Comparison::AtMost), "<=|≤"),
+    (Word::HowMany, "# of|#"),
+    (Word::Unsupported(Feature::Share), "%"),
+];
+
+/// A phrase's meanings, the likeliest first.
+pub(crate) fn meanings(exact_key: &str) -> &'static [Word] {
+    static WORDS: LazyLock<HashMap<String, Vec<Word>>> = LazyLock::new(|| {
+        let mut words: HashMap<String, Vec<Word>> = HashMap::new();
+        for (word, phrases) in [SYMBOLS, english::WORDS, chinese::WORDS].into_iter().flatten() {
+            for phrase in phrases.split('|') {
+                words.entry(exact_key_of(&tokenize(phrase))).or_default().push(*word);
+            }
+        }
+        words
+    });
+    WORDS.get(exact_key).map_or(&[], Vec::as_slice)
+}
+
+impl Word {
+    /// Whether the word only holds a sentence together, so that no ledger entry need cover it.
+    pub fn is_glue(self) -> bool {
+        use Word::*;
+        matches!(
+            self,
+            Filler
+                | Classifier
+                | Be
+                | Link
+                | Verb(_)
+                | Of
+                | Possessive
+                | In
+                | From
+                | To
+                | With
+                | By
+                | And
+                | Or
+                | Comma
+                | Which { .. }
+                | List
+                | HowMany
+                | HowMuch
+                | Quantity
+                | Amount
+                | Total
+                | Combined
+                | Separately
+                | Over
+                | Trend
+                | Changed
+                | ReferBack
+                | Also
+                | Split
+                | Pronoun
+                | Greeting
+                | Other
+        )
+    }
+
+    /// Whether the data may well hold the same word as a value, such as a status "sold".
+    pub fn yields_to_values(self) -> bool {
+        matches!(self, Self::Verb(_) | Self::Unsupported(_) | Self::Unit(_))
+    }
+
+    pub fn is_preposition(self) -> bool {
+        matches!(self, Self::Of | Self::In | Self::From | Self::To | Self::Over)
+    }
+}
