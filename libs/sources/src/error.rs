@@ -1,0 +1,40 @@
+//! Why a source gave no rows. It is plain data, so that a failure replays like a result.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct SourceError {
+    pub fault: Fault,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    Address,
+    /// The file is missing, is no database, or may not be read.
+    Unreadable,
+    /// Another program is writing. Trying again may help.
+    Locked,
+    Timeout,
+    /// The database rejected the statement, most often because the project does not match it.
+    Statement,
+}
+
+impl SourceError {
+    pub(crate) fn new(fault: Fault, message: String) -> Self {
+        Self { fault, message }
+    }
+
+    pub(crate) fn unreadable(source: &str, path: &Path, cause: &dyn Display) -> Self {
+        let path = path.display();
+        let message = format!(
+            "The database {path} cannot be opened: {cause}. Check the source `{source}` in the project file."
+        );
+        Self::new(Fault::Unreadable, message)
+    }
+}

@@ -1,0 +1,72 @@
+//! The databases that a project names, opened read-only.
+//!
+//! A source runs a [`Statement`](askgraph_sql::Statement) and nothing else. It never writes,
+//! and never creates a missing file.
+
+mod error;
+mod sqlite;
+mod version;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use askgraph_semantic::project::Project;
+
+pub use error::{Fault, SourceError};
+pub use sqlite::Database;
+use version::Version;
+
+#[derive(Default)]
+pub struct Sources {
+    files: HashMap<String, File>,
+}
+
+struct File {
+    path: PathBuf,
+    timeout: Duration,
+    open: Mutex<Option<(Version, Arc<Database>)>>,
+}
+
+impl Sources {
+    /// Reads the addresses, without touching a database. Paths are relative to `folder`.
+    pub fn of(project: &Project, folder: &Path) -> Result<Self, SourceError> {
+        let timeout = Duration::from_secs_f64(project.limits.timeout_seconds);
+        let files = project.sources.iter().map(|(name, address)| {
+            let path = folder.join(sqlite_path(name, address)?);
+            Ok((name.clone(), File { path, timeout, open: Mutex::default() }))
+        });
+        Ok(Self { files: files.collect::<Result<_, _>>()? })
+    }
+
+    /// The source as it is now. A file that changed, or was replaced, is opened anew, and what
+    /// was remembered about it is forgotten.
+    pub fn open(&self, name: &str) -> Result<Arc<Database>, SourceError> {
+        let file = self.files.get(name).ok_or_else(|| {
+            SourceError::new(Fault::Address, format!("The project has no source `{name}`."))
+        })?;
+        let version = Version::of(&file.path)
+            .map_err(|cause| SourceError::unreadable(name, &file.path, &cause))?;
+        let mut open = file.open.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, database)) = open.as_ref().filter(|(known, _)| *known == version) {
+            return Ok(database.clone());
+        }
+        let database = Arc::new(Database::new(name, &file.path, file.timeout));
+        *open = version.is_settled().then(|| (version, database.clone()));
+        Ok(database)
+    }
+}
+
+fn sqlite_path(name: &str, address: &str) -> Result<String, SourceError> {
+    let invalid =
+        |cause: String| SourceError::new(Fault::Address, format!("The source `{name}` {cause}."));
+    let address = shellexpand::env(address).map_err(|missing| {
+        invalid(format!("needs the environment variable {}", missing.var_name))
+    })?;
+    // The address is never echoed, since another kind may hold a password.
+    let path = address.strip_prefix("sqlite://").or_else(|| address.strip_prefix("sqlite:"));
+    path.map(str::to_owned).ok_or_else(|| {
+        invalid("must be written `sqlite:PATH`; this version reads no other kind".into())
+    })
+}

@@ -1,0 +1,51 @@
+//! Tells whether a SQLite file has changed, without opening it.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+/// Some file systems keep times this coarsely, so a newer file may change again unnoticed.
+const COARSEST_CLOCK: Duration = Duration::from_secs(2);
+
+#[derive(PartialEq)]
+pub struct Version {
+    file: Stamp,
+    /// In WAL mode a commit changes only this file.
+    log: Option<Stamp>,
+}
+
+#[derive(PartialEq)]
+struct Stamp {
+    bytes: u64,
+    modified: SystemTime,
+    created: Option<SystemTime>,
+}
+
+impl Version {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        // SQLite keeps the log beside the file that a link points at.
+        let path = if path.is_symlink() { &path.canonicalize()? } else { path };
+        let mut log = path.as_os_str().to_owned();
+        log.push("-wal");
+        Ok(Self {
+            file: Stamp::of(path)?,
+            log: Stamp::of(log.as_ref()).ok().filter(|log| log.bytes > 0),
+        })
+    }
+
+    pub fn is_settled(&self) -> bool {
+        let is_old = |stamp: &Stamp| stamp.modified.elapsed().is_ok_and(|age| age > COARSEST_CLOCK);
+        is_old(&self.file) && self.log.iter().all(is_old)
+    }
+}
+
+impl Stamp {
+    fn of(path: &Path) -> io::Result<Self> {
+        let metadata = fs::metadata(path)?;
+        Ok(Self {
+            bytes: metadata.len(),
+            modified: metadata.modified()?,
+            created: metadata.created().ok(),
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! The joined rows that a statement reads, and expressions over one of them.
+
+use std::ops::ControlFlow;
+
+use askgraph_semantic::project::{
+    DatasetId, Expression, FieldId, FieldRole, Hop, Project, Reference, Relation,
+};
+use askgraph_semantic::proposal::{Bound, Condition, Filter, Test};
+use sqlparser::ast::{BinaryOperator, Expr, Ident, visit_expressions_mut};
+
+use crate::literal;
+
+pub struct Rows<'a> {
+    pub project: &'a Project,
+    pub dataset: &'a DatasetId,
+    pub joins: &'a [Hop],
+}
+
+impl Rows<'_> {
+    /// The FROM and WHERE clauses. Joins are outer, so a row with no match still counts.
+    pub fn clauses(&self, conditions: impl IntoIterator<Item = String>) -> String {
+        let mut sql = format!("FROM {}", self.relation(self.dataset));
+        for hop in self.joins {
+            let keys = (self.project.joins[hop.join].on.iter())
+                .map(|(many, one)| format!("{} = {}", self.field(many), self.field(one)));
+            let on: Vec<_> = keys.chain(self.always(&hop.to)).collect();
+            sql += &format!("\nLEFT JOIN {} ON {}", self.relation(&hop.to), on.join(" AND "));
+        }
+        let conditions: Vec<_> = self.always(self.dataset).into_iter().chain(conditions).collect();
+        if !conditions.is_empty() {
+            sql += &format!("\nWHERE {}", conditions.join("\n  AND "));
+        }
+        sql
+    }
+
+    fn relation(&self, id: &DatasetId) -> String {
+        let relation = match &self.project[id].relation {
+            Relation::Table(table) => literal::name(table),
+            Relation::Select(select) => format!("({select})"),
+        };
+        format!("{relation} AS {}", literal::name(id.as_str()))
+    }
+
+    fn always(&self, id: &DatasetId) -> Option<String> {
+        self.project[id].condition.as_ref().map(|condition| self.expression(condition, id))
+    }
+
+    pub fn field(&self, id: &FieldId) -> String {
+        let field = &self.project[id];
+        let sql = self.expression(&field.expression, &field.dataset);
+        // An expression such as CASE … ELSE gives a value even where the join found no row.
+        match self.matched(&field.dataset).filter(|_| !field.expression.is_name()) {
+            Some(matched) => format!("CASE WHEN {matched} THEN {sql} END"),
+            None => sql,
+        }
+    }
+
+    /// A measure as a number, even if its column stores digits as text.
+    pub fn number(&self, id: &FieldId) -> String {
+        format!("CAST(NULLIF({}, '') AS NUMERIC)", self.field(id))
+    }
+
+    /// True where the join to this dataset found a row. The rows' own dataset has no join.
+    fn matched(&self, id: &DatasetId) -> Option<String> {
+        let hop = self.joins.iter().find(|hop| hop.to == *id)?;
+        let (many, one) = self.project.joins[hop.join].on.first()?;
+        let key = &self.project[if hop.to_many { many } else { one }];
+        Some(format!("{} IS NOT NULL", self.expression(&key.expression, id)))
+    }
+
+    /// In brackets unless it is a name. Columns are those of `dataset`.
+    pub fn expression(&self, expression: &Expression, dataset: &DatasetId) -> String {
+        let mut tree = expression.with_names(|reference| match reference {
+            Reference::Field(field) => self.field(field),
+            // Unqualified, a quoted name that is no column would silently become text.
+            Reference::Column(column) => {
+                format!("{}.{}", literal::name(dataset.as_str()), literal::name(column))
+            }
+        });
+        let _ = visit_expressions_mut(&mut tree, |node| {
+            // SQLite would drop the remainder when it divides two integers.
+            if let Expr::BinaryOp { left, op: BinaryOperator::Divide, right } = node
+                && !matches!(&**right, Expr::Value(number) if number.to_string().contains('.'))
+            {
+                **left = Expr::Identifier(Ident::new(format!("{left} * 1.0")));
+            }
+            ControlFlow::<()>::Continue(())
+        });
+        if expression.is_name() { tree.to_string() } else { format!("({tree})") }
+    }
+
+    pub fn filter(&self, filter: &Filter) -> String {
+        let sql = match &filter.condition {
+            Condition::Named(id) => self.expression(&self.project[id].condition, self.dataset),
+            Condition::Related(id) => self.matched(id).unwrap_or_else(|| "1".into()),
+            Condition::Field(id, test) => self.test(id, test),
+        };
+        // NOT would also drop the rows where the condition is NULL.
+        if filter.negated { format!("NOT COALESCE({sql}, 0)") } else { sql }
+    }
+
+    fn test(&self, id: &FieldId, test: &Test) -> String {
+        let field = self.field(id);
+        match test {
+            Test::OneOf(values) => {
+                format!(
+                    "{field} IN ({})",
+                    values.iter().map(literal::value).collect::<Vec<_>>().join(", ")
+                )
+            }
+            Test::Number(Bound::Compare(comparison, limit)) => {
+                format!("{} {} {limit}", self.number(id), comparison.symbol())
+            }
+            Test::Number(Bound::Between(low, high)) => {
+                format!("{} BETWEEN {low} AND {high}", self.number(id))
+            }
+            Test::Text(how, needle) => format!("{field} {}", literal::pattern(*how, needle)),
+            Test::Present if self.project[id].role == FieldRole::Measure => {
+                format!("{} <> 0", self.number(id))
+            }
+            Test::Present => format!("{field} <> ''"),
+        }
+    }
+}

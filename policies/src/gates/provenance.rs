@@ -1,0 +1,54 @@
+//! Every entry traces back to the question, the one before, or a choice; every value to the data.
+
+use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Origin, Test};
+use askgraph_semantic::say;
+
+use super::{Case, Problem};
+
+pub fn check(case: &Case) -> Vec<Problem> {
+    let problem = |entry: &Entry| {
+        let (_, meaning) = case.describer.binding(&entry.binding);
+        let message = say!(
+            case.describer.language,
+            "Nothing in the question or the data supports “{meaning}”.",
+            "问题和数据里都没有“{meaning}”的依据。"
+        );
+        (entry.words.clone(), message)
+    };
+    case.proposal.ledger.iter().filter(|entry| !is_traceable(entry, case)).map(problem).collect()
+}
+
+fn is_traceable(entry: &Entry, case: &Case) -> bool {
+    match entry.origin {
+        Origin::Question => {
+            let in_question = |span: &std::ops::Range<usize>| {
+                case.question.get(span.clone()).is_some_and(|words| !words.is_empty())
+            };
+            !entry.spans.is_empty()
+                && entry.spans.iter().all(in_question)
+                && has_real_values(entry, case)
+        }
+        // An inherited ranking takes on the follow-up's measure.
+        Origin::Earlier => case.earlier.iter().flat_map(|earlier| &earlier.ledger).any(|old| {
+            old.binding == entry.binding
+                || matches!(
+                    (&old.binding, &entry.binding),
+                    (Binding::Ranking(_), Binding::Ranking(_))
+                )
+        }),
+        Origin::Choice => {
+            !case.decisions.is_empty() && matches!(entry.binding, Binding::Measure(_))
+        }
+    }
+}
+
+fn has_real_values(entry: &Entry, case: &Case) -> bool {
+    let Binding::Filter(Filter { condition: Condition::Field(field, Test::OneOf(values)), .. }) =
+        &entry.binding
+    else {
+        return true;
+    };
+    let was_found =
+        |value| case.found.hits.iter().any(|hit| hit.field == *field && hit.values.contains(value));
+    !values.is_empty() && values.iter().all(was_found)
+}

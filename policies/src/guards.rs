@@ -1,0 +1,46 @@
+//! Checks on what the source returned, before anything is said about it.
+
+use askgraph_semantic::describe::Describer;
+use askgraph_semantic::issue::{Gate, Issue};
+use askgraph_semantic::project::FieldId;
+use askgraph_semantic::query::Aggregation;
+use askgraph_semantic::say;
+use askgraph_semantic::table::{Row, Value};
+
+/// Nothing is computed from a cut-off input, unless the source cut it in the final order.
+pub fn complete(query: &Aggregation, rows: &[Row], describer: Describer) -> Option<Issue> {
+    (query.order.is_empty() && rows.len() >= query.limit).then(|| {
+        let most = describer.project.limits.groups;
+        let message = say!(
+            describer.language,
+            "This needs more than {most} groups, and an answer from only some of them could be wrong. Narrow the question, or raise `limits.groups` in the project file.",
+            "这个问题涉及的分组超过{most}个，只用其中一部分可能算错。请缩小范围，或在项目文件里调高`limits.groups`。"
+        );
+        Issue::new(Gate::Complete, "", message)
+    })
+}
+
+/// The source sees noise in sums of fractions, so it cannot choose among groups that tie.
+pub fn clean_cut(inside_tie: bool, describer: Describer) -> Option<Issue> {
+    inside_tie.then(|| {
+        let message = say!(
+            describer.language,
+            "So many groups tie at the cut that the source may have left out the wrong ones.",
+            "末位并列的分组太多，数据源可能取舍有误。"
+        );
+        Issue::new(Gate::Complete, "", message)
+    })
+}
+
+/// A date in another form than the query assumed would fall into the wrong period, or none.
+pub fn readable_dates(field: &FieldId, misfit: &Value, describer: Describer) -> Option<Issue> {
+    (!misfit.is_null()).then(|| {
+        let misfit: String = misfit.to_string().chars().take(60).collect();
+        let message = say!(
+            describer.language,
+            "`{field}` holds “{misfit}”, which I cannot read as a date along with its other values. Its values must all be like 2024-03-05, all like 20240305, all timestamps with an offset, or all Unix times. Give the field an `expr` that makes them so.",
+            "`{field}`里有“{misfit}”，无法和其他取值一起按日期读取。它的取值必须统一为2024-03-05、20240305、带时区的时间戳或Unix时间中的一种。请用`expr`把它转换一致。"
+        );
+        Issue::new(Gate::Result, describer.field(field), message)
+    })
+}
