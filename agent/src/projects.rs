@@ -1,0 +1,116 @@
+//! Reads project files, each once in the life of an agent.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use askgraph_runtime::{Attachment, RunId};
+use askgraph_semantic::project::Project;
+use askgraph_sources::Sources;
+use jiff::ZonedDateTime;
+use jiff::civil::Date;
+
+use crate::{Agent, AgentError};
+
+const LARGEST_FILE: u64 = 32 << 20;
+pub(crate) const TEXT: &str = "project";
+pub(crate) const LOCATION: &str = "project_path";
+
+#[derive(Clone, Debug)]
+pub enum ProjectChoice {
+    File(PathBuf),
+    /// The built-in demo, with data up to this day. `None` follows the machine's clock.
+    Demo(Option<Date>),
+}
+
+pub(crate) struct OpenProject {
+    pub project: Arc<Project>,
+    pub sources: Arc<Sources>,
+    /// Kept with each run, so that a replay needs no file.
+    pub text: Attachment,
+    pub location: Attachment,
+}
+
+#[derive(Default)]
+pub(crate) struct Projects(Mutex<HashMap<PathBuf, Arc<OpenProject>>>);
+
+impl Agent {
+    /// Reads and checks the project now, so that a mistake shows before the first question.
+    /// Later questions use what was read.
+    pub async fn load(&self, choice: &ProjectChoice) -> Result<(), AgentError> {
+        self.project(choice).await.map(drop)
+    }
+
+    pub(crate) async fn project(
+        &self,
+        choice: &ProjectChoice,
+    ) -> Result<Arc<OpenProject>, AgentError> {
+        match choice {
+            ProjectChoice::File(path) => self.projects.open(path),
+            ProjectChoice::Demo(day) => {
+                let day = day.unwrap_or_else(|| ZonedDateTime::now().date());
+                self.projects.open(&askgraph_demo::ensure(&self.home.join("demo"), day).await?)
+            }
+        }
+    }
+
+    /// The project as the run recorded it.
+    pub(crate) async fn recorded_project(&self, run: RunId) -> Result<Project, AgentError> {
+        let (path, text) = (self.attached(run, LOCATION).await?, self.attached(run, TEXT).await?);
+        Project::parse(&text)
+            .map_err(|mistakes| AgentError::ProjectInvalid { path: path.into(), mistakes })
+    }
+
+    /// Today's project, for going on with a run. Half a run on other definitions or rights would
+    /// prove nothing, so it must be the one that the run began with.
+    pub(crate) async fn unchanged_project(
+        &self,
+        run: RunId,
+    ) -> Result<Arc<OpenProject>, AgentError> {
+        let open = self.projects.open(self.attached(run, LOCATION).await?.as_ref())?;
+        let recorded = self.store.attachment(run, TEXT).await?;
+        if recorded.as_ref() == Some(&open.text) {
+            Ok(open)
+        } else {
+            Err(AgentError::ProjectChanged(run))
+        }
+    }
+
+    async fn attached(&self, run: RunId, name: &str) -> Result<String, AgentError> {
+        let attachment =
+            self.store.attachment(run, name).await?.ok_or(AgentError::ForeignRun(run))?;
+        Ok(String::from_utf8_lossy(attachment.bytes()).into_owned())
+    }
+}
+
+impl Projects {
+    fn open(&self, path: &Path) -> Result<Arc<OpenProject>, AgentError> {
+        let unreadable = |cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause };
+        let location = std::path::absolute(path).map_err(unreadable)?;
+        let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(project) = open.get(&location) {
+            return Ok(project.clone());
+        }
+        let text = read(&location).map_err(unreadable)?;
+        let project = Project::parse(&text)
+            .map_err(|mistakes| AgentError::ProjectInvalid { path: path.to_owned(), mistakes })?;
+        let project = Arc::new(OpenProject {
+            sources: Arc::new(Sources::of(&project, location.parent().unwrap_or(&location))?),
+            project: Arc::new(project),
+            text: Attachment::new(text),
+            location: Attachment::new(location.to_string_lossy().as_bytes()),
+        });
+        open.insert(location, project.clone());
+        Ok(project)
+    }
+}
+
+fn read(path: &Path) -> std::io::Result<String> {
+    let mut text = String::new();
+    std::fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut text)?;
+    match text.len() as u64 > LARGEST_FILE {
+        true => Err(std::io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20))),
+        false => Ok(text),
+    }
+}

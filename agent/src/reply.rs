@@ -1,0 +1,119 @@
+//! The one object that every front end returns, whatever the outcome.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use askgraph_analysis::{Chart, Column};
+use askgraph_runtime::RunId;
+use askgraph_semantic::issue::Issue;
+use askgraph_semantic::language::Language;
+use askgraph_semantic::table::Row;
+use askgraph_sources::Fault;
+use askgraph_state::{GraphState, ReadAs, Status};
+use jiff::civil::Date;
+use serde::Serialize;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Reply {
+    pub status: Status,
+    /// `None` where the request was turned away before a run began.
+    pub run_id: Option<RunId>,
+    pub session_id: Option<String>,
+    pub answer: String,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Row>,
+    pub truncated: bool,
+    /// The statements that the rows were computed from.
+    pub sql: Vec<String>,
+    pub fingerprint: Option<String>,
+    pub data_hash: Option<String>,
+    pub language: Language,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub today: Option<Date>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub read_as: Vec<ReadAs>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chart: Option<Chart>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<Choice>,
+    /// The node that stopped the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub issues: Vec<Issue>,
+    /// What went wrong with a source, if that is why the run failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Choice {
+    pub id: String,
+    pub label: String,
+    pub recommended: bool,
+}
+
+impl Reply {
+    pub fn failed(cause: &impl Display) -> Self {
+        Self {
+            status: Status::Failed,
+            run_id: None,
+            session_id: None,
+            answer: cause.to_string(),
+            columns: Vec::new(),
+            rows: Vec::new(),
+            truncated: false,
+            sql: Vec::new(),
+            fingerprint: None,
+            data_hash: None,
+            language: Language::default(),
+            today: None,
+            read_as: Vec::new(),
+            chart: None,
+            options: Vec::new(),
+            node: None,
+            issues: Vec::new(),
+            fault: None,
+        }
+    }
+
+    /// A node returned an error or panicked.
+    pub(crate) fn broken(node: String, message: &str) -> Self {
+        let failed = Self::failed(&format!("The step `{node}` failed: {message}"));
+        Self { node: Some(node), ..failed }
+    }
+
+    pub(crate) fn of(state: GraphState) -> Self {
+        let mut reply = Self::failed(&"The run stopped before it had an answer.");
+        reply.language = state.language;
+        reply.today = state.clock.map(|clock| clock.today);
+        if let Some(response) = state.response {
+            (reply.status, reply.answer) = (response.status, response.answer);
+            (reply.fingerprint, reply.data_hash) = (response.fingerprint, response.data_hash);
+        }
+        if let Some(halt) = state.halt {
+            (reply.node, reply.issues, reply.fault) = (Some(halt.node), halt.issues, halt.fault);
+        } else if let Some(clarification) = state.clarification {
+            (reply.status, reply.answer) =
+                (Status::NeedsInput, clarification.issue.message.clone());
+            reply.issues.push(clarification.issue);
+            reply.options = (clarification.options.into_iter())
+                .map(|offer| Choice {
+                    id: offer.id,
+                    label: offer.label,
+                    recommended: offer.recommended,
+                })
+                .collect();
+        } else if let (Some(table), Some(presentation), Some(plan)) =
+            (state.table, state.presentation, state.plan)
+        {
+            let table = Arc::unwrap_or_clone(table);
+            (reply.columns, reply.rows, reply.truncated) =
+                (table.columns, table.rows, table.truncated);
+            reply.sql =
+                state.results.into_iter().take(plan.aggregations.len()).map(|it| it.sql).collect();
+            (reply.read_as, reply.chart) = (presentation.read_as, Some(presentation.chart));
+        }
+        reply
+    }
+}

@@ -1,0 +1,103 @@
+//! Fixes today, admits the caller, and decides what kind of request this is.
+
+use askgraph_policies::gates::fits_project;
+use askgraph_runtime::{RunFilter, RunId, RuntimeError};
+use askgraph_semantic::issue::{Gate, Issue};
+use askgraph_semantic::proposal::Proposal;
+use askgraph_semantic::resolver::{Intent, Resolver, unsupported};
+use askgraph_semantic::say;
+use askgraph_state::{Clock, GraphState, Status, Update};
+use jiff::Timestamp;
+
+use crate::setting::{Context, Step, refuse};
+use crate::{Env, World};
+
+/// How many unanswered follow-ups may stand between a follow-up and its question.
+const MOST_TURNS_BACK: u32 = 8;
+
+pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
+    if let Err(issue) = env.scope(state) {
+        return Ok(refuse("intent", vec![issue]));
+    }
+    let read_clock = |_| async {
+        let zone = env.time_zone();
+        let today = state.as_of.unwrap_or_else(|| zone.to_datetime(Timestamp::now()).date());
+        Clock { today, timezone: zone.iana_name().map(str::to_owned) }
+    };
+    let clock = context.effect("clock", &state.as_of, read_clock).await?;
+    let intent = Resolver::new(&env.project, &state.question, clock.today).intent();
+    let update = match &intent {
+        Intent::Query => Update::noting("a question of its own, which inherits nothing"),
+        Intent::Fragment { refers_back } => fragment(*refers_back, state, env, context).await?,
+        Intent::SmallTalk => refuse("intent", vec![introduction(state, env)]),
+        Intent::Unsupported { feature, words } => {
+            refuse("intent", vec![unsupported(*feature, words, state.language)])
+        }
+    };
+    Ok(Update { clock: Some(clock), intent: Some(intent), ..update })
+}
+
+async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Context) -> Step {
+    let read_session = |world: std::sync::Arc<World>| async move {
+        last_question(&world, env, context.run_id()).await.map_err(|error| error.to_string())
+    };
+    let earlier = context.effect("session", &(), read_session).await??;
+    Ok(match earlier.filter(|earlier| fits_project(earlier, &env.project)) {
+        Some(earlier) => Update {
+            earlier: Some(earlier),
+            ..Update::noting("a follow-up, which changes the last question")
+        },
+        None if refers_back => {
+            let message = say!(
+                state.language,
+                "This refers to an earlier question, but no answered one comes before it in this session. Ask it in full.",
+                "这句话接着之前的问题，但这个会话里它前面没有已回答的问题。请完整地问一遍。"
+            );
+            refuse("intent", vec![Issue::new(Gate::Context, &state.question, message)])
+        }
+        None => Update::noting("it names no metric, and there is no earlier question to follow"),
+    })
+}
+
+/// A question that went unanswered ends the search: a follow-up to it must not land on an older one.
+async fn last_question(
+    world: &World,
+    env: &Env,
+    this_run: RunId,
+) -> Result<Option<Proposal>, RuntimeError> {
+    let filter = RunFilter {
+        thread: Some(world.session.clone()),
+        principal: Some(env.caller.principal()),
+        before: Some(this_run),
+        limit: MOST_TURNS_BACK,
+    };
+    for run in world.store.runs(&filter).await? {
+        let state: GraphState = world.store.state(run.id).await?;
+        if state.response.is_some_and(|response| response.status == Status::Answered) {
+            return Ok(state.proposal);
+        }
+        if !matches!(state.intent, Some(Intent::SmallTalk | Intent::Fragment { .. })) {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+fn introduction(state: &GraphState, env: &Env) -> Issue {
+    let language = state.language;
+    let metrics = env.project.metrics.values().map(|metric| metric.naming.title(language));
+    let counts = env
+        .project
+        .datasets
+        .keys()
+        .map(|id| say!(language, "{} count", "{}数", env.describer(state).dataset(id)));
+    let names: Vec<_> = metrics.chain(counts).take(5).collect();
+    let first = names.first().cloned().unwrap_or_default();
+    let message = say!(
+        language,
+        "I answer questions about this project's data, such as {}. Try “{first} by month”.",
+        "我可以回答关于这个项目的数据的问题，比如{}。试试“每个月的{first}”。",
+        language.any_of(&names),
+    );
+    Issue::new(Gate::Intent, &state.question, message)
+}

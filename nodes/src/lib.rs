@@ -1,0 +1,23 @@
+//! The workflow that answers a question: one file for each node, and one that wires them.
+//!
+//! A node only calls on the libraries, and records what it decided and why.
+
+mod analyst;
+mod clarify;
+mod confirm;
+mod discovery;
+mod execute;
+mod intent;
+mod plan;
+mod present;
+mod reflect;
+mod resolve;
+mod respond;
+mod result_validation;
+mod setting;
+mod skill_audit;
+mod validate;
+mod workflow;
+
+pub use setting::{Env, World};
+pub use workflow::{QuestionWorkflow, workflow};

@@ -1,0 +1,33 @@
+//! Settles the run's outcome. An answer carries the fingerprint and hash that prove it.
+
+use askgraph_state::{GraphState, Response, Status, Update};
+
+use crate::Env;
+use crate::setting::{Step, given};
+
+pub fn run(state: &GraphState, _: &Env) -> Step {
+    let (note, response) = match &state.halt {
+        Some(halt) => {
+            let (status, word) = match halt.fault {
+                Some(_) => (Status::Failed, "failed"),
+                None => (Status::Refused, "refused"),
+            };
+            let messages: Vec<_> = halt.issues.iter().map(|issue| issue.message.as_str()).collect();
+            let answer = messages.join(state.language.pick(" ", ""));
+            (
+                format!("{word} at {}", halt.node),
+                Response { status, answer, fingerprint: None, data_hash: None },
+            )
+        }
+        None => {
+            let response = Response {
+                status: Status::Answered,
+                answer: given(&state.presentation, "presentation")?.sentence.clone(),
+                fingerprint: Some(given(&state.contract, "contract")?.fingerprint()),
+                data_hash: Some(given(&state.table, "table")?.data_hash.clone()),
+            };
+            ("answered".to_owned(), response)
+        }
+    };
+    Ok(Update { response: Some(response), ..Update::noting(note) })
+}

@@ -1,0 +1,58 @@
+//! Checks that the locked table rests on complete rows and readable dates.
+
+use askgraph_analysis::DataEnd;
+use askgraph_policies::guards;
+use askgraph_semantic::project::FieldId;
+use askgraph_semantic::storage::TimeStorage;
+use askgraph_semantic::table::Value;
+use askgraph_state::{GraphState, Update};
+
+use crate::Env;
+use crate::setting::{Step, given, refuse};
+
+/// What the source said about one time field.
+pub struct TimeSpan<'a> {
+    pub field: &'a FieldId,
+    pub storage: &'a TimeStorage,
+    pub first: &'a Value,
+    pub last: &'a Value,
+    /// A value that is not stored as the plan assumed, else NULL.
+    pub misfit: &'a Value,
+}
+
+pub fn time_spans(state: &GraphState) -> impl Iterator<Item = TimeSpan<'_>> {
+    state.plan.iter().flat_map(|plan| {
+        let results = state.results.iter().skip(plan.aggregations.len());
+        plan.time_fields.iter().zip(results).filter_map(|((field, storage), result)| {
+            let [first, last, misfit] = &result.rows.first()?[..] else { return None };
+            Some(TimeSpan { field, storage, first, last, misfit })
+        })
+    })
+}
+
+pub fn run(state: &GraphState, env: &Env) -> Step {
+    let (plan, describer) = (given(&state.plan, "plan")?, env.describer(state));
+    let queries = plan.aggregations.iter().zip(&state.results);
+    let issues: Vec<_> = time_spans(state)
+        .filter_map(|span| guards::readable_dates(span.field, span.misfit, describer))
+        .chain(
+            queries
+                .filter_map(|(query, result)| guards::complete(query, &result.rows, describer))
+                .take(1),
+        )
+        .chain(guards::clean_cut(given(&state.findings, "findings")?.cuts.inside_tie, describer))
+        .collect();
+    if !issues.is_empty() {
+        return Ok(refuse("result_validation", issues));
+    }
+    let data_ends: Vec<_> = time_spans(state)
+        .filter_map(|span| {
+            Some(DataEnd { field: span.field.clone(), day: span.storage.day_of(span.last)? })
+        })
+        .collect();
+    let dates =
+        data_ends.iter().map(|end| format!("; {} is all dates, up to {}", end.field, end.day));
+    let note =
+        dates.fold("nothing was computed from cut-off rows".to_owned(), |note, more| note + &more);
+    Ok(Update { data_ends, ..Update::noting(note) })
+}

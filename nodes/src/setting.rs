@@ -1,0 +1,73 @@
+//! What nodes are given besides the state, and the steps that they all share.
+
+use std::sync::Arc;
+
+use askgraph_policies::{Caller, Scope};
+use askgraph_runtime::{NodeError, Store};
+use askgraph_semantic::describe::Describer;
+use askgraph_semantic::issue::{Gate, Issue};
+use askgraph_semantic::project::Project;
+use askgraph_semantic::resolver::Resolver;
+use askgraph_sources::{SourceError, Sources};
+use askgraph_state::{GraphState, Halt, Update};
+use jiff::tz::TimeZone;
+
+/// What every node may read. It is outside the state, so editing a checkpoint cannot change it.
+pub struct Env {
+    pub project: Arc<Project>,
+    pub caller: Caller,
+}
+
+/// The outside world, which a node reaches only inside a journaled effect.
+pub struct World {
+    pub sources: Arc<Sources>,
+    pub store: Store,
+    pub session: String,
+}
+
+pub(crate) type Context = askgraph_runtime::Context<World>;
+pub(crate) type Step = Result<Update, NodeError>;
+
+impl Env {
+    pub(crate) fn describer(&self, state: &GraphState) -> Describer<'_> {
+        Describer { project: &self.project, language: state.language }
+    }
+
+    pub(crate) fn resolver<'a>(&'a self, state: &'a GraphState) -> Result<Resolver<'a>, NodeError> {
+        let today = given(&state.clock, "clock")?.today;
+        let resolver = Resolver::new(&self.project, &state.question, today);
+        Ok(resolver.following(state.earlier.as_ref()).with_decisions(&state.decisions))
+    }
+
+    pub(crate) fn scope(&self, state: &GraphState) -> Result<Scope<'_>, Issue> {
+        Scope::of(&self.caller, &self.project, state.language)
+    }
+
+    /// Reads the machine's settings, so it belongs inside an effect.
+    pub(crate) fn time_zone(&self) -> TimeZone {
+        self.project.timezone.clone().unwrap_or_else(TimeZone::system)
+    }
+}
+
+/// A part of the state that an earlier node must have filled in.
+pub(crate) fn given<'a, T>(part: &'a Option<T>, name: &str) -> Result<&'a T, NodeError> {
+    part.as_ref().ok_or_else(|| format!("the state has no `{name}` yet").into())
+}
+
+pub(crate) fn refuse(node: &str, issues: Vec<Issue>) -> Update {
+    let reasons: Vec<_> =
+        issues.iter().map(|issue| format!("{}: {}", issue.gate, issue.message)).collect();
+    let halt = Halt { node: node.to_owned(), issues, fault: None, retrying: false };
+    Update { halt: Some(halt), ..Update::noting(reasons.join(" ")) }
+}
+
+pub(crate) fn source_failed(node: &str, gate: Gate, error: SourceError) -> Update {
+    let mut update = refuse(node, vec![Issue::new(gate, "", error.message)]);
+    update.halt.iter_mut().for_each(|halt| halt.fault = Some(error.fault));
+    update
+}
+
+/// "1 row", "2 rows".
+pub(crate) fn counted(count: usize, one: &str, several: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { several })
+}

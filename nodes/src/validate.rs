@@ -1,0 +1,30 @@
+//! Holds the ledger and the contract against the gates and the caller's rights.
+
+use askgraph_policies::gates::{self, Case};
+use askgraph_state::{GraphState, Update};
+
+use crate::Env;
+use crate::setting::{Step, given, refuse};
+
+pub fn run(state: &GraphState, env: &Env) -> Step {
+    if state.halt.is_some() {
+        return Ok(Update::noting("there is no plan to check"));
+    }
+    let case = Case {
+        question: &state.question,
+        resolver: &env.resolver(state)?,
+        describer: env.describer(state),
+        proposal: given(&state.proposal, "proposal")?,
+        contract: given(&state.contract, "contract")?,
+        found: given(&state.discovered, "discovered")?,
+        earlier: state.earlier.as_ref(),
+        decisions: &state.decisions,
+    };
+    Ok(match env.scope(state).map_err(|issue| vec![issue]).and_then(|_| gates::check(&case)) {
+        Ok(passed) => {
+            let codes: Vec<_> = passed.iter().map(ToString::to_string).collect();
+            Update::noting(format!("passed {} and the caller's rights", codes.join(", ")))
+        }
+        Err(issues) => refuse("validate", issues),
+    })
+}

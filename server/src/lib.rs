@@ -1,0 +1,76 @@
+//! The HTTP API. It checks who is calling and translates; the agent decides everything else.
+
+mod auth;
+mod chat;
+mod failure;
+mod runs;
+mod stream;
+
+use std::sync::Arc;
+
+use askgraph_agent::{Agent, ProjectChoice};
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Json, Router, middleware};
+use serde_json::json;
+use tokio::net::TcpListener;
+
+pub use auth::{Access, new_token};
+use failure::Failure;
+
+/// Far above the longest question, even with every character escaped.
+const LARGEST_BODY: usize = 64 << 10;
+
+pub struct Server {
+    pub agent: Arc<Agent>,
+    pub project: ProjectChoice,
+    pub access: Access,
+}
+
+type Shared = axum::extract::State<Arc<Server>>;
+
+impl Server {
+    /// Serves until `shutdown` completes, then lets the requests in progress finish.
+    pub async fn serve(
+        self,
+        listener: TcpListener,
+        shutdown: impl Future<Output = ()> + Send + 'static,
+    ) -> std::io::Result<()> {
+        // Events are small, and must not wait for the one before to be acknowledged.
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        axum::serve(listener, self.router()).with_graceful_shutdown(shutdown).await
+    }
+
+    fn router(self) -> Router {
+        let server = Arc::new(self);
+        Router::new()
+            .route("/api/chat/query", post(chat::query))
+            .route("/api/chat/query/stream", post(chat::query_stream))
+            .route("/api/runs", get(runs::list))
+            .route("/api/runs/{id}", get(runs::one))
+            .route("/api/runs/{id}/checkpoints", get(runs::checkpoints))
+            .route("/api/runs/{id}/checkpoints/{step}", get(runs::state_after))
+            .route("/api/runs/{id}/replay", post(runs::replay))
+            .route("/api/runs/{id}/resume", post(chat::resume))
+            .route("/api/runs/{id}/resume/stream", post(chat::resume_stream))
+            .route(
+                "/api/graph",
+                get(async || Json(json!({"mermaid": askgraph_agent::workflow_as_mermaid()}))),
+            )
+            // Every route above this line needs the token.
+            .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
+            .route(
+                "/api/health",
+                get(async || Json(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}))),
+            )
+            .route("/signin", get(auth::sign_in))
+            .fallback(async || Failure::new(StatusCode::NOT_FOUND, "There is no such route."))
+            .method_not_allowed_fallback(async || {
+                Failure::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method.")
+            })
+            .layer(DefaultBodyLimit::max(LARGEST_BODY))
+            .with_state(server)
+    }
+}

@@ -1,0 +1,153 @@
+//! The command line.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use askgraph_agent::ProjectChoice;
+use clap::{Args, Parser, Subcommand};
+use jiff::civil::Date;
+
+use crate::output;
+
+const PROJECT_FILE: &str = "askgraph.yaml";
+
+#[derive(Parser)]
+#[command(version, about)]
+pub struct Arguments {
+    /// The folder for runs and the demo [default: ~/.askgraph]
+    #[arg(long, global = true, env = "ASKGRAPH_HOME", value_name = "FOLDER", display_order = 100)]
+    pub home: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Stored(Stored),
+    /// Print the workflow as a Mermaid flowchart
+    Graph,
+}
+
+// The commands that need the home folder.
+#[derive(Subcommand)]
+pub enum Stored {
+    /// Answer a question in English or Chinese
+    #[command(after_help = "Exit codes: 0 answered, 1 failed, 3 needs input, 4 refused.")]
+    Ask(Ask),
+    /// Serve the HTTP API
+    Serve(Serve),
+    /// List, inspect, replay and resume runs
+    #[command(subcommand)]
+    Runs(Runs),
+}
+
+#[derive(Args)]
+pub struct Ask {
+    pub question: String,
+    #[command(flatten)]
+    pub project: ProjectFlag,
+    /// Take this day as today
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub today: Option<Date>,
+    /// Ask as one of the project's users instead of its owner
+    #[arg(long = "as", value_name = "USER")]
+    pub user: Option<String>,
+    /// Ask in this session, so that a follow-up can refer to the question before
+    #[arg(long, value_name = "NAME")]
+    pub session: Option<String>,
+    #[command(flatten)]
+    pub view: View,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct View {
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    pub json: bool,
+    /// Also print the SQL
+    #[arg(long)]
+    pub sql: bool,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub project: ProjectFlag,
+    /// The address to listen on. Port 0 picks a free one
+    #[arg(long, default_value = "127.0.0.1:7878", value_name = "ADDRESS:PORT")]
+    pub listen: SocketAddr,
+}
+
+#[derive(Args)]
+pub struct ProjectFlag {
+    /// The project file [default: ./askgraph.yaml, else the built-in demo]
+    #[arg(long, value_name = "FILE")]
+    project: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Runs {
+    /// List runs, newest first
+    List {
+        /// Only the runs of this session
+        #[arg(long, value_name = "NAME")]
+        session: Option<String>,
+        /// Only runs older than this one
+        #[arg(long, value_name = "RUN_ID")]
+        before: Option<String>,
+        /// The most runs to list
+        #[arg(long, default_value_t = 20)]
+        limit: u32,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show each step of a run: what it changed, why, and how long it took
+    Show {
+        /// A run's id, or `last`
+        run_id: String,
+        /// Print this step's update and effects, and the state after it
+        #[arg(long, value_name = "STEP")]
+        step: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run today's code against a recorded run, with no database and no project file
+    #[command(after_help = "Exits with 1 if a step differs from the record.")]
+    Replay {
+        /// A run's id, or `last`
+        run_id: String,
+        /// Show one step at a time with its whole update, and wait for Enter after each
+        #[arg(long, conflicts_with = "json")]
+        step: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Answer a run that is waiting for a choice, or go on with one that was cut off
+    Resume {
+        /// A run's id, or `last`
+        run_id: String,
+        /// The id of the option to pick
+        #[arg(long, value_name = "ID")]
+        option: Option<String>,
+        #[command(flatten)]
+        view: View,
+    },
+}
+
+impl ProjectFlag {
+    pub fn choice(self, today: Option<Date>) -> ProjectChoice {
+        // A dangling link is a project file that cannot be read, not a wish for the demo.
+        let here = || std::fs::symlink_metadata(PROJECT_FILE).is_ok().then(|| PROJECT_FILE.into());
+        self.project.or_else(here).map_or_else(
+            || {
+                output::aside(&format!("There is no {PROJECT_FILE} here, so this is the built-in demo, with generated data."));
+                ProjectChoice::Demo(today)
+            },
+            ProjectChoice::File,
+        )
+    }
+}

@@ -1,0 +1,163 @@
+//! `askgraph ask`: progress, a choice where one is needed, and the answer.
+
+use std::io::{IsTerminal, Write, stderr, stdin, stdout};
+use std::process::ExitCode;
+
+use askgraph_agent::{
+    Agent, Caller, Choice, ColumnKind, Origin, Pending, ProgressKind, Question, Reply, Status,
+};
+use dialoguer::Select;
+
+use crate::arguments::{Ask, View};
+use crate::{Outcome, output};
+
+/// On a screen. A pipe and `--json` get every row.
+const MOST_ROWS_SHOWN: usize = 60;
+
+pub async fn run(
+    agent: &Agent,
+    Ask { question, project, today, user, session, view }: Ask,
+) -> Outcome {
+    let caller = user.map_or(Caller::Owner, Caller::User);
+    let question = Question { text: question, session, today, caller };
+    let pending = agent.ask(&project.choice(today), question, shows_progress(view)).await?;
+    conclude(agent, follow(pending).await, view).await
+}
+
+pub fn shows_progress(view: View) -> bool {
+    !view.json && stderr().is_terminal()
+}
+
+/// Names each step on one line as it finishes.
+pub async fn follow(mut pending: Pending) -> Reply {
+    let mut steps = 0;
+    while let Some(progress) = pending.progress().await {
+        if let ProgressKind::StepFinished(step) = progress.kind {
+            let _ = write!(stderr(), "{}{}", if steps == 0 { "" } else { " → " }, step.step);
+            steps += 1;
+        }
+    }
+    if steps > 0 {
+        output::aside("\n");
+    }
+    pending.reply().await
+}
+
+/// Lets a person at a terminal answer the run's questions, then prints the outcome.
+pub async fn conclude(agent: &Agent, mut reply: Reply, view: View) -> Outcome {
+    while let (Status::NeedsInput, Some(run)) = (reply.status, reply.run_id)
+        && shows_progress(view)
+        && stdin().is_terminal()
+        && let Some(choice) = pick(&reply)?
+    {
+        reply = follow(agent.resume(run, Some(&choice.id), true).await?).await;
+    }
+    if view.json {
+        output::json(&reply);
+    } else {
+        print(&reply, view);
+    }
+    Ok(ExitCode::from(match reply.status {
+        Status::Answered => 0,
+        Status::Failed => 1,
+        Status::NeedsInput => 3,
+        Status::Refused => 4,
+    }))
+}
+
+fn pick(reply: &Reply) -> Result<Option<&Choice>, dialoguer::Error> {
+    let labels = reply.options.iter().map(|option| output::printable(&label(option, reply)));
+    let recommended =
+        reply.options.iter().position(|option| option.recommended).unwrap_or_default();
+    let menu = Select::new()
+        .with_prompt(output::printable(&reply.answer))
+        .items(labels)
+        .default(recommended);
+    Ok(menu.interact_opt()?.map(|at| &reply.options[at]))
+}
+
+fn label(option: &Choice, reply: &Reply) -> String {
+    let mark =
+        if option.recommended { reply.language.pick(" (recommended)", "（推荐）") } else { "" };
+    format!("{}{mark}", option.label)
+}
+
+fn print(reply: &Reply, view: View) {
+    let run = reply.run_id.map(|id| id.to_string()).unwrap_or_default();
+    match reply.status {
+        Status::Answered => {
+            output::line(&reply.answer);
+            print_rows(reply);
+            print_evidence(reply, view);
+            output::line(&format!(
+                "\nrun {run} · data hash {}",
+                reply.data_hash.as_deref().unwrap_or_default()
+            ));
+        }
+        Status::NeedsInput => {
+            output::line(&reply.answer);
+            output::table(
+                &[],
+                reply.options.iter().map(|it| vec![it.id.clone(), label(it, reply)]),
+                &[],
+            );
+            let to_answer = reply.language.pick("To answer:", "选好后运行：");
+            output::line(&format!("\n{to_answer} askgraph runs resume {run} --option ID"));
+        }
+        Status::Refused | Status::Failed => {
+            let gates: Vec<_> =
+                reply.issues.iter().map(|issue| format!(" {}", issue.gate)).collect();
+            let owner =
+                reply.node.as_ref().map(|node| format!(" · stopped at {node}{}", gates.concat()));
+            let text = format!("{}\n\nrun {run}{}", reply.answer, owner.unwrap_or_default());
+            if reply.status == Status::Failed {
+                output::aside(&format!("error: {text}"))
+            } else {
+                output::line(&text)
+            }
+        }
+    }
+}
+
+fn print_rows(reply: &Reply) {
+    let Reply { columns, rows, language, .. } = reply;
+    if rows.is_empty() {
+        return;
+    }
+    let shown = if stdout().is_terminal() { MOST_ROWS_SHOWN } else { rows.len() };
+    let titles: Vec<_> = columns.iter().map(|column| column.title.as_str()).collect();
+    let numbers: Vec<_> =
+        (0..columns.len()).filter(|at| columns[*at].kind == ColumnKind::Metric).collect();
+    let cells = rows.iter().take(shown).map(|row| {
+        columns.iter().zip(row).map(|(column, cell)| column.show(cell, *language)).collect()
+    });
+    output::line("");
+    output::table(&titles, cells, &numbers);
+    if let Some(more @ 1..) = rows.len().checked_sub(shown) {
+        let english =
+            format!("  … and {more} more. Pipe the output, or pass --json, to get them all.");
+        output::line(
+            &language.pick(
+                english,
+                format!("  … 还有{more}行。通过管道输出或加上 --json 可以得到全部。"),
+            ),
+        );
+    }
+}
+
+fn print_evidence(reply: &Reply, view: View) {
+    let language = reply.language;
+    output::line(language.pick("\nRead as", "\n理解为"));
+    let entries = reply.read_as.iter().map(|entry| {
+        let origin = match entry.origin {
+            Origin::Question => "",
+            Origin::Earlier => language.pick(" (earlier)", "（沿用）"),
+            Origin::Choice => language.pick("(picked)", "（选择）"),
+        };
+        vec![format!("{}{origin}", entry.words), entry.kind.clone(), entry.meaning.clone()]
+    });
+    output::table(&[], entries, &[]);
+    for sql in reply.sql.iter().filter(|_| view.sql) {
+        output::line(&format!("\n{sql};"));
+    }
+}

@@ -1,0 +1,53 @@
+//! The `askgraph` command. It parses arguments and prints; the agent decides everything else.
+
+mod arguments;
+mod ask;
+mod output;
+mod runs;
+mod serve;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use askgraph_agent::{Agent, Reply};
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    // Programs that pass `--json` get one object even when the arguments themselves are wrong.
+    let json = std::env::args_os().any(|argument| argument == "--json");
+    let outcome = match Arguments::try_parse() {
+        Ok(arguments) => run(arguments).await,
+        Err(error) if json && error.use_stderr() => Err(error.to_string().trim().into()),
+        Err(error) => error.exit(),
+    };
+    outcome.unwrap_or_else(|error| {
+        if json {
+            output::json(&Reply::failed(&error));
+        } else {
+            output::aside(&format!("error: {error}"));
+        }
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(Arguments { home, command }: Arguments) -> Outcome {
+    let Command::Stored(command) = command else {
+        output::line(askgraph_agent::workflow_as_mermaid().trim_end());
+        return Ok(ExitCode::SUCCESS);
+    };
+    let home = home.or_else(|| Some(std::env::home_dir()?.join(".askgraph")));
+    let agent =
+        Arc::new(Agent::open(&home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?).await?);
+    let outcome = match command {
+        arguments::Stored::Ask(ask) => ask::run(&agent, ask).await,
+        arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
+        arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
+    };
+    agent.close().await;
+    outcome
+}

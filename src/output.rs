@@ -1,0 +1,50 @@
+//! Writing to the terminal. Text from a question or a database never becomes a control sequence.
+
+use std::io::{Write, stderr, stdout};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+/// A closed pipe, as after `| head`, is not an error.
+pub fn line(text: &str) {
+    let _ = writeln!(stdout(), "{}", printable(text));
+}
+
+/// To standard error, which leaves standard output to the result.
+pub fn aside(text: &str) {
+    let _ = writeln!(stderr(), "{}", printable(text));
+}
+
+pub fn json(value: &impl Serialize) {
+    let mut out = std::io::BufWriter::new(stdout().lock());
+    let _ = serde_json::to_writer(&mut out, value).map(|()| writeln!(out));
+}
+
+pub fn pretty_json(value: &impl Serialize) {
+    line(&serde_json::to_string_pretty(value).unwrap_or_default());
+}
+
+pub fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+}
+
+/// Aligned columns, with those in `right` aligned to the right. `header` may be empty.
+pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>, right: &[usize]) {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    if !header.is_empty() {
+        table.set_header(header.iter().map(|title| printable(title)));
+    }
+    table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    for (at, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((2, 0));
+        if right.contains(&at) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    line(&table.trim_fmt());
+}
+
+pub fn duration(microseconds: u64) -> String {
+    format!("{:.2} ms", microseconds as f64 / 1_000.0)
+}

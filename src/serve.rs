@@ -1,0 +1,63 @@
+//! `askgraph serve`.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use askgraph_agent::Agent;
+use askgraph_server::{Access, Server, new_token};
+use tokio::net::TcpListener;
+
+use crate::arguments::Serve;
+use crate::{Outcome, output};
+
+pub async fn run(agent: Arc<Agent>, Serve { project, listen }: Serve) -> Outcome {
+    let given =
+        std::env::var_os("ASKGRAPH_TOKEN").map(|token| token.to_string_lossy().into_owned());
+    if given
+        .as_ref()
+        .is_some_and(|token| token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()))
+    {
+        return Err(
+            "ASKGRAPH_TOKEN must be printable ASCII with no spaces. Unset it to get a random one."
+                .into(),
+        );
+    }
+    let project = project.choice(None);
+    agent.load(&project).await?;
+    let listener = TcpListener::bind(listen)
+        .await
+        .map_err(|cause| format!("Cannot listen on {listen}: {cause}."))?;
+    let address = listener.local_addr()?;
+    let shutdown = shutdown()?;
+    output::line(&format!("Listening on http://{address}"));
+    let token = given.unwrap_or_else(|| {
+        let token = new_token();
+        output::line(&format!("Token: {token}\nSign in: http://{address}/signin?token={token}"));
+        token
+    });
+    if !address.ip().is_loopback() {
+        output::aside(
+            "Other machines can reach this address, and HTTP does not hide the token. Put TLS in front.",
+        );
+    }
+    Server { agent, project, access: Access::for_token(&token) }.serve(listener, shutdown).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(unix)]
+fn shutdown() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn shutdown() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

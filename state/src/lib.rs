@@ -1,0 +1,86 @@
+//! The state of one question, the updates that nodes return, and how one folds into the other.
+//!
+//! The state never holds the caller's identity, a connection or an authorized plan.
+
+mod parts;
+mod update;
+
+use std::sync::Arc;
+
+use askgraph_analysis::{DataEnd, Findings, Table};
+use askgraph_semantic::contract::Contract;
+use askgraph_semantic::language::Language;
+use askgraph_semantic::plan::{Lessons, Plan};
+use askgraph_semantic::proposal::Proposal;
+use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, Reading};
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+pub use parts::{Check, Clock, Executed, Halt, Presentation, ReadAs, Response, Status};
+pub use update::Update;
+
+/// Fields are in the order in which the workflow fills them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GraphState {
+    pub question: String,
+    /// The day that the caller asked to be taken as today.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_of: Option<Date>,
+    pub language: Language,
+
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<Clock>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intent: Option<Intent>,
+    /// The reading of the question that this one follows up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<Proposal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub discovered: Option<Discovered>,
+    /// The open question to the user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clarification: Option<Clarification>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposal>,
+
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contract: Option<Contract>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Plan>,
+    /// One for each of the plan's queries, in its order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<Executed>,
+    /// What reflection passed on to each further attempt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lessons: Vec<Lessons>,
+
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<Arc<Table>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Findings>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub data_ends: Vec<DataEnd>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub presentation: Option<Presentation>,
+
+    /// Why the run cannot go on as planned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub halt: Option<Halt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
+}
+
+impl GraphState {
+    pub fn new(question: &str, as_of: Option<Date>) -> Self {
+        let language = Language::of(question);
+        Self { question: question.to_owned(), as_of, language, ..Self::default() }
+    }
+}

@@ -1,0 +1,79 @@
+//! The records that only the workflow itself produces.
+
+use std::sync::Arc;
+
+use askgraph_analysis::Chart;
+use askgraph_semantic::issue::Issue;
+use askgraph_semantic::proposal::Origin;
+use askgraph_semantic::table::Row;
+use askgraph_sources::Fault;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    pub today: Date,
+    pub timezone: Option<String>,
+}
+
+/// One line of an audit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub name: String,
+    pub finding: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Executed {
+    pub sql: String,
+    pub rows: Arc<Vec<Row>>,
+}
+
+/// A failure and its owner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Halt {
+    pub node: String,
+    pub issues: Vec<Issue>,
+    /// Set where a source is at fault rather than the question.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    /// Reflection found something else to try.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retrying: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Presentation {
+    pub sentence: String,
+    pub chart: Chart,
+    pub read_as: Vec<ReadAs>,
+}
+
+/// A ledger entry, for people.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReadAs {
+    pub words: String,
+    pub kind: String,
+    pub meaning: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Response {
+    pub status: Status,
+    pub answer: String,
+    /// The contract's, for an answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data_hash: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Answered,
+    NeedsInput,
+    Refused,
+    Failed,
+}

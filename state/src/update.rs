@@ -1,0 +1,115 @@
+//! What a step changes. This is all that its checkpoint holds.
+
+use std::sync::Arc;
+
+use askgraph_analysis::{DataEnd, Findings, Table};
+use askgraph_graph::State;
+use askgraph_semantic::contract::Contract;
+use askgraph_semantic::plan::{Lessons, Plan};
+use askgraph_semantic::proposal::Proposal;
+use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, Reading};
+use serde::{Deserialize, Serialize};
+
+use crate::{Check, Clock, Executed, GraphState, Halt, Presentation, Response};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Update {
+    /// What the node decided, and why. It is for people, and is not part of the state.
+    pub note: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<Clock>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intent: Option<Intent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<Proposal>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub discovered: Option<Discovered>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clarification: Option<Clarification>,
+    /// Appended. It closes the clarification.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposal>,
+    /// It begins an attempt, so it clears what the last one left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contract: Option<Contract>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Plan>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Executed>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lessons: Option<Lessons>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<Arc<Table>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Findings>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub data_ends: Vec<DataEnd>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub presentation: Option<Presentation>,
+    /// Of parallel steps that halt, the first in the plan's order is kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub halt: Option<Halt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
+}
+
+impl Update {
+    pub fn noting(note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..Self::default() }
+    }
+}
+
+impl State for GraphState {
+    type Update = Update;
+
+    fn apply(&mut self, update: Update) {
+        if update.contract.is_some() {
+            (self.plan, self.table, self.findings, self.halt) = (None, None, None, None);
+            self.results.clear();
+            self.data_ends.clear();
+        }
+        if let Some(decision) = update.decision {
+            if let Decision::Reword(question) = &decision {
+                self.question.clone_from(question);
+            }
+            self.clarification = None;
+            self.decisions.push(decision);
+        }
+        if let (Some(halt), Some(_)) = (&mut self.halt, &update.lessons) {
+            halt.retrying = true;
+        }
+        self.halt = self.halt.take().or(update.halt);
+        self.checks.extend(update.checks);
+        self.results.extend(update.result);
+        self.lessons.extend(update.lessons);
+        self.data_ends.extend(update.data_ends);
+        replace(&mut self.clock, update.clock);
+        replace(&mut self.intent, update.intent);
+        replace(&mut self.earlier, update.earlier);
+        replace(&mut self.reading, update.reading);
+        replace(&mut self.discovered, update.discovered);
+        replace(&mut self.clarification, update.clarification);
+        replace(&mut self.proposal, update.proposal);
+        replace(&mut self.contract, update.contract);
+        replace(&mut self.plan, update.plan);
+        replace(&mut self.table, update.table);
+        replace(&mut self.findings, update.findings);
+        replace(&mut self.presentation, update.presentation);
+        replace(&mut self.response, update.response);
+    }
+}
+
+fn replace<T>(field: &mut Option<T>, new: Option<T>) {
+    *field = new.or(field.take());
+}
