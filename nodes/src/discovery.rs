@@ -51,8 +51,12 @@ fn note(found: &Discovered) -> String {
     }
     if !found.agreements.is_empty() {
         note += &format!(
-            "; {} on every row",
-            counted(found.agreements.len(), "pair of fields agrees", "pairs of fields agree")
+            "; {}",
+            counted(
+                found.agreements.len(),
+                "choice of field is settled by the rows",
+                "choices of field are settled by the rows"
+            )
         );
     }
     format!("found {note}")

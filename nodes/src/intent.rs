@@ -68,10 +68,11 @@ async fn last_question(
     let filter = RunFilter {
         thread: Some(world.session.clone()),
         principal: Some(env.caller.principal()),
-        before: Some(this_run),
+        before: None,
         limit: MOST_TURNS_BACK,
     };
-    for run in world.store.runs(&filter).await? {
+    // This run may not be on disk yet, so it cannot mark the page. Ids rise with time.
+    for run in world.store.runs(&filter).await?.into_iter().filter(|run| run.id < this_run) {
         let state: GraphState = world.store.state(run.id).await?;
         if state.response.is_some_and(|response| response.status == Status::Answered) {
             return Ok(state.proposal);

@@ -39,7 +39,7 @@ impl Describer<'_> {
         if title.contains(&dataset) {
             return title;
         }
-        say!(self.language, "{dataset} {title}", "{dataset}的{title}")
+        say!(self.language, "{dataset} {title}", "{dataset}{title}")
     }
 
     pub fn measure(self, measure: &Measure) -> String {

@@ -18,8 +18,8 @@ pub enum Query {
     Values { field: FieldId, limit: usize },
     /// Those of a field's values that occur in the text, for a field with too many to list.
     ValuesIn { field: FieldId, text: String, limit: usize },
-    /// One row if the filters differ on any row, else none.
-    Disagreement { dataset: DatasetId, joins: Vec<Hop>, filters: [Filter; 2] },
+    /// One row if the filters differ on any row, else none. One alone is held against "never".
+    Disagreement { dataset: DatasetId, joins: Vec<Hop>, filters: (Filter, Option<Filter>) },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -24,8 +24,8 @@ pub fn time_span(rows: &Rows, field: &FieldId, storage: &TimeStorage) -> String 
     )
 }
 
-pub fn disagreement(rows: &Rows, filters: &[Filter; 2]) -> String {
-    let [left, right] =
-        filters.each_ref().map(|filter| format!("COALESCE({}, 0)", rows.filter(filter)));
-    format!("SELECT 1\n{}\nLIMIT 1", rows.clauses([format!("{left} <> {right}")]))
+pub fn disagreement(rows: &Rows, (left, right): &(Filter, Option<Filter>)) -> String {
+    let holds = |filter| format!("COALESCE({}, 0)", rows.filter(filter));
+    let differ = format!("{} <> {}", holds(left), right.as_ref().map_or("0".into(), holds));
+    format!("SELECT 1\n{}\nLIMIT 1", rows.clauses([differ]))
 }

@@ -68,7 +68,7 @@ impl Loader {
             condition,
             time,
             format,
-            lower_is_better: entry.best == Some(Best::Low),
+            lower_is_better: entry.best.map(|best| best == Best::Low),
         })
     }
 }

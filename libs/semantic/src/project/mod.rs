@@ -113,7 +113,7 @@ pub struct Dataset {
     routes: OnceLock<IndexMap<DatasetId, Route>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Relation {
     Table(String),
     /// One SELECT, as written.
@@ -160,7 +160,8 @@ pub struct Metric {
     pub condition: Option<Expression>,
     pub time: Option<FieldId>,
     pub format: Format,
-    pub lower_is_better: bool,
+    /// `None` where the project does not say.
+    pub lower_is_better: Option<bool>,
 }
 
 #[derive(Debug)]

@@ -29,7 +29,9 @@ impl Resolver<'_> {
         items.retain(|item| {
             !matches!(
                 item.word(),
-                Some(Word::Filler | Word::Greeting | Word::Comma | Word::Classifier)
+                Some(
+                    Word::Filler | Word::Request | Word::Greeting | Word::Comma | Word::Classifier
+                )
             )
         });
         let Some(first) = items.first() else { return Intent::SmallTalk };
@@ -73,10 +75,7 @@ impl Resolver<'_> {
         let mut governed = false;
         let narrows =
             items[0].word().is_some_and(|word| word.is_preposition() || word == Word::Not)
-                || self
-                    .tokens
-                    .iter()
-                    .any(|token| matches!(&*token.text, "only" | "just" | "只" | "仅"));
+                || items.iter().any(|item| item.word() == Some(Word::Only));
         items.iter().any(|item| {
             let grouped = std::mem::replace(
                 &mut governed,

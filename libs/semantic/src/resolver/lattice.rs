@@ -290,7 +290,11 @@ impl<'a> Lattice<'a> {
         let directly = ending_at(hit.tokens.start)
             .map(|(_, edge)| (edge, !is_glue || self.resolver.is_shouted(&hit.tokens)));
         let linked = links.flat_map(ending_at).map(|(_, edge)| (edge, true));
-        directly.chain(linked).any(|(edge, stands_out)| {
+        let field_follows = (self.edges.get(hit.tokens.end).into_iter().flatten()).any(
+            |edge| matches!(&edge.lexeme, Lexeme::Noun(noun) if noun.fields.contains(&hit.field)),
+        );
+        let is_han = self.resolver.tokens[hit.tokens.start].kind == TokenKind::Han;
+        field_follows && is_han || directly.chain(linked).any(|(edge, stands_out)| {
             matches!(&edge.lexeme, Lexeme::Noun(noun) if stands_out && noun.fields.contains(&hit.field)
                 || names_a_row && noun.plural != Some(true) && noun.datasets.contains(dataset))
         })

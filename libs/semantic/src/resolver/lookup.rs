@@ -210,21 +210,25 @@ impl Resolver<'_> {
     }
 
     fn check(&self, finer: &Hit, coarser: &Hit) -> Option<AgreementCheck> {
-        let [dataset, other] = [finer, coarser].map(|hit| &self.project[&hit.field].dataset);
-        let route = self.project.route(dataset, other).filter(|it| !it.to_many() && !it.tied)?;
-        let filters = [finer, coarser].map(|hit| Filter {
+        let project = self.project;
+        let [dataset, other] = [finer, coarser].map(|hit| &project[&hit.field].dataset);
+        let route = project.route(dataset, other).filter(|it| !it.to_many() && !it.tied)?;
+        let [first, second] = [finer, coarser].map(|hit| Filter {
             condition: Condition::Field(hit.field.clone(), Test::OneOf(hit.values.clone())),
             negated: false,
         });
+        // Every employee is in the table of managers, but few of them manage anyone.
+        let two_roles = dataset != other && project[dataset].relation == project[other].relation;
         Some(AgreementCheck {
             agreement: Agreement {
                 tokens: finer.tokens.clone(),
                 fields: [finer.field.clone(), coarser.field.clone()],
+                second_is_unused: two_roles,
             },
             query: Query::Disagreement {
                 dataset: dataset.clone(),
                 joins: route.hops.clone(),
-                filters,
+                filters: (second, (!two_roles).then_some(first)),
             },
         })
     }

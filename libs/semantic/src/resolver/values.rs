@@ -41,12 +41,15 @@ pub struct Hit {
     pub among: usize,
 }
 
-/// Two fields hold the value that these tokens name on exactly the same joined rows.
+/// Why it does not matter that the value which these tokens name fits two fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Agreement {
     pub tokens: Range<usize>,
     /// The first field's dataset belongs to the second's.
     pub fields: [FieldId; 2],
+    /// Both are one table in two roles, and no joined row has the value in the second. Otherwise
+    /// they hold it on exactly the same joined rows.
+    pub second_is_unused: bool,
 }
 
 /// A known name or value that unknown words may have been meant as.

@@ -1,7 +1,7 @@
 //! Binds conditions to fields, and mentioned datasets to what they imply.
 
 use super::super::grammar::{ConditionKind, ConditionPhrase, Mention, ValueChoice};
-use super::super::words::Word;
+use super::super::words::{Word, meanings_of};
 use super::super::{Feature, Stop, unsupported};
 use super::{Binder, Meaning};
 use crate::issue::{Gate, Issue};
@@ -16,13 +16,44 @@ const TARGET_WORDS: [&str; 5] = ["to", "target", "dest", "destination", "arrival
 impl Binder<'_> {
     pub(super) fn filters(&mut self) -> Result<(), Stop> {
         for phrase in &self.sentence.conditions {
-            let condition = self.condition(phrase)?;
-            let filter = Filter { condition, negated: phrase.negated };
-            if !self.joins_earlier_list(phrase, &filter)? {
+            let filter = Filter { condition: self.condition(phrase)?, negated: phrase.negated };
+            let datasets = filter.condition.datasets(self.project);
+            // "Customers who only bought tea" is not "customers who bought tea".
+            if let Some(only) =
+                self.sentence.only.as_ref().filter(|_| self.resolver.earlier.is_none())
+                && datasets.iter().any(|id| matches!(self.distance(id), Some((true, _))))
+            {
+                return Err(self.misplaced(std::slice::from_ref(only)));
+            }
+            if self.is_meant(phrase, &filter)? && !self.joins_earlier_list(phrase, &filter)? {
                 self.enter(&phrase.spans, Binding::Filter(filter));
             }
         }
         Ok(())
+    }
+
+    /// "Orders placed in May" may or may not be about the status "placed".
+    fn is_meant(&self, phrase: &ConditionPhrase, filter: &Filter) -> Result<bool, Stop> {
+        let words = self.words(&phrase.spans);
+        let is_ordinary = meanings_of(&words).iter().any(|word| match word {
+            Word::Verb(_) => !phrase.before_noun,
+            word => *word == Word::Request,
+        });
+        let governed =
+            phrase.preposition.is_some_and(|word| word.is_preposition() || word == Word::By);
+        if !is_ordinary || phrase.cued || governed {
+            return Ok(true);
+        }
+        let ordinary = say!(
+            self.describer.language,
+            "an ordinary word, not a condition",
+            "只是普通用词，不是筛选条件"
+        );
+        let meanings = vec![
+            Meaning { value: true, label: self.describer.filter(filter) },
+            Meaning { value: false, label: ordinary },
+        ];
+        self.one_of(&phrase.spans, meanings)
     }
 
     fn condition(&self, phrase: &ConditionPhrase) -> Result<Condition, Stop> {
@@ -199,6 +230,7 @@ impl Binder<'_> {
                     it.tokens == hit.tokens
                         && it.fields.contains(&near.field)
                         && it.fields.contains(&far.field)
+                        && !(it.second_is_unused && it.fields[0] == far.field)
                 })
             })
     }
@@ -302,6 +334,11 @@ impl Binder<'_> {
 
     /// "Compare sales by store" and "sales vs cost" compare what the table shows anyway.
     fn is_only_a_verb(&self, versus: &std::ops::Range<usize>) -> bool {
+        // "Compare March to April" reads like one range, but means two periods.
+        let period = self.sentence.period.iter().map(|(_, span)| self.resolver.words(span));
+        if period.flat_map(str::split_whitespace).any(|word| word.eq_ignore_ascii_case("to")) {
+            return false;
+        }
         let starts =
             self.sentence.quantities.iter().flat_map(|it| &it.spans).map(|span| span.start);
         self.sentence.quantities.len() > 1 && starts.clone().any(|start| start > versus.start)

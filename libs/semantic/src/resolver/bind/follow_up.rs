@@ -86,7 +86,7 @@ impl Binder<'_> {
             .iter()
             .any(|id| old.condition.fields(project).contains(id));
         // One value may have been bound to either of two fields that agree.
-        let twin = self.found.agreements.iter().any(|it| {
+        let twin = self.found.agreements.iter().filter(|it| !it.second_is_unused).any(|it| {
             let [mine, theirs] = [new, old].map(|filter| filter.condition.fields(project));
             mine.iter().any(|id| it.fields.contains(id))
                 && theirs.iter().any(|id| it.fields.contains(id))

@@ -1,9 +1,11 @@
 //! Binds groups, time and rankings.
 
+use std::ops::Range;
+
 use super::super::Stop;
 use super::super::grammar::{GroupPhrase, Grouped, Mention};
 use super::{Binder, Meaning};
-use crate::project::{FieldId, FieldRole};
+use crate::project::{FieldId, FieldRole, FormatKind, Formula, Function};
 use crate::proposal::{Binding, Condition, Filter, Group, Measure, Ranking, Test};
 use crate::say;
 use crate::time::{Grain, Window};
@@ -168,8 +170,6 @@ impl Binder<'_> {
             .into_iter()
             .map(|it| Meaning { label: self.describer.measure(&it), value: it });
         let measure = self.one_of(&phrase.spans, meanings.collect())?;
-        let lower_is_better =
-            matches!(&measure, Measure::Metric(id) if self.project[id].lower_is_better);
         let within = match phrase.subject {
             Some(subject) => (groups.iter().enumerate())
                 .filter(|(at, _)| *at != subject)
@@ -178,12 +178,46 @@ impl Binder<'_> {
             None if groups.is_empty() => earlier_ranking.map(|it| it.within).unwrap_or_default(),
             None => Vec::new(),
         };
-        let descending = phrase.descending != (phrase.by_merit && lower_is_better);
+        let descending = phrase.descending
+            != (phrase.by_merit && self.lower_is_better(&measure, &phrase.spans)?);
         self.enter(
             &phrase.spans,
             Binding::Ranking(Ranking { measure, descending, limit: phrase.limit, within }),
         );
         Ok(())
+    }
+
+    /// More is taken to be better for totals and counts. A rate or an average can go either way.
+    fn lower_is_better(&self, measure: &Measure, spans: &[Range<usize>]) -> Result<bool, Stop> {
+        let known = match measure {
+            Measure::Metric(id) => {
+                let metric = &self.project[id];
+                let adds_up =
+                    matches!(metric.format.kind, FormatKind::Amount | FormatKind::Integer)
+                        || matches!(metric.formula, Formula::Term(_))
+                            && metric
+                                .aggregates
+                                .iter()
+                                .all(|it| it.function == Function::Sum || it.function.counts());
+                metric.lower_is_better.or(adds_up.then_some(false))
+            }
+            Measure::Count(_) | Measure::Aggregate(Function::Sum | Function::CountDistinct, _) => {
+                Some(false)
+            }
+            Measure::Aggregate(..) | Measure::Own(_) => None,
+        };
+        let (language, name) = (self.describer.language, self.describer.measure(measure));
+        let meanings = vec![
+            Meaning {
+                value: false,
+                label: say!(language, "a higher {name} is better", "{name}越高越好"),
+            },
+            Meaning {
+                value: true,
+                label: say!(language, "a lower {name} is better", "{name}越低越好"),
+            },
+        ];
+        known.map_or_else(|| self.one_of(spans, meanings), Ok)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::super::grammar::{Counting, Grouped, Limit, Quantity};
 use super::super::lattice::Noun;
-use super::super::words::{Unit, Word, meanings};
+use super::super::words::{Unit, Word, meanings, meanings_of};
 use super::super::{Feature, Stop, unsupported};
 use super::{Binder, Meaning};
 use crate::issue::{Gate, Issue};
@@ -13,6 +13,7 @@ use crate::project::{
 use crate::proposal::{Binding, Bound, Condition, Measure, Threshold};
 use crate::say;
 use crate::text::tokenize;
+use crate::time::PeriodError;
 
 impl Binder<'_> {
     /// Enters every measure, and returns the one that a ranking goes by.
@@ -69,7 +70,12 @@ impl Binder<'_> {
         let numbers = self.in_context(noun.fields_in(&[FieldRole::Measure], project));
         let aggregates =
             |function| numbers.iter().map(move |field| Measure::Aggregate(function, field.clone()));
-        let mut metrics = self.traded(noun).unwrap_or_else(|| noun.metrics.clone());
+        let mut metrics = self.traded(noun, *counting).unwrap_or_else(|| noun.metrics.clone());
+        if *counting == Counting::Distinct {
+            metrics.retain(|id| {
+                self.sole_aggregate(id).is_some_and(|(function, _)| function.counts())
+            });
+        }
         if *counting == Counting::HowMany {
             // "How many sales" does not ask for money.
             metrics.retain(|id| {
@@ -126,9 +132,7 @@ impl Binder<'_> {
     }
 
     fn says_total(&self, spans: &[std::ops::Range<usize>]) -> bool {
-        let is_total = |span| {
-            meanings(&exact_key_of(&tokenize(self.resolver.words(span)))).contains(&Word::Total)
-        };
+        let is_total = |span| meanings_of(self.resolver.words(span)).contains(&Word::Total);
         self.sentence.combined.is_some() || spans.iter().any(is_total)
     }
 
@@ -175,12 +179,19 @@ impl Binder<'_> {
     }
 
     /// "How many tracks did we sell" asks for the metric "tracks sold", if there is one.
-    fn traded(&self, noun: &Noun) -> Option<Vec<MetricId>> {
-        let trade = self.sentence.trade.as_ref()?;
+    fn traded(&self, noun: &Noun, counting: Counting) -> Option<Vec<MetricId>> {
+        let participle = self.sentence.trade.as_ref()?.participle;
+        let qualifiers: &[&str] = match counting {
+            Counting::Distinct => &["distinct", "unique", "different"],
+            _ => &[""],
+        };
         let names = noun.datasets.iter().flat_map(|id| self.project[id].naming.all());
         names
-            .map(|name| self.metrics_called(&format!("{name} {}", trade.participle)))
-            .find(|it| !it.is_empty())
+            .flat_map(|name| {
+                qualifiers.iter().map(move |qualifier| format!("{qualifier} {name} {participle}"))
+            })
+            .map(|name| self.metrics_called(&name))
+            .find(|metrics| !metrics.is_empty())
     }
 
     fn metrics_called(&self, name: &str) -> Vec<MetricId> {
@@ -325,6 +336,28 @@ impl Binder<'_> {
         Some(limit.bound.times(factor))
     }
 
+    /// Rows that have a date but no name record events, such as a sale.
+    fn is_event(&self, dataset: &DatasetId) -> bool {
+        self.project[dataset].label.is_none() && !self.project.default_times(dataset).is_empty()
+    }
+
+    /// "Now" is not all of history, unless a condition such as "open" picks out the present.
+    pub(super) fn check_now(&self) -> Result<(), Stop> {
+        let narrowed = self.bindings().any(|binding| match binding {
+            Binding::Measure(Measure::Metric(id)) => self.project[id].condition.is_some(),
+            Binding::Filter(filter) => {
+                filter.condition.datasets(self.project).iter().any(|id| self.bases.contains(id))
+            }
+            other => matches!(other, Binding::Period(_)),
+        });
+        match &self.sentence.now {
+            Some(now) if !narrowed && self.bases.iter().any(|base| self.is_event(base)) => {
+                Err(self.resolver.bad_period(&PeriodError::Vague, now.clone()).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// "How many products were sold" must not be answered with how many products there are.
     pub(super) fn check_trade_verb(&self) -> Result<(), Stop> {
         let Some(trade) = &self.sentence.trade else { return Ok(()) };
@@ -349,13 +382,9 @@ impl Binder<'_> {
                 _ => false,
             })
         };
-        // Rows that have a date but no name record events, such as a sale.
-        let is_event = |base: &DatasetId| {
-            project[base].label.is_none() && !project.default_times(base).is_empty()
-        };
         let named_by_verb = self.ledger.iter().any(|entry| entry.spans.contains(&trade.span));
         match named_by_verb
-            || self.bases.iter().all(|base| is_event(base) || through_children(base))
+            || self.bases.iter().all(|base| self.is_event(base) || through_children(base))
         {
             true => Ok(()),
             false => Err(self.misplaced(std::slice::from_ref(&trade.span))),

@@ -57,6 +57,7 @@ pub(super) fn bind(
     binder.time()?;
     binder.mentions()?;
     binder.check_trade_verb()?;
+    binder.check_now()?;
     binder.ranking(ranked_by, &groups)?;
     binder.inherit()?;
     let mut ledger = binder.ledger;

@@ -261,6 +261,7 @@ impl Parser<'_> {
         let project = self.project;
         condition.spans.push(self.span(at));
         condition.preposition = self.word(at.wrapping_sub(1));
+        condition.before_noun = self.measured(self.skip(at + 1, &[Word::Possessive])).is_some();
         let joint = self.skip_back(at, &[Word::In, Word::From, Word::To, Word::With, Word::Link]);
         let follows_condition = (0..joint.min(at))
             .rfind(|at| self.noun(*at).is_none() && !self.is(*at, &[Word::Possessive]))

@@ -2,7 +2,8 @@
 
 use super::super::Feature;
 use super::super::words::Word;
-use super::{Failure, GroupPhrase, Grouped, Kind, Mention, Parser};
+use super::{Counting, Failure, GroupPhrase, Grouped, Kind, Mention, Noun, Parser, Quantity};
+use crate::project::{FieldRole, Function};
 use crate::time::Grain;
 
 impl Parser<'_> {
@@ -51,7 +52,12 @@ impl Parser<'_> {
                 .noun(at)
                 .is_some_and(|noun| !noun.metrics.is_empty() && noun.plural != Some(false));
         let Some((last, by)) = self.groupable(at).filter(|_| !ranks_by) else { return Ok(()) };
-        let averages = (0..marker_at).any(|at| self.is_average(at));
+        let averages =
+            (0..marker_at).any(|at| self.is(at, &[Word::Average]) || self.average(at).is_some());
+        if marker == Word::Per && self.averages_rows_of(&by) {
+            self.parts[marker_at].kind = Kind::Word(Word::In);
+            return Ok(());
+        }
         if marker == Word::Per && self.may_ask_for_average(&by, averages) {
             return self.unsupported(Feature::Nested, marker_at, last);
         }
@@ -87,11 +93,18 @@ impl Parser<'_> {
         }
     }
 
-    fn is_average(&self, at: usize) -> bool {
-        use super::Counting::Apply;
-        use crate::project::Function::Average;
-        self.is(at, &[Word::Average])
-            || matches!(self.kind(at), Some(Kind::Quantity(it)) if it.counting == Apply(Average))
+    fn average(&self, at: usize) -> Option<&Quantity> {
+        let Kind::Quantity(quantity) = self.kind(at)? else { return None };
+        (quantity.counting == Counting::Apply(Function::Average)).then_some(quantity)
+    }
+
+    /// "The average weight per parcel" is simply the average weight.
+    fn averages_rows_of(&self, by: &Grouped) -> bool {
+        let Grouped::Noun(noun) = by else { return false };
+        let averaged = (0..self.parts.len()).filter_map(|at| self.average(at));
+        averaged
+            .flat_map(|it| &it.noun.fields)
+            .any(|id| noun.datasets.contains(&self.project[id].dataset))
     }
 
     /// "Units per order" and "average cost per month" more often mean one number than a table.
@@ -114,7 +127,7 @@ impl Parser<'_> {
         let grain =
             if let Some(Word::Grain(grain)) = self.word(at + 1) { Some(grain) } else { None };
         let project = self.project;
-        let mut times = noun.fields_in(&[crate::project::FieldRole::Time], project);
+        let mut times = noun.fields_in(&[FieldRole::Time], project);
         if grain.is_some() {
             // "By order month" is the month of the order's own time.
             times.extend(noun.datasets.iter().filter_map(|id| project[id].time.clone()));
@@ -135,7 +148,7 @@ impl Parser<'_> {
         if grain.is_none() && other_grain {
             return None;
         }
-        let noun = super::Noun { fields: times, ..super::Noun::default() };
+        let noun = Noun { fields: times, ..Noun::default() };
         self.sentence.time_field = Some(Mention { noun, span: self.span(at), doubtful: false });
         Some((at + usize::from(grain.is_some()), Grouped::Time(grain.unwrap_or(Grain::Day))))
     }

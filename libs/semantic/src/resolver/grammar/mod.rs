@@ -123,7 +123,10 @@ impl Parser<'_> {
         let before = self.parts.last().map(|part| &part.kind);
         let sentence = &mut self.sentence;
         match word {
-            Word::Filler | Word::Greeting | Word::ReferBack => {}
+            Word::Filler | Word::Request | Word::Greeting | Word::ReferBack => {}
+            Word::Only => sentence.only = Some(span.clone()),
+            Word::Now if before.is_none() && self.resolver.earlier.is_some() => {}
+            Word::Now => sentence.now = Some(span.clone()),
             Word::Classifier => {
                 let counted = matches!(
                     before,

@@ -130,6 +130,7 @@ impl Parser<'_> {
             if !counts_things {
                 return self.misplaced(distinct);
             }
+            quantity.counting = Counting::Distinct;
             quantity.spans.push(self.span(distinct));
         }
         quantity.spans.push(self.span(word));

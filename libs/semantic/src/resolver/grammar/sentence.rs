@@ -29,6 +29,8 @@ pub struct Sentence {
     pub list: Option<Range<usize>>,
     pub combined: Option<Range<usize>>,
     pub versus: Option<Range<usize>>,
+    pub only: Option<Range<usize>>,
+    pub now: Option<Range<usize>>,
     pub separately: bool,
     pub asks_how_much: bool,
     /// In a follow-up: what it names comes on top of the last question.
@@ -55,6 +57,8 @@ pub enum Counting {
     /// The noun stands alone.
     AsNamed,
     HowMany,
+    /// "How many different".
+    Distinct,
     /// "How much", "total", 多少.
     Sum,
     Apply(Function),
@@ -84,6 +88,8 @@ pub struct ConditionPhrase {
     pub conjunction: Option<Word>,
     /// The conjunction between its own values.
     pub listed_with: Option<Word>,
+    /// It stands right before a noun, as an adjective does.
+    pub before_noun: bool,
     /// The question names its field, so it is no guess.
     pub cued: bool,
     pub spans: Spans,
@@ -148,6 +154,7 @@ impl Sentence {
             && self.mentions.is_empty()
             && self.time_field.is_none()
             && !compares_dimension
+            && (self.ranking.is_some() || self.groups.iter().all(|group| group.marker.is_some()))
     }
 }
 
@@ -159,6 +166,7 @@ impl ConditionPhrase {
             preposition: None,
             conjunction: None,
             listed_with: None,
+            before_noun: false,
             cued: false,
             spans: Vec::new(),
         }

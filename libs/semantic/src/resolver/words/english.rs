@@ -10,14 +10,21 @@ pub const WORDS: Vocabulary = &[
         "the|a|an|a single|any|all|all of|our|my|we|i|you|we've|i've|there|please|kindly|thanks|\
          thank you|can|could|would|can you|let's|let me|i'd like|i would like|i'd like to|\
          i would like to|we'd like|we'd like to|i want|i want to|we want|we want to|i need|\
-         i need to|we need|we need to|i wonder|i'm curious|help me|show|show me|show us|give|\
-         give me|give us|tell me|tell us|get me|see|know|find|find out|look at|look up|\
-         take a look at|check|display|pull|pull up|fetch|calculate|compute|work out|report|plot|\
-         chart|graph|summarize|summarise|summary|summary of|figure|figures|numbers|data|with us|\
-         for us|for me|from us|to us|only|just|either|both|exactly|actually|quick|quickly|\
-         look like|looking|how|what's|what is|what was|what are|what were|who's|who is|who was|\
-         who are|who were|how's|worth|performing|come to|came to|add up to|amount to",
+         i need to|we need|we need to|i wonder|i'm curious|help me|show me|show us|give|give me|\
+         give us|tell me|tell us|get me|see|know|find out|look at|look up|take a look at|pull up|\
+         calculate|work out|report on|report of|summarize|summarise|summary of|with us|for us|\
+         for me|from us|to us|either|both|exactly|actually|quickly|look like|looking|how|what's|\
+         what is|what was|what are|what were|who's|who is|who was|who are|who were|how's|\
+         in the database|in the system|in our system|on record|on file|worth|performing|come to|\
+         came to|add up to|amount to",
     ),
+    (
+        Word::Request,
+        "show|find|check|display|pull|fetch|compute|plot|chart|graph|summary|figure|figures|\
+         numbers|data|quick",
+    ),
+    (Word::Only, "only|just"),
+    (Word::Now, "now|right now|currently|at the moment|at present"),
     (Word::Greeting, "hi|hello|hey|good morning|help|who are you|what can you do|what can i ask"),
     (Word::Be, "is|are|was|were|be|been|being|equals|equal to|is equal to|named|called|titled"),
     (Word::Link, "that|who|do|does|did|done|doing|they|it"),
@@ -28,8 +35,8 @@ pub const WORDS: Vocabulary = &[
          earns|earned|earning|receive|received|record|recorded|handle|handles|handled|place|\
          places|placed|achieve|achieved|reach|reached|hit|produce|produced|contribute|contributed|\
          come|comes|came|come in|came in|come from|comes from|came from|go|goes|went|saw|seen|\
-         belong to|belongs to|belonging to|located|based|live|lives|living|exist|work|works|\
-         working|use|uses|used|perform|performed|logged|charged",
+         exist|\
+         perform|performed|logged|charged",
     ),
     (trade("sold", &["sales"]), "sell|sells|sold|selling"),
     (trade("spent", &["spend", "spending"]), "spend|spends|spent|spending"),
@@ -40,7 +47,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Possessive, "'s|'"),
     (
         Word::In,
-        "in|on|at|for|during|within|among|across|across all|throughout|under|via|through|using",
+        "in|on|at|for|during|within|among|across|across all|throughout|under|via|through|using|use|uses|used|located in|based in|live in|lives in|living in|work in|works in|working in|work at|work for|belong to|belongs to|belonging to",
     ),
     (Word::From, "from"),
     (Word::To, "to|into"),
@@ -163,7 +170,7 @@ pub const WORDS: Vocabulary = &[
     (
         Word::ReferBack,
         "what about|how about|instead|same|same thing|the same but|same thing but|same but|again|\
-         now|then|switch to|make that|make it",
+         then|switch to|make that|make it",
     ),
     (Word::Also, "also|too|as well|add"),
     (

@@ -17,6 +17,11 @@ use crate::time::Grain;
 pub(crate) enum Word {
     /// Politeness, articles and punctuation.
     Filler,
+    /// "Display" or "data", which ask for nothing unless the data holds them as values.
+    Request,
+    Only,
+    /// "Currently", which says nothing about things that have no history.
+    Now,
     /// A Chinese measure word, as in 三个.
     Classifier,
     Be,
@@ -195,6 +200,11 @@ pub(crate) fn meanings(exact_key: &str) -> &'static [Word] {
     WORDS.get(exact_key).map_or(&[], Vec::as_slice)
 }
 
+/// The meanings of a phrase as it was typed.
+pub(crate) fn meanings_of(text: &str) -> &'static [Word] {
+    meanings(&exact_key_of(&tokenize(text)))
+}
+
 impl Word {
     /// Whether the word only holds a sentence together, so that no ledger entry need cover it.
     pub fn is_glue(self) -> bool {
@@ -202,6 +212,9 @@ impl Word {
         matches!(
             self,
             Filler
+                | Request
+                | Only
+                | Now
                 | Classifier
                 | Be
                 | Link
@@ -234,12 +247,13 @@ impl Word {
                 | Pronoun
                 | Greeting
                 | Other
+                | Match(TextMatch::Contains)
         )
     }
 
     /// Whether the data may well hold the same word as a value, such as a status "sold".
     pub fn yields_to_values(self) -> bool {
-        matches!(self, Self::Verb(_) | Self::Unsupported(_) | Self::Unit(_))
+        matches!(self, Self::Verb(_) | Self::Request | Self::Unsupported(_) | Self::Unit(_))
     }
 
     pub fn is_preposition(self) -> bool {
