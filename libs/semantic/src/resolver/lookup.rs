@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::grammar::{self, Failure};
-use super::lattice::{Item, Lattice, Lexeme, Noun};
+use super::grammar;
+use super::lattice::{Item, Lattice, Lexeme};
 use super::words::Word;
-use super::{Agreement, Hit, Near, Resolver, ValueIndex};
+use super::{Agreement, Hit, Resolver, ValueIndex};
 use crate::phrase_key::{loose_key, loose_keys};
 use crate::project::{DatasetId, FieldId, FieldRole, Sense};
 use crate::proposal::{Binding, Condition, Filter, Test};
@@ -16,9 +16,7 @@ use crate::query::Query;
 use crate::text::{Token, TokenKind, tokenize};
 
 const LONGEST_VALUE: usize = 48;
-const MOST_OFFERS: usize = 5;
 const MOST_AGREEMENT_CHECKS: usize = 64;
-const NEAR_ENOUGH: f64 = 0.7;
 
 /// The question as far as it can be read without the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -117,7 +115,7 @@ impl Resolver<'_> {
         let project = self.project;
         let mut anchors = IndexSet::new();
         let mut measured = false;
-        for noun in items.iter().filter_map(noun_of) {
+        for noun in items.iter().filter_map(Item::noun) {
             measured |= noun.is_quantity(project);
             anchors.extend(noun.metrics.iter().flat_map(|metric| project.datasets_of(metric)));
             anchors.extend(noun.datasets.iter().cloned());
@@ -165,7 +163,8 @@ impl Resolver<'_> {
     /// The named fields that hold only numbers.
     pub fn numeric(&self, indexes: &[(&FieldId, &ValueIndex)]) -> Vec<FieldId> {
         let items = Lattice::new(self, &[]).best();
-        let is_named = |id| items.iter().filter_map(noun_of).any(|noun| noun.fields.contains(id));
+        let is_named =
+            |id| items.iter().filter_map(Item::noun).any(|noun| noun.fields.contains(id));
         let numeric = indexes.iter().filter(|(id, index)| is_named(id) && index.is_numeric());
         numeric.map(|(id, _)| (*id).clone()).collect()
     }
@@ -232,103 +231,4 @@ impl Resolver<'_> {
             },
         })
     }
-
-    /// The names and values nearest to the words that are still unknown.
-    pub fn near(&self, hits: &[Hit], indexes: &[(&FieldId, &ValueIndex)]) -> Vec<Near> {
-        let items = Lattice::new(self, hits).best();
-        let Err(Failure::Unknown(spans)) = grammar::parse(self, items.clone()) else {
-            return Vec::new();
-        };
-        let describer = self.describer();
-        let mut offers = Vec::new();
-        // The options of one question back are about one word, and a few words are plenty.
-        for span in spans.iter().take(4) {
-            let at = items.iter().position(|item| item.span == *span).unwrap_or_default();
-            let before =
-                items[..at].iter().rfind(|it| !matches!(it.word(), Some(Word::Be | Word::Not)));
-            let cue = before.and_then(noun_of);
-            // A misspelt word may be one of several that form a name.
-            let content =
-                |item: &&Item| !matches!(item.lexeme, Lexeme::Word(_) | Lexeme::Period(_));
-            let start = items[..at].last().filter(content).map(|item| item.span.start..span.end);
-            let end = items.get(at + 1).filter(content).map(|item| span.start..item.span.end);
-            let mut scored: Vec<(f64, Near)> = Vec::new();
-            for wider in [Some(span.clone()), start, end].into_iter().flatten() {
-                let typed = loose_key(self.words(&wider).trim_matches(['"', '\'', '“', '”']));
-                let mut offer = |score: f64, replacement: String, label: String| {
-                    scored.push((score, Near { span: wider.clone(), replacement, label }));
-                };
-                let alone = wider == *span;
-                for (key, name) in self.project.all_names() {
-                    if let Some(score) = likeness(&typed, key, false) {
-                        offer(score, name.to_owned(), name.to_owned());
-                    }
-                }
-                for (field, index) in indexes {
-                    let cued = alone && cue.is_some_and(|noun| self.names_field(noun, field));
-                    let aliases = self.project[*field]
-                        .aliases
-                        .iter()
-                        .filter(|(stored, _)| !index.named(&loose_key(stored), &[]).is_empty());
-                    let aliases: Vec<_> = aliases
-                        .flat_map(|(_, names)| names)
-                        .map(|name| (loose_key(name), name))
-                        .collect();
-                    let stored = index.entries().map(|(key, value)| (key, value as &dyn ToString));
-                    for (key, value) in stored
-                        .chain(aliases.iter().map(|(key, name)| (&**key, *name as &dyn ToString)))
-                    {
-                        let distant = || cued.then(|| strsim::jaro(&typed, key) / 2.0);
-                        if let Some(score) = likeness(&typed, key, alone).or_else(distant) {
-                            let value = value.to_string();
-                            let label = format!("{value} ({})", describer.field(field));
-                            offer(score, quoted(&value), label);
-                        }
-                    }
-                }
-            }
-            scored.sort_by(|left, right| {
-                right.0.total_cmp(&left.0).then(left.1.label.cmp(&right.1.label))
-            });
-            let mut distinct: IndexMap<String, Near> = IndexMap::new();
-            for (_, near) in scored {
-                distinct.entry(loose_key(&near.replacement)).or_insert(near);
-            }
-            offers.extend(distinct.into_values().take(MOST_OFFERS));
-        }
-        offers
-    }
-
-    fn names_field(&self, noun: &Noun, field: &FieldId) -> bool {
-        let is_label = |dataset: &DatasetId| self.project[dataset].label.as_ref() == Some(field);
-        noun.fields.contains(field)
-            || noun.plural != Some(true) && noun.datasets.iter().any(is_label)
-    }
-}
-
-fn noun_of(item: &Item) -> Option<&Noun> {
-    match &item.lexeme {
-        Lexeme::Noun(noun) | Lexeme::Filter(_, Some(noun)) => Some(noun),
-        _ => None,
-    }
-}
-
-fn quoted(value: &str) -> String {
-    if value.contains('"') { value.to_owned() } else { format!("\"{value}\"") }
-}
-
-/// How close `typed` is to `known`, as a slip or, with `or_part`, as some of its words.
-fn likeness(typed: &str, known: &str, or_part: bool) -> Option<f64> {
-    let (short, long) = (typed.len().min(known.len()) as f64, typed.len().max(known.len()) as f64);
-    let slip = (short / long >= NEAR_ENOUGH)
-        .then(|| strsim::normalized_damerau_levenshtein(typed, known))
-        .filter(|score| *score >= NEAR_ENOUGH);
-    let is_part = or_part
-        && typed.len() > 3
-        && known.match_indices(typed).any(|(at, _)| {
-            let (before, after) = (&known[..at], &known[at + typed.len()..]);
-            (before.is_empty() || before.ends_with(' '))
-                && (after.is_empty() || after.starts_with(' '))
-        });
-    slip.or((is_part && short / long > 0.25).then_some(0.5 + short / long / 5.0))
 }

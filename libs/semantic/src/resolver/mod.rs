@@ -12,6 +12,7 @@ mod intent;
 mod lattice;
 mod lookup;
 mod stop;
+mod suggest;
 mod values;
 mod words;
 

@@ -1,9 +1,9 @@
 //! A follow-up inherits the last question and changes what it names.
 
-use super::super::Stop;
 use super::Binder;
 use crate::issue::{Gate, Issue};
 use crate::proposal::{Binding, Condition, Entry, Filter, Group, Origin, Test};
+use crate::resolver::Stop;
 use crate::say;
 
 impl Binder<'_> {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::super::Stop;
-use super::super::grammar::{GroupPhrase, Grouped, Mention};
 use super::{Binder, Meaning};
 use crate::project::{FieldId, FieldRole, FormatKind, Formula, Function};
 use crate::proposal::{Binding, Condition, Filter, Group, Measure, Ranking, Test};
+use crate::resolver::Stop;
+use crate::resolver::grammar::{GroupPhrase, Grouped, Mention};
 use crate::say;
 use crate::time::{Grain, Window};
 

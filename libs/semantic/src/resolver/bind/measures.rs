@@ -1,19 +1,19 @@
 //! Binds quantities to metrics, counts and plain aggregates.
 
-use super::super::grammar::{Counting, Grouped, Limit, Quantity};
-use super::super::lattice::Noun;
-use super::super::words::{Unit, Word, meanings, meanings_of};
-use super::super::{Feature, Stop, unsupported};
+use std::ops::Range;
+
 use super::{Binder, Meaning};
 use crate::issue::{Gate, Issue};
-use crate::phrase_key::{exact_key_of, loose_key};
+use crate::phrase_key::loose_key;
 use crate::project::{
     DatasetId, FieldId, FieldRole, FormatKind, Formula, Function, MetricId, Term,
 };
-use crate::proposal::{Binding, Bound, Condition, Measure, Threshold};
+use crate::proposal::{Binding, Measure, Threshold};
+use crate::resolver::grammar::{Counting, Grouped, Quantity};
+use crate::resolver::lattice::Noun;
+use crate::resolver::words::{Word, meanings_of};
+use crate::resolver::{Feature, Stop, unsupported};
 use crate::say;
-use crate::text::tokenize;
-use crate::time::PeriodError;
 
 impl Binder<'_> {
     /// Enters every measure, and returns the one that a ranking goes by.
@@ -60,7 +60,7 @@ impl Binder<'_> {
         Ok(ranked_by)
     }
 
-    fn enter_measure(&mut self, spans: &[std::ops::Range<usize>], measure: Measure) {
+    fn enter_measure(&mut self, spans: &[Range<usize>], measure: Measure) {
         self.bases.extend(measure.datasets(self.project));
         self.enter(spans, Binding::Measure(measure));
     }
@@ -99,7 +99,7 @@ impl Binder<'_> {
             }
             _ if !metrics.is_empty() => metrics.into_iter().map(Measure::Metric).collect(),
             _ if !noun.datasets.is_empty() => {
-                noun.datasets.iter().map(|id| self.count_of(id)).collect()
+                noun.datasets.iter().cloned().map(Measure::Count).collect()
             }
             Counting::AsNamed | Counting::Sum
                 if numbers.iter().any(|field| self.is_grouped_by_row(field)) =>
@@ -131,7 +131,7 @@ impl Binder<'_> {
         self.one_of(spans, measures.into_iter().map(|measure| self.meaning(measure)).collect())
     }
 
-    fn says_total(&self, spans: &[std::ops::Range<usize>]) -> bool {
+    fn says_total(&self, spans: &[Range<usize>]) -> bool {
         let is_total = |span| meanings_of(self.resolver.words(span)).contains(&Word::Total);
         self.sentence.combined.is_some() || spans.iter().any(is_total)
     }
@@ -178,7 +178,7 @@ impl Binder<'_> {
             && self.grouped_datasets().any(|grouped| grouped == dataset)
     }
 
-    /// "How many tracks did we sell" asks for the metric "tracks sold", if there is one.
+    /// "How many tickets did we sell" asks for the metric "tickets sold", if there is one.
     fn traded(&self, noun: &Noun, counting: Counting) -> Option<Vec<MetricId>> {
         let participle = self.sentence.trade.as_ref()?.participle;
         let qualifiers: &[&str] = match counting {
@@ -221,30 +221,15 @@ impl Binder<'_> {
         !timed && self.sole_aggregate(id).is_some_and(|(own, _)| own == function)
     }
 
-    fn metric_that_is(&self, functions: &[Function], field: &FieldId) -> Option<Measure> {
-        let is_it = |id: &&MetricId| {
-            self.sole_aggregate(id)
-                .is_some_and(|(function, of)| functions.contains(&function) && of == field)
-        };
-        self.project.metrics.keys().find(is_it).cloned().map(Measure::Metric)
-    }
-
     /// The project says that a field adds up by defining a metric that adds it up.
     fn sum_metric(&self, fields: &[FieldId]) -> Option<Measure> {
         let [field] = fields else { return None };
-        self.metric_that_is(&[Function::Sum], field)
-    }
-
-    fn count_of(&self, dataset: &DatasetId) -> Measure {
-        let metric = match &self.project[dataset].key[..] {
-            [key] => self.metric_that_is(&[Function::Count, Function::CountDistinct], key),
-            _ => None,
-        };
-        metric.unwrap_or_else(|| Measure::Count(dataset.clone()))
+        let adds_it_up = |id: &&MetricId| self.sole_aggregate(id) == Some((Function::Sum, field));
+        self.project.metrics.keys().find(adds_it_up).cloned().map(Measure::Metric)
     }
 
     /// The measure of "how much did they spend" or "the best store", which name none.
-    fn unnamed_measure(&self) -> Result<(Vec<std::ops::Range<usize>>, Measure), Stop> {
+    fn unnamed_measure(&self) -> Result<(Vec<Range<usize>>, Measure), Stop> {
         let (project, language) = (self.project, self.describer.language);
         if let Some(trade) = &self.sentence.trade {
             // "Sold the most" may be about money or about units. "Spent the most" is about money.
@@ -283,111 +268,5 @@ impl Binder<'_> {
             return Err(self.misplaced(&[]));
         }
         self.ask(issue, meanings).map(|measure| (Vec::new(), measure))
-    }
-
-    /// The bound in the measure's own unit, or `None` where the units do not go together.
-    pub(super) fn bound(&self, limit: &Limit, measure: &Measure) -> Option<Bound> {
-        let format = self.describer.format(measure);
-        let naming = match measure {
-            Measure::Metric(id) => Some(&self.project[id].naming),
-            Measure::Aggregate(function, _) if function.counts() => None,
-            Measure::Aggregate(_, id) | Measure::Own(id) => Some(&self.project[id].naming),
-            Measure::Count(_) => None,
-        };
-        let declared = format.unit.iter().flat_map(|unit| {
-            [unit.to_lowercase()].into_iter().map(|unit| exact_key_of(&tokenize(&unit)))
-        });
-        let in_id = naming
-            .into_iter()
-            .flat_map(|it| it.all().take(1))
-            .flat_map(|id| tokenize(&id))
-            .map(|token| token.text);
-        let unit_words: Vec<String> = declared.chain(in_id).collect();
-        let own_unit =
-            unit_words.iter().flat_map(|word| meanings(word)).find_map(|word| match word {
-                Word::Unit(unit) => Some(*unit),
-                Word::Grain(crate::time::Grain::Day) => Some(Unit::Seconds(86_400.0)),
-                _ => None,
-            });
-        let is_fraction = format.kind == FormatKind::Percent;
-        let in_points = !is_fraction
-            && unit_words
-                .iter()
-                .any(|word| matches!(&**word, "%" | "pct" | "percent" | "percentage"));
-        let factor = match (limit.unit, own_unit) {
-            (None, _) if limit.percent => {
-                if in_points {
-                    100.0
-                } else {
-                    1.0
-                }
-            }
-            // "A rate above 5" could be 5% or 500%.
-            (None, _) if is_fraction && !limit.bound.holds_within(1.0) => return None,
-            (None, _) => 1.0,
-            (Some(Unit::Seconds(typed)), Some(Unit::Seconds(own))) => typed / own,
-            (Some(typed @ Unit::Money(_)), own)
-                if own.is_none_or(|own| own == typed) && !is_fraction =>
-            {
-                1.0
-            }
-            _ => return None,
-        };
-        Some(limit.bound.times(factor))
-    }
-
-    /// Rows that have a date but no name record events, such as a sale.
-    fn is_event(&self, dataset: &DatasetId) -> bool {
-        self.project[dataset].label.is_none() && !self.project.default_times(dataset).is_empty()
-    }
-
-    /// "Now" is not all of history, unless a condition such as "open" picks out the present.
-    pub(super) fn check_now(&self) -> Result<(), Stop> {
-        let narrowed = self.bindings().any(|binding| match binding {
-            Binding::Measure(Measure::Metric(id)) => self.project[id].condition.is_some(),
-            Binding::Filter(filter) => {
-                filter.condition.datasets(self.project).iter().any(|id| self.bases.contains(id))
-            }
-            other => matches!(other, Binding::Period(_)),
-        });
-        match &self.sentence.now {
-            Some(now) if !narrowed && self.bases.iter().any(|base| self.is_event(base)) => {
-                Err(self.resolver.bad_period(&PeriodError::Vague, now.clone()).into())
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// "How many products were sold" must not be answered with how many products there are.
-    pub(super) fn check_trade_verb(&self) -> Result<(), Stop> {
-        let Some(trade) = &self.sentence.trade else { return Ok(()) };
-        let project = self.project;
-        let dated = self.bindings().any(|it| {
-            matches!(it, Binding::Period(_) | Binding::Group(crate::proposal::Group::Time(_)))
-        });
-        let through_children = |base: &DatasetId| {
-            self.bindings().any(|binding| match binding {
-                Binding::Filter(filter) if !filter.negated && !dated => {
-                    let through_events = |to: &&DatasetId| {
-                        project.route(base, to).is_some_and(|route| {
-                            route.hops.iter().any(|hop| {
-                                hop.to_many && !project.default_times(&hop.to).is_empty()
-                            })
-                        })
-                    };
-                    filter.condition.datasets(project).iter().any(through_events)
-                        && !matches!(filter.condition, Condition::Named(_))
-                }
-                Binding::TimeField(field) => !project.belongs_to(base, &project[field].dataset),
-                _ => false,
-            })
-        };
-        let named_by_verb = self.ledger.iter().any(|entry| entry.spans.contains(&trade.span));
-        match named_by_verb
-            || self.bases.iter().all(|base| self.is_event(base) || through_children(base))
-        {
-            true => Ok(()),
-            false => Err(self.misplaced(std::slice::from_ref(&trade.span))),
-        }
     }
 }

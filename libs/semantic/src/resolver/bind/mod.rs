@@ -4,6 +4,10 @@ mod filters;
 mod follow_up;
 mod groups;
 mod measures;
+mod mentions;
+mod units;
+mod values;
+mod verbs;
 
 use std::ops::Range;
 

@@ -1,13 +1,10 @@
 //! Gives each remaining phrase its part in the sentence, and rejects what has none.
 
-use super::super::Feature;
-use super::super::lattice::Noun;
-use super::super::words::Word;
-use super::{
-    ConditionKind, ConditionPhrase, Counting, Failure, GroupPhrase, Grouped, Kind, Mention, Parser,
-    Quantity,
-};
+use super::{Failure, GroupPhrase, Grouped, Kind, Mention, Parser, Quantity};
 use crate::project::{FieldId, FieldRole};
+use crate::resolver::Feature;
+use crate::resolver::lattice::Noun;
+use crate::resolver::words::Word;
 
 impl Parser<'_> {
     pub(super) fn clauses(&mut self) -> Result<(), Failure> {
@@ -23,12 +20,12 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn places(&self, is_wanted: impl Fn(&Kind) -> bool) -> Vec<usize> {
+    pub(super) fn places(&self, is_wanted: impl Fn(&Kind) -> bool) -> Vec<usize> {
         (0..self.parts.len()).filter(|at| is_wanted(&self.parts[*at].kind)).collect()
     }
 
     /// The noun that the part at `at` describes: before it in English, after it in Chinese.
-    fn described_by(&self, at: usize) -> Option<(usize, &Noun)> {
+    pub(super) fn described_by(&self, at: usize) -> Option<(usize, &Noun)> {
         const LINKS: &[Word] = &[
             Word::With,
             Word::Link,
@@ -51,210 +48,6 @@ impl Parser<'_> {
         })
     }
 
-    /// Whether a comparison filters groups. Otherwise it is about a field, and filters rows.
-    fn is_threshold(&self, at: usize) -> bool {
-        let Some(ConditionKind::Limit(Quantity { counting, noun, .. }, _)) =
-            self.condition(at).map(|it| &it.kind)
-        else {
-            return false;
-        };
-        let own_row = |(_, head): (usize, &Noun)| {
-            noun.fields.iter().any(|field| head.datasets.contains(&self.project[field].dataset))
-        };
-        let grouped = self.subject(&[], None).is_some()
-            || !self.places(|it| matches!(it, Kind::Group(_))).is_empty();
-        *counting != Counting::AsNamed
-            || noun.fields.is_empty()
-            || !noun.metrics.is_empty() && grouped && !self.described_by(at).is_some_and(own_row)
-    }
-
-    /// A threshold needs exactly one kind of thing to be about.
-    fn thresholds(&mut self) -> Result<(), Failure> {
-        let thresholds: Vec<_> =
-            (0..self.parts.len()).filter(|at| self.is_threshold(*at)).collect();
-        let Some(&first) = thresholds.first() else { return Ok(()) };
-        let groups = self.places(|kind| matches!(kind, Kind::Group(_)));
-        let subject = self.subject(&[], None).filter(|_| self.sentence.ranking.is_none());
-        let other_things = self.places(|kind| match kind {
-            Kind::Noun(noun) => !noun.datasets.is_empty(),
-            Kind::Quantity(quantity) => {
-                quantity.noun.is_groupable(self.project) && self.sentence.ranking.is_none()
-            }
-            _ => false,
-        });
-        let described_elsewhere = thresholds.iter().any(|at| {
-            self.described_by(*at)
-                .is_some_and(|(place, _)| Some(place) != subject && other_things.contains(&place))
-        });
-        let totals_them = self.sentence.combined.is_some()
-            || self.chinese
-                && subject.is_some_and(|at| at > first && self.is(at + 1, &[Word::Possessive]));
-        let one_kind = match subject {
-            Some(_) => groups.is_empty(),
-            None => {
-                other_things.is_empty()
-                    && (groups.len() == 1 || groups.is_empty() && self.resolver.earlier.is_some())
-            }
-        };
-        if !one_kind || described_elsewhere || totals_them {
-            return self.unsupported(Feature::Nested, first, first);
-        }
-        if let Some(at) = subject {
-            self.make_group(at)?;
-        }
-        for at in thresholds {
-            let span = self.span(at);
-            if let Kind::Condition(ConditionPhrase {
-                kind: ConditionKind::Limit(quantity, limit),
-                negated: false,
-                ..
-            }) = self.take(at)
-            {
-                self.sentence.thresholds.push((Quantity { spans: vec![span], ..quantity }, limit));
-            } else {
-                return self.misplaced(at);
-            }
-        }
-        Ok(())
-    }
-
-    fn make_group(&mut self, at: usize) -> Result<(), Failure> {
-        match self.groupable(at) {
-            Some((last, by)) if last == at => {
-                self.parts[at].kind =
-                    Kind::Group(GroupPhrase { by, marker: None, spans: vec![self.span(at)] });
-                Ok(())
-            }
-            _ => self.misplaced(at),
-        }
-    }
-
-    /// A noun is a quantity where one is wanted. Otherwise it names a thing, and stays a noun.
-    fn free_nouns(&mut self) -> Result<(), Failure> {
-        let project = self.project;
-        let is_quantity = |kind: &Kind| matches!(kind, Kind::Quantity(_));
-        let is_noun = |kind: &Kind| matches!(kind, Kind::Noun(_));
-        for at in self.places(is_noun) {
-            let Some(noun) = self.noun(at).cloned() else { continue };
-            let has =
-                self.is(at.wrapping_sub(1), &[Word::With]) && !self.places(is_quantity).is_empty();
-            if has
-                && noun.metrics.is_empty()
-                && noun.datasets.is_empty()
-                && self.sentence.ranking.is_none()
-            {
-                // "With a weight between 2000 and 2020" must not be read as a period.
-                if matches!(self.kind(at + 1), Some(Kind::Period(_))) {
-                    return self.misplaced(at);
-                }
-                self.parts[at].kind =
-                    Kind::Condition(ConditionPhrase::new(ConditionKind::Present(noun)));
-            } else if noun.is_quantity(project) && !noun.is_groupable(project) {
-                self.make_quantity(at, Counting::AsNamed);
-            }
-        }
-        let stands_alone = self.resolver.earlier.is_none();
-        let ranked = self.sentence.ranking.is_some();
-        let wants_one = self.places(is_quantity).is_empty()
-            && self.sentence.thresholds.is_empty()
-            && self.sentence.ranking.as_ref().is_none_or(|ranking| ranking.measure.is_none())
-            && !self.sentence.asks_how_much;
-        let things: Vec<_> = (self.places(is_noun).into_iter())
-            .filter(|at| self.noun(*at).is_some_and(|noun| noun.is_groupable(project)))
-            .filter(|at| {
-                !self.governor(*at).is_some_and(Word::is_preposition) || self.is_first(*at)
-            })
-            .collect();
-        let head = if self.chinese { things.last() } else { things.first() };
-        if let Some(&at) = head.filter(|_| wants_one) {
-            let is_metric = self.noun(at).is_some_and(|noun| !noun.metrics.is_empty());
-            let is_dataset = self.noun(at).is_some_and(|noun| !noun.datasets.is_empty());
-            let split = !self
-                .places(|kind| matches!(kind, Kind::Group(_) | Kind::Word(Word::Trend)))
-                .is_empty();
-            let which = self.places(|kind| matches!(kind, Kind::Word(Word::Which { .. })));
-            let described = self.is_modifier(at.wrapping_sub(1));
-            if self.sentence.list.is_some() && !ranked || !which.is_empty() && !ranked {
-                return self.unsupported(Feature::List, at, at);
-            } else if !stands_alone && described {
-                // "Only web orders" narrows the last question.
-            } else if is_metric
-                || is_dataset && (split && !ranked || self.sentence.combined.is_some())
-            {
-                self.make_quantity(
-                    at,
-                    if is_metric { Counting::AsNamed } else { Counting::HowMany },
-                );
-            } else if stands_alone && !ranked {
-                return self.unsupported(Feature::List, at, at);
-            }
-        }
-        // "Revenue, orders and buyers": a thing listed among quantities is counted.
-        while let Some(at) =
-            self.places(is_noun).into_iter().find(|at| self.is_listed_with_quantity(*at))
-        {
-            let is_metric = self.noun(at).is_some_and(|noun| !noun.metrics.is_empty());
-            self.make_quantity(at, if is_metric { Counting::AsNamed } else { Counting::HowMany });
-        }
-        Ok(())
-    }
-
-    /// Whether no noun comes before, so that a leading "in 2024" governs nothing.
-    fn is_first(&self, at: usize) -> bool {
-        let modified = self.is_modifier(at.wrapping_sub(1));
-        modified
-            && self.parts[..at]
-                .iter()
-                .all(|part| !matches!(part.kind, Kind::Noun(_) | Kind::Quantity(_)))
-            && matches!(self.kind(at - 1), Some(Kind::Period(_) | Kind::Word(Word::Possessive)))
-    }
-
-    fn is_listed_with_quantity(&self, at: usize) -> bool {
-        const JOINTS: &[Word] = &[Word::And, Word::Comma, Word::Versus];
-        let Some(noun) =
-            self.noun(at).filter(|noun| !noun.datasets.is_empty() || !noun.metrics.is_empty())
-        else {
-            return false;
-        };
-        let quantity = |at: usize| matches!(self.kind(at), Some(Kind::Quantity(_)));
-        let start = (0..at).rfind(|at| !self.is_modifier(*at)).map_or(0, |at| at + 1);
-        let (before, after) = (self.skip_back(start, JOINTS), self.skip(at + 1, JOINTS));
-        let governed = self.governor(at).is_some_and(Word::is_preposition);
-        // "Customers and their revenue" lists customers. It does not count them.
-        let leads = !noun.metrics.is_empty() && !governed && after > at + 1 && quantity(after);
-        let follows = self.is(start.wrapping_sub(1), JOINTS)
-            && (quantity(before) || self.is(start - 1, &[Word::And]) && !noun.metrics.is_empty());
-        leads || follows
-    }
-
-    fn make_quantity(&mut self, at: usize, counting: Counting) {
-        if let Some(quantity) = self.measured(at) {
-            self.parts[at].kind = Kind::Quantity(Quantity { counting, ..quantity });
-        }
-    }
-
-    /// Quantities must form one list, with no condition that may belong to only some of them.
-    fn check_measures(&self) -> Result<(), Failure> {
-        let quantities = self.places(|kind| matches!(kind, Kind::Quantity(_)));
-        let ranked = self.sentence.ranking.is_some();
-        for pair in quantities.windows(2) {
-            let between = pair[0] + 1..pair[1];
-            let scoped = between.clone().find(|at| match self.kind(*at) {
-                Some(Kind::Condition(_)) => true,
-                Some(Kind::Period(_) | Kind::Group(_) | Kind::Word(Word::AllTime)) => !ranked,
-                _ => false,
-            });
-            let joined = between.clone().any(|at| {
-                self.is(at, &[Word::And, Word::Comma, Word::Versus])
-                    || ranked && self.word(at).is_some()
-            });
-            if scoped.is_some() || !joined {
-                return self.misplaced(scoped.unwrap_or(pair[1]));
-            }
-        }
-        Ok(())
-    }
-
     /// Notes the words around a condition, and lets the noun that it describes pick its field.
     fn describe_condition(&mut self, at: usize) -> Result<(), Failure> {
         let Some(mut condition) = self.condition(at).cloned() else { return Ok(()) };
@@ -275,7 +68,7 @@ impl Parser<'_> {
             let above = |id: &FieldId| {
                 noun.datasets.iter().any(|it| project.belongs_to(it, &project[id].dataset))
             };
-            // The albums "of Queen" are not the album that is called so.
+            // The products "of Acme" are not a product that is called so.
             if noun.plural == Some(true) {
                 condition.narrow(|id| !(own(id) && is_label(id)));
             }

@@ -1,8 +1,8 @@
-//! Comparisons with a number: "price above 20", "at least 10 albums", 时长在3到5分钟之间.
+//! Comparisons with a number: "price above 20", "at least 10 orders", 时长在3到5分钟之间.
 
-use super::super::words::{Unit, Word, meanings};
 use super::{ConditionKind, ConditionPhrase, Counting, Kind, Limit, Parser, Quantity};
 use crate::proposal::{Bound, Comparison};
+use crate::resolver::words::{DURATION, MONEY, Unit, Word, meanings};
 use crate::time::Grain;
 
 /// A bound as it was written, from part `first` to part `last`.
@@ -131,7 +131,20 @@ impl Parser<'_> {
                     if after.noun.datasets.is_empty() { after.counting } else { Counting::HowMany };
                 (Quantity { counting, ..after }, false)
             }
-            _ => return number,
+            _ => {
+                // The unit in "invoices over $500" says which of their fields is meant.
+                let nouns = match limit.unit {
+                    Some(Unit::Money(_)) => MONEY,
+                    Some(Unit::Seconds(_)) => DURATION,
+                    None => return number,
+                };
+                let owner =
+                    self.measured(subject).or_else(|| self.measured(self.skip_modifiers(last + 1)));
+                match owner.and_then(|owner| self.attribute(nouns, &owner.noun, first)) {
+                    Some(attribute) => (attribute, false),
+                    None => return number,
+                }
+            }
         };
         match (limit.bound, self.word(last + 1)) {
             (Bound::Compare(Comparison::Equal, value), Some(Word::CompareAfter(comparison))) => {

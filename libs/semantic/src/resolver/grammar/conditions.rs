@@ -1,11 +1,11 @@
 //! Conditions on values, text and presence, and their negation.
 
-use super::super::Feature;
-use super::super::lattice::Noun;
-use super::super::words::Word;
 use super::{ConditionKind, ConditionPhrase, Failure, Kind, Parser};
 use crate::project::{FieldId, FieldRole};
 use crate::proposal::TextMatch;
+use crate::resolver::Feature;
+use crate::resolver::lattice::Noun;
+use crate::resolver::words::Word;
 
 const CONJUNCTIONS: &[Word] = &[Word::And, Word::Or, Word::Comma, Word::Versus];
 
@@ -109,7 +109,7 @@ impl Parser<'_> {
         true
     }
 
-    /// "Status is not paid", "the artist U2", "the East region". Returns the new place.
+    /// "Status is not paid", "the brand Acme", "the East region". Returns the new place.
     fn take_cue(&mut self, at: usize) -> Option<usize> {
         let mut condition = self.condition(at).filter(|it| !it.cued)?.clone();
         let project = self.project;
@@ -150,7 +150,7 @@ impl Parser<'_> {
         Some(first)
     }
 
-    /// "No fax number", "composer is empty", 传真不为空.
+    /// "No coupon", "owner is empty", 备注不为空.
     pub(super) fn presence(&mut self) -> Result<(), Failure> {
         self.each(|parser, at| {
             let Some(noun) = parser.noun(at).cloned() else { return Ok(()) };

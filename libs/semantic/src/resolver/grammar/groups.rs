@@ -1,9 +1,9 @@
 //! Breakdowns: "by country and month", "for each store", "monthly", 按品类, 每个月.
 
-use super::super::Feature;
-use super::super::words::Word;
 use super::{Counting, Failure, GroupPhrase, Grouped, Kind, Mention, Noun, Parser, Quantity};
 use crate::project::{FieldRole, Function};
+use crate::resolver::Feature;
+use crate::resolver::words::Word;
 use crate::time::Grain;
 
 impl Parser<'_> {
@@ -14,6 +14,12 @@ impl Parser<'_> {
                 Ok(())
             }
             Some(marker @ (Word::By | Word::Each | Word::Per)) => parser.marked_groups(at, marker),
+            Some(Word::EachAfter) => {
+                let first = at.wrapping_sub(1);
+                let Some((_, by)) = parser.groupable(first) else { return parser.misplaced(at) };
+                parser.group(first, at, by, Word::By);
+                Ok(())
+            }
             // 月销售额 and 周趋势 name their grain with no marker.
             Some(Word::Grain(grain)) if parser.chinese && parser.starts_compound(at) => {
                 parser.group(at, at, Grouped::Time(grain), Word::Each);

@@ -6,10 +6,12 @@ mod clauses;
 mod comparisons;
 mod conditions;
 mod groups;
+mod measured;
 mod nouns;
 mod quantities;
 mod ranking;
 mod sentence;
+mod thresholds;
 
 use std::ops::Range;
 
@@ -141,6 +143,7 @@ impl Parser<'_> {
             }
             Word::Also => sentence.adds = true,
             Word::Split => sentence.splits = true,
+            Word::Particle if sentence.splits => {}
             Word::Combined => sentence.combined = Some(span.clone()),
             Word::Separately => sentence.separately = true,
             Word::List => sentence.list = Some(span.clone()),

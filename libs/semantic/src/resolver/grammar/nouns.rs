@@ -1,9 +1,10 @@
-//! Nouns that narrow each other: "supplier city", "the customer's city", "track genre".
+//! Nouns that narrow each other: "supplier city", "the customer's city", "product brand".
 
-use super::super::lattice::Noun;
-use super::super::words::Word;
-use super::{Kind, Parser};
-use crate::project::{DatasetId, FieldRole};
+use super::{Counting, Kind, Parser, Quantity};
+use crate::phrase_key::loose_key;
+use crate::project::{DatasetId, FieldId, FieldRole};
+use crate::resolver::lattice::Noun;
+use crate::resolver::words::Word;
 
 impl Parser<'_> {
     pub(super) fn qualify_nouns(&mut self) {
@@ -19,6 +20,25 @@ impl Parser<'_> {
                 self.parts[at].kind = Kind::Noun(noun);
             }
         }
+    }
+
+    /// The measures of the owner's own rows that have a name ending in one of these nouns.
+    pub(super) fn attribute(&self, nouns: &[&str], owner: &Noun, at: usize) -> Option<Quantity> {
+        let project = self.project;
+        let is_named = |name: String| {
+            nouns.iter().any(|noun| {
+                format!(" {}", loose_key(&name)).ends_with(&format!(" {}", loose_key(noun)))
+            })
+        };
+        let fields: Vec<_> = (owner.datasets.iter().flat_map(|id| &project[id].fields))
+            .filter(|id| {
+                project[*id].role == FieldRole::Measure && project[*id].naming.all().any(is_named)
+            })
+            .cloned()
+            .collect();
+        let noun =
+            Some(Noun { fields, ..Noun::default() }).filter(|noun| !noun.fields.is_empty())?;
+        Some(Quantity { counting: Counting::AsNamed, noun, spans: vec![self.span(at)] })
     }
 
     fn compound(&self, at: usize) -> Option<(usize, Noun)> {
@@ -63,7 +83,7 @@ impl Parser<'_> {
         let mut noun = noun.clone();
         noun.datasets.retain(reached);
         noun.fields.retain(|id| reached(&project[id].dataset));
-        let own = |id: &_| owners.contains(&project[id as &crate::project::FieldId].dataset);
+        let own = |id: &FieldId| owners.contains(&project[id].dataset);
         if noun.fields.iter().any(own) {
             noun.fields.retain(own);
             noun.datasets

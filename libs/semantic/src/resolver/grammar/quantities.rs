@@ -1,9 +1,9 @@
 //! What is measured: "how many orders", "average price", 订单数, "total revenue".
 
-use super::super::Feature;
-use super::super::words::{Scale, Superlative, Word};
 use super::{Counting, Failure, Kind, Parser, Part, Quantity};
 use crate::project::{FormatKind, Function};
+use crate::resolver::Feature;
+use crate::resolver::words::{Scale, Superlative, Word};
 
 impl Parser<'_> {
     /// Function words right beside their noun. These bind before any comparison does.
@@ -51,7 +51,8 @@ impl Parser<'_> {
             let Some(counting) = self.counting(at) else { continue };
             let between = |at: &usize| {
                 self.is_modifier(*at)
-                    || self.is(*at, &[Word::Of, Word::Distinct])
+                    || self.is(*at, &[Word::Of, Word::Distinct, Word::Be])
+                    || *at == 1 && self.is(1, &[Word::Comma])
                     || matches!(self.kind(*at), Some(Kind::Group(_)))
             };
             let next = (at + 1..).find(|at| !between(at)).unwrap_or(at);
@@ -74,19 +75,12 @@ impl Parser<'_> {
                 Some(noun) => self.apply(counting, at, noun)?,
                 None => {}
             }
-            if self.counting(at) == Some(Counting::Sum) && !self.chinese_count_is_left(at) {
+            if self.counting(at) == Some(Counting::Sum) {
                 self.sentence.asks_how_much |= how_much;
                 self.take(at);
             }
         }
         Ok(())
-    }
-
-    /// A 多少 with nothing to count is left for the sentence to reject.
-    fn chinese_count_is_left(&self, at: usize) -> bool {
-        self.is(at, &[Word::Quantity])
-            && self.resolver.earlier.is_none()
-            && self.sentence.trade.is_none()
     }
 
     fn counting(&self, at: usize) -> Option<Counting> {
@@ -111,6 +105,14 @@ impl Parser<'_> {
         let mut quantity = match self.kind(noun) {
             Some(Kind::Noun(found)) if !found.is_time(self.project) => {
                 Quantity { counting, noun: found.clone(), spans: vec![self.span(noun)] }
+            }
+            // "The average number of seats" is the average of a field that holds a number.
+            Some(Kind::Quantity(inner))
+                if inner.counting == Counting::HowMany
+                    && inner.noun.datasets.is_empty()
+                    && inner.noun.is_measure_field(self.project) =>
+            {
+                Quantity { counting, ..inner.clone() }
             }
             Some(Kind::Quantity(_)) if matches!(counting, Counting::Apply(_)) => {
                 return self.unsupported(Feature::Nested, word, noun);

@@ -1,11 +1,10 @@
 //! Rankings: "top 5 stores by sales", "which month had the most orders", 销量最高的三个商品.
 
-use super::super::Feature;
-use super::super::lattice::Noun;
-use super::super::words::{Scale, Superlative, Word};
 use super::{Counting, Failure, GroupPhrase, Kind, Parser, Quantity, RankPhrase};
-use crate::phrase_key::loose_key;
-use crate::project::Function;
+use crate::project::{FieldId, Function};
+use crate::resolver::Feature;
+use crate::resolver::lattice::Noun;
+use crate::resolver::words::{Scale, Superlative, Word};
 
 /// How many "the top customers" are. The answer states it.
 const USUAL_LIMIT: usize = 10;
@@ -75,8 +74,8 @@ impl Parser<'_> {
             cuts.then_some(count.map_or(if several { USUAL_LIMIT } else { 1 }, |(_, n)| n));
         ranking.measure = match (measure, superlative) {
             (Some(at), _) => self.take_measure(at),
-            (None, Some((at, Superlative { scale: Scale::Attribute(names), .. }))) => {
-                self.attribute(names, at)
+            (None, Some((at, Superlative { scale, .. }))) => {
+                subject.and_then(|subject| self.implied_measure(at, scale, subject))
             }
             (None, _) => None,
         };
@@ -145,17 +144,28 @@ impl Parser<'_> {
         Some(quantity)
     }
 
-    fn attribute(&self, names: &[&str], at: usize) -> Option<Quantity> {
-        let nouns = names
-            .iter()
-            .filter_map(|name| Noun::of(self.project.senses_of(&loose_key(name)), self.project));
-        let fields: Vec<_> = nouns
-            .filter(|noun| noun.is_measure_field(self.project))
-            .flat_map(|it| it.fields)
-            .collect();
-        let noun =
-            Some(Noun { fields, ..Noun::default() }).filter(|noun| !noun.fields.is_empty())?;
-        Some(Quantity { counting: Counting::AsNamed, noun, spans: vec![self.span(at)] })
+    /// The measure that the words leave unsaid: a length for "longest", a count for "most common".
+    fn implied_measure(&self, at: usize, scale: Scale, subject: usize) -> Option<Quantity> {
+        let project = self.project;
+        let rows_holding = |fields: &[FieldId]| {
+            let [field] = fields else { return None };
+            let noun = Noun { datasets: vec![project[field].dataset.clone()], ..Noun::default() };
+            Some(Quantity { counting: Counting::HowMany, noun, spans: vec![self.span(at)] })
+        };
+        match scale {
+            Scale::Attribute(names) => self.attribute(names, self.noun(subject)?, at),
+            Scale::Frequency => {
+                rows_holding(&self.noun(subject).filter(|it| it.datasets.is_empty())?.fields)
+            }
+            // "Returned the most" counts whatever has a return date.
+            Scale::Amount => {
+                let verb = self
+                    .noun(self.skip_back(at, &[Word::Link]))
+                    .filter(|it| it.is_time(project))?;
+                rows_holding(&verb.fields)
+            }
+            _ => None,
+        }
     }
 
     /// The noun or grain that is ranked.

@@ -1,12 +1,13 @@
 //! A parsed question. Its nouns may still stand for several things.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::super::Hit;
-use super::super::lattice::Noun;
-use super::super::words::{Unit, Word};
 use crate::project::{FieldId, FieldRole, FilterId, Function, Project};
 use crate::proposal::{Bound, TextMatch};
+use crate::resolver::Hit;
+use crate::resolver::lattice::Noun;
+use crate::resolver::words::{Unit, Word};
 use crate::table::Value;
 use crate::time::{Grain, Window};
 
@@ -194,6 +195,7 @@ impl From<Hit> for ValueChoice {
 
 impl ValueChoice {
     pub fn values(&self) -> Vec<Value> {
-        self.hits.iter().flat_map(|hit| hit.values.iter().cloned()).collect()
+        let values: BTreeSet<_> = self.hits.iter().flat_map(|hit| &hit.values).collect();
+        values.into_iter().cloned().collect()
     }
 }

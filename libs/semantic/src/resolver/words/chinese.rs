@@ -1,6 +1,6 @@
 //! Chinese grammar words. Phrases are separated by `|`.
 
-use super::{Feature, Scale, Unit, Verb, Vocabulary, Word, most, trade};
+use super::{DURATION, Feature, PRICE, Scale, Unit, Verb, Vocabulary, Word, most, trade};
 use crate::proposal::{Comparison, TextMatch};
 use crate::time::Grain;
 
@@ -19,12 +19,12 @@ pub const WORDS: Vocabulary = &[
     (Word::Greeting, "你好|您好|帮助|你是谁|你能做什么|我可以问什么"),
     (
         Word::Classifier,
-        "个|位|名|家|首|条|笔|单|张|件|种|款|次|场|份|台|部|本|门|项|辆|间|座|类|人|只|支|大",
+        "个|位|名|家|首|条|笔|单|张|件|种|款|次|场|份|台|部|本|门|项|辆|间|座|类|人|只|支|大|票|艘|架|所|套|篇|封|户|批|宗|起|例|趟|班|节|堂|栋|期|集",
     ),
     (Word::Be, "是|为|等于|属于|叫|名为|名叫"),
     (
         Word::Verb(Verb::Light),
-        "产生|带来|贡献|获得|取得|实现|完成|创造|收到|处理|负责|做|赚|达到|发生|位于|下了|接",
+        "产生|带来|贡献|获得|取得|实现|完成|创造|收到|处理|负责|做|赚|达到|发生|位于|下了|接|经手|开了|提了|提交|创建",
     ),
     (trade("售出", &["销售额"]), "卖|卖出|卖掉|售出|销售|卖得"),
     (trade("消费", &["消费金额", "消费额"]), "花|花费|消费"),
@@ -64,12 +64,14 @@ pub const WORDS: Vocabulary = &[
     (most(true, Scale::Level), "最高|最大|最大值|最高值|峰值"),
     (most(false, Scale::Level), "最低|最小|最小值|最低值"),
     (most(true, Scale::Size), "最畅销|最受欢迎|最热门"),
+    (most(true, Scale::Frequency), "最常见"),
+    (most(false, Scale::Frequency), "最少见"),
     (most(true, Scale::Merit), "最好|最佳"),
     (most(false, Scale::Merit), "最差"),
-    (most(true, Scale::Attribute(&["时长", "长度"])), "最长"),
-    (most(false, Scale::Attribute(&["时长", "长度"])), "最短"),
-    (most(true, Scale::Attribute(&["价格", "单价"])), "最贵"),
-    (most(false, Scale::Attribute(&["价格", "单价"])), "最便宜"),
+    (most(true, Scale::Attribute(DURATION)), "最长"),
+    (most(false, Scale::Attribute(DURATION)), "最短"),
+    (most(true, Scale::Attribute(PRICE)), "最贵"),
+    (most(false, Scale::Attribute(PRICE)), "最便宜"),
     (Word::Sorted, "排名|排行|排行榜|排序|排列|排|排在"),
     (Word::Direction { descending: true }, "降序|从高到低|由高到低|从大到小|从多到少|倒序"),
     (Word::Direction { descending: false }, "升序|从低到高|由低到高|从小到大|从少到多"),

@@ -1,13 +1,13 @@
 //! English grammar words. Phrases are separated by `|`.
 
-use super::{Feature, Scale, Unit, Verb, Vocabulary, Word, most, trade};
+use super::{DURATION, Feature, PRICE, Scale, Unit, Verb, Vocabulary, Word, most, trade};
 use crate::proposal::{Comparison, TextMatch};
 use crate::time::Grain;
 
 pub const WORDS: Vocabulary = &[
     (
         Word::Filler,
-        "the|a|an|a single|any|all|all of|our|my|we|i|you|we've|i've|there|please|kindly|thanks|\
+        "the|a|an|a single|any|all|all of|our|my|we|i|you|we've|i've|there|please|pls|plz|kindly|thanks|\
          thank you|can|could|would|can you|let's|let me|i'd like|i would like|i'd like to|\
          i would like to|we'd like|we'd like to|i want|i want to|we want|we want to|i need|\
          i need to|we need|we need to|i wonder|i'm curious|help me|show me|show us|give|give me|\
@@ -27,7 +27,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Now, "now|right now|currently|at the moment|at present"),
     (Word::Greeting, "hi|hello|hey|good morning|help|who are you|what can you do|what can i ask"),
     (Word::Be, "is|are|was|were|be|been|being|equals|equal to|is equal to|named|called|titled"),
-    (Word::Link, "that|who|do|does|did|done|doing|they|it"),
+    (Word::Link, "that|who|used on|used in|used by|used for|do|does|did|done|doing|they|it"),
     (
         Word::Verb(Verb::Light),
         "get|gets|got|gotten|make|makes|made|take|takes|took|taken|take in|took in|generate|\
@@ -36,7 +36,9 @@ pub const WORDS: Vocabulary = &[
          places|placed|achieve|achieved|reach|reached|hit|produce|produced|contribute|contributed|\
          come|comes|came|come in|came in|come from|comes from|came from|go|goes|went|saw|seen|\
          exist|\
-         perform|performed|logged|charged",
+         perform|performed|logged|charged|own|owns|owned|\
+         operate|operates|operated|appear in|appears in|appeared in|issue|issued|raise|raised|\
+         submit|submitted|filed|booked|created|processed",
     ),
     (trade("sold", &["sales"]), "sell|sells|sold|selling"),
     (trade("spent", &["spend", "spending"]), "spend|spends|spent|spending"),
@@ -71,6 +73,7 @@ pub const WORDS: Vocabulary = &[
     (Word::List, "list|list of|name the"),
     (Word::HowMany, "how many|number of|count of|no. of|num of|num"),
     (Word::HowMuch, "how much|how much money|amount of"),
+    (Word::Quantity, "how long|how big|how high|how large"),
     (Word::Count, "count|counts"),
     (Word::Amount, "amount|amounts|value"),
     (Word::Total, "total|totals|sum|sum of|overall|grand total|aggregate"),
@@ -81,18 +84,20 @@ pub const WORDS: Vocabulary = &[
     (Word::Versus, "vs|versus|against|compare|compared to|compared with|compare to|compare with"),
     (Word::Top { descending: true }, "top|leading|number one"),
     (Word::Top { descending: false }, "bottom"),
-    (most(true, Scale::Amount), "most"),
+    (most(true, Scale::Amount), "most|most often"),
     (most(false, Scale::Amount), "least|fewest"),
     (most(true, Scale::Level), "highest|greatest|max|maximum|peak"),
     (most(false, Scale::Level), "lowest|min|minimum"),
     (most(true, Scale::Size), "biggest|largest|busiest|most popular"),
     (most(false, Scale::Size), "smallest|least popular"),
+    (most(true, Scale::Frequency), "most common|most frequent"),
+    (most(false, Scale::Frequency), "least common|least frequent|rarest"),
     (most(true, Scale::Merit), "best|strongest"),
     (most(false, Scale::Merit), "worst|weakest"),
-    (most(true, Scale::Attribute(&["length", "duration"])), "longest"),
-    (most(false, Scale::Attribute(&["length", "duration"])), "shortest"),
-    (most(true, Scale::Attribute(&["price", "cost"])), "most expensive|priciest"),
-    (most(false, Scale::Attribute(&["price", "cost"])), "least expensive|cheapest"),
+    (most(true, Scale::Attribute(DURATION)), "longest"),
+    (most(false, Scale::Attribute(DURATION)), "shortest"),
+    (most(true, Scale::Attribute(PRICE)), "most expensive|priciest"),
+    (most(false, Scale::Attribute(PRICE)), "least expensive|cheapest"),
     (Word::Sorted, "rank|ranks|ranked|ranking|sort|sorted|leaderboard"),
     (
         Word::Direction { descending: true },
@@ -175,9 +180,11 @@ pub const WORDS: Vocabulary = &[
     (Word::Also, "also|too|as well|add"),
     (
         Word::Split,
-        "break down|breakdown|break out|broken down|broken out|breaks down|split|break that down|\
+        "break|break down|breakdown|break out|broken down|broken out|breaks down|split|break that down|\
          break it down|break this down|split that|split it|split this|drill down",
     ),
+    (Word::Particle, "down|out"),
+    (Word::EachAfter, "wise"),
     (Word::Pronoun, "their|those|these|them|its"),
     (
         Word::Unsupported(Feature::Write),

@@ -96,6 +96,10 @@ pub(crate) enum Word {
     Also,
     /// "Break down", which adds a group to the last question.
     Split,
+    /// The "down" of "break it down".
+    Particle,
+    /// Follows what it groups by, as in "region-wise".
+    EachAfter,
     /// "Their", "those".
     Pronoun,
     Greeting,
@@ -129,6 +133,8 @@ pub(crate) enum Scale {
     Level,
     /// "Biggest" describes the noun beside it.
     Size,
+    /// "Most common" counts the rows that hold each value.
+    Frequency,
     /// "Best" depends on the metric.
     Merit,
     /// "Longest" names its own measure, if the project has a field called one of these.
@@ -161,6 +167,11 @@ pub enum Feature {
     Nested,
     LastResult,
 }
+
+// The nouns that go with an adjective or a unit. They count only where a field's name ends in one.
+pub(crate) const DURATION: &[&str] = &["length", "duration", "时长", "长度"];
+pub(crate) const PRICE: &[&str] = &["price", "价格", "单价"];
+pub(crate) const MONEY: &[&str] = &["amount", "total", "price", "金额", "价格"];
 
 type Vocabulary = &'static [(Word, &'static str)];
 
@@ -244,6 +255,7 @@ impl Word {
                 | ReferBack
                 | Also
                 | Split
+                | Particle
                 | Pronoun
                 | Greeting
                 | Other

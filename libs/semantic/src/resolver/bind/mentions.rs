@@ -1,0 +1,68 @@
+//! Datasets that a question names without counting them or grouping by them.
+
+use super::{Binder, Meaning};
+use crate::project::DatasetId;
+use crate::proposal::{Binding, Condition, Filter, Group};
+use crate::resolver::Stop;
+use crate::resolver::grammar::Mention;
+use crate::say;
+
+impl Binder<'_> {
+    /// A dataset that is named must be part of the query, or else becomes a condition.
+    pub(super) fn mentions(&mut self) -> Result<(), Stop> {
+        for Mention { noun, span, doubtful } in &self.sentence.mentions {
+            let spans = std::slice::from_ref(span);
+            let nearest = self.nearest(noun.datasets.clone(), DatasetId::clone);
+            let dataset = self.one_of(
+                spans,
+                nearest
+                    .into_iter()
+                    .map(|id| Meaning { label: id.to_string(), value: id })
+                    .collect(),
+            )?;
+            let related = Binding::Filter(Filter {
+                condition: Condition::Related(dataset.clone()),
+                negated: false,
+            });
+            let implied =
+                if self.is_joined(&dataset) { Binding::Subject(dataset.clone()) } else { related };
+            // "The products' average price" is one number. "Product sales" may well be a table.
+            let is_measured = self.bases.iter().all(|base| *base == dataset);
+            let can_group = self.project[&dataset].label.is_some() && !is_measured
+                || self.sentence.list.is_some();
+            let binding = if *doubtful && can_group && self.sentence.ranking.is_none() {
+                let (language, name) = (self.describer.language, self.describer.dataset(&dataset));
+                let each = Meaning {
+                    value: Binding::Group(Group::Dataset(dataset.clone())),
+                    label: say!(language, "a row for each {name}", "每个{name}一行"),
+                };
+                let total =
+                    Meaning { value: implied, label: say!(language, "one total", "只看合计") };
+                self.one_of(spans, vec![each, total])?
+            } else {
+                implied
+            };
+            self.enter(spans, binding);
+        }
+        Ok(())
+    }
+
+    fn is_joined(&self, dataset: &DatasetId) -> bool {
+        let project = self.project;
+        let needed: Vec<&DatasetId> = (self.bindings())
+            .flat_map(|binding| match binding {
+                Binding::Filter(filter) => filter.condition.datasets(project),
+                Binding::Group(group) => group.dataset(project).into_iter().collect(),
+                Binding::TimeField(field) => vec![&project[field].dataset],
+                _ => Vec::new(),
+            })
+            .collect();
+        self.bases.iter().any(|base| {
+            let mut hops = needed
+                .iter()
+                .filter_map(|to| project.route(base, to))
+                .flat_map(|route| &route.hops);
+            base == dataset || hops.any(|hop| hop.to == *dataset)
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! The edges that need no data: the project's names, periods, numbers and grammar words.
+
+use std::ops::Range;
+
+use super::{Edge, FALLBACK, Lexeme, NAME, Noun, WORD};
+use crate::number::number_at;
+use crate::phrase_key::{exact_keys, loose_key_of, loose_keys, singular};
+use crate::project::{Project, Sense};
+use crate::resolver::Resolver;
+use crate::resolver::words::{Word, meanings};
+use crate::text::{Token, TokenKind};
+use crate::time::periods_at;
+
+const LONGEST_WORD: usize = 8;
+const LONGEST_NAME: usize = 24;
+
+pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
+    let Resolver { project, tokens, today, .. } = resolver;
+    let ahead = |most: usize| &tokens[at..tokens.len().min(at + most)];
+    let mut edges = Vec::new();
+    let mut add = |len, cost, lexeme| edges.push(Edge { len, cost, lexeme });
+    for (len, key) in loose_keys(ahead(LONGEST_NAME)) {
+        let senses = project.senses_of(&key);
+        if let Some(noun) = Noun::of(senses, project) {
+            add(len, NAME, Lexeme::Noun(Noun { plural: plural(&tokens[at + len - 1]), ..noun }));
+        }
+        if let Some(filter) = filter(senses, ahead(len), project) {
+            add(len, NAME + 1, filter);
+        }
+    }
+    let follows_comparison = follows_comparison(&tokens[..at]);
+    for period in periods_at(tokens, at, *today) {
+        let cost = if period.bare_number && follows_comparison { FALLBACK } else { NAME + 2 };
+        add(period.len, cost, Lexeme::Period(period.window));
+    }
+    for (len, key) in exact_keys(ahead(LONGEST_WORD)) {
+        for (cost, word) in (WORD..).zip(meanings(&key)) {
+            add(len, cost, Lexeme::Word(*word));
+        }
+    }
+    if let Some(number) = number_at(tokens, at) {
+        add(number.len, WORD + 5, Lexeme::Number { value: number.value, percent: number.percent });
+    }
+    if let Some(len) = quoted_len(tokens, at) {
+        add(len, NAME, Lexeme::Quoted);
+    }
+    edges
+}
+
+fn plural(last: &Token) -> Option<bool> {
+    let word = &last.text;
+    (last.kind == TokenKind::Word).then(|| {
+        singular(word) != *word && (word.ends_with('s') || !word.ends_with(['e', 'y']))
+            || word.ends_with("people")
+    })
+}
+
+fn filter(senses: &[Sense], name: &[Token], project: &Project) -> Option<Lexeme> {
+    let filters: Vec<_> = (senses.iter())
+        .filter_map(|sense| if let Sense::Filter(id) = sense { Some(id.clone()) } else { None })
+        .collect();
+    let fields = &project[filters.first()?].condition.fields;
+    let head = (1..name.len())
+        .filter_map(|from| Noun::of(project.senses_of(&loose_key_of(&name[from..])), project))
+        .find(|noun| {
+            noun.datasets.iter().any(|dataset| {
+                fields.iter().all(|field| project.belongs_to(dataset, &project[field].dataset))
+            })
+        });
+    let plural = name.last().and_then(plural);
+    Some(Lexeme::Filter(filters, head.map(|noun| Noun { plural, ..noun })))
+}
+
+/// After "top" or "over", 2000 is a quantity before it is a year.
+fn follows_comparison(before: &[Token]) -> bool {
+    (before.len().saturating_sub(4)..before.len()).any(|from| {
+        exact_keys(&before[from..]).last().is_some_and(|(_, key)| {
+            matches!(meanings(&key).first(), Some(Word::Top { .. } | Word::Compare(_) | Word::Over))
+        })
+    })
+}
+
+/// The tokens of a quotation that opens here, with both marks.
+pub(super) fn quoted_len(tokens: &[Token], at: usize) -> Option<usize> {
+    let mark = &tokens[at].text;
+    let inside_word = |at: usize| {
+        tokens
+            .get(at)
+            .is_some_and(|token| matches!(token.kind, TokenKind::Word | TokenKind::Digits))
+    };
+    let is_apostrophe = mark == "'" && tokens[at].glued && inside_word(at.wrapping_sub(1));
+    if !matches!(mark.as_str(), "\"" | "'") || is_apostrophe {
+        return None;
+    }
+    let closes = |end: &usize| {
+        tokens[*end].text == *mark
+            && !(mark == "'" && inside_word(end + 1) && tokens[end + 1].glued)
+    };
+    (at + 2..tokens.len()).find(closes).map(|end| end + 1 - at)
+}
+
+/// The spans of the tokens that are neither `covered` nor mere grammar.
+pub(crate) fn not_glue(tokens: &[Token], covered: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut explained: Vec<bool> = (tokens.iter())
+        .map(|token| {
+            covered.iter().any(|it| it.start <= token.span.start && token.span.end <= it.end)
+        })
+        .collect();
+    for at in 0..tokens.len() {
+        for (len, key) in exact_keys(&tokens[at..tokens.len().min(at + LONGEST_WORD)]) {
+            if meanings(&key).iter().any(|word| word.is_glue()) {
+                explained[at..at + len].fill(true);
+            }
+        }
+    }
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (at, token) in tokens.iter().enumerate().filter(|(at, _)| !explained[*at]) {
+        match spans.last_mut() {
+            Some(last) if !explained[at - 1] => last.end = token.span.end,
+            _ => spans.push(token.span.clone()),
+        }
+    }
+    spans
+}

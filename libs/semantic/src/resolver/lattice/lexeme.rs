@@ -1,0 +1,100 @@
+//! What a run of tokens can be.
+
+use std::ops::Range;
+
+use crate::project::{DatasetId, FieldId, FieldRole, FilterId, MetricId, Project, Sense};
+use crate::resolver::Hit;
+use crate::resolver::words::Word;
+use crate::time::{PeriodError, Window};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Lexeme {
+    Word(Word),
+    Noun(Noun),
+    /// A named filter, and the dataset that its name ends in, as in "large orders".
+    Filter(Vec<FilterId>, Option<Noun>),
+    /// The same words as a value of one or more fields.
+    Value(Vec<Hit>),
+    Period(Result<Window, PeriodError>),
+    Number {
+        value: f64,
+        percent: bool,
+    },
+    Quoted,
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Noun {
+    pub metrics: Vec<MetricId>,
+    pub datasets: Vec<DatasetId>,
+    pub fields: Vec<FieldId>,
+    /// `None` in Chinese, which does not mark it.
+    pub plural: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub lexeme: Lexeme,
+    /// In bytes.
+    pub span: Range<usize>,
+}
+
+impl Item {
+    pub fn noun(&self) -> Option<&Noun> {
+        match &self.lexeme {
+            Lexeme::Noun(noun) | Lexeme::Filter(_, Some(noun)) => Some(noun),
+            _ => None,
+        }
+    }
+
+    pub fn word(&self) -> Option<Word> {
+        if let Lexeme::Word(word) = self.lexeme { Some(word) } else { None }
+    }
+}
+
+impl Noun {
+    pub fn of(senses: &[Sense], project: &Project) -> Option<Self> {
+        let mut noun = Self::default();
+        for sense in senses {
+            match sense {
+                Sense::Metric(id) => noun.metrics.push(id.clone()),
+                Sense::Dataset(id) => noun.datasets.push(id.clone()),
+                Sense::Field(id) => noun.fields.push(id.clone()),
+                Sense::Filter(_) => {}
+            }
+        }
+        if !noun.datasets.is_empty() {
+            noun.fields.retain(|field| project[field].role != FieldRole::Id);
+        }
+        (noun.metrics.len() + noun.datasets.len() + noun.fields.len() > 0).then_some(noun)
+    }
+
+    pub fn fields_in(&self, roles: &[FieldRole], project: &Project) -> Vec<FieldId> {
+        self.fields.iter().filter(|id| roles.contains(&project[*id].role)).cloned().collect()
+    }
+
+    fn has_field(&self, role: FieldRole, project: &Project) -> bool {
+        self.fields.iter().any(|id| project[id].role == role)
+    }
+
+    pub fn is_measure_field(&self, project: &Project) -> bool {
+        self.has_field(FieldRole::Measure, project)
+    }
+
+    pub fn is_quantity(&self, project: &Project) -> bool {
+        !self.metrics.is_empty() || self.is_measure_field(project)
+    }
+
+    pub fn is_groupable(&self, project: &Project) -> bool {
+        !self.datasets.is_empty()
+            || self.has_field(FieldRole::Dimension, project)
+            || self.has_field(FieldRole::Id, project)
+    }
+
+    pub fn is_time(&self, project: &Project) -> bool {
+        self.has_field(FieldRole::Time, project)
+            && !self.is_groupable(project)
+            && !self.is_quantity(project)
+    }
+}
