@@ -1,0 +1,11 @@
+mod answers;
+mod clarification;
+mod dates;
+mod declines;
+mod fixture;
+mod follow_ups;
+mod limits;
+mod properties;
+mod runs;
+mod sentences;
+mod sources;

@@ -1,0 +1,5 @@
+//! The built binary, used as people and HTTP clients use it.
+
+mod command;
+mod http;
+mod place;
