@@ -53,7 +53,7 @@ impl Parser<'_> {
         let Some(mut condition) = self.condition(at).cloned() else { return Ok(()) };
         let project = self.project;
         condition.spans.push(self.span(at));
-        condition.preposition = self.word(at.wrapping_sub(1));
+        condition.preposition = self.word(at.saturating_sub(1));
         condition.before_noun = self.measured(self.skip(at + 1, &[Word::Possessive])).is_some();
         let joint = self.skip_back(at, &[Word::In, Word::From, Word::To, Word::With, Word::Link]);
         let follows_condition = (0..joint.min(at))
@@ -105,7 +105,7 @@ impl Parser<'_> {
                 return self.unsupported(Feature::PeriodComparison, at, at);
             }
             // "By March" is a deadline, and "to March" has no start.
-            Kind::Period(Ok(window)) if !self.is(at.wrapping_sub(1), &[Word::By, Word::To]) => {
+            Kind::Period(Ok(window)) if !self.is(at.saturating_sub(1), &[Word::By, Word::To]) => {
                 self.sentence.period = Some((Some(window), span));
             }
             Kind::Word(Word::AllTime) => self.sentence.period = Some((None, span)),
@@ -125,7 +125,7 @@ impl Parser<'_> {
             self.sentence.time_field = Some(Mention { noun, span, doubtful });
             return Ok(());
         }
-        let described = self.is_modifier(at.wrapping_sub(1))
+        let described = self.is_modifier(at.saturating_sub(1))
             && !matches!(self.kind(at - 1), Some(Kind::Period(_)))
             || self
                 .condition(
@@ -159,8 +159,13 @@ impl Parser<'_> {
 
     fn collect_word(&mut self, word: Word, at: usize) -> Result<(), Failure> {
         let next = self.skip(at + 1, &[Word::Link]);
-        let leads_somewhere = next < self.parts.len()
-            && !self.is(next, &[Word::And, Word::Or, Word::Comma, Word::In, Word::By, Word::Of]);
+        // A preposition with no object is the trace of a value that was taken for a word.
+        let leads_somewhere = match self.kind(self.skip(next, &[Word::Possessive, Word::From])) {
+            Some(Kind::Word(word)) => {
+                matches!(word, Word::Which { .. } | Word::Trend | Word::AllTime | Word::Total)
+            }
+            object => object.is_some(),
+        };
         let grained = !self
             .places(|it| matches!(it, Kind::Group(GroupPhrase { by: Grouped::Time(_), .. })))
             .is_empty();

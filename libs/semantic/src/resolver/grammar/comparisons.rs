@@ -52,7 +52,7 @@ impl Parser<'_> {
     fn written_bound(&self, at: usize) -> Option<Written> {
         let (value, percent) = self.number(at)?;
         let after_unit = |number: usize| number + 1 + usize::from(self.unit(number + 1).is_some());
-        let (before, after) = (at.wrapping_sub(1), after_unit(at));
+        let (before, after) = (at.saturating_sub(1), after_unit(at));
         if self.is(after, &[Word::And, Word::To])
             && let Some((high, high_percent)) = self.number(after + 1)
         {

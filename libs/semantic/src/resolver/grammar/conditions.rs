@@ -124,7 +124,7 @@ impl Parser<'_> {
         let (first, last) = if self.noun(before).is_some_and(|noun| {
             let link = before + 1..at;
             // In "by country in France and Spain" the noun is a group of its own.
-            let grouped = self.is(before.wrapping_sub(1), &[Word::By, Word::Each, Word::Per])
+            let grouped = self.is(before.saturating_sub(1), &[Word::By, Word::Each, Word::Per])
                 && link.clone().any(|at| self.is(at, &[Word::In, Word::Of, Word::Not]));
             let equates = link.clone().all(|at| self.is(at, &[Word::Be, Word::Not]));
             let one_row = equates && (noun.plural != Some(true) || link.is_empty());
@@ -158,7 +158,7 @@ impl Parser<'_> {
             let governor = parser.skip_back(at, &[Word::With]);
             let (first, last, negated) = if parser.is(empty, &[Word::Empty]) {
                 (at, empty, !(at..empty).any(|at| parser.is(at, &[Word::Not])))
-            } else if parser.is(at.wrapping_sub(1), &[Word::No, Word::Empty])
+            } else if parser.is(at.saturating_sub(1), &[Word::No, Word::Empty])
                 || parser.is(governor, &[Word::Not])
                     && (governor + 1 < at || noun.is_time(parser.project))
             {
@@ -198,7 +198,7 @@ impl Parser<'_> {
                     if through_noun { parser.skip(next + 1, LINKS) } else { next }
                 }
                 Some(Word::NotAfter) => {
-                    let before = at.wrapping_sub(1);
+                    let before = at.saturating_sub(1);
                     let through_noun = parser.noun(before).is_some();
                     if through_noun {
                         parser.skip_back(before, &[Word::Possessive])
@@ -240,7 +240,7 @@ impl Parser<'_> {
     fn negate(&mut self, word: usize, target: usize) -> Result<(), Failure> {
         let closes = self.is(word, &[Word::NotAfter]);
         // "Excluding paid web orders" does not exclude all paid ones, nor all from the web.
-        let neighbour = if closes { target.wrapping_sub(1) } else { target + 1 };
+        let neighbour = if closes { target.saturating_sub(1) } else { target + 1 };
         let after_noun = self
             .skip(neighbour + usize::from(self.noun(neighbour).is_some()), &[Word::And, Word::Or]);
         let reaches_further = self.condition(neighbour).is_some()

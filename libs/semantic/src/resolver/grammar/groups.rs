@@ -15,7 +15,7 @@ impl Parser<'_> {
             }
             Some(marker @ (Word::By | Word::Each | Word::Per)) => parser.marked_groups(at, marker),
             Some(Word::EachAfter) => {
-                let first = at.wrapping_sub(1);
+                let first = at.saturating_sub(1);
                 let Some((_, by)) = parser.groupable(first) else { return parser.misplaced(at) };
                 parser.group(first, at, by, Word::By);
                 Ok(())
@@ -31,8 +31,8 @@ impl Parser<'_> {
 
     fn starts_compound(&self, at: usize) -> bool {
         let asked_for =
-            matches!(self.word(at.wrapping_sub(1)), Some(Word::Which { .. } | Word::Top { .. }))
-                || self.number(at.wrapping_sub(1)).is_some();
+            matches!(self.word(at.saturating_sub(1)), Some(Word::Which { .. } | Word::Top { .. }))
+                || self.number(at.saturating_sub(1)).is_some();
         !asked_for
             && !self.is_ranked()
             && (self.measured(at + 1).is_some() || self.is(at + 1, &[Word::Trend]))
@@ -86,7 +86,7 @@ impl Parser<'_> {
                 .is_some_and(|noun| !noun.metrics.is_empty() && noun.plural != Some(false));
             // "For each store, customers with…" starts a new clause, where "and" would go on.
             let new_clause = self.is(next - 1, &[Word::Comma])
-                && (marker != Word::By || marker_at == 0)
+                && (marker != Word::By || marker_at == 1)
                 && !self.is(next + 1, &[Word::And, Word::Comma])
                 && !self.chinese;
             match self.groupable(next) {
@@ -160,7 +160,7 @@ impl Parser<'_> {
     }
 
     fn group(&mut self, first: usize, last: usize, by: Grouped, marker: Word) {
-        let spans = vec![self.parts[first].span.start..self.parts[last].span.end];
+        let spans = vec![self.span_from(first, last)];
         self.reduce(first, last, Kind::Group(GroupPhrase { by, marker: Some(marker), spans }));
     }
 }

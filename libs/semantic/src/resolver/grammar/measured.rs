@@ -12,8 +12,8 @@ impl Parser<'_> {
         let is_noun = |kind: &Kind| matches!(kind, Kind::Noun(_));
         for at in self.places(is_noun) {
             let Some(noun) = self.noun(at).cloned() else { continue };
-            let has =
-                self.is(at.wrapping_sub(1), &[Word::With]) && !self.places(is_quantity).is_empty();
+            let has = self.is(at.saturating_sub(1), &[Word::With])
+                && !self.places(is_quantity).is_empty();
             if has
                 && noun.metrics.is_empty()
                 && noun.datasets.is_empty()
@@ -49,8 +49,8 @@ impl Parser<'_> {
                 .places(|kind| matches!(kind, Kind::Group(_) | Kind::Word(Word::Trend)))
                 .is_empty();
             let which = self.places(|kind| matches!(kind, Kind::Word(Word::Which { .. })));
-            let described = self.is_modifier(at.wrapping_sub(1));
-            if self.sentence.list.is_some() && !ranked || !which.is_empty() && !ranked {
+            let described = self.is_modifier(at.saturating_sub(1));
+            if !ranked && (self.sentence.list.is_some() || !which.is_empty()) {
                 return self.unsupported(Feature::List, at, at);
             } else if !stands_alone && described {
                 // "Only web orders" narrows the last question.
@@ -77,7 +77,7 @@ impl Parser<'_> {
 
     /// Whether no noun comes before, so that a leading "in 2024" governs nothing.
     fn is_first(&self, at: usize) -> bool {
-        let modified = self.is_modifier(at.wrapping_sub(1));
+        let modified = self.is_modifier(at.saturating_sub(1));
         modified
             && self.parts[..at]
                 .iter()
@@ -98,7 +98,7 @@ impl Parser<'_> {
         let governed = self.governor(at).is_some_and(Word::is_preposition);
         // "Customers and their revenue" lists customers. It does not count them.
         let leads = !noun.metrics.is_empty() && !governed && after > at + 1 && quantity(after);
-        let follows = self.is(start.wrapping_sub(1), JOINTS)
+        let follows = self.is(start.saturating_sub(1), JOINTS)
             && (quantity(before) || self.is(start - 1, &[Word::And]) && !noun.metrics.is_empty());
         leads || follows
     }

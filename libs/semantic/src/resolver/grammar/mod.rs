@@ -73,7 +73,8 @@ pub(super) fn parse(resolver: &Resolver, items: Vec<Item>) -> Result<Sentence, F
         resolver,
         project: resolver.project,
         chinese: resolver.language == Language::Chinese,
-        parts: Vec::new(),
+        // An empty first part lets every rule look back without falling off the start.
+        parts: vec![Part { kind: Kind::Taken, span: 0..0 }],
         sentence: Sentence::default(),
     };
     items.into_iter().for_each(|item| parser.push(item));
@@ -127,7 +128,7 @@ impl Parser<'_> {
         match word {
             Word::Filler | Word::Request | Word::Greeting | Word::ReferBack => {}
             Word::Only => sentence.only = Some(span.clone()),
-            Word::Now if before.is_none() && self.resolver.earlier.is_some() => {}
+            Word::Now if self.parts.len() == 1 && self.resolver.earlier.is_some() => {}
             Word::Now => sentence.now = Some(span.clone()),
             Word::Classifier => {
                 let counted = matches!(
@@ -208,9 +209,9 @@ impl Parser<'_> {
         (at..).find(|at| !self.is(*at, words)).unwrap_or(at)
     }
 
-    /// The nearest place before `at` that holds none of these words. Past the start it holds nothing.
+    /// The nearest place before `at` that holds none of these words.
     fn skip_back(&self, at: usize, words: &[Word]) -> usize {
-        (0..at).rfind(|at| !self.is(*at, words)).unwrap_or(usize::MAX)
+        (0..at).rfind(|at| !self.is(*at, words)).unwrap_or_default()
     }
 
     /// Whether the part only describes the noun that it comes with, as in "paid web orders".
@@ -234,9 +235,13 @@ impl Parser<'_> {
         self.parts[at].span.clone()
     }
 
+    fn span_from(&self, first: usize, last: usize) -> Range<usize> {
+        self.parts[first].span.start..self.parts[last].span.end
+    }
+
     /// Replaces the parts from `first` to `last` by one.
     fn reduce(&mut self, first: usize, last: usize, kind: Kind) {
-        let span = self.parts[first].span.start..self.parts[last].span.end;
+        let span = self.span_from(first, last);
         self.parts.splice(first..=last, [Part { kind, span }]);
     }
 
@@ -263,6 +268,6 @@ impl Parser<'_> {
 
     fn unsupported<T>(&self, feature: Feature, first: usize, last: usize) -> Result<T, Failure> {
         let (first, last) = (first.min(last), first.max(last));
-        Err(Failure::Unsupported(feature, self.parts[first].span.start..self.parts[last].span.end))
+        Err(Failure::Unsupported(feature, self.span_from(first, last)))
     }
 }

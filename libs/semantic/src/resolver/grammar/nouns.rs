@@ -46,18 +46,18 @@ impl Parser<'_> {
         let possessive = self.is(at + 1, &[Word::Possessive]);
         let last = at + 1 + usize::from(possessive);
         let head = self.noun(last)?;
-        let described = self.is_modifier(at.wrapping_sub(1));
+        let described = self.is_modifier(at.saturating_sub(1));
         // In "each product's price" and "French customers' cities" the owner has a part of its own.
-        let stands_alone = described || self.is(at.wrapping_sub(1), &[Word::Each, Word::Per]);
+        let stands_alone = described || self.is(at.saturating_sub(1), &[Word::Each, Word::Per]);
         let ranked =
-            matches!(self.word(at.wrapping_sub(1)), Some(Word::Which { .. } | Word::Top { .. }))
-                || matches!(self.kind(at.wrapping_sub(1)), Some(Kind::Number { .. }));
+            matches!(self.word(at.saturating_sub(1)), Some(Word::Which { .. } | Word::Top { .. }))
+                || matches!(self.kind(at.saturating_sub(1)), Some(Kind::Number { .. }));
         let quantity = head.is_quantity(self.project);
         if !head.metrics.is_empty() || quantity && (stands_alone || ranked || self.chinese) {
             return None;
         }
         // A verb such as "hired" follows its noun without forming a compound with it.
-        if head.is_time(self.project) && !self.is(at.wrapping_sub(1), &[Word::By]) {
+        if head.is_time(self.project) && !self.is(at.saturating_sub(1), &[Word::By]) {
             return None;
         }
         let mut noun = self.owned_by(head, owners)?;

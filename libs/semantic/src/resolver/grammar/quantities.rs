@@ -13,7 +13,7 @@ impl Parser<'_> {
             if let Some(counting) = self.counting(at).filter(|_| !self.is(at, &[Word::Quantity])) {
                 let noun = self.skip(at + 1, &[Word::Of, Word::Distinct]);
                 let follows =
-                    self.is(at, &[Word::Count]) && self.noun(at.wrapping_sub(1)).is_some();
+                    self.is(at, &[Word::Count]) && self.noun(at.saturating_sub(1)).is_some();
                 if !follows && !self.starts_condition(noun) {
                     self.apply(counting, at, noun)?;
                 }
@@ -52,7 +52,7 @@ impl Parser<'_> {
             let between = |at: &usize| {
                 self.is_modifier(*at)
                     || self.is(*at, &[Word::Of, Word::Distinct, Word::Be])
-                    || *at == 1 && self.is(1, &[Word::Comma])
+                    || *at == 2 && self.is(2, &[Word::Comma])
                     || matches!(self.kind(*at), Some(Kind::Group(_)))
             };
             let next = (at + 1..).find(|at| !between(at)).unwrap_or(at);

@@ -75,7 +75,13 @@ impl Lattice<'_> {
     }
 
     fn is_typed_as_stored(&self, hits: &[Hit]) -> bool {
-        hits.iter().any(|hit| self.resolver.is_typed_as_stored(hit))
+        hits.iter().any(|hit| {
+            // A number sets "store 12" apart well enough without its capital.
+            let words = self.resolver.words(&self.resolver.span_of(&hit.tokens));
+            let numbered = words.contains(char::is_numeric)
+                && hit.values.iter().any(|value| value.to_string().eq_ignore_ascii_case(words));
+            numbered || self.resolver.is_typed_as_stored(hit)
+        })
     }
 
     /// Whether the name of the value's field or dataset stands just before it.

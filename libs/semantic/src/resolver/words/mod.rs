@@ -256,6 +256,7 @@ impl Word {
                 | Also
                 | Split
                 | Particle
+                | Per
                 | Pronoun
                 | Greeting
                 | Other
