@@ -35,6 +35,8 @@ pub enum Stored {
     /// Answer a question in English or Chinese
     #[command(after_help = "Exit codes: 0 answered, 1 failed, 3 needs input, 4 refused.")]
     Ask(Ask),
+    /// Show how a question is read, and its SQL, without running it
+    Explain(Ask),
     /// Serve the HTTP API
     Serve(Serve),
     /// List, inspect, replay and resume runs

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 use std::process::ExitCode;
 
 use askgraph_agent::{
-    Agent, Caller, Choice, ColumnKind, Origin, Pending, ProgressKind, Question, Reply, Status,
+    Agent, Caller, Choice, Origin, Pending, ProgressKind, Question, Reply, Status,
 };
 use dialoguer::Select;
 
@@ -17,9 +17,10 @@ const MOST_ROWS_SHOWN: usize = 60;
 pub async fn run(
     agent: &Agent,
     Ask { question, project, today, user, session, view }: Ask,
+    explain_only: bool,
 ) -> Outcome {
     let caller = user.map_or(Caller::Owner, Caller::User);
-    let question = Question { text: question, session, today, caller };
+    let question = Question { text: question, session, today, caller, explain_only };
     let pending = agent.ask(&project.choice(today), question, shows_progress(view)).await?;
     conclude(agent, follow(pending).await, view).await
 }
@@ -58,7 +59,7 @@ pub async fn conclude(agent: &Agent, mut reply: Reply, view: View) -> Outcome {
         print(&reply, view);
     }
     Ok(ExitCode::from(match reply.status {
-        Status::Answered => 0,
+        Status::Answered | Status::Explained => 0,
         Status::Failed => 1,
         Status::NeedsInput => 3,
         Status::Refused => 4,
@@ -87,12 +88,21 @@ fn print(reply: &Reply, view: View) {
     match reply.status {
         Status::Answered => {
             output::line(&reply.answer);
+            reply.warnings.iter().for_each(|warning| output::line(warning));
             print_rows(reply);
             print_evidence(reply, view);
             output::line(&format!(
                 "\nrun {run} · data hash {}",
                 reply.data_hash.as_deref().unwrap_or_default()
             ));
+        }
+        Status::Explained => {
+            output::line(&reply.answer);
+            print_evidence(reply, View { sql: true, ..view });
+            output::line("");
+            output::pretty_json(
+                &serde_json::json!({"contract": reply.contract, "fingerprint": reply.fingerprint}),
+            );
         }
         Status::NeedsInput => {
             output::line(&reply.answer);
@@ -126,8 +136,7 @@ fn print_rows(reply: &Reply) {
     }
     let shown = if stdout().is_terminal() { MOST_ROWS_SHOWN } else { rows.len() };
     let titles: Vec<_> = columns.iter().map(|column| column.title.as_str()).collect();
-    let numbers: Vec<_> =
-        (0..columns.len()).filter(|at| columns[*at].kind == ColumnKind::Metric).collect();
+    let numbers: Vec<_> = (0..columns.len()).filter(|at| columns[*at].format.is_some()).collect();
     let cells = rows.iter().take(shown).map(|row| {
         columns.iter().zip(row).map(|(column, cell)| column.show(cell, *language)).collect()
     });
@@ -147,6 +156,9 @@ fn print_rows(reply: &Reply) {
 
 fn print_evidence(reply: &Reply, view: View) {
     let language = reply.language;
+    if reply.read_as.is_empty() {
+        return;
+    }
     output::line(language.pick("\nRead as", "\n理解为"));
     let entries = reply.read_as.iter().map(|entry| {
         let origin = match entry.origin {

@@ -44,7 +44,8 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     let agent =
         Arc::new(Agent::open(&home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?).await?);
     let outcome = match command {
-        arguments::Stored::Ask(ask) => ask::run(&agent, ask).await,
+        arguments::Stored::Ask(ask) => ask::run(&agent, ask, false).await,
+        arguments::Stored::Explain(ask) => ask::run(&agent, ask, true).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };

@@ -21,6 +21,8 @@ pub struct Question {
     pub session: Option<String>,
     pub today: Option<Date>,
     pub caller: Caller,
+    /// Give the ledger, the contract and the SQL, and run no query but the value lookups.
+    pub explain_only: bool,
 }
 
 /// A run in progress. Dropping this does not stop it.
@@ -39,14 +41,14 @@ impl Agent {
         watch: bool,
     ) -> Result<Pending, AgentError> {
         question.check()?;
-        let Question { text, session, today, caller } = question;
+        let Question { text, session, today, caller, explain_only } = question;
         let project = self.project(project).await?;
         let session = session.unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let (launch, events) = self.launch(&project, caller.clone(), &session, watch);
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(LOCATION, project.location.clone())
-            .start(GraphState::new(text.trim(), today));
+            .start(GraphState { explain_only, ..GraphState::new(text.trim(), today) });
         Ok(Pending { handle, session, events })
     }
 

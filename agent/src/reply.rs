@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use askgraph_analysis::{Chart, Column};
 use askgraph_runtime::RunId;
+use askgraph_semantic::contract::Contract;
 use askgraph_semantic::issue::Issue;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::table::Row;
@@ -34,6 +35,11 @@ pub struct Reply {
     pub read_as: Vec<ReadAs>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<Chart>,
+    /// Of an explained question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contract: Option<Contract>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<Choice>,
     /// The node that stopped the run.
@@ -70,6 +76,8 @@ impl Reply {
             today: None,
             read_as: Vec::new(),
             chart: None,
+            contract: None,
+            warnings: Vec::new(),
             options: Vec::new(),
             node: None,
             issues: Vec::new(),
@@ -85,7 +93,7 @@ impl Reply {
 
     pub(crate) fn of(state: GraphState) -> Self {
         let mut reply = Self::failed(&"The run stopped before it had an answer.");
-        reply.language = state.language;
+        (reply.language, reply.warnings) = (state.language, state.warnings);
         reply.today = state.clock.map(|clock| clock.today);
         if let Some(response) = state.response {
             (reply.status, reply.answer) = (response.status, response.answer);
@@ -104,15 +112,15 @@ impl Reply {
                     recommended: offer.recommended,
                 })
                 .collect();
-        } else if let (Some(table), Some(presentation), Some(plan)) =
-            (state.table, state.presentation, state.plan)
-        {
-            let table = Arc::unwrap_or_clone(table);
+        } else if let Some(presentation) = state.presentation {
+            let table = state.table.map(Arc::unwrap_or_clone).unwrap_or_default();
             (reply.columns, reply.rows, reply.truncated) =
                 (table.columns, table.rows, table.truncated);
-            reply.sql =
-                state.results.into_iter().take(plan.aggregations.len()).map(|it| it.sql).collect();
-            (reply.read_as, reply.chart) = (presentation.read_as, Some(presentation.chart));
+            let answering = state.plan.map_or(0, |plan| plan.aggregations.len());
+            reply.sql = state.statements;
+            reply.sql.extend(state.results.into_iter().take(answering).map(|it| it.sql));
+            (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
+            reply.contract = state.contract.filter(|_| state.explain_only);
         }
         reply
     }

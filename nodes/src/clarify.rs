@@ -5,7 +5,7 @@ use askgraph_state::{GraphState, Update};
 
 use crate::Env;
 
-pub const MOST_CLARIFICATIONS: u32 = 3;
+pub const MOST_CLARIFICATIONS: u32 = 2;
 
 pub fn prompt(state: &GraphState, _: &Env) -> Option<Clarification> {
     state.clarification.clone()

@@ -29,7 +29,8 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let update = match &intent {
         Intent::Query => Update::noting("a question of its own, which inherits nothing"),
         Intent::Fragment { refers_back } => fragment(*refers_back, state, env, context).await?,
-        Intent::SmallTalk => refuse("intent", vec![introduction(state, env)]),
+        Intent::Catalogue { .. } => Update::noting("a question about the project itself"),
+        Intent::SmallTalk => refuse("intent", vec![introduction(state)]),
         Intent::Unsupported { feature, words } => {
             refuse("intent", vec![unsupported(*feature, words, state.language)])
         }
@@ -74,6 +75,9 @@ async fn last_question(
     // This run may not be on disk yet, so it cannot mark the page. Ids rise with time.
     for run in world.store.runs(&filter).await?.into_iter().filter(|run| run.id < this_run) {
         let state: GraphState = world.store.state(run.id).await?;
+        if state.explain_only || matches!(state.intent, Some(Intent::Catalogue { .. })) {
+            continue;
+        }
         if state.response.is_some_and(|response| response.status == Status::Answered) {
             return Ok(state.proposal);
         }
@@ -84,21 +88,11 @@ async fn last_question(
     Ok(None)
 }
 
-fn introduction(state: &GraphState, env: &Env) -> Issue {
-    let language = state.language;
-    let metrics = env.project.metrics.values().map(|metric| metric.naming.title(language));
-    let counts = env
-        .project
-        .datasets
-        .keys()
-        .map(|id| say!(language, "{} count", "{}数", env.describer(state).dataset(id)));
-    let names: Vec<_> = metrics.chain(counts).take(5).collect();
-    let first = names.first().cloned().unwrap_or_default();
+fn introduction(state: &GraphState) -> Issue {
     let message = say!(
-        language,
-        "I answer questions about this project's data, such as {}. Try “{first} by month”.",
-        "我可以回答关于这个项目的数据的问题，比如{}。试试“每个月的{first}”。",
-        language.any_of(&names),
+        state.language,
+        "I answer questions about this project's data. To see what it holds, ask “what can I ask?”.",
+        "我可以回答关于这个项目的数据的问题。想知道有哪些内容，可以问“我可以问什么”。"
     );
     Issue::new(Gate::Intent, &state.question, message)
 }

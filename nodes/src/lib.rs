@@ -3,10 +3,12 @@
 //! A node only calls on the libraries, and records what it decided and why.
 
 mod analyst;
+mod catalogue;
 mod clarify;
 mod confirm;
 mod discovery;
 mod execute;
+mod explain;
 mod intent;
 mod plan;
 mod present;

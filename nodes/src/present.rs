@@ -1,29 +1,46 @@
 //! Writes the sentence, picks the chart, and says how the question was read.
 
 use askgraph_analysis::{Chart, answer};
-use askgraph_state::{GraphState, Presentation, ReadAs, Update};
+use askgraph_runtime::NodeError;
+use askgraph_semantic::describe::Describer;
+use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Measure};
+use askgraph_state::{GraphState, Mark, Presentation, ReadAs, Update};
 
 use crate::Env;
 use crate::setting::{Step, given};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
     let (table, contract) = (given(&state.table, "table")?, given(&state.contract, "contract")?);
-    let describer = env.describer(state);
-    let read_as = given(&state.proposal, "proposal")?.ledger.iter().map(|entry| {
-        let (kind, meaning) = describer.binding(&entry.binding);
-        ReadAs { words: entry.words.clone(), kind: kind.to_owned(), meaning, origin: entry.origin }
-    });
+    let findings = given(&state.findings, "findings")?;
+    let chart = Chart::of(table, contract);
+    let note = format!("a sentence and a {:?} view", chart.kind).to_lowercase();
     let presentation = Presentation {
-        sentence: answer(
-            table,
-            given(&state.findings, "findings")?,
-            &state.data_ends,
-            contract,
-            describer,
-        ),
-        chart: Chart::of(table, contract.ranking.is_some()),
-        read_as: read_as.collect(),
+        sentence: answer(table, findings, &state.data_ends, contract, env.describer(state)),
+        chart: Some(chart),
+        read_as: read_as(state, env)?,
     };
-    let note = format!("a sentence and a {:?} view", presentation.chart.kind).to_lowercase();
     Ok(Update { presentation: Some(presentation), ..Update::noting(note) })
+}
+
+pub fn read_as(state: &GraphState, env: &Env) -> Result<Vec<ReadAs>, NodeError> {
+    let describer = env.describer(state);
+    let entries = given(&state.proposal, "proposal")?.ledger.iter().map(|entry| {
+        let (kind, meaning) = describer.binding(&entry.binding);
+        let (words, origin) = (entry.words.clone(), entry.origin);
+        ReadAs { words, kind: kind.to_owned(), meaning, origin, source: mark(entry, describer) }
+    });
+    Ok(entries.collect())
+}
+
+fn mark(entry: &Entry, describer: Describer) -> Mark {
+    match (&entry.binding, describer.is_named_exactly(entry)) {
+        (
+            Binding::Measure(Measure::Metric(_))
+            | Binding::Filter(Filter { condition: Condition::Named(_), .. }),
+            _,
+        ) => Mark::Definition,
+        (_, Some(true)) => Mark::Exact,
+        (_, Some(false)) => Mark::Alias,
+        (_, None) => Mark::Grammar,
+    }
 }

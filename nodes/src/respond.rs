@@ -1,5 +1,6 @@
 //! Settles the run's outcome. An answer carries the fingerprint and hash that prove it.
 
+use askgraph_semantic::contract::Contract;
 use askgraph_state::{GraphState, Response, Status, Update};
 
 use crate::Env;
@@ -20,13 +21,17 @@ pub fn run(state: &GraphState, _: &Env) -> Step {
             )
         }
         None => {
-            let response = Response {
-                status: Status::Answered,
-                answer: given(&state.presentation, "presentation")?.sentence.clone(),
-                fingerprint: Some(given(&state.contract, "contract")?.fingerprint()),
-                data_hash: Some(given(&state.table, "table")?.data_hash.clone()),
+            let (status, word) = match state.table {
+                Some(_) => (Status::Answered, "answered"),
+                None => (Status::Explained, "explained"),
             };
-            ("answered".to_owned(), response)
+            let response = Response {
+                status,
+                answer: given(&state.presentation, "presentation")?.sentence.clone(),
+                fingerprint: state.contract.as_ref().map(Contract::fingerprint),
+                data_hash: state.table.as_ref().map(|table| table.data_hash.clone()),
+            };
+            (word.to_owned(), response)
         }
     };
     Ok(Update { response: Some(response), ..Update::noting(note) })

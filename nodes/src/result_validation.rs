@@ -1,6 +1,6 @@
 //! Checks that the locked table rests on complete rows and readable dates.
 
-use askgraph_analysis::DataEnd;
+use askgraph_analysis::{DataEnd, out_of_range};
 use askgraph_policies::guards;
 use askgraph_semantic::project::FieldId;
 use askgraph_semantic::storage::TimeStorage;
@@ -47,12 +47,23 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     }
     let data_ends: Vec<_> = time_spans(state)
         .filter_map(|span| {
-            Some(DataEnd { field: span.field.clone(), day: span.storage.day_of(span.last)? })
+            Some(DataEnd {
+                field: span.field.clone(),
+                first: span.storage.day_of(span.first)?,
+                day: span.storage.day_of(span.last)?,
+            })
         })
         .collect();
+    let contract = given(&state.contract, "contract")?;
+    if let Some(issue) =
+        data_ends.iter().find_map(|end| guards::loaded(contract, end.day, describer))
+    {
+        return Ok(refuse("result_validation", vec![issue]));
+    }
+    let warnings = out_of_range(given(&state.table, "table")?, contract, describer);
     let dates =
         data_ends.iter().map(|end| format!("; {} is all dates, up to {}", end.field, end.day));
     let note =
         dates.fold("nothing was computed from cut-off rows".to_owned(), |note, more| note + &more);
-    Ok(Update { data_ends, ..Update::noting(note) })
+    Ok(Update { data_ends, warnings, ..Update::noting(note) })
 }

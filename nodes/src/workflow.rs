@@ -7,13 +7,14 @@
 //! ```
 
 use askgraph_runtime::{BuildError, END, START, Workflow};
+use askgraph_semantic::resolver::Intent;
 use askgraph_state::GraphState;
 
 use crate::clarify::MOST_CLARIFICATIONS;
 use crate::reflect::MOST_RETRIES;
 use crate::{
-    Env, World, analyst, clarify, confirm, discovery, execute, intent, plan, present, reflect,
-    resolve, respond, result_validation, skill_audit, validate,
+    Env, World, analyst, catalogue, clarify, confirm, discovery, execute, explain, intent, plan,
+    present, reflect, resolve, respond, result_validation, skill_audit, validate,
 };
 
 pub type QuestionWorkflow = Workflow<GraphState, Env, World>;
@@ -32,17 +33,21 @@ pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
         .pure("analyst", analyst::run)
         .pure("result_validation", result_validation::run)
         .reading("reflect", reflect::run)
+        .pure("catalogue", catalogue::run)
+        .pure("explain", explain::run)
         .pure("present", present::run)
         .pure("respond", respond::run)
         .edge(START, "intent")
-        .route("intent", ["skill_audit", "respond"], unless_halted("skill_audit", "respond"))
+        .route("intent", ["skill_audit", "catalogue", "respond"], after_intent)
+        .edge("catalogue", "respond")
         .route("skill_audit", ["resolve", "respond"], unless_halted("resolve", "respond"))
         .edge("resolve", "discovery")
         .route("discovery", ["confirm", "respond"], unless_halted("confirm", "respond"))
         .route("confirm", ["plan", "clarify", "respond"], after_confirm)
         .retry("clarify", "resolve", MOST_CLARIFICATIONS)
         .edge("plan", "validate")
-        .route("validate", ["execute", "reflect"], unless_halted("execute", "reflect"))
+        .route("validate", ["execute", "explain", "reflect"], after_validate)
+        .edge("explain", "respond")
         .route("execute", ["analyst", "reflect"], unless_halted("analyst", "reflect"))
         .edge("analyst", "result_validation")
         .route("result_validation", ["present", "reflect"], unless_halted("present", "reflect"))
@@ -58,6 +63,22 @@ fn unless_halted(
     otherwise: &'static str,
 ) -> impl Fn(&GraphState, &Env) -> &'static str {
     move |state, _| if state.halt.is_none() { next } else { otherwise }
+}
+
+fn after_intent(state: &GraphState, _: &Env) -> &'static str {
+    match (&state.halt, &state.intent) {
+        (Some(_), _) => "respond",
+        (None, Some(Intent::Catalogue { .. })) => "catalogue",
+        (None, _) => "skill_audit",
+    }
+}
+
+fn after_validate(state: &GraphState, _: &Env) -> &'static str {
+    match (&state.halt, state.explain_only) {
+        (Some(_), _) => "reflect",
+        (None, true) => "explain",
+        (None, false) => "execute",
+    }
 }
 
 fn after_confirm(state: &GraphState, _: &Env) -> &'static str {

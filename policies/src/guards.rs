@@ -1,11 +1,14 @@
 //! Checks on what the source returned, before anything is said about it.
 
+use askgraph_semantic::comparison::days_in;
+use askgraph_semantic::contract::Contract;
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::FieldId;
 use askgraph_semantic::query::Aggregation;
 use askgraph_semantic::say;
 use askgraph_semantic::table::{Row, Value};
+use jiff::civil::Date;
 
 /// Nothing is computed from a cut-off input, unless the source cut it in the final order.
 pub fn complete(query: &Aggregation, rows: &[Row], describer: Describer) -> Option<Issue> {
@@ -29,6 +32,21 @@ pub fn clean_cut(inside_tie: bool, describer: Describer) -> Option<Issue> {
             "末位并列的分组太多，数据源可能取舍有误。"
         );
         Issue::new(Gate::Complete, "", message)
+    })
+}
+
+/// Days that have not been loaded would look like a drop. A few at the end may just be quiet.
+pub fn loaded(contract: &Contract, last_day: Date, describer: Describer) -> Option<Issue> {
+    let period = contract.period.filter(|_| contract.baseline.is_some())?;
+    let missing = (period.end? - last_day).get_days() - 1;
+    (missing * 10 > days_in(&period)?).then(|| {
+        let words = describer.period(&period);
+        let message = say!(
+            describer.language,
+            "The data ends on {last_day}, so a comparison {words} would show missing days as a drop. Compare a period that ends by then.",
+            "数据只到{last_day}，对比{words}会把缺失的日期误当成下降。请对比在这之前结束的时段。"
+        );
+        Issue::new(Gate::Result, words, message)
     })
 }
 

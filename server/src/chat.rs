@@ -23,6 +23,8 @@ struct Ask {
     question: String,
     session_id: Option<String>,
     today: Option<Date>,
+    #[serde(default)]
+    explain: bool,
 }
 
 #[derive(Deserialize)]
@@ -57,8 +59,14 @@ pub async fn resume_stream(
 }
 
 async fn ask(server: &Server, body: Body, watch: bool) -> Result<Pending, Failure> {
-    let Ask { question, session_id, today } = json(body)?;
-    let question = Question { text: question, session: session_id, today, caller: Caller::Owner };
+    let Ask { question, session_id, today, explain } = json(body)?;
+    let question = Question {
+        text: question,
+        session: session_id,
+        today,
+        caller: Caller::Owner,
+        explain_only: explain,
+    };
     Ok(server.agent.ask(&server.project, question, watch).await?)
 }
 

@@ -16,7 +16,7 @@ use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, R
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-pub use parts::{Check, Clock, Executed, Halt, Presentation, ReadAs, Response, Status};
+pub use parts::{Check, Clock, Executed, Halt, Mark, Presentation, ReadAs, Response, Status};
 pub use update::Update;
 
 /// Fields are in the order in which the workflow fills them.
@@ -28,6 +28,9 @@ pub struct GraphState {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub as_of: Option<Date>,
     pub language: Language,
+    /// Stop before any query that would answer it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub explain_only: bool,
 
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
@@ -55,6 +58,9 @@ pub struct GraphState {
     pub contract: Option<Contract>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+    /// The statements of an explained run, which are not executed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<String>,
     /// One for each of the plan's queries, in its order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub results: Vec<Executed>,
@@ -68,6 +74,9 @@ pub struct GraphState {
     pub findings: Option<Findings>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
+    /// Values outside their metric's range.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub presentation: Option<Presentation>,
 

@@ -45,7 +45,8 @@ pub struct Halt {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Presentation {
     pub sentence: String,
-    pub chart: Chart,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chart: Option<Chart>,
     pub read_as: Vec<ReadAs>,
 }
 
@@ -56,6 +57,21 @@ pub struct ReadAs {
     pub kind: String,
     pub meaning: String,
     pub origin: Origin,
+    pub source: Mark,
+}
+
+/// What vouches for a binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    /// A metric or filter that the project defines.
+    Definition,
+    /// A field, dataset or stored value, under its own name.
+    Exact,
+    /// The same under another name that the project gives it.
+    Alias,
+    /// A period, a ranking or another construct of the language.
+    Grammar,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +89,8 @@ pub struct Response {
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Answered,
+    /// Read and planned, but not run.
+    Explained,
     NeedsInput,
     Refused,
     Failed,

@@ -43,6 +43,9 @@ pub struct Update {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
     /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<String>,
+    /// Appended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Executed>,
     /// Appended.
@@ -55,6 +58,9 @@ pub struct Update {
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub presentation: Option<Presentation>,
     /// Of parallel steps that halt, the first in the plan's order is kept.
@@ -90,10 +96,12 @@ impl State for GraphState {
             halt.retrying = true;
         }
         self.halt = self.halt.take().or(update.halt);
+        self.statements.extend(update.statements);
         self.checks.extend(update.checks);
         self.results.extend(update.result);
         self.lessons.extend(update.lessons);
         self.data_ends.extend(update.data_ends);
+        self.warnings.extend(update.warnings);
         replace(&mut self.clock, update.clock);
         replace(&mut self.intent, update.intent);
         replace(&mut self.earlier, update.earlier);

@@ -50,8 +50,13 @@ impl Fixture {
 
     pub async fn ask_as(&self, caller: Caller, session: Option<&str>, text: &str) -> Reply {
         let session = session.map(str::to_owned);
-        let question =
-            Question { text: text.into(), session, today: Some(date(2024, 3, 15)), caller };
+        let question = Question {
+            text: text.into(),
+            session,
+            today: Some(date(2024, 3, 15)),
+            caller,
+            explain_only: false,
+        };
         let project = ProjectChoice::File(self.path("askgraph.yaml"));
         self.agent.ask(&project, question, false).await.unwrap().reply().await
     }

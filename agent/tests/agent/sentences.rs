@@ -30,7 +30,7 @@ async fn the_sentence_warns_of_what_could_mislead() {
         ),
         ("monthly sales this year", "Only part of the month is covered for 2024-03."),
         ("top 2 statuses by orders", "There is a tie at the cut, broken by label."),
-        ("bottom 2 products by sales", "Groups with no rows at all are not listed."),
+        ("bottom 2 products by sales", "Groups with no rows at all are left out."),
     ] {
         let answer = shop.ask(question).await.answer;
         assert!(answer.contains(caution), "{question}: {answer}");

@@ -22,7 +22,7 @@ pub fn evaluate<T>(formula: &Formula<T>, term: &impl Fn(&T) -> Value) -> Value {
 }
 
 /// Integers stay exact while they fit. Division is true division, and NULL for a zero divisor.
-fn apply(operator: Operator, left: &Value, right: &Value) -> Value {
+pub fn apply(operator: Operator, left: &Value, right: &Value) -> Value {
     if let (Value::Integer(left), Value::Integer(right)) = (left, right) {
         let exact = match operator {
             Operator::Add => left.checked_add(*right),

@@ -28,7 +28,11 @@ impl Findings {
         let column = table.positions(ColumnKind::Metric).nth(measure).unwrap_or_default();
         let mut findings = Self { column, cuts, ..Self::default() };
         // The rows that were cut off may hold the extremes.
-        if table.truncated || table.rows.len() < 2 {
+        if table.truncated
+            || contract.measures.is_empty()
+            || contract.rows_of.is_some()
+            || table.rows.len() < 2
+        {
             return findings;
         }
         let cells = || {

@@ -2,15 +2,20 @@
 //!
 //! Every number in a sentence is a cell of the locked table. This crate does no I/O.
 
+mod align;
 mod arithmetic;
+mod catalogue;
+mod cautions;
 mod chart;
 mod findings;
 mod merge;
 mod sentence;
 mod table;
 
+pub use catalogue::catalogue;
+pub use cautions::{DataEnd, out_of_range};
 pub use chart::{Chart, ChartKind};
 pub use findings::Findings;
 pub use merge::{Cuts, merge};
-pub use sentence::{DataEnd, answer};
+pub use sentence::answer;
 pub use table::{Column, ColumnKind, Table};

@@ -1,16 +1,17 @@
 //! Merges the grains' rows on their keys, then applies thresholds, the order and the limits.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
-use askgraph_semantic::contract::Contract;
-use askgraph_semantic::plan::{Plan, Slot, keys_of, order_of};
-use askgraph_semantic::project::{Function, Project};
-use askgraph_semantic::query::Sort;
+use askgraph_semantic::contract::{Contract, Extra};
+use askgraph_semantic::plan::{Plan, keys_of, order_of};
+use askgraph_semantic::project::{Function, Operator, Project};
+use askgraph_semantic::query::{Purpose, Sort};
 use askgraph_semantic::table::{Row, Value};
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::arithmetic::evaluate;
+use crate::align::aligned_rows;
+use crate::arithmetic::apply;
 
 /// What was left out on the way to the answer's rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,7 +25,7 @@ pub struct Cuts {
     pub inside_tie: bool,
 }
 
-/// Gives rows of every key and then every measure.
+/// Gives rows of every key and then every formula, or the one row of a figure across groups.
 /// `results` holds the rows of each of the plan's aggregations.
 pub fn merge(
     contract: &Contract,
@@ -33,29 +34,12 @@ pub fn merge(
     project: &Project,
 ) -> (Vec<Row>, Cuts) {
     let keys = plan.aggregations[0].keys.len();
-    let mut groups: IndexMap<&[Value], Vec<Option<&[Value]>>> = IndexMap::new();
-    for (query, rows) in results.iter().enumerate() {
-        for (key, aggregates) in rows.iter().map(|row| row.split_at(keys)) {
-            groups.entry(key).or_insert_with(|| vec![None; results.len()])[query] =
-                Some(aggregates);
-        }
-    }
-    let mut rows: Vec<Row> = (groups.iter())
-        .map(|(key, found)| {
-            let cell = |slot: &Slot| {
-                let function =
-                    plan.aggregations[slot.query].aggregates[slot.aggregate].function(project);
-                match (found[slot.query].map(|row| row[slot.aggregate].clone()), function) {
-                    (Some(value), Function::Sum | Function::Average) => value.settled(),
-                    (Some(value), _) => value,
-                    (None, _) if function.counts() => Value::Integer(0),
-                    (None, _) => Value::Null,
-                }
-            };
-            key.iter().cloned().chain(plan.formulas.iter().map(|it| evaluate(it, &cell))).collect()
-        })
-        .collect();
+    let mut rows = aligned_rows(contract, plan, results, project);
     let mut cuts = Cuts { empty: nothing_matched(plan, results, project), ..Cuts::default() };
+    if let Some(extra) = contract.extras().iter().position(|extra| *extra == Extra::RunningTotal) {
+        let first = keys + (extra + 1) * contract.measures.len();
+        accumulate(&mut rows, keys, first..first + contract.measures.len());
+    }
     for threshold in &contract.thresholds {
         let measure =
             contract.measures.iter().position(|it| *it == threshold.measure).unwrap_or_default();
@@ -77,27 +61,75 @@ pub fn merge(
         });
         rows = partitions.flat_map(|rows| rows.iter().take(limit).cloned()).collect();
     }
-    cuts.truncated = rows.len() > project.limits.rows;
-    rows.truncate(project.limits.rows);
+    if contract.across.is_none() {
+        cuts.truncated = rows.len() > project.limits.rows;
+        rows.truncate(project.limits.rows);
+    }
     // The source breaks ties between integers just as this does, but sees noise in fractions.
     cuts.inside_tie = last_fetched.zip(rows.last()).is_some_and(|(fetched, kept)| {
         deciding.last().is_some_and(|sort| matches!(kept[sort.column], Value::Real(_)))
             && compare(&fetched, kept, deciding).is_eq()
     });
-    (rows, cuts)
+    match contract.across {
+        Some(function) => (vec![across(function, &rows, keys, contract.measures.len())], cuts),
+        None => (rows, cuts),
+    }
+}
+
+/// The first key is the time, and each combination of the others runs on by itself.
+fn accumulate(rows: &mut [Row], keys: usize, columns: std::ops::Range<usize>) {
+    rows.sort_by(|left, right| left[..keys].cmp(&right[..keys]));
+    let mut totals: HashMap<(Row, usize), Value> = HashMap::new();
+    for row in rows {
+        for column in columns.clone() {
+            let total = totals.entry((row[1..keys].to_vec(), column)).or_insert(Value::Null);
+            *total = plus(total, &row[column]);
+            row[column] = total.clone();
+        }
+    }
+}
+
+fn plus(total: &Value, more: &Value) -> Value {
+    match (total, more) {
+        (Value::Null, only) | (only, Value::Null) => only.clone(),
+        _ => apply(Operator::Add, total, more),
+    }
+}
+
+fn across(function: Function, rows: &[Row], keys: usize, measures: usize) -> Row {
+    // Rows with no customer add to a total, but they are not one more customer.
+    let counts =
+        |row: &&Row| function == Function::Sum || row[..keys].iter().any(|key| !key.is_null());
+    let rows: Vec<_> = rows.iter().filter(counts).collect();
+    if function.counts() {
+        return vec![Value::Integer(rows.len() as i64)];
+    }
+    let figure = |column: usize| {
+        let cells = rows.iter().map(|row| &row[column]).filter(|cell| !cell.is_null());
+        let total = cells.clone().fold(Value::Null, |total, cell| plus(&total, cell));
+        match function {
+            Function::Average => {
+                apply(Operator::Divide, &total, &Value::Integer(cells.count() as i64))
+            }
+            _ => total,
+        }
+    };
+    (keys..keys + measures).map(figure).collect()
 }
 
 /// Without groups, SQL returns one row of NULLs and zeros for no rows.
 fn nothing_matched(plan: &Plan, results: &[&[Row]], project: &Project) -> bool {
-    plan.aggregations.iter().zip(results).all(|(query, rows)| match rows {
-        [row] if query.keys.is_empty() => {
-            query.aggregates.iter().zip(row).all(|(aggregated, value)| {
-                value.is_null()
-                    || aggregated.function(project).counts() && *value == Value::Integer(0)
-            })
-        }
-        rows => rows.is_empty(),
-    })
+    plan.aggregations.iter().zip(results).filter(|(query, _)| query.purpose != Purpose::Total).all(
+        |(query, rows)| match rows {
+            [row] if query.keys.is_empty() && !query.listing => {
+                query.aggregates.iter().zip(row).all(|(aggregated, value)| {
+                    value.is_null()
+                        || aggregated.function(project).counts() && *value == Value::Integer(0)
+                })
+            }
+            rows => rows.is_empty(),
+        },
+    )
 }
 
 fn compare(left: &Row, right: &Row, order: &[Sort]) -> Ordering {

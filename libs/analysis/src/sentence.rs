@@ -1,24 +1,15 @@
 //! The answer in words: what was measured, over which period and filters, and what to beware of.
 
-use askgraph_semantic::contract::Contract;
+use askgraph_semantic::contract::{Contract, Extra};
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::language::Language;
-use askgraph_semantic::project::FieldId;
-use askgraph_semantic::proposal::{Group, Ranking};
+use askgraph_semantic::project::Function;
+use askgraph_semantic::proposal::Ranking;
 use askgraph_semantic::say;
-use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
 
-use crate::{ColumnKind, Findings, Table};
+use crate::{ColumnKind, DataEnd, Findings, Table};
 
 const MOST_RANKS_NAMED: usize = 5;
-
-/// The last day that a time field holds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DataEnd {
-    pub field: FieldId,
-    pub day: Date,
-}
 
 pub fn answer(
     table: &Table,
@@ -36,60 +27,52 @@ pub fn answer(
         .join(writer.language.pick(" ", ""))
 }
 
-struct Writer<'a> {
-    table: &'a Table,
-    findings: &'a Findings,
-    contract: &'a Contract,
-    describer: Describer<'a>,
-    language: Language,
+pub(crate) struct Writer<'a> {
+    pub table: &'a Table,
+    pub findings: &'a Findings,
+    pub contract: &'a Contract,
+    pub describer: Describer<'a>,
+    pub language: Language,
 }
 
 impl Writer<'_> {
     fn main(&self) -> String {
         let (language, scope) = (self.language, self.scope());
+        let (contract, rows) = (self.contract, self.table.rows.len());
         let titles: Vec<_> =
             self.metrics().map(|at| self.table.columns[at].title.clone()).collect();
-        let measures = language.all_of(&titles);
-        if self.findings.cuts.empty || self.table.rows.is_empty() {
+        let names: Vec<_> =
+            contract.groups.iter().map(|group| self.describer.group(group)).collect();
+        let (measures, groups) = (language.all_of(&titles), language.all_of(&names));
+        let listed = contract.rows_of.as_ref().map(|dataset| self.describer.dataset(dataset));
+        let counts_groups = contract.across.is_some_and(Function::counts);
+        if self.findings.cuts.empty && !counts_groups || rows == 0 {
+            let what = listed.unwrap_or(if titles.is_empty() { groups } else { measures });
             return say!(
                 language,
-                "No rows match {measures} {scope}.",
-                "{scope}，没有符合条件的{measures}记录。"
+                "No rows match {what} {scope}.",
+                "{scope}，没有符合条件的{what}记录。"
             );
         }
-        if self.contract.groups.is_empty() {
-            let figures = self.metrics().map(|at| {
-                say!(
-                    language,
-                    "{} was {}",
-                    "{}为{}",
-                    self.table.columns[at].title,
-                    self.cell(0, at)
-                )
-            });
-            let figures: Vec<_> = figures.collect();
-            return match titles.len() {
-                1 => say!(
-                    language,
-                    "{measures} {scope} was {}.",
-                    "{scope}，{measures}为{}。",
-                    self.cell(0, 0)
-                ),
-                _ => say!(
-                    language,
-                    "{scope}, {}.",
-                    "{scope}，{}。",
-                    language.pick(language.all_of(&figures), figures.join("，"))
-                ),
-            };
+        if contract.groups.is_empty() && listed.is_none() || contract.across.is_some() {
+            return self.figures(&scope);
         }
-        let names: Vec<_> =
-            self.contract.groups.iter().map(|group| self.describer.group(group)).collect();
-        let (groups, rows) = (language.all_of(&names), self.table.rows.len());
-        let heading =
-            say!(language, "{measures} by {groups} {scope}", "{scope}，按{groups}统计的{measures}");
-        match &self.contract.ranking {
+        let heading = match &listed {
+            Some(dataset) => say!(language, "Each {dataset} {scope}", "{scope}，{dataset}"),
+            None if titles.is_empty() => {
+                say!(language, "Each {groups} {scope}", "{scope}，不同的{groups}")
+            }
+            None => say!(
+                language,
+                "{measures} by {groups} {scope}",
+                "{scope}，按{groups}统计的{measures}"
+            ),
+        };
+        match &contract.ranking {
             Some(ranking) => self.ranking(ranking, &heading),
+            None if rows == 1 && titles.is_empty() => {
+                say!(language, "{heading}: {}.", "{heading}：{}。", self.label(0))
+            }
             None if rows == 1 => {
                 say!(language, "{heading}: {}.", "{heading}：{}。", self.named(&[0]))
             }
@@ -102,6 +85,61 @@ impl Writer<'_> {
         }
     }
 
+    /// An answer of one row with no labels.
+    fn figures(&self, scope: &str) -> String {
+        let (language, contract) = (self.language, self.contract);
+        let over = contract.across.filter(|function| !function.counts()).map(|_| {
+            let names: Vec<_> =
+                contract.groups.iter().map(|group| self.describer.group(group)).collect();
+            let ranked = contract
+                .ranking
+                .as_ref()
+                .map(|it| say!(language, ", {}", "，{}", self.describer.ranking(it)));
+            say!(
+                language,
+                ", taken over each {}{},",
+                "，按{}{}",
+                language.all_of(&names),
+                ranked.unwrap_or_default()
+            )
+        });
+        let scope = format!("{scope}{}", over.unwrap_or_default());
+        let figures: Vec<_> =
+            self.metrics().map(|at| (&self.table.columns[at].title, self.figure(at))).collect();
+        if let [(title, figure)] = &figures[..] {
+            return say!(language, "{title} {scope} was {figure}.", "{scope}，{title}为{figure}。");
+        }
+        let figures: Vec<_> = figures
+            .iter()
+            .map(|(title, figure)| say!(language, "{title} was {figure}", "{title}为{figure}"))
+            .collect();
+        let scope = scope.trim_end_matches(',');
+        say!(
+            language,
+            "{scope}, {}.",
+            "{scope}，{}。",
+            language.pick(language.all_of(&figures), figures.join("，"))
+        )
+    }
+
+    /// A metric's value in the only row, with what was derived from it.
+    fn figure(&self, column: usize) -> String {
+        let language = self.language;
+        let derived = self.contract.extras().into_iter().zip(column + 1..).map(|(extra, at)| {
+            let cell = self.cell(0, at);
+            match extra {
+                Extra::Earlier => say!(language, ", against {cell}", "，对比期为{cell}"),
+                Extra::Change => say!(language, ": a change of {cell}", "，变化{cell}"),
+                Extra::Growth => say!(language, ", or {cell}", "，增长率为{cell}"),
+                Extra::Share => {
+                    say!(language, ", which is {cell} of the total", "，占总数的{cell}")
+                }
+                Extra::RunningTotal => String::new(),
+            }
+        });
+        self.cell(0, column) + &derived.collect::<String>()
+    }
+
     /// The period and every condition, so that the sentence stands on its own.
     fn scope(&self) -> String {
         let (language, describer, contract) = (self.language, self.describer, self.contract);
@@ -109,11 +147,21 @@ impl Writer<'_> {
             Some(window) => describer.period(window),
             None => say!(language, "over all the data", "在全部数据中"),
         };
+        if let Some(baseline) = &contract.baseline {
+            let earlier = contract.earlier_period().map(|window| describer.period(&window));
+            period += &say!(
+                language,
+                " (compared with that {})",
+                "（对比{}）",
+                earlier.unwrap_or_else(|| describer.baseline(baseline))
+            );
+        }
         if let Some(field) = &contract.time_field {
             period += &say!(language, " (by {})", "（按{}）", describer.field(field));
         }
         let conditions: Vec<_> = (contract.filters.iter().map(|filter| describer.filter(filter)))
             .chain(contract.thresholds.iter().map(|threshold| describer.threshold(threshold)))
+            .chain(contract.without.iter().map(|dataset| describer.without(dataset)))
             .collect();
         match conditions.join(language.pick("; ", "；")) {
             conditions if conditions.is_empty() => period,
@@ -190,75 +238,6 @@ impl Writer<'_> {
         text
     }
 
-    fn cautions(&self, data_ends: &[DataEnd]) -> Vec<String> {
-        let (language, contract) = (self.language, self.contract);
-        let mut cautions = Vec::new();
-        let last_day = contract.period.and_then(|window| window.end?.yesterday().ok());
-        for DataEnd { field, day } in
-            data_ends.iter().filter(|end| last_day.is_some_and(|last| end.day < last))
-        {
-            let field = self.describer.field(field);
-            cautions.push(say!(
-                language,
-                "The data ends before the period does: its last {field} is {day}.",
-                "数据在这个时段结束前就已截止：最后的{field}是{day}。"
-            ));
-        }
-        cautions.extend(self.incomplete_period(data_ends));
-        if self.findings.cuts.tie_at_cut {
-            cautions.push(say!(
-                language,
-                "There is a tie at the cut, broken by label.",
-                "末位有并列，已按名称排序取舍。"
-            ));
-        }
-        let looks_at_the_low_end = contract.ranking.as_ref().is_some_and(|it| !it.descending)
-            || contract.thresholds.iter().any(|threshold| threshold.bound.holds_for(0.0));
-        if looks_at_the_low_end {
-            cautions.push(say!(
-                language,
-                "Groups with no rows at all are not listed.",
-                "完全没有记录的分组不在其中。"
-            ));
-        }
-        if self.table.truncated {
-            let rows = self.table.rows.len();
-            cautions.push(say!(
-                language,
-                "Only the first {rows} rows are given.",
-                "只给出了前{rows}行。"
-            ));
-        }
-        cautions
-    }
-
-    /// A first or last time group that covers only part of its unit would look like a drop.
-    fn incomplete_period(&self, data_ends: &[DataEnd]) -> Option<String> {
-        let grain = self
-            .contract
-            .groups
-            .iter()
-            .find_map(|it| if let Group::Time(grain) = it { Some(*grain) } else { None })?;
-        let column = self.table.positions(ColumnKind::Time).next()?;
-        let window = self.contract.period;
-        let end_of_data = data_ends.iter().filter_map(|end| end.day.tomorrow().ok()).min();
-        let edges = [window.and_then(|it| it.start), window.and_then(|it| it.end).or(end_of_data)];
-        let mut labels: Vec<_> = (edges.into_iter().flatten())
-            .filter(|edge| grain.start_of(*edge) != *edge)
-            .map(|edge| grain.label(edge))
-            .filter(|label| self.table.rows.iter().any(|row| row[column].to_string() == *label))
-            .collect();
-        labels.dedup();
-        let (unit, listed) = (self.describer.grain(grain), self.language.all_of(&labels));
-        (!labels.is_empty()).then(|| {
-            say!(
-                self.language,
-                "Only part of the {unit} is covered for {listed}.",
-                "{listed}不是完整的一{unit}。"
-            )
-        })
-    }
-
     fn metrics(&self) -> impl Iterator<Item = usize> {
         self.table.positions(ColumnKind::Metric)
     }
@@ -268,7 +247,7 @@ impl Writer<'_> {
     }
 
     fn label(&self, row: usize) -> String {
-        let keys = 0..self.metrics().next().unwrap_or_default();
+        let keys = 0..self.metrics().next().unwrap_or(self.table.columns.len());
         keys.map(|column| self.cell(row, column)).collect::<Vec<_>>().join(" / ")
     }
 

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use askgraph_semantic::contract::Contract;
+use askgraph_semantic::contract::{Contract, Extra};
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::plan::keys_of;
-use askgraph_semantic::project::Format;
+use askgraph_semantic::project::{FieldRole, Format, FormatKind, Function};
 use askgraph_semantic::proposal::{Group, Measure};
 use askgraph_semantic::query::Key;
+use askgraph_semantic::say;
 use askgraph_semantic::table::{Row, Value, digest};
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +39,8 @@ pub enum ColumnKind {
     Time,
     Dimension,
     Metric,
+    /// Computed from the metric before it: its earlier value, change, growth, share or running total.
+    Derived,
 }
 
 impl Column {
@@ -59,7 +62,7 @@ impl Table {
         describer: Describer,
     ) -> Self {
         let mut columns: Vec<Option<Column>> = Vec::new();
-        for group in &contract.groups {
+        for group in contract.groups.iter().filter(|_| contract.across.is_none()) {
             let keys = keys_of(group, describer.project);
             let span = columns.len()..columns.len() + keys.len();
             let labelled =
@@ -78,12 +81,25 @@ impl Table {
                     .map(|(at, key)| (at < shown).then(|| key_column(key, describer))),
             );
         }
-        columns.extend(
-            contract.measures.iter().map(|measure| Some(measure_column(measure, describer))),
-        );
+        let (keys, measures, extras) = (columns.len(), contract.measures.len(), contract.extras());
+        // Each measure is followed by its own extras.
+        let mut sources: Vec<_> = (0..keys).filter(|at| columns[*at].is_some()).collect();
+        if contract.across.is_some_and(Function::counts) {
+            sources.push(0);
+            columns.push(Some(count_column(contract, describer)));
+        } else {
+            for (at, measure) in contract.measures.iter().enumerate() {
+                sources.extend((0..=extras.len()).map(|extra| keys + extra * measures + at));
+                let own = measure_column(measure, contract, describer);
+                let more: Vec<_> = extras
+                    .iter()
+                    .map(|extra| extra_column(&own, *extra, describer.language))
+                    .collect();
+                columns.extend([own].into_iter().chain(more).map(Some));
+            }
+        }
         for row in &mut rows {
-            let mut kept = columns.iter().map(Option::is_some);
-            row.retain(|_| kept.next() == Some(true));
+            *row = sources.iter().map(|at| std::mem::replace(&mut row[*at], Value::Null)).collect();
         }
         let mut columns: Vec<_> = columns.into_iter().flatten().collect();
         for at in 1..columns.len() {
@@ -112,16 +128,60 @@ fn key_column(key: &Key, describer: Describer) -> Column {
     Column { name, title, kind, format: None }
 }
 
-fn measure_column(measure: &Measure, describer: Describer) -> Column {
+fn measure_column(measure: &Measure, contract: &Contract, describer: Describer) -> Column {
     let name = match measure {
         Measure::Metric(id) => id.to_string(),
         _ => snake_case(&Describer { language: Language::English, ..describer }.measure(measure)),
     };
-    Column {
+    let mut column = Column {
         name,
         title: describer.measure(measure),
         kind: ColumnKind::Metric,
         format: Some(describer.format(measure)),
+    };
+    match measure {
+        // A year or a code that a list is sorted by takes no thousands separator.
+        Measure::Own(field) if describer.project[field].role != FieldRole::Measure => {
+            column.format = None
+        }
+        _ if contract.across == Some(Function::Average) => {
+            column.name = format!("average_{}", column.name);
+            column.title = say!(describer.language, "average {}", "平均{}", column.title);
+        }
+        _ => {}
+    }
+    column
+}
+
+fn count_column(contract: &Contract, describer: Describer) -> Column {
+    let title = |describer: Describer| {
+        let groups: Vec<_> = contract.groups.iter().map(|group| describer.group(group)).collect();
+        say!(describer.language, "{} count", "{}数", groups.join(" "))
+    };
+    let name = snake_case(&title(Describer { language: Language::English, ..describer }));
+    Column {
+        name,
+        title: title(describer),
+        kind: ColumnKind::Metric,
+        format: Some(Format::default()),
+    }
+}
+
+fn extra_column(own: &Column, extra: Extra, language: Language) -> Column {
+    let percent = Some(FormatKind::Percent.into());
+    let (suffix, chinese, format) = match extra {
+        Extra::Earlier => ("earlier", "对比期", own.format.clone()),
+        Extra::Change => ("change", "变化", own.format.clone()),
+        Extra::Growth => ("growth", "增长率", percent),
+        Extra::Share => ("share", "占比", percent),
+        Extra::RunningTotal => ("running total", "累计", own.format.clone()),
+    };
+    let title = say!(language, "{} {suffix}", "{}{chinese}", own.title);
+    Column {
+        name: format!("{}_{}", own.name, snake_case(suffix)),
+        title,
+        kind: ColumnKind::Derived,
+        format,
     }
 }
 

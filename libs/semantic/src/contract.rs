@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::project::FieldId;
-use crate::proposal::{Binding, Filter, Group, Measure, Proposal, Ranking, Threshold};
+use crate::comparison::{moved_back, same_days};
+use crate::project::{DatasetId, FieldId, Function};
+use crate::proposal::{
+    Baseline, Binding, Filter, Group, Measure, Proposal, Ranking, Share, Threshold,
+};
 use crate::table::digest;
 use crate::time::{Grain, Window};
 
@@ -23,6 +26,18 @@ pub struct Contract {
     pub thresholds: Vec<Threshold>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ranking: Option<Ranking>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows_of: Option<DatasetId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without: Option<DatasetId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share: Option<Share>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub running_total: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub across: Option<Function>,
 }
 
 impl Contract {
@@ -43,6 +58,12 @@ impl Contract {
                     add(&mut contract.measures, &ranking.measure);
                     contract.ranking = Some(ranking.clone());
                 }
+                Binding::Rows(dataset) => contract.rows_of = Some(dataset.clone()),
+                Binding::Without(dataset) => contract.without = Some(dataset.clone()),
+                Binding::Baseline(baseline) => contract.baseline = Some(*baseline),
+                Binding::Share(share) => contract.share = Some(share.clone()),
+                Binding::RunningTotal => contract.running_total = true,
+                Binding::Across(function) => contract.across = Some(*function),
                 Binding::AllTime | Binding::Subject(_) => {}
             }
         }
@@ -67,9 +88,36 @@ impl Contract {
         })
     }
 
+    /// What is computed for each measure, besides its own value.
+    pub fn extras(&self) -> Vec<Extra> {
+        let compared =
+            self.baseline.iter().flat_map(|_| [Extra::Earlier, Extra::Change, Extra::Growth]);
+        let share = self.share.as_ref().map(|_| Extra::Share);
+        compared.chain(share).chain(self.running_total.then_some(Extra::RunningTotal)).collect()
+    }
+
+    /// The period that the question's own is compared with. `None` where both are all the data.
+    pub fn earlier_period(&self) -> Option<Window> {
+        match self.baseline? {
+            Baseline::Period(earlier) => {
+                Some(self.period.map_or(earlier, |own| same_days(&own, earlier)))
+            }
+            Baseline::Back(grain, units) => Some(moved_back(&self.period?, grain, units)),
+        }
+    }
+
     pub fn needs_time(&self) -> bool {
         self.period.is_some() || self.grains().next().is_some()
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    Earlier,
+    Change,
+    Growth,
+    Share,
+    RunningTotal,
 }
 
 fn add<T: Clone + PartialEq>(items: &mut Vec<T>, item: &T) {

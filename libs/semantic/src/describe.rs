@@ -4,8 +4,8 @@ use crate::language::Language;
 use crate::phrase_key::{loose_key, spaced};
 use crate::project::{DatasetId, FieldId, Format, Function, Project};
 use crate::proposal::{
-    Binding, Bound, Comparison, Condition, Filter, Group, Measure, Ranking, Test, TextMatch,
-    Threshold,
+    Baseline, Binding, Bound, Comparison, Condition, Entry, Filter, Group, Measure, Ranking, Share,
+    Test, TextMatch, Threshold,
 };
 use crate::say;
 use crate::table::Value;
@@ -210,6 +210,61 @@ impl Describer<'_> {
         }
     }
 
+    /// Whether the entry's words hold the own name of what it is bound to, if that has one.
+    pub fn is_named_exactly(self, entry: &Entry) -> Option<bool> {
+        let own_name = |id: &FieldId| self.project[id].naming.id.clone();
+        let names = match &entry.binding {
+            Binding::Filter(Filter {
+                condition: Condition::Field(_, Test::OneOf(values)), ..
+            }) => values.iter().map(Value::to_string).collect(),
+            Binding::Filter(Filter { condition: Condition::Field(id, _), .. })
+            | Binding::Measure(Measure::Aggregate(_, id) | Measure::Own(id))
+            | Binding::Group(Group::Field(id))
+            | Binding::TimeField(id) => vec![own_name(id)],
+            Binding::Filter(Filter { condition: Condition::Related(id), .. })
+            | Binding::Measure(Measure::Count(id))
+            | Binding::Group(Group::Dataset(id))
+            | Binding::Subject(id)
+            | Binding::Rows(id)
+            | Binding::Without(id) => vec![id.to_string()],
+            _ => return None,
+        };
+        let words = loose_key(&entry.words);
+        Some(names.iter().all(|name| {
+            words.contains(&loose_key(name)) || words.contains(&loose_key(&spaced(name)))
+        }))
+    }
+
+    pub fn without(self, dataset: &DatasetId) -> String {
+        say!(self.language, "with no such {}", "没有这样的{}", self.dataset(dataset))
+    }
+
+    pub fn baseline(self, baseline: &Baseline) -> String {
+        match *baseline {
+            Baseline::Period(window) => self.period(&window),
+            Baseline::Back(grain, 1) => {
+                say!(self.language, "a {} earlier", "前一{}", self.grain(grain))
+            }
+            Baseline::Back(grain, units) => {
+                say!(self.language, "{units} {}s earlier", "{units}{}之前", self.grain(grain))
+            }
+        }
+    }
+
+    pub fn share(self, share: &Share) -> String {
+        let language = self.language;
+        let within: Vec<_> = share.within.iter().map(|group| self.group(group)).collect();
+        let part: Vec<_> = share.part.iter().map(|filter| self.filter(filter)).collect();
+        let total = match language.all_of(&within) {
+            none if none.is_empty() => say!(language, "of the total", "占总数"),
+            within => say!(language, "of the total in each {within}", "占每个{within}的总数"),
+        };
+        match language.all_of(&part) {
+            none if none.is_empty() => total,
+            part => say!(language, "the part where {part}, {total}", "{part}的部分{total}"),
+        }
+    }
+
     /// The kind of a ledger entry and its meaning, with the names that the project file uses.
     pub fn binding(self, binding: &Binding) -> (&'static str, String) {
         let (english, chinese, meaning) = match binding {
@@ -238,6 +293,23 @@ impl Describer<'_> {
             Binding::TimeField(field) => ("date", "日期", field.to_string()),
             Binding::Threshold(threshold) => ("threshold", "阈值", self.threshold(threshold)),
             Binding::Ranking(ranking) => ("ranking", "排名", self.ranking(ranking)),
+            Binding::Rows(dataset) => ("list", "明细", self.dataset(dataset)),
+            Binding::Without(dataset) => ("filter", "筛选", self.without(dataset)),
+            Binding::Baseline(baseline) => ("comparison", "对比", self.baseline(baseline)),
+            Binding::Share(share) => ("share", "占比", self.share(share)),
+            Binding::RunningTotal => (
+                "running total",
+                "累计",
+                say!(self.language, "from the start of the period", "从时段开始累计"),
+            ),
+            Binding::Across(function) => {
+                let (english, chinese) = match function {
+                    Function::Sum => ("their total", "它们的合计"),
+                    Function::Average => ("their average", "它们的平均值"),
+                    _ => ("how many there are", "它们的个数"),
+                };
+                ("summary", "汇总", self.language.pick(english, chinese).to_owned())
+            }
             Binding::Subject(dataset) => ("subject", "对象", spaced(dataset.as_str())),
         };
         (self.language.pick(english, chinese), meaning)

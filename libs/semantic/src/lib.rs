@@ -7,6 +7,7 @@
 //! This crate opens no connection, reads no file and no clock, and knows no business word:
 //! nouns come from the project file and values from the data.
 
+pub mod comparison;
 pub mod contract;
 pub mod describe;
 pub mod issue;

@@ -48,6 +48,16 @@ pub enum Binding {
     TimeField(FieldId),
     Threshold(Threshold),
     Ranking(Ranking),
+    /// One row of the answer for each row of this dataset, with the groups as its columns.
+    Rows(DatasetId),
+    /// Keeps what has no row in this child dataset. The period, and the filters that go through
+    /// the same child, say which of its rows count.
+    Without(DatasetId),
+    Baseline(Baseline),
+    Share(Share),
+    RunningTotal,
+    /// One number over the groups that remain: their sum, their average, or how many they are.
+    Across(Function),
     /// A dataset that is named only to say what the other words are about.
     Subject(DatasetId),
 }
@@ -58,7 +68,7 @@ pub enum Measure {
     Metric(MetricId),
     /// A plain aggregate, at the grain of the field's own dataset.
     Aggregate(Function, FieldId),
-    /// A field's own value, where each group is one row of its dataset.
+    /// A field's own value, in a list or where each group is one row of its dataset.
     Own(FieldId),
     Count(DatasetId),
 }
@@ -143,7 +153,46 @@ pub struct Ranking {
     pub within: Vec<Group>,
 }
 
+/// The earlier period of a comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Baseline {
+    Period(Window),
+    /// The question's own period, this many units earlier.
+    Back(Grain, u32),
+}
+
+/// Each measure as a fraction of a total under the same period and the other filters.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Share {
+    /// The filters that pick out the part, and so do not apply to the total.
+    pub part: Vec<Filter>,
+    /// Each of these groups has a total of its own.
+    pub within: Vec<Group>,
+}
+
 impl Measure {
+    /// Whether the values of two sets of rows add up to the value of both together.
+    pub fn adds_up(&self, project: &Project) -> bool {
+        match self {
+            Self::Metric(metric) => project.is_made_of(metric, &[Function::Sum, Function::Count]),
+            Self::Aggregate(function, _) => matches!(function, Function::Sum | Function::Count),
+            Self::Own(_) | Self::Count(_) => true,
+        }
+    }
+
+    /// Whether it is a size, of which a part has a share. A ratio or an average is not.
+    pub fn has_parts(&self, project: &Project) -> bool {
+        let sizes = [Function::Sum, Function::Count, Function::CountDistinct];
+        match self {
+            Self::Metric(metric) => project.is_made_of(metric, &sizes),
+            Self::Aggregate(function, _) => sizes.contains(function),
+            Self::Own(_) => false,
+            Self::Count(_) => true,
+        }
+    }
+
     /// The datasets whose rows it is computed from.
     pub fn datasets(&self, project: &Project) -> Vec<DatasetId> {
         match self {

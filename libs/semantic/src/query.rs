@@ -38,10 +38,42 @@ pub struct Aggregation {
     pub conditions_of: Vec<MetricId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<Time>,
+    /// Keeps only the rows for which this finds nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without: Option<Box<Absent>>,
+    /// Only the last day with rows counts, in the period and in each time group.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub closing: bool,
+    /// Nothing is grouped: there is a row for each row, and `aggregates` are its own values.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub listing: bool,
+    #[serde(default)]
+    pub purpose: Purpose,
     /// Set where the source may keep only the first rows of this order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub order: Vec<Sort>,
     pub limit: usize,
+}
+
+/// A search for the children of an aggregation's rows, with joins of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Absent {
+    pub joins: Vec<Hop>,
+    /// One of them says that the child is there.
+    pub filters: Vec<Filter>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    #[default]
+    Answer,
+    /// The earlier period of a comparison.
+    Baseline,
+    /// What a share is of. It has only some of the answer's keys.
+    Total,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +90,8 @@ pub enum Aggregated {
     /// A position in that metric's `aggregates`.
     OfMetric(MetricId, usize),
     Field(Function, FieldId),
+    /// The one value that the field has in the group or the listed row.
+    Own(FieldId),
     Rows,
 }
 
@@ -103,6 +137,7 @@ impl Aggregated {
         match self {
             Self::OfMetric(metric, index) => project[metric].aggregates[*index].function,
             Self::Field(function, _) => *function,
+            Self::Own(_) => Function::Max,
             Self::Rows => Function::Count,
         }
     }
@@ -110,7 +145,7 @@ impl Aggregated {
     pub fn fields<'a>(&'a self, project: &'a Project) -> &'a [FieldId] {
         match self {
             Self::OfMetric(metric, index) => &project[metric].aggregates[*index].argument.fields,
-            Self::Field(_, field) => std::slice::from_ref(field),
+            Self::Field(_, field) | Self::Own(field) => std::slice::from_ref(field),
             Self::Rows => &[],
         }
     }

@@ -11,7 +11,7 @@ pub fn check(case: &Case) -> Vec<Problem> {
     let mut problems: Vec<_> = (case.proposal.ledger.iter())
         .filter_map(|entry| Some((entry.words.clone(), fault(entry, case)?)))
         .collect();
-    if case.contract.measures.is_empty() {
+    if case.contract.measures.is_empty() && case.contract.groups.is_empty() {
         problems.push((
             String::new(),
             say!(language, "The question names nothing to measure.", "问题里没有提到指标。"),
@@ -32,7 +32,8 @@ fn fault(Entry { words, binding, .. }: &Entry, case: &Case) -> Option<String> {
             ));
         }
         Binding::Ranking(ranking) => {
-            let ranks_something = groups.len() > ranking.within.len()
+            let ranks_something = (groups.len() > ranking.within.len()
+                || case.contract.rows_of.is_some())
                 && ranking.within.iter().all(|group| groups.contains(group))
                 && ranking.limit != Some(0);
             ranks_something.then_some(&ranking.measure)
@@ -42,8 +43,14 @@ fn fault(Entry { words, binding, .. }: &Entry, case: &Case) -> Option<String> {
         _ => return None,
     };
     let has_its_groups = measure.is_some_and(|measure| match measure {
-        Measure::Own(field) => groups.contains(&Group::Dataset(project[field].dataset.clone())),
-        _ => true,
+        Measure::Own(field) => match &case.contract.rows_of {
+            Some(dataset) => project.belongs_to(dataset, &project[field].dataset),
+            None => {
+                groups.contains(&Group::Dataset(project[field].dataset.clone()))
+                    || groups.contains(&Group::Field(field.clone()))
+            }
+        },
+        _ => case.contract.rows_of.is_none(),
     });
     (!has_its_groups).then(|| {
         say!(

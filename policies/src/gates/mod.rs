@@ -1,5 +1,6 @@
 //! The gates between a proposal and its queries. They report every problem at once.
 
+mod calculation;
 mod coverage;
 mod groups;
 mod names;
@@ -31,12 +32,13 @@ type Problem = (String, String);
 
 type Check = fn(&Case) -> Vec<Problem>;
 
-const REGISTRY: [(Gate, Check); 5] = [
+const REGISTRY: [(Gate, Check); 6] = [
     (Gate::Names, names::check),
     (Gate::Coverage, coverage::check),
     (Gate::Provenance, provenance::check),
     (Gate::Time, time::check),
     (Gate::Groups, groups::check),
+    (Gate::Calculation, calculation::check),
 ];
 
 /// The gates that the case passed, or its issues.

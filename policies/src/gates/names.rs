@@ -1,7 +1,7 @@
 //! Every name in the ledger is one of the project's, used in a role that it has.
 
 use askgraph_semantic::project::{DatasetId, FieldId, FieldRole, Project};
-use askgraph_semantic::proposal::{Binding, Condition, Group, Measure, Proposal};
+use askgraph_semantic::proposal::{Binding, Condition, Filter, Group, Measure, Proposal};
 use askgraph_semantic::say;
 
 use super::{Case, Problem};
@@ -32,8 +32,7 @@ fn is_known(binding: &Binding, project: &Project) -> bool {
     let role = |id: &FieldId| project.fields.get(id).map(|field| field.role);
     let has_measure = |measure: &Measure| match measure {
         Measure::Metric(id) => project.metrics.contains_key(id),
-        Measure::Aggregate(function, id) if function.counts() => role(id).is_some(),
-        Measure::Aggregate(_, id) | Measure::Own(id) => role(id) == Some(FieldRole::Measure),
+        Measure::Aggregate(_, id) | Measure::Own(id) => role(id).is_some(),
         Measure::Count(id) => has_dataset(id),
     };
     let has_group = |group: &Group| match group {
@@ -41,20 +40,28 @@ fn is_known(binding: &Binding, project: &Project) -> bool {
         Group::Dataset(id) => has_dataset(id),
         Group::Time(_) => true,
     };
+    let has_filter = |filter: &Filter| match &filter.condition {
+        Condition::Field(id, _) => role(id).is_some(),
+        Condition::Named(id) => project.filters.contains_key(id),
+        Condition::Related(id) => has_dataset(id),
+    };
     match binding {
         Binding::Measure(measure) => has_measure(measure),
         Binding::Group(group) => has_group(group),
-        Binding::Filter(filter) => match &filter.condition {
-            Condition::Field(id, _) => role(id).is_some(),
-            Condition::Named(id) => project.filters.contains_key(id),
-            Condition::Related(id) => has_dataset(id),
-        },
+        Binding::Filter(filter) => has_filter(filter),
+        Binding::Share(share) => {
+            share.part.iter().all(has_filter) && share.within.iter().all(has_group)
+        }
         Binding::TimeField(id) => role(id) == Some(FieldRole::Time),
         Binding::Threshold(threshold) => has_measure(&threshold.measure),
         Binding::Ranking(ranking) => {
             has_measure(&ranking.measure) && ranking.within.iter().all(has_group)
         }
-        Binding::Subject(id) => has_dataset(id),
-        Binding::Period(_) | Binding::AllTime => true,
+        Binding::Subject(id) | Binding::Rows(id) | Binding::Without(id) => has_dataset(id),
+        Binding::Period(_)
+        | Binding::AllTime
+        | Binding::Baseline(_)
+        | Binding::RunningTotal
+        | Binding::Across(_) => true,
     }
 }

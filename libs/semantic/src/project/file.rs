@@ -79,6 +79,9 @@ pub struct MetricEntry {
     pub time: Option<Text>,
     pub format: Option<ShortOrFull<FormatKind, Format>>,
     pub best: Option<Best>,
+    #[serde(default)]
+    pub balance: bool,
+    pub range: Option<(f64, f64)>,
 }
 
 #[derive(PartialEq, Deserialize)]

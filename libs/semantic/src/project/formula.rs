@@ -99,6 +99,22 @@ impl<T> Formula<T> {
         }
     }
 
+    pub(super) fn is_linear(&self) -> bool {
+        let is_constant = |operand: &Self| operand.terms().is_empty();
+        let Self::Apply(operator, operands) = self else { return matches!(self, Self::Term(_)) };
+        match (operator, &operands[..]) {
+            (Operator::Multiply, [left, right]) if is_constant(left) => right.is_linear(),
+            (Operator::Multiply | Operator::Divide, [left, right]) => {
+                left.is_linear() && is_constant(right)
+            }
+            (Operator::Coalesce, [value, Self::Constant(Value::Integer(0))]) => value.is_linear(),
+            (Operator::Add | Operator::Subtract, _) => operands
+                .iter()
+                .all(|it| it.is_linear() || matches!(it, Self::Constant(Value::Integer(0)))),
+            _ => false,
+        }
+    }
+
     /// Replaces each term by a formula over other terms.
     pub fn expand<U, E>(
         &self,

@@ -52,6 +52,12 @@ impl Loader {
         if format.scale.is_some_and(|scale| !scale.is_normal() || scale < 0.0) {
             self.mistake(id.line, format!("the `scale` of `{}` must be above zero", id.text));
         }
+        if entry.range.is_some_and(|(low, high)| low > high) {
+            self.mistake(
+                id.line,
+                format!("the `range` of `{}` must have its low end first", id.text),
+            );
+        }
         let (formula, aggregates) = self.read(&entry.expr, |project, sql| {
             let mut terms = MetricTerms { project, all, aggregates: Vec::new() };
             let formula = formula::read(&expression::parse(sql)?, &mut terms)?;
@@ -67,6 +73,8 @@ impl Loader {
             aggregates,
             condition,
             time,
+            balance: entry.balance,
+            range: entry.range,
             format,
             lower_is_better: entry.best.map(|best| best == Best::Low),
         })

@@ -159,6 +159,10 @@ pub struct Metric {
     pub aggregates: Vec<Aggregate>,
     pub condition: Option<Expression>,
     pub time: Option<FieldId>,
+    /// It does not add up over time, so each period takes its last day with rows.
+    pub balance: bool,
+    /// The values that are plausible. An answer warns of others.
+    pub range: Option<(f64, f64)>,
     pub format: Format,
     /// `None` where the project does not say.
     pub lower_is_better: Option<bool>,
@@ -193,6 +197,22 @@ pub struct User {
 }
 
 impl Project {
+    /// Whether a metric only adds, subtracts and scales aggregates of these kinds.
+    pub fn is_made_of(&self, id: &MetricId, functions: &[Function]) -> bool {
+        let metric = &self[id];
+        metric.formula.is_linear()
+            && metric.formula.terms().into_iter().all(|term| match term {
+                Term::Aggregate(index) => functions.contains(&metric.aggregates[*index].function),
+                Term::Metric(inner) => self.is_made_of(inner, functions),
+            })
+    }
+
+    /// Whether a metric, or one inside it, is a balance.
+    pub fn holds_balance(&self, id: &MetricId) -> bool {
+        let inner = |term: &Term| matches!(term, Term::Metric(inner) if self.holds_balance(inner));
+        self[id].balance || self[id].formula.terms().into_iter().any(inner)
+    }
+
     /// The datasets whose rows a metric aggregates, through the metrics it is made of.
     pub fn datasets_of(&self, metric: &MetricId) -> Vec<DatasetId> {
         let metric = &self[metric];

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::lattice::{Item, Lattice, Lexeme};
 use super::words::Word;
 use super::{Feature, Resolver};
+use crate::phrase_key::loose_key;
+use crate::project::Sense;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
@@ -15,6 +17,10 @@ pub enum Intent {
     Fragment {
         /// It says so itself, as "add units too" does, and means nothing without one.
         refers_back: bool,
+    },
+    /// About these things of the project, or with none about all of it.
+    Catalogue {
+        about: Vec<Sense>,
     },
     SmallTalk,
     Unsupported {
@@ -35,6 +41,9 @@ impl Resolver<'_> {
             )
         });
         let Some(first) = items.first() else { return Intent::SmallTalk };
+        if let Some(about) = self.catalogue_subject(&items) {
+            return Intent::Catalogue { about };
+        }
         // Further on, the same words may be part of a stored value, which is not known yet.
         if let Some(Word::Unsupported(feature)) = first.word()
             && feature.is_another_job()
@@ -52,6 +61,31 @@ impl Resolver<'_> {
         match !refers_back && self.names_its_own_subject(&items) {
             true => Intent::Query,
             false => Intent::Fragment { refers_back },
+        }
+    }
+
+    /// Only where the question holds nothing but the request and one name.
+    fn catalogue_subject(&self, items: &[Item]) -> Option<Vec<Sense>> {
+        let asks =
+            |item: &Item| matches!(item.word(), Some(Word::Help | Word::Define | Word::Average));
+        let is_glue = |item: &Item| item.word().is_some_and(Word::is_glue);
+        let content: Vec<_> = items.iter().filter(|item| asks(item) || !is_glue(item)).collect();
+        let meanings =
+            |item: &Item| self.project.senses_of(&loose_key(self.words(&item.span))).to_vec();
+        // "What does it mean" ends in the word that elsewhere is an average.
+        let is_define = |item: &Item, last: bool| {
+            item.word() == Some(Word::Define)
+                || last && self.words(&item.span).eq_ignore_ascii_case("mean")
+        };
+        match content[..] {
+            [only] if only.word() == Some(Word::Help) => Some(Vec::new()),
+            [first, second] if is_define(first, false) => {
+                Some(meanings(second)).filter(|it| !it.is_empty())
+            }
+            [first, second] if is_define(second, true) => {
+                Some(meanings(first)).filter(|it| !it.is_empty())
+            }
+            _ => None,
         }
     }
 

@@ -25,7 +25,14 @@ pub const WORDS: Vocabulary = &[
     ),
     (Word::Only, "only|just"),
     (Word::Now, "now|right now|currently|at the moment|at present"),
-    (Word::Greeting, "hi|hello|hey|good morning|help|who are you|what can you do|what can i ask"),
+    (Word::Greeting, "hi|hello|hey|good morning|who are you"),
+    (
+        Word::Help,
+        "help|what can you do|what can i ask|what can i ask about|what can you answer|\
+         what questions can i ask|what data|what metrics|which metrics|list metrics|\
+         list the metrics|available metrics|what metrics are available|what data is available",
+    ),
+    (Word::Define, "define|defined|definition|calculated|computed|measured|formula|meaning"),
     (Word::Be, "is|are|was|were|be|been|being|equals|equal to|is equal to|named|called|titled"),
     (Word::Link, "that|who|used on|used in|used by|used for|do|does|did|done|doing|they|it"),
     (

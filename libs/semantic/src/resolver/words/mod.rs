@@ -103,6 +103,10 @@ pub(crate) enum Word {
     /// "Their", "those".
     Pronoun,
     Greeting,
+    /// "What can I ask".
+    Help,
+    /// "Defined", "calculated".
+    Define,
     Unsupported(Feature),
 }
 

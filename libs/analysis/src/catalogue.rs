@@ -1,0 +1,139 @@
+//! "What can I ask?" and "how is this defined?", answered from the project alone.
+
+use askgraph_semantic::describe::Describer;
+use askgraph_semantic::project::{FieldRole, Naming, Sense, Term};
+use askgraph_semantic::proposal::{Group, Measure};
+use askgraph_semantic::say;
+use askgraph_semantic::table::{Row, Value, digest};
+
+use crate::{Column, ColumnKind, Table};
+
+/// A sentence and a table about these things, or with none about the whole project.
+pub fn catalogue(about: &[Sense], describer: Describer) -> (String, Table) {
+    let (project, language) = (describer.project, describer.language);
+    let mut senses = about.to_vec();
+    if about.is_empty() {
+        senses.extend(project.metrics.keys().cloned().map(Sense::Metric));
+        senses.extend(project.datasets.keys().cloned().map(Sense::Dataset));
+        senses.extend(project.filters.keys().cloned().map(Sense::Filter));
+    }
+    // A definition is not whole without those that it rests on.
+    let mut at = 0;
+    while let Some(sense) = senses.get(at) {
+        if let Sense::Metric(id) = sense {
+            for term in project[id].formula.terms() {
+                if let Term::Metric(inner) = term
+                    && !senses.contains(&Sense::Metric(inner.clone()))
+                {
+                    senses.push(Sense::Metric(inner.clone()));
+                }
+            }
+        }
+        at += 1;
+    }
+    let rows: Vec<_> = senses.iter().map(|sense| row(sense, describer)).collect();
+    let sentence = match about {
+        [] => overview(describer),
+        _ => {
+            let defined = rows.iter().take(about.len()).map(|row| match &row[4] {
+                Value::Null => say!(language, "{}: {}.", "{}：{}。", row[1], row[3]),
+                description => {
+                    say!(language, "{}: {}. {description}", "{}：{}。{description}", row[1], row[3])
+                }
+            });
+            defined.collect::<Vec<_>>().join(" ")
+        }
+    };
+    let titles = [
+        ("kind", "类型"),
+        ("name", "名称"),
+        ("also called", "别名"),
+        ("definition", "定义"),
+        ("description", "说明"),
+    ];
+    let columns = titles.map(|(english, chinese)| Column {
+        name: english.replace(' ', "_"),
+        title: language.pick(english, chinese).into(),
+        kind: ColumnKind::Dimension,
+        format: None,
+    });
+    (sentence, Table { columns: columns.into(), data_hash: digest(&rows), rows, truncated: false })
+}
+
+fn overview(describer: Describer) -> String {
+    let (project, language) = (describer.project, describer.language);
+    let first_metric = project.metrics.keys().next().cloned().map(Measure::Metric);
+    let example = first_metric
+        .or_else(|| project.datasets.keys().next().cloned().map(Measure::Count))
+        .map(|measure| {
+            let bases = measure.datasets(project);
+            let fits = |dataset| bases.iter().all(|base| project.belongs_to(base, dataset));
+            let dimension = project
+                .fields
+                .iter()
+                .find(|(_, it)| it.role == FieldRole::Dimension && fits(&it.dataset));
+            match (
+                describer.measure(&measure),
+                dimension.map(|(id, _)| describer.group(&Group::Field(id.clone()))),
+            ) {
+                (measure, Some(group)) => {
+                    say!(language, " Try “{measure} by {group}”.", "试试“各{group}的{measure}”。")
+                }
+                (measure, None) => say!(language, " Try “{measure}”.", "试试“{measure}”。"),
+            }
+        });
+    say!(
+        language,
+        "You can ask for totals, breakdowns, trends, rankings, comparisons, shares and lists of what is named below.{}",
+        "你可以问下面这些内容的总数、拆分、趋势、排名、对比、占比和明细。{}",
+        example.unwrap_or_default(),
+    )
+}
+
+fn row(sense: &Sense, describer: Describer) -> Row {
+    let (project, language) = (describer.project, describer.language);
+    let (kind, naming, title, definition): (_, &Naming, _, _) = match sense {
+        Sense::Metric(id) => {
+            let measure = Measure::Metric(id.clone());
+            (
+                ("metric", "指标"),
+                &project[id].naming,
+                describer.measure(&measure),
+                describer.definition(&measure),
+            )
+        }
+        Sense::Dataset(id) => {
+            let fields = project[id]
+                .fields
+                .iter()
+                .map(|id| &project[id])
+                .filter(|it| it.role != FieldRole::Id);
+            let fields: Vec<_> = fields.map(|field| field.naming.title(language)).collect();
+            (
+                ("dataset", "数据集"),
+                &project[id].naming,
+                describer.dataset(id),
+                fields.join(language.pick(", ", "、")),
+            )
+        }
+        Sense::Field(id) => {
+            (("field", "字段"), &project[id].naming, describer.field(id), id.to_string())
+        }
+        Sense::Filter(id) => {
+            let filter = &project[id];
+            (
+                ("filter", "筛选"),
+                &filter.naming,
+                filter.naming.title(language),
+                filter.condition.to_string(),
+            )
+        }
+    };
+    let others: Vec<_> = naming.names.iter().filter(|name| **name != title).cloned().collect();
+    let texts = [language.pick(kind.0, kind.1).into(), title, others.join(", "), definition];
+    texts
+        .into_iter()
+        .map(Value::Text)
+        .chain([naming.description.clone().map_or(Value::Null, Value::Text)])
+        .collect()
+}

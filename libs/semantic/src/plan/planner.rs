@@ -1,0 +1,197 @@
+//! Finds or makes the query that each aggregate belongs to.
+
+use super::reach::add_hops;
+use super::{Lessons, Slot, keys_of};
+use crate::contract::Contract;
+use crate::describe::Describer;
+use crate::issue::Issue;
+use crate::project::{DatasetId, FieldId, Formula, MetricId, Term};
+use crate::proposal::{Condition, Filter, Measure};
+use crate::query::{Absent, Aggregated, Aggregation, Purpose, Time};
+
+pub(super) struct Planner<'a> {
+    pub contract: &'a Contract,
+    pub lessons: &'a Lessons,
+    pub describer: Describer<'a>,
+    pub aggregations: Vec<Aggregation>,
+}
+
+/// What a measure passes down to the aggregates inside it.
+#[derive(Clone)]
+struct Inherited<'a> {
+    measure: &'a Measure,
+    purpose: Purpose,
+    conditions_of: Vec<MetricId>,
+    time: Option<FieldId>,
+    balance: bool,
+}
+
+impl Planner<'_> {
+    pub fn measures(&mut self, purpose: Purpose) -> Result<Vec<Formula<Slot>>, Issue> {
+        let (contract, project) = (self.contract, self.describer.project);
+        if contract.measures.is_empty() {
+            // A list, or a field's values, needs its rows and nothing computed.
+            let shown: Vec<_> =
+                contract.groups.iter().filter_map(|it| it.dataset(project)).collect();
+            let dataset =
+                contract.rows_of.as_ref().or(project.finest_of(&shown)).or(shown.first().copied());
+            if let Some(dataset) = dataset {
+                self.query(dataset, &self.inherited(&Measure::Count(dataset.clone()), purpose))?;
+            }
+        }
+        contract.measures.iter().map(|measure| self.measure(measure, purpose)).collect()
+    }
+
+    fn inherited<'a>(&self, measure: &'a Measure, purpose: Purpose) -> Inherited<'a> {
+        let time = self.contract.time_field.clone();
+        Inherited { measure, purpose, conditions_of: Vec::new(), time, balance: false }
+    }
+
+    fn measure(&mut self, measure: &Measure, purpose: Purpose) -> Result<Formula<Slot>, Issue> {
+        let project = self.describer.project;
+        let inherited = self.inherited(measure, purpose);
+        let (dataset, aggregated) = match measure {
+            Measure::Metric(metric) => return self.metric(metric, inherited),
+            Measure::Count(dataset) => (dataset, Aggregated::Rows),
+            Measure::Aggregate(function, field) => {
+                (&project[field].dataset, Aggregated::Field(*function, field.clone()))
+            }
+            Measure::Own(field) => (
+                self.contract.rows_of.as_ref().unwrap_or(&project[field].dataset),
+                Aggregated::Own(field.clone()),
+            ),
+        };
+        self.slot(dataset, aggregated, &inherited)
+    }
+
+    fn metric(&mut self, id: &MetricId, mut inherited: Inherited) -> Result<Formula<Slot>, Issue> {
+        let metric = &self.describer.project[id];
+        inherited.conditions_of.extend(metric.condition.as_ref().map(|_| id.clone()));
+        inherited.time = inherited.time.or_else(|| metric.time.clone());
+        inherited.balance |= metric.balance;
+        metric.formula.expand(&mut |term| match term {
+            Term::Metric(inner) => self.metric(inner, inherited.clone()),
+            Term::Aggregate(index) => {
+                let dataset = &metric.aggregates[*index].dataset;
+                self.slot(dataset, Aggregated::OfMetric(id.clone(), *index), &inherited)
+            }
+        })
+    }
+
+    fn slot(
+        &mut self,
+        dataset: &DatasetId,
+        aggregated: Aggregated,
+        inherited: &Inherited,
+    ) -> Result<Formula<Slot>, Issue> {
+        let project = self.describer.project;
+        let query = self.query(dataset, inherited)?;
+        let needed = aggregated.fields(project).iter().map(|field| &project[field].dataset);
+        let hops = self.joins(dataset, needed, inherited.measure)?;
+        let Aggregation { joins, aggregates, .. } = &mut self.aggregations[query];
+        add_hops(joins, &hops);
+        let known = aggregates.iter().position(|other| *other == aggregated);
+        let aggregate = known.unwrap_or(aggregates.len());
+        aggregates.extend(known.is_none().then_some(aggregated));
+        Ok(Formula::Term(Slot { query, aggregate }))
+    }
+
+    /// The position of the query over these rows. Aggregates over the same rows share one.
+    fn query(&mut self, dataset: &DatasetId, inherited: &Inherited) -> Result<usize, Issue> {
+        let new = self.aggregation(dataset, inherited)?;
+        let shared = self.aggregations.iter().position(|old| {
+            (&old.dataset, &old.conditions_of, &old.time, old.closing, old.purpose)
+                == (dataset, &new.conditions_of, &new.time, new.closing, new.purpose)
+        });
+        Ok(shared.unwrap_or_else(|| {
+            self.aggregations.push(new);
+            self.aggregations.len() - 1
+        }))
+    }
+
+    fn aggregation(
+        &self,
+        dataset: &DatasetId,
+        inherited: &Inherited,
+    ) -> Result<Aggregation, Issue> {
+        let (contract, project) = (self.contract, self.describer.project);
+        let (mut groups, mut filters) = (&contract.groups, contract.filters.clone());
+        if let (Purpose::Total, Some(share)) = (inherited.purpose, &contract.share) {
+            groups = &share.within;
+            filters.retain(|filter| !share.part.contains(filter));
+        }
+        let without = contract
+            .without
+            .as_ref()
+            .map(|child| self.absent(dataset, child, &mut filters, inherited))
+            .transpose()?;
+        let dates_the_child = without.as_ref().is_some_and(|absent| absent.time.is_some());
+        let dated = contract.needs_time() && !dates_the_child || inherited.balance;
+        let time = dated.then(|| self.time(dataset, inherited)).transpose()?;
+        self.check_exclusions(dataset, &filters, inherited.measure)?;
+        let conditions = inherited.conditions_of.iter().flat_map(|id| &project[id].condition);
+        let fields = conditions.flat_map(|it| &it.fields).chain(time.iter().map(|it| &it.field));
+        let needed = (fields.map(|field| &project[field].dataset))
+            .chain(groups.iter().filter_map(|group| group.dataset(project)))
+            .chain(filters.iter().flat_map(|filter| filter.condition.datasets(project)));
+        Ok(Aggregation {
+            dataset: dataset.clone(),
+            joins: self.joins(dataset, needed, inherited.measure)?,
+            keys: groups.iter().flat_map(|group| keys_of(group, project)).collect(),
+            aggregates: Vec::new(),
+            filters,
+            conditions_of: inherited.conditions_of.clone(),
+            time,
+            without: without.map(Box::new),
+            closing: inherited.balance,
+            listing: contract.rows_of.is_some(),
+            purpose: inherited.purpose,
+            order: Vec::new(),
+            limit: project.limits.groups + 1,
+        })
+    }
+
+    /// Takes from `filters` those that describe the child's rows.
+    fn absent(
+        &self,
+        dataset: &DatasetId,
+        child: &DatasetId,
+        filters: &mut Vec<Filter>,
+        inherited: &Inherited,
+    ) -> Result<Absent, Issue> {
+        let (contract, project) = (self.contract, self.describer.project);
+        let branch =
+            |to: &DatasetId| project.route(dataset, to)?.hops.iter().find(|hop| hop.to_many);
+        let is_inside = |to: &DatasetId| branch(to).is_some() && branch(to) == branch(child);
+        let mut filters: Vec<_> = filters
+            .extract_if(.., |it| it.condition.datasets(project).into_iter().any(is_inside))
+            .collect();
+        filters.push(Filter { condition: Condition::Related(child.clone()), negated: false });
+        let dated = contract.period.is_some()
+            && contract.time_field.as_ref().is_none_or(|id| is_inside(&project[id].dataset));
+        let children = branch(child).map_or(child, |hop| &hop.to);
+        let has_own_time = !project.default_times(child).is_empty();
+        let time = dated
+            .then(|| self.time(if has_own_time { child } else { children }, inherited))
+            .transpose()?;
+        let needed = filters.iter().flat_map(|filter| filter.condition.datasets(project));
+        let needed = needed.chain(time.iter().map(|time| &project[&time.field].dataset));
+        Ok(Absent { joins: self.joins(dataset, needed, inherited.measure)?, filters, time })
+    }
+
+    fn time(&self, dataset: &DatasetId, inherited: &Inherited) -> Result<Time, Issue> {
+        let field = match (&inherited.time, &self.describer.project.default_times(dataset)[..]) {
+            (Some(field), _) | (None, &[field]) => field.clone(),
+            (None, _) => return Err(self.no_time(dataset, inherited.measure)),
+        };
+        let window = match inherited.purpose {
+            Purpose::Baseline => self.contract.earlier_period(),
+            Purpose::Answer | Purpose::Total => self.contract.period,
+        };
+        Ok(Time {
+            storage: self.lessons.storage.get(&field).cloned().unwrap_or_default(),
+            field,
+            window,
+        })
+    }
+}

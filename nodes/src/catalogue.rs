@@ -1,0 +1,24 @@
+//! Answers questions about the project itself, with no query.
+
+use std::sync::Arc;
+
+use askgraph_analysis::catalogue;
+use askgraph_semantic::resolver::Intent;
+use askgraph_state::{GraphState, Presentation, Update};
+
+use crate::Env;
+use crate::setting::{Step, counted, given};
+
+pub fn run(state: &GraphState, env: &Env) -> Step {
+    let Intent::Catalogue { about } = given(&state.intent, "intent")? else {
+        return Err("the intent is not a question about the catalogue".into());
+    };
+    let (sentence, table) = catalogue(about, env.describer(state));
+    let note = format!("described {}", counted(table.rows.len(), "thing", "things"));
+    let presentation = Presentation { sentence, chart: None, read_as: Vec::new() };
+    Ok(Update {
+        table: Some(Arc::new(table)),
+        presentation: Some(presentation),
+        ..Update::noting(note)
+    })
+}

@@ -1,0 +1,107 @@
+//! Shares, running totals, comparisons and figures across groups are taken only of what has them.
+
+use askgraph_semantic::contract::Contract;
+use askgraph_semantic::project::{Function, Project};
+use askgraph_semantic::proposal::{Baseline, Binding, Measure};
+use askgraph_semantic::say;
+use askgraph_semantic::time::Grain;
+
+use super::{Case, Problem};
+
+pub fn check(case: &Case) -> Vec<Problem> {
+    let language = case.describer.language;
+    let problems = case.proposal.ledger.iter().filter_map(|entry| {
+        let (english, chinese) = fault(&entry.binding, case.contract, case.describer.project)?;
+        let words = entry.words.clone();
+        let message = say!(
+            language,
+            "“{words}” cannot be computed here: {english}.",
+            "这里无法计算“{words}”：{chinese}。"
+        );
+        Some((words, message))
+    });
+    problems.collect()
+}
+
+fn fault(
+    binding: &Binding,
+    contract: &Contract,
+    project: &Project,
+) -> Option<(&'static str, &'static str)> {
+    let Contract { measures, groups, .. } = contract;
+    let grain = contract.grains().next();
+    let is_balance = |it: &Measure| matches!(it, Measure::Metric(id) if project.holds_balance(id));
+    let adds_up =
+        measures.iter().all(|it| it.adds_up(project) && !(is_balance(it) && grain.is_some()));
+    let derives =
+        matches!(binding, Binding::Baseline(_) | Binding::Share(_) | Binding::RunningTotal);
+    match binding {
+        _ if derives
+            && (measures.is_empty()
+                || contract.rows_of.is_some()
+                || contract.across.is_some()
+                || contract.without.is_some()) =>
+        {
+            Some(("it needs a metric of its own to work on", "需要先指定一个指标"))
+        }
+        Binding::Share(_) if !measures.iter().all(|it| it.has_parts(project)) => {
+            Some(("a ratio or an average has no parts", "比率和平均值没有占比"))
+        }
+        Binding::Share(share) if share.part.is_empty() && share.within.len() >= groups.len() => {
+            Some(("the question does not say which part of the total", "问题没有说明是哪一部分"))
+        }
+        Binding::RunningTotal if grain.is_none() || contract.ranking.is_some() => {
+            Some(("it needs a table in time order, such as by month", "需要按时间排列，例如按月"))
+        }
+        Binding::RunningTotal | Binding::Across(Function::Sum) if !adds_up => Some((
+            "ratios, balances and distinct counts do not add up",
+            "比率、余额和去重计数不能相加",
+        )),
+        Binding::Across(_) if groups.is_empty() => {
+            Some(("there are no groups to take it over", "没有可供汇总的分组"))
+        }
+        Binding::Across(Function::Sum) if overlaps(contract, project) => Some((
+            "a row can be in several of these groups, and would count twice",
+            "同一条记录可能属于多个分组，会被重复计算",
+        )),
+        Binding::Across(Function::Count)
+            if contract.thresholds.iter().any(|it| it.bound.holds_for(0.0)) =>
+        {
+            Some((
+                "it would miss those with no rows at all. Ask for those apart",
+                "会漏掉完全没有记录的对象，请分开提问",
+            ))
+        }
+        Binding::Baseline(_)
+            if grain.is_none()
+                && contract.period.is_none_or(|it| it.start.is_none() || it.end.is_none()) =>
+        {
+            Some((
+                "it needs a period with a start and an end, such as last month",
+                "需要一个有起止的时段，例如上个月",
+            ))
+        }
+        Binding::Baseline(Baseline::Back(unit, _))
+            if grain.is_some_and(|grain| !lines_up(grain, *unit)) =>
+        {
+            Some(("the two periods' time groups would not line up", "两个时段的时间分组对不齐"))
+        }
+        Binding::Without(_) if grain.is_some() && contract.time_field.is_none() => Some((
+            "what has no rows has no date to be split by",
+            "没有记录的对象没有可供拆分的日期",
+        )),
+        _ => None,
+    }
+}
+
+fn lines_up(grain: Grain, unit: Grain) -> bool {
+    grain == Grain::Day || grain == unit || grain != Grain::Week && grain < unit
+}
+
+fn overlaps(contract: &Contract, project: &Project) -> bool {
+    let grouped: Vec<_> =
+        contract.groups.iter().filter_map(|group| group.dataset(project)).collect();
+    let mut bases = contract.measures.iter().flat_map(|measure| measure.datasets(project));
+    contract.rows_of.is_none()
+        && bases.any(|base| grouped.iter().any(|to| !project.belongs_to(&base, to)))
+}
