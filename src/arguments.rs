@@ -9,7 +9,7 @@ use jiff::civil::Date;
 
 use crate::output;
 
-const PROJECT_FILE: &str = "askgraph.yaml";
+pub const PROJECT_FILE: &str = "askgraph.yaml";
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -25,6 +25,8 @@ pub struct Arguments {
 pub enum Command {
     #[command(flatten)]
     Stored(Stored),
+    /// Draft ./askgraph.yaml from a database
+    Init(Init),
     /// Print the workflow as a Mermaid flowchart
     Graph,
 }
@@ -73,6 +75,16 @@ pub struct View {
 }
 
 #[derive(Args)]
+pub struct Init {
+    /// A SQLite file
+    #[arg(value_name = "PATH_OR_URL")]
+    pub database: String,
+    /// Print the draft and write nothing
+    #[arg(long)]
+    pub stdout: bool,
+}
+
+#[derive(Args)]
 pub struct Serve {
     #[command(flatten)]
     pub project: ProjectFlag,
@@ -86,6 +98,9 @@ pub struct ProjectFlag {
     /// The project file [default: ./askgraph.yaml, else the built-in demo]
     #[arg(long, value_name = "FILE")]
     project: Option<PathBuf>,
+    /// A SQLite file to use with no project file, as `init` would draft it
+    #[arg(long, value_name = "PATH_OR_URL", conflicts_with = "project")]
+    data: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -142,6 +157,9 @@ pub enum Runs {
 
 impl ProjectFlag {
     pub fn choice(self, today: Option<Date>) -> ProjectChoice {
+        if let Some(address) = self.data {
+            return ProjectChoice::Data(address);
+        }
         // A dangling link is a project file that cannot be read, not a wish for the demo.
         let here = || std::fs::symlink_metadata(PROJECT_FILE).is_ok().then(|| PROJECT_FILE.into());
         self.project.or_else(here).map_or_else(

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ask;
+mod init;
 mod output;
 mod runs;
 mod serve;
@@ -36,9 +37,13 @@ async fn main() -> ExitCode {
 }
 
 async fn run(Arguments { home, command }: Arguments) -> Outcome {
-    let Command::Stored(command) = command else {
-        output::line(askgraph_agent::workflow_as_mermaid().trim_end());
-        return Ok(ExitCode::SUCCESS);
+    let command = match command {
+        Command::Stored(command) => command,
+        Command::Init(init) => return init::run(init).await,
+        Command::Graph => {
+            output::line(askgraph_agent::workflow_as_mermaid().trim_end());
+            return Ok(ExitCode::SUCCESS);
+        }
     };
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".askgraph")));
     let agent =

@@ -20,6 +20,8 @@ pub(crate) const LOCATION: &str = "project_path";
 #[derive(Clone, Debug)]
 pub enum ProjectChoice {
     File(PathBuf),
+    /// A draft for the database at this path or address.
+    Data(String),
     /// The built-in demo, with data up to this day. `None` follows the machine's clock.
     Demo(Option<Date>),
 }
@@ -48,6 +50,7 @@ impl Agent {
     ) -> Result<Arc<OpenProject>, AgentError> {
         match choice {
             ProjectChoice::File(path) => self.projects.open(path),
+            ProjectChoice::Data(address) => self.projects.open(&self.drafted_file(address).await?),
             ProjectChoice::Demo(day) => {
                 let day = day.unwrap_or_else(|| ZonedDateTime::now().date());
                 self.projects.open(&askgraph_demo::ensure(&self.home.join("demo"), day).await?)
@@ -85,6 +88,10 @@ impl Agent {
 }
 
 impl Projects {
+    pub fn is_open(&self, location: &Path) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(location)
+    }
+
     fn open(&self, path: &Path) -> Result<Arc<OpenProject>, AgentError> {
         let unreadable = |cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause };
         let location = std::path::absolute(path).map_err(unreadable)?;

@@ -13,6 +13,7 @@ pub mod describe;
 pub mod issue;
 pub mod language;
 pub mod number;
+pub mod phrase_key;
 pub mod plan;
 pub mod project;
 pub mod proposal;
@@ -22,5 +23,3 @@ pub mod storage;
 pub mod table;
 pub mod text;
 pub mod time;
-
-mod phrase_key;

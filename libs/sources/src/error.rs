@@ -30,11 +30,11 @@ impl SourceError {
         Self { fault, message }
     }
 
-    pub(crate) fn unreadable(source: &str, path: &Path, cause: &dyn Display) -> Self {
+    pub(crate) fn unreadable(source: Option<&str>, path: &Path, cause: &dyn Display) -> Self {
         let path = path.display();
-        let message = format!(
-            "The database {path} cannot be opened: {cause}. Check the source `{source}` in the project file."
-        );
+        let advice = source.map(|name| format!(" Check the source `{name}` in the project file."));
+        let message =
+            format!("The database {path} cannot be opened: {cause}.{}", advice.unwrap_or_default());
         Self::new(Fault::Unreadable, message)
     }
 }

@@ -1,9 +1,12 @@
 //! The databases that a project names, opened read-only.
 //!
-//! A source runs a [`Statement`](askgraph_sql::Statement) and nothing else. It never writes,
-//! and never creates a missing file.
+//! A source runs a [`Statement`](askgraph_sql::Statement) and nothing else, apart from its own
+//! reading of the schema for a draft. It never writes, and never creates a missing file.
 
+mod bare;
 mod error;
+mod probes;
+mod profile;
 mod sqlite;
 mod version;
 
@@ -14,6 +17,7 @@ use std::time::Duration;
 
 use askgraph_semantic::project::Project;
 
+pub use bare::BareDatabase;
 pub use error::{Fault, SourceError};
 pub use sqlite::Database;
 use version::Version;
@@ -47,12 +51,12 @@ impl Sources {
             SourceError::new(Fault::Address, format!("The project has no source `{name}`."))
         })?;
         let version = Version::of(&file.path)
-            .map_err(|cause| SourceError::unreadable(name, &file.path, &cause))?;
+            .map_err(|cause| SourceError::unreadable(Some(name), &file.path, &cause))?;
         let mut open = file.open.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, database)) = open.as_ref().filter(|(known, _)| *known == version) {
             return Ok(database.clone());
         }
-        let database = Arc::new(Database::new(name, &file.path, file.timeout));
+        let database = Arc::new(Database::new(Some(name), &file.path, file.timeout));
         *open = version.is_settled().then(|| (version, database.clone()));
         Ok(database)
     }
@@ -65,8 +69,11 @@ fn sqlite_path(name: &str, address: &str) -> Result<String, SourceError> {
         invalid(format!("needs the environment variable {}", missing.var_name))
     })?;
     // The address is never echoed, since another kind may hold a password.
-    let path = address.strip_prefix("sqlite://").or_else(|| address.strip_prefix("sqlite:"));
-    path.map(str::to_owned).ok_or_else(|| {
+    without_scheme(&address).map(str::to_owned).ok_or_else(|| {
         invalid("must be written `sqlite:PATH`; this version reads no other kind".into())
     })
+}
+
+fn without_scheme(address: &str) -> Option<&str> {
+    address.strip_prefix("sqlite://").or_else(|| address.strip_prefix("sqlite:"))
 }

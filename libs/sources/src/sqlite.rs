@@ -21,7 +21,8 @@ const STEPS_BETWEEN_CLOCK_CHECKS: i32 = 20_000;
 const MOST_REMEMBERED: usize = 20_000;
 
 pub struct Database {
-    name: String,
+    /// `None` where no project names it.
+    name: Option<String>,
     path: PathBuf,
     timeout: Duration,
     pool: SqlitePool,
@@ -33,7 +34,7 @@ pub struct Database {
 struct Memory<T>(Mutex<HashMap<String, Arc<OnceCell<Arc<T>>>>>);
 
 impl Database {
-    pub(crate) fn new(name: &str, path: &Path, timeout: Duration) -> Self {
+    pub(crate) fn new(name: Option<&str>, path: &Path, timeout: Duration) -> Self {
         let options = SqliteConnectOptions::new()
             .filename(path)
             .read_only(true)
@@ -47,12 +48,28 @@ impl Database {
             .max_lifetime(None)
             .connect_lazy_with(options);
         let (indexes, facts) = (Memory(Mutex::default()), Memory(Mutex::default()));
-        Self { name: name.to_owned(), path: path.to_owned(), timeout, pool, indexes, facts }
+        Self { name: name.map(str::to_owned), path: path.to_owned(), timeout, pool, indexes, facts }
     }
 
     /// Runs the statement now. Answers are never served from memory.
     pub async fn rows(&self, statement: &Statement) -> Result<Vec<Row>, SourceError> {
-        self.fetch(statement.sql()).await.map_err(|error| self.explain(&error))
+        self.select(statement.sql()).await
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) async fn select(&self, sql: &str) -> Result<Vec<Row>, SourceError> {
+        self.select_within(sql, self.timeout).await
+    }
+
+    pub(crate) async fn select_within(
+        &self,
+        sql: &str,
+        timeout: Duration,
+    ) -> Result<Vec<Row>, SourceError> {
+        self.fetch(sql, timeout).await.map_err(|error| self.explain(&error))
     }
 
     /// The rows of a statement about the data's shape, which hold until the file changes.
@@ -74,9 +91,9 @@ impl Database {
         self.indexes.recall(statement, build).await
     }
 
-    async fn fetch(&self, sql: &str) -> Result<Vec<Row>, sqlx::Error> {
+    async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, sqlx::Error> {
         let mut connection = self.pool.acquire().await?;
-        let deadline = Instant::now() + self.timeout;
+        let deadline = Instant::now() + timeout;
         // Dropping the future would leave SQLite working, so it checks the clock itself.
         (connection.lock_handle().await?)
             .set_progress_handler(STEPS_BETWEEN_CLOCK_CHECKS, move || Instant::now() < deadline);
@@ -94,7 +111,7 @@ impl Database {
         const INTERRUPT: i32 = 9;
         const SQL_ERROR: i32 = 1;
         const TOO_BIG: i32 = 18;
-        let name = &self.name;
+        let name = self.name.clone().unwrap_or_else(|| self.path.display().to_string());
         let from_sqlite = error.as_database_error();
         let cause = from_sqlite.map_or_else(|| error.to_string(), |it| it.message().to_owned());
         // The low byte of an extended result code is the primary one.
@@ -121,7 +138,7 @@ impl Database {
                     "The source `{name}` rejected a query: {cause}. Check that the project file matches the database."
                 ),
             ),
-            _ => return SourceError::unreadable(name, &self.path, &cause),
+            _ => return SourceError::unreadable(self.name.as_deref(), &self.path, &cause),
         };
         SourceError::new(fault, message)
     }

@@ -7,14 +7,14 @@ use std::{fs, io};
 /// Some file systems keep times this coarsely, so a newer file may change again unnoticed.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
-#[derive(PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Version {
     file: Stamp,
     /// In WAL mode a commit changes only this file.
     log: Option<Stamp>,
 }
 
-#[derive(PartialEq)]
+#[derive(Debug, PartialEq)]
 struct Stamp {
     bytes: u64,
     modified: SystemTime,

@@ -4,7 +4,7 @@
 //! literals, so the statement in an answer can be run as it stands.
 
 mod aggregation;
-mod literal;
+pub mod literal;
 mod lookups;
 mod rows;
 mod time;

@@ -105,6 +105,11 @@ fn resolve_node(node: &mut Expr, names: &Names, fields: &mut Vec<FieldId>) -> Re
     Ok(())
 }
 
+/// Whether a name may need quotes in an expression.
+pub fn is_sql_keyword(name: &str) -> bool {
+    sqlparser::keywords::ALL_KEYWORDS.binary_search(&name.to_uppercase().as_str()).is_ok()
+}
+
 fn dotted(parts: &[Ident]) -> String {
     parts.iter().map(|part| part.value.as_str()).collect::<Vec<_>>().join(".")
 }

@@ -19,7 +19,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub use error::{Mistake, ProjectError, nearest};
-pub use expression::{Expression, Reference};
+pub use expression::{Expression, Reference, is_sql_keyword};
 pub use format::{Format, FormatKind};
 pub use formula::{Aggregate, Formula, Function, Operator, Term};
 pub use names::{Naming, Sense};

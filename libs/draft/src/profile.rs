@@ -1,0 +1,67 @@
+//! What a database says about itself, and a sample of its rows.
+
+use askgraph_semantic::table::Value;
+
+#[derive(Debug, Default)]
+pub struct Profile {
+    pub tables: Vec<Table>,
+    /// Tables and views that could not be read, each with the cause.
+    pub unreadable: Vec<(String, String)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Table {
+    pub name: String,
+    pub is_view: bool,
+    pub columns: Vec<Column>,
+    pub primary_key: Vec<String>,
+    /// The sets of columns that the database itself keeps unique.
+    pub unique: Vec<Vec<String>>,
+    pub foreign_keys: Vec<ForeignKey>,
+    /// The name under which the database numbers the rows, if it does.
+    pub row_id: Option<String>,
+    /// The sample holds every row.
+    pub is_sampled_whole: bool,
+    /// Reading every row would keep the user waiting.
+    pub is_large: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Column {
+    pub name: String,
+    pub declared_type: String,
+    pub is_binary: bool,
+    /// One value for each sampled row.
+    pub sample: Vec<Value>,
+}
+
+#[derive(Debug)]
+pub struct ForeignKey {
+    pub columns: Vec<String>,
+    pub table: String,
+    /// Empty for that table's primary key.
+    pub to: Vec<String>,
+}
+
+impl Table {
+    /// Whether the schema rules out two rows that agree in these columns.
+    pub fn keeps_unique(&self, columns: &[String]) -> bool {
+        let is_given = |name: &String| columns.iter().any(|it| it.eq_ignore_ascii_case(name));
+        self.unique.iter().any(|set| set.iter().all(is_given))
+    }
+}
+
+impl Column {
+    /// The sampled values that are neither NULL nor empty.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.sample.iter().filter(|value| match value {
+            Value::Text(text) => !text.trim().is_empty(),
+            other => !other.is_null(),
+        })
+    }
+
+    pub(crate) fn is_declared(&self, kinds: &[&str]) -> bool {
+        let declared = self.declared_type.to_lowercase();
+        kinds.iter().any(|kind| declared.contains(kind))
+    }
+}

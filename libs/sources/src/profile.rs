@@ -1,0 +1,193 @@
+//! Reads a SQLite database's schema and a sample of its rows, and drafts a project from them.
+
+use std::time::Duration;
+
+use askgraph_draft::{Column, Findings, ForeignKey, Profile, Table};
+use askgraph_semantic::table::{Row, Value};
+use askgraph_sql::literal::{name, text};
+use futures_util::future::{join_all, try_join_all};
+
+use crate::{Database, Fault, SourceError, probes};
+
+/// A table is sampled in this many runs of rows, from its first row to its last.
+const RUNS: i64 = 20;
+const RUN_LENGTH: i64 = 50;
+const SAMPLE: i64 = RUNS * RUN_LENGTH;
+const LONGEST_TEXT: usize = 80;
+const LARGE: i64 = 500_000;
+/// A view may compute everything before its first row.
+const VIEW_PATIENCE: Duration = Duration::from_secs(2);
+
+impl Database {
+    /// The text of a project file for this database, in which it is called `address`.
+    pub async fn draft(&self, address: &str) -> Result<String, SourceError> {
+        let profile = self.profile().await?;
+        let mut findings = Findings::new();
+        loop {
+            let wanted = match askgraph_draft::draft(&profile, address, &findings) {
+                Ok(text) => return Ok(text),
+                Err(wanted) => wanted,
+            };
+            let statements: Vec<_> = wanted.iter().map(probes::sql).collect();
+            let rows = try_join_all(statements.iter().map(|sql| self.select(sql))).await?;
+            findings.extend(wanted.into_iter().zip(rows));
+        }
+    }
+
+    async fn profile(&self) -> Result<Profile, SourceError> {
+        let listed = "SELECT list.name, list.type = 'view', list.wr OR list.type <> 'table' \
+            FROM pragma_table_list AS list JOIN sqlite_schema AS schema ON schema.name = list.name \
+            WHERE schema.type IN ('table', 'view') AND list.type <> 'shadow' \
+            AND list.name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY 2, schema.rowid";
+        let listed = self.select(listed).await?;
+        let tables = join_all(listed.iter().map(|row| self.table(row))).await;
+        let mut profile = Profile::default();
+        for (row, table) in listed.iter().zip(tables) {
+            match table {
+                Ok(table) => profile.tables.push(table),
+                Err(SourceError { fault: Fault::Statement, .. }) => {
+                    profile.unreadable.push((row[0].to_string(), "SQLite cannot read it.".into()));
+                }
+                Err(SourceError { fault: Fault::Timeout, .. }) if is_true(&row[1]) => {
+                    profile.unreadable.push((row[0].to_string(), "the view is slow.".into()));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if profile.tables.is_empty() {
+            let message = format!("The database {} has no table to read.", self.path().display());
+            return Err(SourceError::new(Fault::Unreadable, message));
+        }
+        Ok(profile)
+    }
+
+    async fn table(&self, listed: &Row) -> Result<Table, SourceError> {
+        let mut table = self.schema_of(&listed[0].to_string()).await?;
+        table.is_view = is_true(&listed[1]);
+        let is_free =
+            |alias: &&str| !table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(alias));
+        let row_id = ["rowid", "_rowid_", "oid"].into_iter().find(is_free);
+        table.row_id = row_id.filter(|_| !is_true(&listed[2])).map(str::to_owned);
+        table.foreign_keys = self.foreign_keys(&table.name).await?;
+        self.sample(&mut table).await?;
+        Ok(table)
+    }
+
+    /// The columns, and which of them the database keeps unique.
+    pub(crate) async fn schema_of(&self, table: &str) -> Result<Table, SourceError> {
+        let quoted = text(table);
+        let sql =
+            format!("SELECT name, type, pk FROM pragma_table_xinfo({quoted}) WHERE hidden <> 1");
+        let mut columns = self.select(&sql).await?;
+        let column = |row: &Row| Column {
+            name: row[0].to_string(),
+            declared_type: row[1].to_string(),
+            ..Column::default()
+        };
+        let mut table = Table {
+            name: table.to_owned(),
+            columns: columns.iter().map(column).collect(),
+            ..Table::default()
+        };
+        columns.retain(|row| is_true(&row[2]));
+        columns.sort_by(|left, right| left[2].cmp(&right[2]));
+        table.primary_key = cells(&columns, 0);
+        let sql = format!(
+            "SELECT list.name, part.name FROM pragma_index_list({quoted}) AS list, \
+             pragma_index_info(list.name) AS part WHERE list.\"unique\" AND NOT list.partial"
+        );
+        let indexes = self.select(&sql).await?;
+        let indexes = indexes.chunk_by(|left, right| left[0] == right[0]);
+        let on_columns = indexes.filter(|parts| parts.iter().all(|part| !part[1].is_null()));
+        table.unique = on_columns.map(|parts| cells(parts, 1)).collect();
+        table.unique.extend(Some(table.primary_key.clone()).filter(|key| !key.is_empty()));
+        Ok(table)
+    }
+
+    async fn foreign_keys(&self, table: &str) -> Result<Vec<ForeignKey>, SourceError> {
+        let sql = format!(
+            "SELECT id, \"table\", \"from\", \"to\" FROM pragma_foreign_key_list({}) \
+             ORDER BY id DESC, seq",
+            text(table)
+        );
+        let rows = self.select(&sql).await?;
+        let keys = rows.chunk_by(|left, right| left[0] == right[0]).map(|parts| ForeignKey {
+            table: parts[0][1].to_string(),
+            columns: cells(parts, 2),
+            to: cells(parts, 3),
+        });
+        Ok(keys.collect())
+    }
+
+    async fn sample(&self, table: &mut Table) -> Result<(), SourceError> {
+        let from = name(&table.name);
+        let columns: Vec<_> = table.columns.iter().map(|column| sampled(&column.name)).collect();
+        let select = format!("SELECT {} FROM {from}", columns.join(", "));
+        let mut sql = format!("{select} LIMIT {}", SAMPLE + 1);
+        if let Some(id) = &table.row_id {
+            let size = format!(
+                "SELECT (SELECT MIN({id}) FROM {from}), (SELECT MAX({id}) FROM {from}), \
+                 EXISTS (SELECT 1 FROM {from} LIMIT 1 OFFSET {SAMPLE}), \
+                 EXISTS (SELECT 1 FROM {from} LIMIT 1 OFFSET {LARGE})"
+            );
+            if let [Value::Integer(first), Value::Integer(last), more, large] =
+                &self.select(&size).await?.concat()[..]
+                && is_true(more)
+            {
+                table.is_large = is_true(large);
+                sql = format!("{select} WHERE {id} IN ({})", spread(&from, id, *first, *last));
+            }
+        }
+        let rows = match table.is_view {
+            true => self.select_within(&sql, VIEW_PATIENCE).await?,
+            false => self.select(&sql).await?,
+        };
+        table.is_sampled_whole =
+            sql.starts_with(&format!("{select} LIMIT")) && rows.len() as i64 <= SAMPLE;
+        for (at, column) in table.columns.iter_mut().enumerate() {
+            column.sample = rows.iter().map(|row| row[at].clone()).collect();
+            column.is_binary = column.sample.contains(&Value::Text(BLOB.repeat(LONGEST_TEXT)));
+            column.is_binary |= column.declared_type.eq_ignore_ascii_case("blob")
+                && column.sample.iter().all(Value::is_null);
+            if column.is_binary {
+                column.sample.fill(Value::Null);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A byte of a zeroed blob, as a cell shows it.
+const BLOB: &str = "00";
+
+/// The column, with long texts cut and blobs zeroed. No cut text is as long as such a blob.
+fn sampled(column: &str) -> String {
+    format!(
+        "CASE typeof({0}) WHEN 'blob' THEN zeroblob({LONGEST_TEXT}) \
+         WHEN 'text' THEN substr({0}, 1, {LONGEST_TEXT}) \
+         WHEN 'real' THEN max(min({0}, 1e308), -1e308) ELSE {0} END",
+        name(column)
+    )
+}
+
+/// The ids of evenly spaced runs of rows. The last run ends the table, where totals usually are.
+fn spread(from: &str, id: &str, first: i64, last: i64) -> String {
+    let step = last / RUNS - first / RUNS;
+    let runs = (0..RUNS - 1).map(|run| {
+        format!(
+            "WHERE {id} >= {} ORDER BY 1",
+            (0..run).fold(first, |at, _| at.saturating_add(step))
+        )
+    });
+    let runs = (runs.chain(["ORDER BY 1 DESC".into()]))
+        .map(|run| format!("SELECT * FROM (SELECT {id} FROM {from} {run} LIMIT {RUN_LENGTH})"));
+    runs.collect::<Vec<_>>().join(" UNION ALL ")
+}
+
+fn is_true(value: &Value) -> bool {
+    value.number().is_some_and(|number| number != 0.0)
+}
+
+fn cells(rows: &[Row], column: usize) -> Vec<String> {
+    rows.iter().map(|row| &row[column]).filter(|it| !it.is_null()).map(Value::to_string).collect()
+}
