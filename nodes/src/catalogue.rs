@@ -13,7 +13,8 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let Intent::Catalogue { about } = given(&state.intent, "intent")? else {
         return Err("the intent is not a question about the catalogue".into());
     };
-    let (sentence, table) = catalogue(about, env.describer(state));
+    let scope = env.admitted(state)?;
+    let (sentence, table) = catalogue(about, env.describer(state), &|it| scope.may_know(it));
     let note = format!("described {}", counted(table.rows.len(), "thing", "things"));
     let presentation = Presentation { sentence, chart: None, read_as: Vec::new() };
     Ok(Update {

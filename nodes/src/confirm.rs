@@ -1,7 +1,8 @@
 //! Chooses one reading and writes its ledger, or asks back, or refuses.
 
+use askgraph_policies::Scope;
 use askgraph_semantic::issue::{Gate, Issue};
-use askgraph_semantic::resolver::{Clarification, Stop};
+use askgraph_semantic::resolver::{Clarification, Decision, Stop};
 use askgraph_semantic::say;
 use askgraph_state::{GraphState, Update};
 
@@ -10,7 +11,13 @@ use crate::clarify::MOST_CLARIFICATIONS;
 use crate::setting::{Step, given, refuse};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
-    Ok(match env.resolver(state)?.propose(given(&state.discovered, "discovered")?) {
+    let scope = env.admitted(state)?;
+    let proposed = match env.resolver(state)?.propose(given(&state.discovered, "discovered")?) {
+        Ok(proposal) => scope.check(&proposal).map(|()| proposal).map_err(Stop::Refuse),
+        Err(Stop::Ask(it)) if scope.is_restricted() => Err(permitted(it, state, env, &scope)),
+        stopped => stopped,
+    };
+    Ok(match proposed {
         Ok(proposal) => {
             let bound: Vec<_> = (proposal.ledger.iter())
                 .map(|entry| {
@@ -29,6 +36,43 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
         Err(Stop::Ask(clarification)) => ask(clarification, state),
         Err(Stop::Refuse(issues)) => refuse("confirm", issues),
     })
+}
+
+/// An option that the role forbids would name what it withholds.
+fn permitted(asked: Clarification, state: &GraphState, env: &Env, scope: &Scope) -> Stop {
+    let Clarification { issue, mut options } = asked;
+    options.retain(|it| leads_somewhere(&state.decisions, &it.decision, state, env, scope));
+    for (number, option) in (1_usize..).zip(&mut options) {
+        (option.id, option.recommended) = (number.to_string(), number == 1);
+    }
+    match options.is_empty() {
+        true => scope.refusal(&issue.words).into(),
+        false => Stop::Ask(Clarification { issue, options }),
+    }
+}
+
+fn leads_somewhere(
+    made: &[Decision],
+    next: &Decision,
+    state: &GraphState,
+    env: &Env,
+    scope: &Scope,
+) -> bool {
+    // Discovery offers only spellings that the role may know.
+    if matches!(next, Decision::Reword(_)) {
+        return true;
+    }
+    let made = [made, std::slice::from_ref(next)].concat();
+    let (Ok(resolver), Some(found)) = (env.resolver(state), &state.discovered) else {
+        return false;
+    };
+    match resolver.with_decisions(&made).propose(found) {
+        Ok(proposal) => scope.check(&proposal).is_ok(),
+        Err(Stop::Ask(again)) if made.len() <= MOST_CLARIFICATIONS as usize => {
+            again.options.iter().any(|it| leads_somewhere(&made, &it.decision, state, env, scope))
+        }
+        Err(_) => false,
+    }
 }
 
 fn ask(mut clarification: Clarification, state: &GraphState) -> Update {

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use askgraph_policies::{Scope, authorize};
-use askgraph_semantic::issue::Gate;
+use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::FieldId;
 use askgraph_semantic::query::Query;
 use askgraph_semantic::resolver::{Discovered, Resolver, ValueIndex};
-use askgraph_sources::{Database, SourceError};
+use askgraph_sources::{Database, Fault, SourceError};
 use askgraph_sql::{Statement, render};
 use askgraph_state::{GraphState, Update};
 use futures_util::future::try_join_all;
@@ -31,11 +31,14 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         Ok(scope) => scope,
         Err(issue) => return Ok(refuse("discovery", vec![issue])),
     };
-    let resolver = env.resolver(state)?;
+    if !fields.iter().all(|field| scope.may_use(field)) {
+        return Ok(refuse("discovery", vec![scope.refusal("")]));
+    }
+    let (resolver, request) = (env.resolver(state)?, (&state.question, fields, scope.row_rules()));
     let search = |world: Arc<World>| async move {
         Search::new(&world, env, scope, fields)?.run(&resolver, fields).await
     };
-    Ok(match context.effect("values", &(&state.question, fields), search).await? {
+    Ok(match context.effect("values", &request, search).await? {
         Ok(found) => Update { note: note(&found), discovered: Some(found), ..Update::default() },
         Err(error) => source_failed("discovery", Gate::Execution, error),
     })
@@ -93,15 +96,21 @@ impl<'a> Search<'a> {
         let indexes: Vec<_> = fields.iter().zip(indexes.iter().map(Arc::as_ref)).collect();
         let hits = resolver.hits(&indexes);
         let checks = resolver.agreement_checks(&hits).into_iter().map(|check| async move {
-            let (database, statement) = self.statement(&check.query);
+            // A check across a dataset that the role lacks settles nothing.
+            let Ok((database, statement)) = self.statement(&check.query) else { return Ok(None) };
             database
                 .fact(&statement)
                 .await
                 .map(|differing| differing.is_empty().then_some(check.agreement))
         });
+        let mut near = resolver.near(&hits, &indexes);
+        near.retain(|near| match resolver.senses_offered(near) {
+            [] => true,
+            senses => senses.iter().any(|sense| self.scope.may_know(sense)),
+        });
         Ok(Discovered {
             agreements: try_join_all(checks).await?.into_iter().flatten().collect(),
-            near: resolver.near(&hits, &indexes),
+            near,
             numeric: resolver.numeric(&indexes),
             hits,
         })
@@ -113,7 +122,7 @@ impl<'a> Search<'a> {
         field: &FieldId,
     ) -> Result<Arc<ValueIndex>, SourceError> {
         let (database, statement) =
-            self.statement(&Query::Values { field: field.clone(), limit: MOST_LISTED + 1 });
+            self.statement(&Query::Values { field: field.clone(), limit: MOST_LISTED + 1 })?;
         let listed = database.index(&statement, MOST_LISTED).await?;
         if listed.among() <= MOST_LISTED {
             return Ok(listed);
@@ -123,12 +132,14 @@ impl<'a> Search<'a> {
             text: resolver.search_text(field),
             limit: MOST_LISTED,
         };
-        let occurring = database.rows(&self.statement(&search).1).await?;
+        let occurring = database.rows(&self.statement(&search)?.1).await?;
         Ok(Arc::new(ValueIndex::new(occurring.into_iter().flatten(), listed.among())))
     }
 
-    fn statement(&self, query: &Query) -> (&Database, Statement) {
-        let statement = render(&authorize(query, &self.scope));
-        (&self.databases[statement.source()], statement)
+    fn statement(&self, query: &Query) -> Result<(&Database, Statement), SourceError> {
+        let refused =
+            |issue: Issue| SourceError { fault: Fault::Statement, message: issue.message };
+        let statement = render(&authorize(query, &self.scope).map_err(refused)?);
+        Ok((&self.databases[statement.source()], statement))
     }
 }

@@ -17,9 +17,13 @@ pub fn queries(state: &GraphState, _: &Env) -> Vec<Query> {
 
 pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context) -> Step {
     // The state may have been edited or left waiting since it was validated.
-    let statement = match env.scope(state) {
-        Ok(scope) => render(&authorize(&query, &scope)),
-        Err(issue) => return Ok(refuse("execute", vec![issue])),
+    let rendered = env.scope(state).map_err(|issue| vec![issue]).and_then(|scope| {
+        state.proposal.iter().try_for_each(|proposal| scope.check(proposal))?;
+        authorize(&query, &scope).map(|plan| render(&plan)).map_err(|issue| vec![issue])
+    });
+    let statement = match rendered {
+        Ok(statement) => statement,
+        Err(issues) => return Ok(refuse("execute", issues)),
     };
     let (statement, is_answer) = (&statement, matches!(query, Query::Aggregation(_)));
     let fetch = |world: Arc<World>| async move {

@@ -11,14 +11,15 @@ use crate::present::read_as;
 use crate::setting::{Step, counted, given, refuse};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
-    let scope = match env.scope(state) {
-        Ok(scope) => scope,
-        Err(issue) => return Ok(refuse("explain", vec![issue])),
-    };
     let queries =
         given(&state.plan, "plan")?.queries().filter(|it| matches!(it, Query::Aggregation(_)));
-    let statements: Vec<_> =
-        queries.map(|query| render(&authorize(&query, &scope)).sql().to_owned()).collect();
+    let rendered = env.scope(state).and_then(|scope| {
+        queries.map(|query| Ok(render(&authorize(&query, &scope)?).sql().to_owned())).collect()
+    });
+    let statements: Vec<_> = match rendered {
+        Ok(statements) => statements,
+        Err(issue) => return Ok(refuse("explain", vec![issue])),
+    };
     let sentence =
         say!(state.language, "This is how the question would be answered.", "这个问题会这样回答。");
     let presentation = Presentation { sentence, chart: None, read_as: read_as(state, env)? };

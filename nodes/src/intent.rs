@@ -16,16 +16,25 @@ use crate::{Env, World};
 const MOST_TURNS_BACK: u32 = 8;
 
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
-    if let Err(issue) = env.scope(state) {
-        return Ok(refuse("intent", vec![issue]));
-    }
+    let scope = match env.scope(state) {
+        Ok(scope) => scope,
+        Err(issue) => return Ok(refuse("intent", vec![issue])),
+    };
     let read_clock = |_| async {
         let zone = env.time_zone();
         let today = state.as_of.unwrap_or_else(|| zone.to_datetime(Timestamp::now()).date());
         Clock { today, timezone: zone.iana_name().map(str::to_owned) }
     };
     let clock = context.effect("clock", &state.as_of, read_clock).await?;
-    let intent = Resolver::new(&env.project, &state.question, clock.today).intent();
+    let mut intent = Resolver::new(&env.project, &state.question, clock.today).intent();
+    if let Intent::Catalogue { about } = &mut intent
+        && !about.is_empty()
+    {
+        about.retain(|sense| scope.may_know(sense));
+        if about.is_empty() {
+            return Ok(refuse("intent", vec![scope.refusal("")]));
+        }
+    }
     let update = match &intent {
         Intent::Query => Update::noting("a question of its own, which inherits nothing"),
         Intent::Fragment { refers_back } => fragment(*refers_back, state, env, context).await?,
@@ -39,11 +48,15 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
 }
 
 async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Context) -> Step {
+    let scope = env.admitted(state)?;
+    // The project or the role may have changed since, and what it now withholds is not journaled.
+    let holds = |it: &Proposal| fits_project(it, &env.project) && scope.check(it).is_ok();
     let read_session = |world: std::sync::Arc<World>| async move {
-        last_question(&world, env, context.run_id()).await.map_err(|error| error.to_string())
+        let earlier = last_question(&world, env, context.run_id()).await;
+        earlier.map(|earlier| earlier.filter(holds)).map_err(|error| error.to_string())
     };
     let earlier = context.effect("session", &(), read_session).await??;
-    Ok(match earlier.filter(|earlier| fits_project(earlier, &env.project)) {
+    Ok(match earlier.filter(holds) {
         Some(earlier) => Update {
             earlier: Some(earlier),
             ..Update::noting("a follow-up, which changes the last question")

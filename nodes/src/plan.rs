@@ -12,8 +12,12 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let proposal = given(&state.proposal, "proposal")?;
     let contract = Contract::compile(proposal);
     let lessons = state.lessons.last().cloned().unwrap_or_default();
-    let planned = fits_project(proposal, &env.project)
-        .then(|| Plan::new(&contract, &lessons, env.describer(state)));
+    let planned = fits_project(proposal, &env.project).then(|| {
+        let scope = env.scope(state)?;
+        let plan = Plan::new(&contract, &lessons, env.describer(state), &|it| scope.may_use(it))?;
+        // A plan may name what the question did not, such as a hidden date, so it is not kept.
+        scope.check_plan(&plan).map(|()| plan)
+    });
     let update = match planned {
         Some(Ok(plan)) => Update { note: note(&plan), plan: Some(plan), ..Update::default() },
         Some(Err(issue)) => refuse("plan", vec![issue]),

@@ -14,8 +14,10 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let findings = given(&state.findings, "findings")?;
     let chart = Chart::of(table, contract);
     let note = format!("a sentence and a {:?} view", chart.kind).to_lowercase();
+    let mut sentences = env.admitted(state)?.notices(given(&state.plan, "plan")?);
+    sentences.insert(0, answer(table, findings, &state.data_ends, contract, env.describer(state)));
     let presentation = Presentation {
-        sentence: answer(table, findings, &state.data_ends, contract, env.describer(state)),
+        sentence: sentences.join(state.language.pick(" ", "")),
         chart: Some(chart),
         read_as: read_as(state, env)?,
     };

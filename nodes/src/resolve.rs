@@ -6,7 +6,11 @@ use crate::Env;
 use crate::setting::{Step, counted};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
-    let reading = env.resolver(state)?.read();
+    let (mut reading, scope) = (env.resolver(state)?.read(), env.admitted(state)?);
+    reading.lookups.retain(|field| scope.may_use(field));
+    for candidate in &mut reading.candidates {
+        candidate.senses.retain(|sense| scope.may_know(sense));
+    }
     let names = counted(reading.candidates.len(), "name", "names");
     let note = match (reading.lookups.len(), reading.unexplained.join("”, “")) {
         (0, _) => format!("{names}; nothing to look up"),

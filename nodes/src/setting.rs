@@ -43,6 +43,11 @@ impl Env {
         Scope::of(&self.caller, &self.project, state.language)
     }
 
+    /// The caller's rights, for a node that has no way to refuse. `intent` admitted the caller.
+    pub(crate) fn admitted(&self, state: &GraphState) -> Result<Scope<'_>, NodeError> {
+        self.scope(state).map_err(|issue| issue.message.into())
+    }
+
     /// Reads the machine's settings, so it belongs inside an effect.
     pub(crate) fn time_zone(&self) -> TimeZone {
         self.project.timezone.clone().unwrap_or_else(TimeZone::system)

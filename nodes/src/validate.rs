@@ -20,7 +20,16 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
         earlier: state.earlier.as_ref(),
         decisions: &state.decisions,
     };
-    Ok(match env.scope(state).map_err(|issue| vec![issue]).and_then(|_| gates::check(&case)) {
+    let checked = env.scope(state).map_err(|issue| vec![issue]).and_then(|scope| {
+        // The gates' messages describe what the words were bound to, so rights come first.
+        if gates::fits_project(case.proposal, &env.project) {
+            scope.check(case.proposal)?;
+        }
+        let passed = gates::check(&case)?;
+        state.plan.iter().try_for_each(|plan| scope.check_plan(plan)).map_err(|it| vec![it])?;
+        Ok(passed)
+    });
+    Ok(match checked {
         Ok(passed) => {
             let codes: Vec<_> = passed.iter().map(ToString::to_string).collect();
             Update::noting(format!("passed {} and the caller's rights", codes.join(", ")))

@@ -2,10 +2,8 @@
 //!
 //! This crate trusts no model and no client, and does no I/O.
 
-mod authorize;
+mod access;
 pub mod gates;
 pub mod guards;
-mod scope;
 
-pub use authorize::{AuthorizedPlan, authorize};
-pub use scope::{Caller, Scope};
+pub use access::{AuthorizedPlan, Caller, Permit, Scope, authorize};

@@ -87,9 +87,9 @@ async fn other_jobs_stop_at_intent() {
 }
 
 #[tokio::test]
-async fn a_restricted_or_unknown_user_learns_nothing() {
+async fn an_unknown_user_learns_nothing() {
     let shop = Fixture::shop().await;
-    for user in ["coast", "stranger", "owner"] {
+    for user in ["stranger", "owner"] {
         let reply = shop.ask_as(Caller::User(user.into()), None, "sales in Hils").await;
         assert_eq!(reply.status, Status::Refused);
         assert_eq!(reply.issues[0].gate.to_string(), "PERMISSION-001");

@@ -1,6 +1,7 @@
 //! A project, its database and an agent, in a folder of their own.
 
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use askgraph_agent::{Agent, Caller, ProjectChoice, Question, Reply, Status};
 use jiff::civil::date;
@@ -35,6 +36,24 @@ impl Fixture {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// Makes the database old enough for what is learned about it to be remembered.
+    pub fn settle(&self) {
+        let file = std::fs::File::options().write(true).open(self.path("data.sqlite")).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+    }
+
+    /// Whether the bytes of any file under this path hold the text, in any letter case.
+    pub fn holds(&self, name: &str, text: &str) -> bool {
+        let path = self.path(name);
+        match path.read_dir() {
+            Ok(mut entries) => {
+                entries.any(|entry| self.holds(entry.unwrap().path().to_str().unwrap(), text))
+            }
+            Err(_) => (std::fs::read(path).unwrap_or_default().windows(text.len()))
+                .any(|bytes| bytes.eq_ignore_ascii_case(text.as_bytes())),
+        }
     }
 
     pub async fn connect(&self) -> SqliteConnection {

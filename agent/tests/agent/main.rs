@@ -5,6 +5,7 @@ mod declines;
 mod fixture;
 mod follow_ups;
 mod limits;
+mod policies;
 mod properties;
 mod runs;
 mod sentences;

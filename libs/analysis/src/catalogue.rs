@@ -8,14 +8,18 @@ use askgraph_semantic::table::{Row, Value, digest};
 
 use crate::{Column, ColumnKind, Table};
 
-/// A sentence and a table about these things, or with none about the whole project.
-pub fn catalogue(about: &[Sense], describer: Describer) -> (String, Table) {
+type MayKnow<'a> = &'a dyn Fn(&Sense) -> bool;
+
+/// A sentence and a table about these things, or with none about all that the caller may know.
+pub fn catalogue(about: &[Sense], describer: Describer, may_know: MayKnow) -> (String, Table) {
     let (project, language) = (describer.project, describer.language);
-    let mut senses = about.to_vec();
+    let mut senses: Vec<_> = about.iter().filter(|it| may_know(it)).cloned().collect();
+    let asked = senses.len();
     if about.is_empty() {
         senses.extend(project.metrics.keys().cloned().map(Sense::Metric));
         senses.extend(project.datasets.keys().cloned().map(Sense::Dataset));
         senses.extend(project.filters.keys().cloned().map(Sense::Filter));
+        senses.retain(may_know);
     }
     // A definition is not whole without those that it rests on.
     let mut at = 0;
@@ -24,6 +28,7 @@ pub fn catalogue(about: &[Sense], describer: Describer) -> (String, Table) {
             for term in project[id].formula.terms() {
                 if let Term::Metric(inner) = term
                     && !senses.contains(&Sense::Metric(inner.clone()))
+                    && may_know(&Sense::Metric(inner.clone()))
                 {
                     senses.push(Sense::Metric(inner.clone()));
                 }
@@ -31,11 +36,11 @@ pub fn catalogue(about: &[Sense], describer: Describer) -> (String, Table) {
         }
         at += 1;
     }
-    let rows: Vec<_> = senses.iter().map(|sense| row(sense, describer)).collect();
+    let rows: Vec<_> = senses.iter().map(|sense| row(sense, describer, may_know)).collect();
     let sentence = match about {
-        [] => overview(describer),
+        [] => overview(describer, may_know),
         _ => {
-            let defined = rows.iter().take(about.len()).map(|row| match &row[4] {
+            let defined = rows.iter().take(asked).map(|row| match &row[4] {
                 Value::Null => say!(language, "{}: {}.", "{}：{}。", row[1], row[3]),
                 description => {
                     say!(language, "{}: {}. {description}", "{}：{}。{description}", row[1], row[3])
@@ -60,18 +65,22 @@ pub fn catalogue(about: &[Sense], describer: Describer) -> (String, Table) {
     (sentence, Table { columns: columns.into(), data_hash: digest(&rows), rows, truncated: false })
 }
 
-fn overview(describer: Describer) -> String {
+fn overview(describer: Describer, may_know: MayKnow) -> String {
     let (project, language) = (describer.project, describer.language);
-    let first_metric = project.metrics.keys().next().cloned().map(Measure::Metric);
+    let first_metric = project.metrics.keys().find(|id| may_know(&Sense::Metric((*id).clone())));
+    let first_dataset = project.datasets.keys().find(|id| may_know(&Sense::Dataset((*id).clone())));
     let example = first_metric
-        .or_else(|| project.datasets.keys().next().cloned().map(Measure::Count))
+        .cloned()
+        .map(Measure::Metric)
+        .or_else(|| first_dataset.cloned().map(Measure::Count))
         .map(|measure| {
             let bases = measure.datasets(project);
             let fits = |dataset| bases.iter().all(|base| project.belongs_to(base, dataset));
             let dimension = project
                 .fields
                 .iter()
-                .find(|(_, it)| it.role == FieldRole::Dimension && fits(&it.dataset));
+                .filter(|(_, it)| it.role == FieldRole::Dimension && fits(&it.dataset))
+                .find(|(id, _)| may_know(&Sense::Field((*id).clone())));
             match (
                 describer.measure(&measure),
                 dimension.map(|(id, _)| describer.group(&Group::Field(id.clone()))),
@@ -90,7 +99,7 @@ fn overview(describer: Describer) -> String {
     )
 }
 
-fn row(sense: &Sense, describer: Describer) -> Row {
+fn row(sense: &Sense, describer: Describer, may_know: MayKnow) -> Row {
     let (project, language) = (describer.project, describer.language);
     let (kind, naming, title, definition): (_, &Naming, _, _) = match sense {
         Sense::Metric(id) => {
@@ -106,6 +115,7 @@ fn row(sense: &Sense, describer: Describer) -> Row {
             let fields = project[id]
                 .fields
                 .iter()
+                .filter(|id| may_know(&Sense::Field((*id).clone())))
                 .map(|id| &project[id])
                 .filter(|it| it.role != FieldRole::Id);
             let fields: Vec<_> = fields.map(|field| field.naming.title(language)).collect();

@@ -55,7 +55,7 @@ fn period(rows: &Rows, time: Option<&Time>) -> Option<String> {
 
 fn key(rows: &Rows, key: &Key, time: Option<&Time>) -> String {
     match key {
-        Key::Field(field) => rows.field(field),
+        Key::Field(field) => rows.mask(field).unwrap_or_else(|| rows.field(field)),
         Key::Time(grain) => time::label(&day(rows, time), *grain),
     }
 }
@@ -84,6 +84,7 @@ fn closing(rows: &Rows, time: &Time, query: &Aggregation) -> String {
 fn argument(rows: &Rows, aggregated: &Aggregated) -> Option<String> {
     match aggregated {
         Aggregated::Rows => None,
+        Aggregated::Own(field) if rows.plan.masks(field) => rows.mask(field),
         Aggregated::Field(Function::Min | Function::Max | Function::Average, field)
             if rows.project[field].role != FieldRole::Time =>
         {

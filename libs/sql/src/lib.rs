@@ -6,6 +6,7 @@
 mod aggregation;
 pub mod literal;
 mod lookups;
+mod permit;
 mod rows;
 mod time;
 
@@ -32,7 +33,7 @@ impl Statement {
 
 pub fn render(plan: &AuthorizedPlan<'_>) -> Statement {
     let (project, query) = (plan.project(), plan.query());
-    let rows = rows::Rows { project, dataset: query.dataset(project), joins: query.joins() };
+    let rows = rows::Rows { plan, project, dataset: query.dataset(project), joins: query.joins() };
     let sql = match query {
         Query::Aggregation(query) => aggregation::select(&rows, query),
         Query::TimeSpan { field, storage } => lookups::time_span(&rows, field, storage),

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use askgraph_policies::AuthorizedPlan;
 use askgraph_semantic::project::{
     DatasetId, Expression, FieldId, FieldRole, Hop, Project, Reference, Relation,
 };
@@ -10,7 +11,10 @@ use sqlparser::ast::{BinaryOperator, Expr, Ident, visit_expressions_mut};
 
 use crate::literal;
 
+const MASK: &str = "'***'";
+
 pub struct Rows<'a> {
+    pub plan: &'a AuthorizedPlan<'a>,
     pub project: &'a Project,
     pub dataset: &'a DatasetId,
     pub joins: &'a [Hop],
@@ -23,17 +27,17 @@ impl Rows<'_> {
         for hop in self.joins {
             let keys = (self.project.joins[hop.join].on.iter())
                 .map(|(many, one)| format!("{} = {}", self.field(many), self.field(one)));
-            let on: Vec<_> = keys.chain(self.always(&hop.to)).collect();
+            let on: Vec<_> = keys.chain(self.visible(&hop.to)).collect();
             sql += &format!("\nLEFT JOIN {} ON {}", self.relation(&hop.to), on.join(" AND "));
         }
-        let conditions: Vec<_> = self.always(self.dataset).into_iter().chain(conditions).collect();
+        let conditions: Vec<_> = self.visible(self.dataset).chain(conditions).collect();
         if !conditions.is_empty() {
             sql += &format!("\nWHERE {}", conditions.join("\n  AND "));
         }
         sql
     }
 
-    fn relation(&self, id: &DatasetId) -> String {
+    pub(crate) fn relation(&self, id: &DatasetId) -> String {
         let relation = match &self.project[id].relation {
             Relation::Table(table) => literal::name(table),
             Relation::Select(select) => format!("({select})"),
@@ -41,7 +45,12 @@ impl Rows<'_> {
         format!("{relation} AS {}", literal::name(id.as_str()))
     }
 
-    fn always(&self, id: &DatasetId) -> Option<String> {
+    /// Every table of every statement is read through this, as if it had no other rows.
+    fn visible(&self, id: &DatasetId) -> impl Iterator<Item = String> {
+        self.always(id).into_iter().chain(self.plan.permit(id).map(|it| self.permit(it, id)))
+    }
+
+    pub(crate) fn always(&self, id: &DatasetId) -> Option<String> {
         self.project[id].condition.as_ref().map(|condition| self.expression(condition, id))
     }
 
@@ -53,6 +62,14 @@ impl Rows<'_> {
             Some(matched) => format!("CASE WHEN {matched} THEN {sql} END"),
             None => sql,
         }
+    }
+
+    /// What stands in place of a masked field, whose column is then not read at all.
+    pub fn mask(&self, id: &FieldId) -> Option<String> {
+        self.plan.masks(id).then(|| match self.matched(&self.project[id].dataset) {
+            Some(matched) => format!("CASE WHEN {matched} THEN {MASK} END"),
+            None => MASK.into(),
+        })
     }
 
     /// A measure as a number, even if its column stores digits as text.
@@ -70,22 +87,14 @@ impl Rows<'_> {
 
     /// In brackets unless it is a name. Columns are those of `dataset`.
     pub fn expression(&self, expression: &Expression, dataset: &DatasetId) -> String {
-        let mut tree = expression.with_names(|reference| match reference {
+        let tree = expression.with_names(|reference| match reference {
             Reference::Field(field) => self.field(field),
             // Unqualified, a quoted name that is no column would silently become text.
             Reference::Column(column) => {
                 format!("{}.{}", literal::name(dataset.as_str()), literal::name(column))
             }
         });
-        let _ = visit_expressions_mut(&mut tree, |node| {
-            // SQLite would drop the remainder when it divides two integers.
-            if let Expr::BinaryOp { left, op: BinaryOperator::Divide, right } = node
-                && !matches!(&**right, Expr::Value(number) if number.to_string().contains('.'))
-            {
-                **left = Expr::Identifier(Ident::new(format!("{left} * 1.0")));
-            }
-            ControlFlow::<()>::Continue(())
-        });
+        let tree = with_true_division(tree);
         if expression.is_name() { tree.to_string() } else { format!("({tree})") }
     }
 
@@ -121,4 +130,17 @@ impl Rows<'_> {
             Test::Present => format!("{field} <> ''"),
         }
     }
+}
+
+pub fn with_true_division(mut tree: Expr) -> Expr {
+    let _ = visit_expressions_mut(&mut tree, |node| {
+        // SQLite would drop the remainder when it divides two integers.
+        if let Expr::BinaryOp { left, op: BinaryOperator::Divide, right } = node
+            && !matches!(&**right, Expr::Value(number) if number.to_string().contains('.'))
+        {
+            **left = Expr::Identifier(Ident::new(format!("{left} * 1.0")));
+        }
+        ControlFlow::<()>::Continue(())
+    });
+    tree
 }

@@ -45,12 +45,15 @@ pub struct Lessons {
 }
 
 impl Plan {
+    /// A refusal suggests only the fields that `may_offer` accepts.
     pub fn new(
         contract: &Contract,
         lessons: &Lessons,
         describer: Describer<'_>,
+        may_offer: &dyn Fn(&FieldId) -> bool,
     ) -> Result<Self, Issue> {
-        let mut planner = Planner { contract, lessons, describer, aggregations: Vec::new() };
+        let mut planner =
+            Planner { contract, lessons, describer, may_offer, aggregations: Vec::new() };
         let mut formulas = planner.measures(Purpose::Answer)?;
         let own = formulas.clone();
         let apply = |operator, operands: &[&Formula<Slot>]| {

@@ -13,6 +13,7 @@ pub(super) struct Planner<'a> {
     pub contract: &'a Contract,
     pub lessons: &'a Lessons,
     pub describer: Describer<'a>,
+    pub may_offer: &'a dyn Fn(&FieldId) -> bool,
     pub aggregations: Vec<Aggregation>,
 }
 

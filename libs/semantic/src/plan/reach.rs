@@ -84,6 +84,7 @@ impl Planner<'_> {
             .filter(|(_, it)| {
                 it.role == FieldRole::Time && project.belongs_to(dataset, &it.dataset)
             })
+            .filter(|(id, _)| (self.may_offer)(id))
             .map(|(id, _)| self.describer.field(id))
             .collect();
         let message = match language.any_of(&dates) {

@@ -58,6 +58,25 @@ impl Expression {
         tree
     }
 
+    /// The columns of an expression over columns, in lower case.
+    pub fn columns(&self) -> Vec<String> {
+        super::lineage::columns_in(&self.tree)
+    }
+
+    /// The user's attributes that a row rule names.
+    pub fn attributes(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        let _ = sqlparser::ast::visit_expressions(&self.tree, |node| {
+            if let Expr::Value(literal) = node
+                && let Value::Placeholder(name) = &literal.value
+            {
+                names.push(name.trim_start_matches(':').to_owned());
+            }
+            ControlFlow::<()>::Continue(())
+        });
+        names
+    }
+
     /// The field, where the expression is nothing else.
     pub fn sole_field(&self) -> Option<&FieldId> {
         self.fields.first().filter(|_| self.is_name())

@@ -167,6 +167,7 @@ impl Loader {
             condition: entry.condition.and_then(|condition| self.condition(&condition, within)),
             fields,
             routes: OnceLock::new(),
+            lineage: OnceLock::new(),
         };
         self.project.datasets.insert(id, dataset);
     }

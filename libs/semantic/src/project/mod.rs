@@ -5,6 +5,7 @@ mod expression;
 mod file;
 mod format;
 mod formula;
+mod lineage;
 mod load;
 mod load_access;
 mod load_metrics;
@@ -22,6 +23,7 @@ pub use error::{Mistake, ProjectError, nearest};
 pub use expression::{Expression, Reference, is_sql_keyword};
 pub use format::{Format, FormatKind};
 pub use formula::{Aggregate, Formula, Function, Operator, Term};
+pub use lineage::Lineage;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
 
@@ -111,6 +113,7 @@ pub struct Dataset {
     pub condition: Option<Expression>,
     pub fields: Vec<FieldId>,
     routes: OnceLock<IndexMap<DatasetId, Route>>,
+    lineage: OnceLock<Lineage>,
 }
 
 #[derive(Debug, PartialEq)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::grammar;
 use super::lattice::{Item, Lattice, Lexeme};
 use super::words::Word;
-use super::{Agreement, Hit, Resolver, ValueIndex};
+use super::{Agreement, Hit, Near, Resolver, ValueIndex};
 use crate::phrase_key::{loose_key, loose_keys};
 use crate::project::{DatasetId, FieldId, FieldRole, Sense};
 use crate::proposal::{Binding, Condition, Filter, Test};
@@ -158,6 +158,11 @@ impl Resolver<'_> {
             }
         }
         hits
+    }
+
+    /// What the project means by an offered name. A stored value, which is quoted, has no sense.
+    pub fn senses_offered(&self, near: &Near) -> &[Sense] {
+        self.project.senses_of(&loose_key(&near.replacement))
     }
 
     /// The named fields that hold only numbers.

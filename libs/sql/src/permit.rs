@@ -1,0 +1,122 @@
+//! A role's row rules, as a condition on one dataset's rows.
+
+use std::ops::ControlFlow;
+
+use askgraph_policies::Permit;
+use askgraph_semantic::project::{DatasetId, Expression, FieldId, Join, Reference};
+use sqlparser::ast::{BinaryOperator, Expr, Ident, Value, visit_expressions_mut};
+
+use crate::literal;
+use crate::rows::{Rows, with_true_division};
+
+impl Rows<'_> {
+    /// The condition on the row that goes by the name `row`.
+    pub(crate) fn permit(&self, permit: &Permit, row: &DatasetId) -> String {
+        let joined = |permits: &[Permit], word: &str| match permits {
+            [only] => self.permit(only, row),
+            _ => {
+                let each: Vec<_> = permits.iter().map(|it| self.permit(it, row)).collect();
+                format!("({})", each.join(word))
+            }
+        };
+        match permit {
+            Permit::Rule(rule) => self.rule(rule, row),
+            Permit::Parent(join, permit) => self.among(row, join, false, permit),
+            Permit::Child(join, permit) => self.among(row, join, true, permit),
+            Permit::All(permits) => joined(permits, " AND "),
+            Permit::Any(permits) => joined(permits, " OR "),
+        }
+    }
+
+    /// The subquery does not depend on the row, so the source runs it once.
+    fn among(&self, row: &DatasetId, join: &Join, to_many: bool, permit: &Permit) -> String {
+        let other = if to_many { &join.from } else { &join.to };
+        let pairs =
+            join.on.iter().map(|(many, one)| if to_many { (one, many) } else { (many, one) });
+        let (own, others): (Vec<_>, Vec<_>) =
+            pairs.map(|(own, its)| (self.column(own, row), self.column(its, other))).unzip();
+        let inside = Rows { dataset: other, joins: &[], ..*self };
+        let conditions: Vec<_> =
+            inside.always(other).into_iter().chain([inside.permit(permit, other)]).collect();
+        format!(
+            "({}) IN (SELECT {} FROM {} WHERE {})",
+            own.join(", "),
+            others.join(", "),
+            self.relation(other),
+            conditions.join(" AND ")
+        )
+    }
+
+    fn column(&self, field: &FieldId, row: &DatasetId) -> String {
+        self.expression(&self.project[field].expression, row)
+    }
+
+    fn rule(&self, rule: &Expression, row: &DatasetId) -> String {
+        let mut tree = rule.with_names(|reference| match reference {
+            Reference::Field(field) => self.column(field, row),
+            Reference::Column(column) => literal::name(column),
+        });
+        let _ = visit_expressions_mut(&mut tree, |node| {
+            self.compare_by_meaning(node);
+            ControlFlow::<()>::Continue(())
+        });
+        let _ = visit_expressions_mut(&mut tree, |node| {
+            if let Some(value) = self.attribute(node) {
+                *node = sql(literal::text(value));
+            }
+            ControlFlow::<()>::Continue(())
+        });
+        format!("({})", with_true_division(tree))
+    }
+
+    /// An attribute is text. To SQLite no text equals a number and all text is above every
+    /// number, so `level <= :level` would let every row through.
+    fn compare_by_meaning(&self, node: &mut Expr) {
+        use BinaryOperator::{Eq, Gt, GtEq, Lt, LtEq, NotEq};
+        // "007" is a code, and not another spelling of 7.
+        let as_number = |side: &Expr| {
+            let is_plain = |it: &&str| {
+                it.parse::<i64>().is_ok_and(|number| number.to_string() == *it)
+                    || it.parse::<f64>().is_ok_and(|n| n.is_finite() && n.to_string() == *it)
+            };
+            self.attribute(side).filter(is_plain).map(|number| sql(number.to_owned()))
+        };
+        let ordered = |side: &mut Expr| {
+            if let Some(value) = self.attribute(side)
+                && value.trim().parse::<f64>().is_ok_and(f64::is_finite)
+            {
+                *side = sql(format!("CAST({} AS NUMERIC)", literal::text(value)));
+            }
+        };
+        match node {
+            Expr::BinaryOp { left, op: op @ (Eq | NotEq), right } => {
+                let sides = [(&*left, &*right), (&*right, &*left)];
+                let found = sides.into_iter().find_map(|(it, to)| Some((it, to, as_number(to)?)));
+                if let Some((expr, text, number)) = found {
+                    let list = vec![(**text).clone(), number];
+                    *node = Expr::InList { expr: expr.clone(), list, negated: *op == NotEq };
+                }
+            }
+            Expr::InList { list, .. } => {
+                let numbers: Vec<_> = list.iter().filter_map(as_number).collect();
+                list.extend(numbers);
+            }
+            Expr::BinaryOp { left: low, op: Lt | LtEq | Gt | GtEq, right: high }
+            | Expr::Between { low, high, .. } => {
+                ordered(low);
+                ordered(high);
+            }
+            _ => {}
+        }
+    }
+
+    fn attribute(&self, node: &Expr) -> Option<&str> {
+        let Expr::Value(literal) = node else { return None };
+        let Value::Placeholder(name) = &literal.value else { return None };
+        self.plan.attribute(name.trim_start_matches(':'))
+    }
+}
+
+fn sql(text: String) -> Expr {
+    Expr::Identifier(Ident::new(text))
+}
