@@ -33,7 +33,9 @@ pub fn aligned_rows(
         .iter()
         .enumerate()
         .find_map(|(at, key)| if let Key::Time(grain) = key { Some((at, *grain)) } else { None });
-    let mut last_label = None;
+    // A month of the period that has no rows is a drop to nothing. One yet to come is not.
+    let last_day = contract.period.and_then(|period| period.end?.yesterday().ok());
+    let mut last_label = time.zip(last_day).map(|((_, grain), day)| Value::Text(grain.label(day)));
     for (at, (query, rows)) in plan.aggregations.iter().zip(results).enumerate() {
         let rows = rows.iter().map(|row| row.split_at(query.keys.len()));
         if query.purpose == Purpose::Total {
@@ -51,7 +53,6 @@ pub fn aligned_rows(
             let mut key = Cow::Borrowed(key);
             match (time, query.purpose, contract.baseline) {
                 (Some((column, grain)), Purpose::Baseline, Some(baseline)) => {
-                    // A month that has not come yet is not a drop to nothing.
                     let later = later_label(&key[column], grain, baseline, contract)
                         .filter(|it| Some(it) <= last_label.as_ref());
                     let Some(later) = later else { continue };
@@ -94,9 +95,10 @@ fn later_label(
         Baseline::Period(earlier) => {
             let (from, to) =
                 (grain.start_of(earlier.start?), grain.start_of(contract.period?.start?));
-            let units = std::iter::successors(Some(from), |day| Some(grain.next(*day)))
-                .take_while(|day| *day < to);
-            moved(day, grain, units.count() as i64)
+            let units = std::iter::successors(Some(from.min(to)), |day| Some(grain.next(*day)))
+                .take_while(|day| *day < from.max(to));
+            // "2023 against 2024" compares with a later period.
+            moved(day, grain, units.count() as i64 * if from < to { 1 } else { -1 })
         }
     };
     // 29 February has no day of its own a year later.

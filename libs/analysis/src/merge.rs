@@ -71,7 +71,7 @@ pub fn merge(
             && compare(&fetched, kept, deciding).is_eq()
     });
     match contract.across {
-        Some(function) => (vec![across(function, &rows, keys, contract.measures.len())], cuts),
+        Some(function) => (vec![across(function, &rows, keys, contract)], cuts),
         None => (rows, cuts),
     }
 }
@@ -96,25 +96,27 @@ fn plus(total: &Value, more: &Value) -> Value {
     }
 }
 
-fn across(function: Function, rows: &[Row], keys: usize, measures: usize) -> Row {
+fn across(function: Function, rows: &[Row], keys: usize, contract: &Contract) -> Row {
     // Rows with no customer add to a total, but they are not one more customer.
-    let counts =
-        |row: &&Row| function == Function::Sum || row[..keys].iter().any(|key| !key.is_null());
+    let takes_all = function == Function::Sum || contract.rows_of.is_some();
+    let counts = |row: &&Row| takes_all || row[..keys].iter().any(|key| !key.is_null());
     let rows: Vec<_> = rows.iter().filter(counts).collect();
     if function.counts() {
         return vec![Value::Integer(rows.len() as i64)];
     }
     let figure = |column: usize| {
         let cells = rows.iter().map(|row| &row[column]).filter(|cell| !cell.is_null());
-        let total = cells.clone().fold(Value::Null, |total, cell| plus(&total, cell));
+        let total = || cells.clone().fold(Value::Null, |total, cell| plus(&total, cell));
         match function {
             Function::Average => {
-                apply(Operator::Divide, &total, &Value::Integer(cells.count() as i64))
+                apply(Operator::Divide, &total(), &Value::Integer(cells.clone().count() as i64))
             }
-            _ => total,
+            Function::Min => cells.clone().min().cloned().unwrap_or(Value::Null),
+            Function::Max => cells.clone().max().cloned().unwrap_or(Value::Null),
+            _ => total(),
         }
     };
-    (keys..keys + measures).map(figure).collect()
+    (keys..keys + contract.measures.len()).map(figure).collect()
 }
 
 /// Without groups, SQL returns one row of NULLs and zeros for no rows.

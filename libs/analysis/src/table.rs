@@ -139,17 +139,18 @@ fn measure_column(measure: &Measure, contract: &Contract, describer: Describer) 
         kind: ColumnKind::Metric,
         format: Some(describer.format(measure)),
     };
-    match measure {
-        // A year or a code that a list is sorted by takes no thousands separator.
-        Measure::Own(field) if describer.project[field].role != FieldRole::Measure => {
-            column.format = None
-        }
-        _ if contract.across == Some(Function::Average) => {
-            column.name = format!("average_{}", column.name);
-            column.title = say!(describer.language, "average {}", "平均{}", column.title);
-        }
-        _ => {}
+    // A year or a code that a list is sorted by takes no thousands separator.
+    if matches!(measure, Measure::Own(id) if describer.project[id].role != FieldRole::Measure) {
+        column.format = None;
     }
+    let (english, chinese) = match contract.across {
+        Some(Function::Average) => ("average", "平均"),
+        Some(Function::Min) => ("lowest", "最低"),
+        Some(Function::Max) => ("highest", "最高"),
+        _ => return column,
+    };
+    column.name = format!("{english}_{}", column.name);
+    column.title = say!(describer.language, "{english} {}", "{chinese}{}", column.title);
     column
 }
 

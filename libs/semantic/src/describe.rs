@@ -306,6 +306,8 @@ impl Describer<'_> {
                 let (english, chinese) = match function {
                     Function::Sum => ("their total", "它们的合计"),
                     Function::Average => ("their average", "它们的平均值"),
+                    Function::Min => ("their lowest", "它们的最小值"),
+                    Function::Max => ("their highest", "它们的最大值"),
                     _ => ("how many there are", "它们的个数"),
                 };
                 ("summary", "汇总", self.language.pick(english, chinese).to_owned())

@@ -2,7 +2,7 @@
 
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::project::{Function, Project};
-use askgraph_semantic::proposal::{Baseline, Binding, Measure};
+use askgraph_semantic::proposal::{Baseline, Binding, Group, Measure};
 use askgraph_semantic::say;
 use askgraph_semantic::time::Grain;
 
@@ -50,6 +50,15 @@ fn fault(
         Binding::Share(share) if share.part.is_empty() && share.within.len() >= groups.len() => {
             Some(("the question does not say which part of the total", "问题没有说明是哪一部分"))
         }
+        Binding::Share(share) if !share.within.iter().all(|group| groups.contains(group)) => {
+            Some(("its totals are for groups that the answer lacks", "总数所按的分组不在结果里"))
+        }
+        Binding::Share(share)
+            if measures.iter().any(is_balance)
+                && grain.is_some_and(|grain| !share.within.contains(&Group::Time(grain))) =>
+        {
+            Some(("balances of different days have no total", "不同日期的余额没有合计"))
+        }
         Binding::RunningTotal if grain.is_none() || contract.ranking.is_some() => {
             Some(("it needs a table in time order, such as by month", "需要按时间排列，例如按月"))
         }
@@ -80,6 +89,12 @@ fn fault(
                 "it needs a period with a start and an end, such as last month",
                 "需要一个有起止的时段，例如上个月",
             ))
+        }
+        Binding::Baseline(Baseline::Period(earlier))
+            if grain.is_some()
+                && earlier.start.and(contract.period.and_then(|it| it.start)).is_none() =>
+        {
+            Some(("both periods need a start", "两个时段都需要有起点"))
         }
         Binding::Baseline(Baseline::Back(unit, _))
             if grain.is_some_and(|grain| !lines_up(grain, *unit)) =>

@@ -1,5 +1,6 @@
 //! Splits a contract into one query for each grain, so that no join can inflate a number.
 
+mod absence;
 mod planner;
 mod reach;
 
@@ -9,10 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::contract::{Contract, Extra};
 use crate::describe::Describer;
-use crate::issue::Issue;
+use crate::issue::{Gate, Issue};
 use crate::project::{FieldId, Formula, Operator, Project};
 use crate::proposal::Group;
 use crate::query::{Aggregation, Key, Purpose, Query, Sort};
+use crate::say;
 use crate::storage::TimeStorage;
 use planner::Planner;
 
@@ -80,6 +82,14 @@ impl Plan {
             }));
         }
         let mut aggregations = planner.aggregations;
+        if aggregations.iter().all(|query| query.keys.is_empty() && query.aggregates.is_empty()) {
+            let message = say!(
+                describer.language,
+                "The question names nothing to measure or to show.",
+                "问题里没有提到指标或要列出的内容。"
+            );
+            return Err(Issue::new(Gate::Groups, "", message));
+        }
         let times = aggregations
             .iter()
             .flat_map(|query| query.time.iter().chain(query.without.iter().flat_map(|it| &it.time)))
@@ -135,7 +145,9 @@ pub fn order_of(contract: &Contract, project: &Project) -> Vec<Sort> {
         contract.ranking.is_none() && (contract.measures.is_empty() || contract.rows_of.is_some());
     let by_measure = (!is_list && (leading < keys || contract.ranking.is_some()))
         .then_some(Sort { column: keys + measure, descending });
-    (0..leading).map(ascending).chain(by_measure).chain((leading..keys).map(ascending)).collect()
+    // Two rows of a list can have the same keys.
+    let end = keys + contract.rows_of.as_ref().map_or(0, |_| contract.measures.len());
+    (0..leading).map(ascending).chain(by_measure).chain((leading..end).map(ascending)).collect()
 }
 
 /// Lets the source order and cut the groups, where nothing is computed across them afterwards.

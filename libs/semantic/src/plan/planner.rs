@@ -6,8 +6,8 @@ use crate::contract::Contract;
 use crate::describe::Describer;
 use crate::issue::Issue;
 use crate::project::{DatasetId, FieldId, Formula, MetricId, Term};
-use crate::proposal::{Condition, Filter, Measure};
-use crate::query::{Absent, Aggregated, Aggregation, Purpose, Time};
+use crate::proposal::Measure;
+use crate::query::{Aggregated, Aggregation, Purpose, Time};
 
 pub(super) struct Planner<'a> {
     pub contract: &'a Contract,
@@ -117,14 +117,15 @@ impl Planner<'_> {
     ) -> Result<Aggregation, Issue> {
         let (contract, project) = (self.contract, self.describer.project);
         let (mut groups, mut filters) = (&contract.groups, contract.filters.clone());
-        if let (Purpose::Total, Some(share)) = (inherited.purpose, &contract.share) {
-            groups = &share.within;
+        if let Some(share) = &contract.share {
             filters.retain(|filter| !share.part.contains(filter));
+            match inherited.purpose {
+                Purpose::Total => groups = &share.within,
+                Purpose::Answer | Purpose::Baseline => filters.extend(share.part.iter().cloned()),
+            }
         }
-        let without = contract
-            .without
-            .as_ref()
-            .map(|child| self.absent(dataset, child, &mut filters, inherited))
+        let without = (contract.without.as_ref())
+            .map(|child| self.absent(dataset, child, &mut filters, inherited.measure))
             .transpose()?;
         let dates_the_child = without.as_ref().is_some_and(|absent| absent.time.is_some());
         let dated = contract.needs_time() && !dates_the_child || inherited.balance;
@@ -152,47 +153,20 @@ impl Planner<'_> {
         })
     }
 
-    /// Takes from `filters` those that describe the child's rows.
-    fn absent(
-        &self,
-        dataset: &DatasetId,
-        child: &DatasetId,
-        filters: &mut Vec<Filter>,
-        inherited: &Inherited,
-    ) -> Result<Absent, Issue> {
-        let (contract, project) = (self.contract, self.describer.project);
-        let branch =
-            |to: &DatasetId| project.route(dataset, to)?.hops.iter().find(|hop| hop.to_many);
-        let is_inside = |to: &DatasetId| branch(to).is_some() && branch(to) == branch(child);
-        let mut filters: Vec<_> = filters
-            .extract_if(.., |it| it.condition.datasets(project).into_iter().any(is_inside))
-            .collect();
-        filters.push(Filter { condition: Condition::Related(child.clone()), negated: false });
-        let dated = contract.period.is_some()
-            && contract.time_field.as_ref().is_none_or(|id| is_inside(&project[id].dataset));
-        let children = branch(child).map_or(child, |hop| &hop.to);
-        let has_own_time = !project.default_times(child).is_empty();
-        let time = dated
-            .then(|| self.time(if has_own_time { child } else { children }, inherited))
-            .transpose()?;
-        let needed = filters.iter().flat_map(|filter| filter.condition.datasets(project));
-        let needed = needed.chain(time.iter().map(|time| &project[&time.field].dataset));
-        Ok(Absent { joins: self.joins(dataset, needed, inherited.measure)?, filters, time })
-    }
-
     fn time(&self, dataset: &DatasetId, inherited: &Inherited) -> Result<Time, Issue> {
         let field = match (&inherited.time, &self.describer.project.default_times(dataset)[..]) {
             (Some(field), _) | (None, &[field]) => field.clone(),
             (None, _) => return Err(self.no_time(dataset, inherited.measure)),
         };
-        let window = match inherited.purpose {
+        Ok(self.time_of(field, inherited.purpose))
+    }
+
+    pub fn time_of(&self, field: FieldId, purpose: Purpose) -> Time {
+        let window = match purpose {
             Purpose::Baseline => self.contract.earlier_period(),
             Purpose::Answer | Purpose::Total => self.contract.period,
         };
-        Ok(Time {
-            storage: self.lessons.storage.get(&field).cloned().unwrap_or_default(),
-            field,
-            window,
-        })
+        let storage = self.lessons.storage.get(&field).cloned().unwrap_or_default();
+        Time { field, storage, window }
     }
 }

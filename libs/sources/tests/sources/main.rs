@@ -1,0 +1,2 @@
+mod product;
+mod random;
