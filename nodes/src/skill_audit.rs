@@ -43,7 +43,10 @@ fn period(time: &TimeWords) -> String {
 }
 
 fn grain(time: &TimeWords) -> String {
-    let name = |grain: Grain| format!("{grain:?}").to_lowercase();
+    let name = |grain: Grain| {
+        let kind = grain.fiscal().map_or("", |_| "fiscal ");
+        format!("{kind}{:?}", grain.length()).to_lowercase()
+    };
     match time.grains.first() {
         Some(grain) => name(*grain),
         None if time.asks_for_trend => {

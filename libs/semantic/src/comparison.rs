@@ -11,8 +11,8 @@ pub fn moved(day: Date, grain: Grain, units: i64) -> Date {
         Grain::Day => Span::new().try_days(units),
         Grain::Week => Span::new().try_weeks(units),
         Grain::Month => Span::new().try_months(units),
-        Grain::Quarter => Span::new().try_months(3 * units),
-        Grain::Year => Span::new().try_years(units),
+        Grain::Quarter | Grain::FiscalQuarter(_) => Span::new().try_months(3 * units),
+        Grain::Year | Grain::FiscalYear(_) => Span::new().try_years(units),
     };
     day.saturating_add(span.unwrap_or_default())
 }
@@ -51,6 +51,9 @@ pub fn first_day(label: &str, grain: Grain) -> Option<Date> {
         Grain::Day | Grain::Week => label.parse().ok(),
         Grain::Month => format!("{label}-01").parse().ok(),
         Grain::Year => format!("{label}-01-01").parse().ok(),
+        Grain::FiscalQuarter(fiscal) | Grain::FiscalYear(fiscal) => {
+            fiscal.back(first_day(label.strip_prefix("FY")?, grain.length())?)
+        }
         Grain::Quarter => {
             let (year, quarter) = label.split_once("-Q")?;
             Date::new(year.parse().ok()?, quarter.parse::<i8>().ok()?.checked_mul(3)? - 2, 1).ok()

@@ -92,7 +92,10 @@ impl Describer<'_> {
         match group {
             Group::Field(field) => self.field(field),
             Group::Dataset(dataset) => self.dataset(dataset),
-            Group::Time(grain) => self.grain(*grain).to_owned(),
+            Group::Time(grain) => {
+                let chinese = self.language == Language::Chinese;
+                self.with_aside(self.grain(*grain), grain.fiscal().map(|it| it.convention(chinese)))
+            }
         }
     }
 
@@ -103,12 +106,20 @@ impl Describer<'_> {
             Grain::Month => ("month", "月"),
             Grain::Quarter => ("quarter", "季度"),
             Grain::Year => ("year", "年"),
+            Grain::FiscalQuarter(_) => ("fiscal quarter", "财季"),
+            Grain::FiscalYear(_) => ("fiscal year", "财年"),
         };
         self.language.pick(english, chinese)
     }
 
     pub fn period(self, window: &Window) -> String {
-        window.describe(self.language == Language::Chinese)
+        let chinese = self.language == Language::Chinese;
+        let fiscal = self.project.fiscal_year.and_then(|it| it.name_of(window, chinese));
+        self.with_aside(&window.describe(chinese), fiscal)
+    }
+
+    fn with_aside(self, text: &str, aside: Option<String>) -> String {
+        aside.map_or(text.to_owned(), |it| say!(self.language, "{text} ({it})", "{text}（{it}）"))
     }
 
     pub fn filter(self, filter: &Filter) -> String {

@@ -4,6 +4,7 @@
 //! literals, so the statement in an answer can be run as it stands.
 
 mod aggregation;
+mod functions;
 pub mod literal;
 mod lookups;
 mod permit;

@@ -7,7 +7,7 @@ use askgraph_semantic::project::{DatasetId, Expression, FieldId, Join, Reference
 use sqlparser::ast::{BinaryOperator, Expr, Ident, Value, visit_expressions_mut};
 
 use crate::literal;
-use crate::rows::{Rows, with_true_division};
+use crate::rows::{Rows, in_dialect};
 
 impl Rows<'_> {
     /// The condition on the row that goes by the name `row`.
@@ -66,7 +66,7 @@ impl Rows<'_> {
             }
             ControlFlow::<()>::Continue(())
         });
-        format!("({})", with_true_division(tree))
+        format!("({})", in_dialect(tree))
     }
 
     /// An attribute is text. To SQLite no text equals a number and all text is above every

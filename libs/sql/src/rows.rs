@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use askgraph_policies::AuthorizedPlan;
 use askgraph_semantic::project::{
-    DatasetId, Expression, FieldId, FieldRole, Hop, Project, Reference, Relation,
+    DatasetId, Expression, FieldId, FieldRole, Hop, Portable, Project, Reference, Relation,
 };
 use askgraph_semantic::proposal::{Bound, Condition, Filter, Test};
 use sqlparser::ast::{BinaryOperator, Expr, Ident, visit_expressions_mut};
 
-use crate::literal;
+use crate::{functions, literal};
 
 const MASK: &str = "'***'";
 
@@ -94,7 +94,7 @@ impl Rows<'_> {
                 format!("{}.{}", literal::name(dataset.as_str()), literal::name(column))
             }
         });
-        let tree = with_true_division(tree);
+        let tree = in_dialect(tree);
         if expression.is_name() { tree.to_string() } else { format!("({tree})") }
     }
 
@@ -132,8 +132,12 @@ impl Rows<'_> {
     }
 }
 
-pub fn with_true_division(mut tree: Expr) -> Expr {
+/// A portable expression, as SQLite must be given it.
+pub fn in_dialect(mut tree: Expr) -> Expr {
     let _ = visit_expressions_mut(&mut tree, |node| {
+        if let Ok(Some(function)) = Portable::of(node) {
+            *node = Expr::Identifier(Ident::new(functions::sql(&function)));
+        }
         // SQLite would drop the remainder when it divides two integers.
         if let Expr::BinaryOp { left, op: BinaryOperator::Divide, right } = node
             && !matches!(&**right, Expr::Value(number) if number.to_string().contains('.'))

@@ -48,6 +48,11 @@ pub fn label(day: &str, grain: Grain) -> String {
         Grain::Month => prefix(7),
         Grain::Quarter => format!("{} || '-Q' || ((substr({day}, 6, 2) + 2) / 3)", prefix(4)),
         Grain::Year => prefix(4),
+        Grain::FiscalQuarter(fiscal) | Grain::FiscalYear(fiscal) => {
+            let ahead =
+                format!("date({} || '-01', '{:+} months')", prefix(7), fiscal.months_ahead());
+            format!("'FY' || {}", label(&ahead, grain.length()))
+        }
     }
 }
 

@@ -110,6 +110,7 @@ fn fault(
 }
 
 fn lines_up(grain: Grain, unit: Grain) -> bool {
+    let (grain, unit) = (grain.length(), unit.length());
     grain == Grain::Day || grain == unit || grain != Grain::Week && grain < unit
 }
 

@@ -25,8 +25,8 @@ impl Planner<'_> {
                 ),
                 Some(route) if route.tied => say!(
                     language,
-                    "`{from}` reaches `{to}` by two equally short joins. Declare each role of `{to}` as its own dataset",
-                    "`{from}`到`{to}`有两条同样短的关联路径。请把`{to}`的每种角色声明为单独的数据集",
+                    "`{from}` reaches `{to}` by two equally short joins. Mark one of them `preferred`, or declare each role of `{to}` as its own dataset",
+                    "`{from}`到`{to}`有两条同样短的关联路径。请把其中一条标为`preferred`，或把`{to}`的每种角色声明为单独的数据集",
                 ),
                 Some(route) if route.to_many() && project[from].key.is_empty() => say!(
                     language,

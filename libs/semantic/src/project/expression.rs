@@ -2,12 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Ident, Statement, Value, visit_expressions_mut};
+use sqlparser::ast::{
+    Expr, Ident, SelectItem, SetExpr, Statement, TableFactor, Value, visit_expressions_mut,
+};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 
-use super::{FieldId, Function};
+use super::{FieldId, Function, Portable, Relation};
 
 /// An expression over one row. Each name in its tree is a single identifier.
 #[derive(Debug)]
@@ -82,6 +84,14 @@ impl Expression {
         self.fields.first().filter(|_| self.is_name())
     }
 
+    /// The column, where the expression is nothing else.
+    pub fn sole_column(&self) -> Option<&str> {
+        match &self.tree {
+            Expr::Identifier(name) if self.fields.is_empty() => Some(&name.value),
+            _ => None,
+        }
+    }
+
     pub fn is_name(&self) -> bool {
         matches!(self.tree, Expr::Identifier(_))
     }
@@ -112,7 +122,7 @@ fn resolve_node(node: &mut Expr, names: &Names, fields: &mut Vec<FieldId>) -> Re
         {
             return Err(format!("`{literal}` can only stand in a role's `rows`"));
         }
-        _ => return Ok(()),
+        _ => return Portable::of(node).map(drop),
     };
     if let Names::Fields(find) | Names::FieldsAndAttributes(find) = names {
         let field = find(&name)?;
@@ -150,6 +160,22 @@ pub(super) fn one_select(text: &str) -> Result<String, String> {
         [Statement::Query(query)] => Ok(query.to_string()),
         _ => Err("`sql` must be exactly one SELECT".into()),
     }
+}
+
+/// The table itself, or that of a `SELECT * FROM table WHERE …`.
+pub(super) fn base_table(relation: &Relation) -> Option<String> {
+    let text = match relation {
+        Relation::Table(table) => return Some(table.clone()),
+        Relation::Select(text) => text,
+    };
+    let query = Parser::new(&GenericDialect).try_with_sql(text).ok()?.parse_query().ok()?;
+    let (SetExpr::Select(select), None) = (&*query.body, &query.with) else { return None };
+    let ([SelectItem::Wildcard(_)], [from]) = (&select.projection[..], &select.from[..]) else {
+        return None;
+    };
+    let TableFactor::Table { name, args: None, .. } = &from.relation else { return None };
+    let ([table], []) = (&name.0[..], &from.joins[..]) else { return None };
+    Some(table.as_ident()?.value.clone())
 }
 
 fn unreadable(text: &str, error: &ParserError) -> String {

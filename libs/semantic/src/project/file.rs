@@ -11,12 +11,14 @@ use serde::{Deserialize, Deserializer};
 use serde_saphyr::Spanned;
 
 use super::{ColumnRule, FieldRole, Format, FormatKind, Limits};
+use crate::time::NamedFor;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectFile {
     pub sources: IndexMap<Text, String>,
     pub timezone: Option<Text>,
+    pub fiscal_year: Option<FiscalEntry>,
     pub limits: Option<Spanned<Limits>>,
     pub datasets: IndexMap<Text, DatasetEntry>,
     #[serde(default)]
@@ -29,6 +31,14 @@ pub struct ProjectFile {
     pub roles: IndexMap<Text, RoleEntry>,
     #[serde(default)]
     pub users: IndexMap<Text, UserEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FiscalEntry {
+    pub first_month: Text,
+    #[serde(default)]
+    pub named_for: NamedFor,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +75,9 @@ pub struct FieldEntry {
 pub struct JoinEntry {
     pub from: Spanned<List>,
     pub to: Spanned<List>,
+    pub words: Option<List>,
+    #[serde(default)]
+    pub preferred: bool,
 }
 
 #[derive(Deserialize)]
@@ -82,6 +95,7 @@ pub struct MetricEntry {
     #[serde(default)]
     pub balance: bool,
     pub range: Option<(f64, f64)>,
+    pub factors: Option<Spanned<List>>,
 }
 
 #[derive(PartialEq, Deserialize)]

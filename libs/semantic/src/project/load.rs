@@ -9,8 +9,9 @@ use super::expression::{self, Names};
 use super::file::{DatasetEntry, FieldEntry, FilterEntry, JoinEntry, ProjectFile, Text, texts};
 use super::{
     Dataset, DatasetId, Expression, Field, FieldId, FieldRole, FilterId, Join, Limits, Mistake,
-    NamedFilter, Naming, Project, ProjectError, Relation, names,
+    NamedFilter, Naming, Project, ProjectError, Relation, names, role_words,
 };
+use crate::time::Fiscal;
 
 impl Project {
     /// Reads the text of a project file.
@@ -116,6 +117,10 @@ impl Loader {
                 zones.get(name).map_err(|_| unknown("time zone", name, zones.available()))
             })
         });
+        self.project.fiscal_year = file.fiscal_year.as_ref().and_then(|entry| {
+            let first_month = self.read(&entry.first_month, |_, month| month_number(month))?;
+            Some(Fiscal { first_month, named_for: entry.named_for })
+        });
         if let Some(limits) = &file.limits {
             let Limits { rows, groups, timeout_seconds } = limits.value;
             if rows == 0 || rows > groups || groups > 100_000_000 {
@@ -153,6 +158,7 @@ impl Loader {
         let dataset = Dataset {
             naming: Naming::new(&name.text, entry.names.0, entry.description),
             source: self.source_of(name, entry.source.as_ref()),
+            base_table: expression::base_table(&relation),
             relation,
             key: entry
                 .key
@@ -216,8 +222,17 @@ impl Loader {
                 .collect::<Option<Vec<_>>>()
         });
         let (Some(from), Some(to)) = (from, to) else { return };
-        match many_to_one(&self.project, from, to) {
-            Ok(join) => self.project.joins.push(join),
+        match many_to_one(&self.project, &from, &to) {
+            Ok((many, one)) => {
+                let implied = || role_words::implied_by_join(&self.project, &from[0], &one);
+                self.project.joins.push(Join {
+                    words: entry.words.as_ref().map_or_else(implied, |words| words.0.clone()),
+                    preferred: entry.preferred,
+                    on: from.into_iter().zip(to).collect(),
+                    from: many,
+                    to: one,
+                });
+            }
             Err(message) => self.mistake(entry.from.referenced.line(), message),
         }
     }
@@ -232,13 +247,29 @@ impl Loader {
     }
 }
 
-fn many_to_one(project: &Project, from: Vec<FieldId>, to: Vec<FieldId>) -> Result<Join, String> {
+/// From `4`, `Apr` or `April`.
+fn month_number(written: &str) -> Result<i8, String> {
+    let is_written = |month: &i8| {
+        let first = jiff::civil::date(2000, *month, 1);
+        let mut forms =
+            ["%-m", "%m", "%b", "%B"].into_iter().map(|it| first.strftime(it).to_string());
+        forms.any(|form| form.eq_ignore_ascii_case(written))
+    };
+    (1..=12)
+        .find(is_written)
+        .ok_or_else(|| format!("`{written}` is no month; write 1 to 12, or its name"))
+}
+
+fn many_to_one(
+    project: &Project,
+    from: &[FieldId],
+    to: &[FieldId],
+) -> Result<(DatasetId, DatasetId), String> {
     let dataset_of = |side: &[FieldId]| {
         let dataset = &project[side.first()?].dataset;
         side.iter().all(|field| project[field].dataset == *dataset).then(|| dataset.clone())
     };
-    let (Some(many), Some(one), true) =
-        (dataset_of(&from), dataset_of(&to), from.len() == to.len())
+    let (Some(many), Some(one), true) = (dataset_of(from), dataset_of(to), from.len() == to.len())
     else {
         return Err("each side of a join needs the same number of fields, from one dataset".into());
     };
@@ -253,9 +284,7 @@ fn many_to_one(project: &Project, from: Vec<FieldId>, to: Vec<FieldId>) -> Resul
         !key.is_empty() && key.iter().all(|field| side.contains(field))
     };
     let is_part_of_key = to.iter().all(|field| project[&one].key.contains(field));
-    if !is_key(&to, &one)
-        && !project[&one].key.is_empty()
-        && (is_key(&from, &many) || is_part_of_key)
+    if !is_key(to, &one) && !project[&one].key.is_empty() && (is_key(from, &many) || is_part_of_key)
     {
         return Err(format!(
             "a join goes from many rows to one, but `{}` does not identify a row of `{one}`; \
@@ -263,5 +292,5 @@ fn many_to_one(project: &Project, from: Vec<FieldId>, to: Vec<FieldId>) -> Resul
             to[0]
         ));
     }
-    Ok(Join { from: many, to: one, on: from.into_iter().zip(to).collect() })
+    Ok((many, one))
 }

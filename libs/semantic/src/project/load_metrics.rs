@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use serde_saphyr::Spanned;
 use sqlparser::ast::Expr;
 
 use super::error::unknown;
 use super::expression::{self, Names};
-use super::file::{Best, MetricEntry, ShortOrFull, Text};
+use super::file::{Best, List, MetricEntry, ShortOrFull, Text};
 use super::formula::{self, Terms};
 use super::load::Loader;
-use super::{Aggregate, Expression, Format, Function, Metric, MetricId, Naming, Project, Term};
+use super::{
+    Aggregate, Expression, Factors, Format, Function, Metric, MetricId, Naming, Project, Term,
+};
 
 /// Metrics made of metrics can double at every level, so their whole size is bounded.
 const MOST_AGGREGATES: usize = 1_000;
@@ -19,7 +22,9 @@ impl Loader {
     pub(super) fn metrics(&mut self, entries: IndexMap<Text, MetricEntry>) {
         let lines: IndexMap<MetricId, u64> =
             entries.iter().map(|(id, entry)| (MetricId::new(&id.text), entry.expr.line)).collect();
-        for (id, entry) in entries {
+        let mut factors = Vec::new();
+        for (id, mut entry) in entries {
+            factors.extend(entry.factors.take().map(|list| (MetricId::new(&id.text), list)));
             if let Some(metric) = self.metric(&id, entry, &lines) {
                 self.project.metrics.insert(MetricId::new(&id.text), metric);
             }
@@ -32,6 +37,20 @@ impl Loader {
             if let Err(message) = size_of(&self.project, id, &mut sizes) {
                 return self.mistake(*line, message);
             }
+        }
+        factors.iter().for_each(|(id, list)| self.factors(id, list));
+    }
+
+    fn factors(&mut self, whole: &MetricId, list: &Spanned<List>) {
+        let project = &self.project;
+        let find = |name: &String| {
+            let id = Some(MetricId::new(name)).filter(|id| project.metrics.contains_key(id));
+            id.ok_or_else(|| unknown("metric", name, project.metrics.keys()))
+        };
+        let metrics = list.value.0.iter().map(find).collect::<Result<_, _>>();
+        match metrics.and_then(|metrics| Factors::of(project, whole, metrics)) {
+            Ok(factors) => self.project.metrics[whole].factors = Some(factors),
+            Err(message) => self.mistake(list.referenced.line(), message),
         }
     }
 
@@ -75,6 +94,7 @@ impl Loader {
             time,
             balance: entry.balance,
             range: entry.range,
+            factors: None,
             format,
             lower_is_better: entry.best.map(|best| best == Best::Low),
         })

@@ -2,14 +2,17 @@
 
 mod error;
 mod expression;
+mod factors;
 mod file;
 mod format;
 mod formula;
+mod functions;
 mod lineage;
 mod load;
 mod load_access;
 mod load_metrics;
 mod names;
+mod role_words;
 mod routes;
 
 use std::fmt;
@@ -21,8 +24,10 @@ use serde::{Deserialize, Serialize};
 
 pub use error::{Mistake, ProjectError, nearest};
 pub use expression::{Expression, Reference, is_sql_keyword};
+pub use factors::Factors;
 pub use format::{Format, FormatKind};
 pub use formula::{Aggregate, Formula, Function, Operator, Term};
+pub use functions::{DateLayout, DiffUnit, Portable};
 pub use lineage::Lineage;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
@@ -75,6 +80,7 @@ pub struct Project {
     pub sources: IndexMap<String, String>,
     /// `None` stands for the machine's.
     pub timezone: Option<jiff::tz::TimeZone>,
+    pub fiscal_year: Option<crate::time::Fiscal>,
     pub limits: Limits,
     pub datasets: IndexMap<DatasetId, Dataset>,
     pub fields: IndexMap<FieldId, Field>,
@@ -107,6 +113,8 @@ pub struct Dataset {
     pub naming: Naming,
     pub source: String,
     pub relation: Relation,
+    /// The table whose rows these are, each at most once and with its own columns.
+    pub base_table: Option<String>,
     pub key: Vec<FieldId>,
     pub time: Option<FieldId>,
     pub label: Option<FieldId>,
@@ -151,6 +159,10 @@ pub struct Join {
     pub from: DatasetId,
     pub to: DatasetId,
     pub on: Vec<(FieldId, FieldId)>,
+    /// The words that pick it from among other roles, such as "from".
+    pub words: Vec<String>,
+    /// It wins among routes that are equally short.
+    pub preferred: bool,
 }
 
 #[derive(Debug)]
@@ -166,6 +178,7 @@ pub struct Metric {
     pub balance: bool,
     /// The values that are plausible. An answer warns of others.
     pub range: Option<(f64, f64)>,
+    pub factors: Option<Factors>,
     pub format: Format,
     /// `None` where the project does not say.
     pub lower_is_better: Option<bool>,

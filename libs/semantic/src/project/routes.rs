@@ -1,12 +1,12 @@
 //! How the rows of one dataset reach the others along the declared joins.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use indexmap::map::Entry;
 use serde::{Deserialize, Serialize};
 
-use super::{DatasetId, FieldId, FieldRole, Project};
+use super::{DatasetId, FieldId, FieldRole, Join, Project};
 
 /// One join on the way from a dataset, in either direction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,8 +22,10 @@ pub struct Hop {
 #[derive(Clone, Debug, Default)]
 pub struct Route {
     pub hops: Vec<Hop>,
-    /// Another route is just as short.
+    /// Another route is just as short, and just as preferred.
     pub tied: bool,
+    /// How many of its joins are preferred ones.
+    preference: usize,
 }
 
 impl Route {
@@ -68,9 +70,9 @@ impl Project {
                 hops.entry(one).or_default().push(Hop { join, to: many.clone(), to_many: true });
             }
             let mut routes = IndexMap::from([(from.clone(), Route::default())]);
-            extend(&mut routes, &hops, |_, hop| !hop.to_many);
+            extend(&mut routes, &hops, &self.joins, |_, hop| !hop.to_many);
             // Two children of one parent say nothing about each other, unless one is a bridge.
-            extend(&mut routes, &hops, |route, hop| {
+            extend(&mut routes, &hops, &self.joins, |route, hop| {
                 !hop.to_many || route.hops.iter().all(|hop| hop.to_many) || self.is_bridge(&hop.to)
             });
             routes
@@ -92,6 +94,7 @@ impl Project {
 fn extend(
     routes: &mut IndexMap<DatasetId, Route>,
     hops: &HashMap<&DatasetId, Vec<Hop>>,
+    joins: &[Join],
     allowed: impl Fn(&Route, &Hop) -> bool,
 ) {
     for distance in 0.. {
@@ -99,9 +102,15 @@ fn extend(
         for (dataset, route) in routes.iter().filter(|(_, route)| route.hops.len() == distance) {
             let onward = hops.get(dataset).into_iter().flatten();
             for hop in onward.filter(|hop| !routes.contains_key(&hop.to) && allowed(route, hop)) {
-                match reached.entry(hop.to.clone()) {
-                    Entry::Occupied(mut other) => other.get_mut().tied = true,
-                    Entry::Vacant(slot) => slot.insert(route.clone()).hops.push(hop.clone()),
+                let preference = route.preference + usize::from(joins[hop.join].preferred);
+                match reached.get(&hop.to).map(|other| preference.cmp(&other.preference)) {
+                    Some(Ordering::Less) => {}
+                    Some(Ordering::Equal) => reached[&hop.to].tied = true,
+                    Some(Ordering::Greater) | None => {
+                        let hops = [&route.hops[..], std::slice::from_ref(hop)].concat();
+                        reached
+                            .insert(hop.to.clone(), Route { hops, tied: route.tied, preference });
+                    }
                 }
             }
         }

@@ -134,7 +134,7 @@ impl<'a> Resolver<'a> {
         let Some(at) = self.tokens.iter().position(|token| token.span.start == span.start) else {
             return false;
         };
-        periods_at(&self.tokens, at, self.today).iter().any(|period| {
+        periods_at(&self.tokens, at, self.today, self.project.fiscal_year).iter().any(|period| {
             self.span_of(&(at..at + period.len)) == *span && period.window == Ok(*window)
         })
     }

@@ -135,8 +135,8 @@ impl Resolver<'_> {
             ),
             PeriodError::Fiscal => say!(
                 language,
-                "I know no fiscal calendar for “{words}”. Give its first and last day.",
-                "我不知道“{words}”对应的财务日历。请给出起止日期。"
+                "I know no fiscal calendar for “{words}”. Give its first and last day, or set `fiscal_year` in the project file.",
+                "我不知道“{words}”对应的财务日历。请给出起止日期，或在项目文件里设置`fiscal_year`。"
             ),
             PeriodError::Vague => say!(
                 language,

@@ -3,6 +3,8 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use super::Fiscal;
+
 /// The size of the steps in a series over time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -12,12 +14,31 @@ pub enum Grain {
     Month,
     Quarter,
     Year,
+    FiscalQuarter(Fiscal),
+    FiscalYear(Fiscal),
 }
 
 impl Grain {
     /// The first day of the unit that holds `day`. Weeks start on Monday.
     pub fn start_of(self, day: Date) -> Date {
-        self.unit().start_of(day).unwrap_or(Date::MIN)
+        let fiscal = self.fiscal().map(|it| Some(it.around(self.unit(), day, 0)?.start));
+        fiscal.unwrap_or_else(|| self.unit().start_of(day)).unwrap_or(Date::MIN)
+    }
+
+    pub fn fiscal(self) -> Option<Fiscal> {
+        match self {
+            Self::FiscalQuarter(fiscal) | Self::FiscalYear(fiscal) => Some(fiscal),
+            _ => None,
+        }
+    }
+
+    /// The calendar grain that is just as long.
+    pub fn length(self) -> Self {
+        match self {
+            Self::FiscalQuarter(_) => Self::Quarter,
+            Self::FiscalYear(_) => Self::Year,
+            calendar => calendar,
+        }
     }
 
     /// The first day of the following unit, or the last day of the calendar if there is none.
@@ -31,6 +52,9 @@ impl Grain {
             Self::Month => format!("{:04}-{:02}", day.year(), day.month()),
             Self::Quarter => format!("{:04}-Q{}", day.year(), quarter_of(day)),
             Self::Year => format!("{:04}", day.year()),
+            Self::FiscalQuarter(fiscal) | Self::FiscalYear(fiscal) => {
+                format!("FY{}", self.length().label(fiscal.ahead(day).unwrap_or(day)))
+            }
         }
     }
 
@@ -39,8 +63,8 @@ impl Grain {
             Self::Day => Unit::Day,
             Self::Week => Unit::Week,
             Self::Month => Unit::Month,
-            Self::Quarter => Unit::Quarter,
-            Self::Year => Unit::Year,
+            Self::Quarter | Self::FiscalQuarter(_) => Unit::Quarter,
+            Self::Year | Self::FiscalYear(_) => Unit::Year,
         }
     }
 }

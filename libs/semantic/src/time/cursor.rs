@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::Fiscal;
 use crate::number::number_at;
 use crate::text::{Token, TokenKind};
 
@@ -10,6 +11,7 @@ pub(super) struct Cursor<'a> {
     pub tokens: &'a [Token],
     pub at: usize,
     pub today: Date,
+    pub fiscal: Option<Fiscal>,
 }
 
 /// What a rule read, and the position after it.

@@ -117,6 +117,7 @@ impl Limit {
 
 /// The days of both ends. A floating end goes as near to the other one as their order allows.
 fn place(first: &Period, last: &Period, today: Date) -> Result<(Span, Span), PeriodError> {
+    let (first, last) = (&first.in_calendar(last.fiscal), &last.in_calendar(first.fiscal));
     let first_leads = match (first.cycle(), last.cycle()) {
         (None, None) => return Ok((first.span(today)?, last.span(today)?)),
         // "Monday to Friday" more often means working days than five dates.

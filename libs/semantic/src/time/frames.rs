@@ -1,15 +1,15 @@
 //! Years and decades by their numbers, and the mentions of time that have to be declined.
 
-use super::PeriodError::{Fiscal, TimeOfDay, Vague};
+use super::PeriodError::{TimeOfDay, Vague};
 use super::calendar::Unit;
 use super::cursor::{Cursor, Read};
 use super::period::{Period, Standing};
-use super::{relative, words};
+use super::relative;
 use crate::number::han_digit;
 use crate::text::TokenKind;
 
 pub(super) fn frames(at: Cursor<'_>) -> impl Iterator<Item = Read<'_, Period>> {
-    [year(at), decade(at), fiscal(at), time_of_day(at), vague(at)].into_iter().flatten()
+    [year(at), decade(at), time_of_day(at), vague(at)].into_iter().flatten()
 }
 
 pub(super) fn year(at: Cursor<'_>) -> Option<Read<'_, Period>> {
@@ -67,15 +67,6 @@ fn decade(at: Cursor<'_>) -> Option<Read<'_, Period>> {
     let other_sense =
         next.sees("'s") || (at.digits(2, 2).is_some() && next.sees("s") && !at.follows("the"));
     (year % 10 == 0 && !other_sense).then(|| (Period::starting(Unit::Decade, year), end))
-}
-
-fn fiscal(at: Cursor<'_>) -> Option<Read<'_, Period>> {
-    let lead = relative::shift(at).or_else(|| long_year(at)).or_else(|| at.digits(2, 2));
-    let next = lead.map_or(at, |(_, next)| next.skip("个|一|年")).eat(
-        "fiscal|fy|fytd|fq|financial year|financial quarter|财年|财季|财政年度|财务年度|会计年度",
-    )?;
-    let next = words::unit(next).map_or(next, |(_, next)| next);
-    Some((Period::refused(Fiscal), next.skip("'").digits(1, 4).map_or(next, |(_, end)| end)))
 }
 
 fn time_of_day(at: Cursor<'_>) -> Option<Read<'_, Period>> {

@@ -2,8 +2,8 @@
 //!
 //! Both languages are read into one meaning, from the inside out:
 //!
-//! 1. `frames`, `relative` and `numeric` read what is fixed on the calendar ("2024", 上个月), and
-//!    `parts` reads what lies within something larger ("March", 第三季度, "first ten days").
+//! 1. `frames`, `relative`, `numeric` and `fiscal_periods` read what is fixed on the calendar
+//!    ("2024", 上个月), and `parts` reads what lies within something larger ("March", 第三季度).
 //! 2. `nesting` joins those, in either order, into a `Period`.
 //! 3. `ranges` adds "since", 之前 and the like, giving an `Extent`, which resolves to a [`Window`].
 //!
@@ -13,6 +13,8 @@ mod boundary;
 mod calendar;
 mod cursor;
 mod extent;
+mod fiscal;
+mod fiscal_periods;
 mod frames;
 mod nesting;
 mod numeric;
@@ -29,6 +31,7 @@ use std::cmp::Reverse;
 
 pub use calendar::Grain;
 use cursor::Cursor;
+pub use fiscal::{Fiscal, NamedFor};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 pub use window::Window;
@@ -64,8 +67,13 @@ pub struct PeriodMatch {
 }
 
 /// Every period that starts at `tokens[at]`, longest first, one for each length.
-pub fn periods_at(tokens: &[Token], at: usize, today: Date) -> Vec<PeriodMatch> {
-    let start = Cursor { tokens, at, today };
+pub fn periods_at(
+    tokens: &[Token],
+    at: usize,
+    today: Date,
+    fiscal: Option<Fiscal>,
+) -> Vec<PeriodMatch> {
+    let start = Cursor { tokens, at, today, fiscal };
     if !boundary::can_start(start) {
         return Vec::new();
     }
@@ -86,4 +94,16 @@ pub fn periods_at(tokens: &[Token], at: usize, today: Date) -> Vec<PeriodMatch> 
         other.len == kept.len
     });
     matches
+}
+
+/// "Fiscal year" or 财季 as something to group by, with its length in tokens.
+pub fn fiscal_grain_at(
+    tokens: &[Token],
+    at: usize,
+    fiscal: Option<Fiscal>,
+) -> Option<(usize, Grain)> {
+    let calendar = fiscal?;
+    let (unit, end) = fiscal_periods::unit(Cursor { tokens, at, today: Date::ZERO, fiscal })?;
+    let grain = if unit == calendar::Unit::Year { Grain::FiscalYear } else { Grain::FiscalQuarter };
+    Some((end.at - at, grain(calendar)))
 }

@@ -5,7 +5,7 @@ use super::PeriodError::Vague;
 use super::calendar::Unit;
 use super::cursor::{Cursor, Read};
 use super::period::{Part, Period, Standing};
-use super::{frames, numeric, parts, relative, words};
+use super::{fiscal_periods, frames, numeric, parts, relative, words};
 use crate::text::TokenKind;
 
 /// As deep as "Tuesday, the 5th of March, 2024". The limit keeps a long row of numbers cheap.
@@ -36,6 +36,7 @@ fn nested(at: Cursor<'_>, containers: usize) -> Vec<Read<'_, Period>> {
         return Vec::new();
     }
     let mut found: Vec<_> = frames::frames(at)
+        .chain(fiscal_periods::periods(at))
         .chain(relative::periods(at))
         .chain(numeric::dates(at))
         .chain(parts::floating(at))
@@ -86,7 +87,7 @@ fn narrowings<'a>(outer: &Period, at: Cursor<'a>) -> Vec<Read<'a, Period>> {
         }
         Some((period, if at.sees("(") { end.eat(")")? } else { end }))
     };
-    parts::floating(start).filter_map(narrow).collect()
+    parts::floating(start).chain(fiscal_periods::periods(start)).filter_map(narrow).collect()
 }
 
 /// `inner` within a period that follows it.

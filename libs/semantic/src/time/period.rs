@@ -4,6 +4,7 @@
 
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
+use super::Fiscal;
 use super::PeriodError::{self, NoSuchDate, Vague};
 use super::calendar::{Span, Unit, weekday_of};
 
@@ -16,6 +17,10 @@ pub(super) struct Period {
     /// The calendar unit that the whole period is, if it is one.
     pub unit: Option<Unit>,
     pub standing: Standing,
+    /// Set where its years and quarters are fiscal ones.
+    pub fiscal: Option<Fiscal>,
+    /// Its frame is a year that was given by its number.
+    pub is_numbered: bool,
 }
 
 /// How far the words can be trusted to be a period when nothing is added to them.
@@ -50,7 +55,14 @@ pub(super) enum Part {
 impl Period {
     pub fn fixed(span: Option<Span>, unit: Option<Unit>) -> Self {
         let frame = Some(span.ok_or(NoSuchDate));
-        Self { frame, parts: Vec::new(), unit, standing: Standing::Certain }
+        Self {
+            frame,
+            parts: Vec::new(),
+            unit,
+            standing: Standing::Certain,
+            fiscal: None,
+            is_numbered: false,
+        }
     }
 
     /// The unit that lies `offset` units after the one that holds `day`.
@@ -62,7 +74,9 @@ impl Period {
     pub fn starting(unit: Unit, year: i32) -> Self {
         let start = i16::try_from(year).ok().and_then(|year| Date::new(year, 1, 1).ok());
         match start.and_then(|start| unit.run(start, 1)) {
-            Some(span) => Self::fixed(Some(span), Some(unit)),
+            Some(span) => {
+                Self { is_numbered: unit == Unit::Year, ..Self::fixed(Some(span), Some(unit)) }
+            }
             None => Self::refused(PeriodError::Future),
         }
     }
@@ -73,7 +87,24 @@ impl Period {
     }
 
     pub fn floating(part: Part) -> Self {
-        Self { frame: None, parts: vec![part], unit: part.unit(), standing: Standing::Certain }
+        Self { frame: None, parts: vec![part], ..Self::fixed(None, part.unit()) }
+    }
+
+    /// Beside a fiscal period, "2024" and "Q3" are fiscal too. Months and days stay where they are.
+    pub fn in_calendar(&self, fiscal: Option<Fiscal>) -> Self {
+        let follows = match self.parts.first() {
+            None => self.is_numbered,
+            Some(Part::Numbered(Unit::Quarter | Unit::Half, _)) => {
+                self.is_numbered || self.frame.is_none()
+            }
+            Some(_) => false,
+        };
+        let Some(calendar) = fiscal.filter(|_| follows && self.fiscal.is_none()) else {
+            return self.clone();
+        };
+        let moved = |year: Span| calendar.back(year.start).and_then(|it| Unit::Year.run(it, 1));
+        let frame = self.frame.clone().map(|year| moved(year?).ok_or(NoSuchDate));
+        Self { frame, fiscal, ..self.clone() }
     }
 
     pub fn with_standing(self, standing: Standing) -> Self {
@@ -91,7 +122,13 @@ impl Period {
     }
 
     pub fn holding(&self, inner: &Self) -> Option<Self> {
-        self.can_hold(inner).then(|| inner.parts.iter().copied().fold(self.clone(), Self::narrowed))
+        self.can_hold(inner).then(|| {
+            let outer = self.in_calendar(inner.fiscal);
+            // In "fiscal Q2 last year", the year may be either kind.
+            let is_mixed = inner.fiscal.is_some() && outer.fiscal.is_none();
+            let outer = if is_mixed { Self::refused(Vague) } else { outer };
+            inner.parts.iter().copied().fold(outer, Self::narrowed)
+        })
     }
 
     /// The unit in which a floating period comes round again.
@@ -136,7 +173,9 @@ impl Period {
     }
 
     fn frame_near(&self, day: Date, offset: i32) -> Result<Span, PeriodError> {
-        self.cycle().ok_or(Vague)?.around(day, offset).ok_or(NoSuchDate)
+        let cycle = self.cycle().ok_or(Vague)?;
+        let fiscal = self.fiscal.map(|calendar| calendar.around(cycle, day, offset));
+        fiscal.unwrap_or_else(|| cycle.around(day, offset)).ok_or(NoSuchDate)
     }
 }
 
@@ -147,7 +186,9 @@ fn narrow(frame: Span, parts: &[Part]) -> Result<Span, PeriodError> {
             part,
             Part::Nth(Unit::Week, _) | Part::First(Unit::Week, 1) | Part::Last(Unit::Week, 1)
         );
-        if uneven { Err(Vague) } else { part.within(outer).ok_or(NoSuchDate) }
+        // Weeks have numbers in the calendar year alone.
+        let unnumbered = matches!(part, Part::Numbered(Unit::Week, _)) && outer.start.month() > 1;
+        if uneven || unnumbered { Err(Vague) } else { part.within(outer).ok_or(NoSuchDate) }
     })
 }
 
@@ -183,6 +224,11 @@ impl Part {
                 let week =
                     ISOWeekDate::new(outer.start.year(), number.try_into().ok()?, Weekday::Monday);
                 return Unit::Week.run(week.ok()?.date(), 1);
+            }
+            // March is March in a fiscal year too.
+            Self::Numbered(Unit::Month, month @ 1..=12) => {
+                let later = (month - i32::from(outer.start.month())).rem_euclid(12);
+                Unit::Month.around(outer.start, later)
             }
             Self::Numbered(unit, nth) | Self::Nth(unit, nth) => {
                 unit.run(unit.add(outer.start, nth - 1)?, 1)

@@ -3,9 +3,9 @@
 use super::calendar::Unit;
 use super::cursor::{Cursor, Read};
 use super::extent::{Edge, Extent, Limit};
-use super::nesting;
 use super::period::{Part, Period, Standing};
 use super::words::{self, TO};
+use super::{fiscal_periods, nesting};
 use crate::text::TokenKind;
 
 const FROM: &str = "from|starting|starting from|starting in|starting on|starting with|beginning|\
@@ -56,6 +56,8 @@ const SIDES_AFTER: [(&str, Side); 5] = [
 pub(super) fn extents(at: Cursor<'_>) -> Vec<Read<'_, Extent>> {
     let mut found = Vec::new();
     to_date(at, &mut found);
+    let fiscal = fiscal_periods::to_date(at.skip("the"));
+    found.extend(fiscal.map(|(period, end)| (Extent::SoFar(period), end)));
     led_by_side(at, &mut found);
     for (limit, next) in limits(at) {
         if limit.edge.is_none() && stands_alone(&limit) {

@@ -10,6 +10,8 @@ use crate::text::TokenKind;
 /// A length of time, or the reason why it cannot be counted in days.
 type Length = Result<(i32, Unit), PeriodError>;
 
+pub(super) const LOOKS_BACK: &str = "last|previous|prior|past|this past|preceding|trailing|rolling|\
+    recent|most recent|近|最近|最近的|最近这|过去|过去的";
 const CLOCK_UNITS: &str = "hour|hours|hr|hrs|minute|minutes|min|mins|seconds|小时|个小时|分钟|秒";
 
 pub(super) fn periods(at: Cursor<'_>) -> impl Iterator<Item = Read<'_, Period>> {
@@ -87,13 +89,11 @@ fn shifted_part(at: Cursor<'_>) -> Option<Read<'_, Period>> {
 
 /// "The last 3 months", 近半年, 7天内: complete units before the current one.
 fn trailing(at: Cursor<'_>) -> Option<Read<'_, Period>> {
-    let looks_back = "last|previous|prior|past|this past|preceding|trailing|rolling|recent|\
-        most recent|近|最近|最近的|最近这|过去|过去的";
     let (length, end) = if let Some(end) = at.eat("ttm|ltm") {
         (Ok((12, Unit::Month)), end)
     } else if let Some(next) = at.eat("next|coming|upcoming|未来|接下来|接下来的|今后") {
         (Err(Future), length(next)?.1)
-    } else if let Some(next) = at.eat(looks_back) {
+    } else if let Some(next) = at.eat(LOOKS_BACK) {
         let (length, end) = length(next.skip("-")).or_else(|| implied_length(at, next))?;
         (length, end.skip("内|以内|之内|来|以来"))
     } else {

@@ -6,11 +6,14 @@ use crate::text::tokenize;
 /// A Thursday.
 const TODAY: Date = date(2025, 8, 14);
 
+const FROM_APRIL: Option<Fiscal> = Some(Fiscal { first_month: 4, named_for: NamedFor::End });
+
 /// The first and last day of the reading that covers the whole phrase. `*` marks an unfinished one.
-fn read(phrase: &str, today: Date) -> String {
+fn read(phrase: &str, today: Date, fiscal: Option<Fiscal>) -> String {
     let tokens = tokenize(phrase);
     let show = |day: Option<Date>| day.map(|day| day.to_string()).unwrap_or_default();
-    match periods_at(&tokens, 0, today).into_iter().find(|found| found.len == tokens.len()) {
+    match periods_at(&tokens, 0, today, fiscal).into_iter().find(|found| found.len == tokens.len())
+    {
         None => "none".into(),
         Some(PeriodMatch { window: Err(error), .. }) => format!("{error:?}"),
         Some(PeriodMatch { window: Ok(Window { start, end, unfinished }), .. }) => {
@@ -25,11 +28,16 @@ fn read(phrase: &str, today: Date) -> String {
 /// Each line holds an outcome, a colon and the phrases that must have it.
 #[track_caller]
 fn check(today: Date, table: &str) {
+    check_in(None, today, table);
+}
+
+#[track_caller]
+fn check_in(fiscal: Option<Fiscal>, today: Date, table: &str) {
     let mut wrong = Vec::new();
     for line in table.trim().lines() {
         let (expected, phrases) = line.trim().split_once(": ").unwrap();
         for phrase in phrases.split(" | ") {
-            let found = read(phrase, today);
+            let found = read(phrase, today, fiscal);
             if found != expected {
                 wrong.push(format!("{phrase}: {found}, expected {expected}"));
             }
@@ -42,7 +50,7 @@ fn check(today: Date, table: &str) {
 fn longest_matches(text: &str) -> Vec<&str> {
     let tokens = tokenize(text);
     let longest = |at: usize| {
-        let len = periods_at(&tokens, at, TODAY).first()?.len;
+        let len = periods_at(&tokens, at, TODAY, None).first()?.len;
         Some(&text[tokens[at].span.start..tokens[at + len - 1].span.end])
     };
     (0..tokens.len()).filter_map(longest).collect()
@@ -118,6 +126,40 @@ fn ranges() {
 }
 
 #[test]
+fn fiscal_periods() {
+    check_in(
+        FROM_APRIL,
+        TODAY,
+        "2023-04-01..2024-03-31: FY2024 | FY24 | FY 24 | FY'24 | fiscal 2024 | the fiscal year 2024 | 2024财年
+         2023-04-01..2024-03-31: FY2023/24 | FY23-24 | financial year 2023-2024 | 2024 fiscal year | 24财年
+         2023-04-01..2024-03-31: 2 fiscal years ago | 上上财年
+         2024-04-01..2025-03-31: last fiscal year | the previous financial year | last FY | 上财年 | 上一个财年
+         2023-04-01..2025-03-31: the last 2 fiscal years | 近两个财年 | FY2024 to FY2025 | from FY24 to 2025
+         2023-04-01..2025-03-31: 2024至2025财年
+         2025-04-01..2025-08-13*: this fiscal year | fiscal year to date | FYTD | fiscal YTD | FY2026
+         2025-04-01..2025-08-13*: 本财年 | 本财年至今 | 财年至今 | since the start of the fiscal year | FY26 YTD
+         2025-07-01..2025-08-13*: fiscal Q2 | this fiscal quarter | fiscal quarter to date | 本财季 | 第二财季
+         2025-04-01..2025-06-30: last fiscal quarter | fiscal Q1 | 上个财季 | Q1 of this fiscal year
+         2024-10-01..2024-12-31: fiscal Q3 | the third fiscal quarter | FQ3 | Q3 of last fiscal year
+         2023-07-01..2023-09-30: Q2 FY2024 | FY24Q2 | FY2024-Q2 | fiscal Q2 2024 | 2024财年第二季度
+         2023-07-01..2023-09-30: 2024财年第二财季 | 2024年第二财季 | the second quarter of fiscal 2024
+         2023-04-01..2023-09-30: H1 FY24 | 2024财年上半年 | from Q1 to Q2 FY2024 | the first 6 months of FY24
+         2024-10-01..2025-03-31: from fiscal Q3 to Q4 | fiscal H2
+         2024-03-01..2024-03-31: March FY2024 | the last month of FY24 | 2024财年3月
+         2023-05-01..2023-05-31: May of FY2024
+         2024-04-01..2024-06-30: Q2 2024
+         Vague: fiscal Q2 last year | week 3 of FY2024
+         Future: FY2027 | next fiscal year",
+    );
+    check_in(
+        Some(Fiscal { first_month: 2, named_for: NamedFor::Start }),
+        TODAY,
+        "2024-02-01..2025-01-31: FY2024 | FY2024/25 | last fiscal year
+         2024-11-01..2025-01-31: fiscal Q4 | Q4 FY24",
+    );
+}
+
+#[test]
 fn declines_rather_than_guesses() {
     check(
         TODAY,
@@ -169,7 +211,7 @@ fn leaves_other_words_alone() {
 
 #[test]
 fn marks_what_might_be_a_quantity() {
-    let bare = |phrase| periods_at(&tokenize(phrase), 0, TODAY)[0].bare_number;
+    let bare = |phrase| periods_at(&tokenize(phrase), 0, TODAY, None)[0].bare_number;
     assert!(["2024", "20240305", "2015.3", "15年"].into_iter().all(bare));
     assert!(!["2024年", "2024-03", "since 2024", "15年3月"].into_iter().any(bare));
 }
@@ -185,7 +227,7 @@ fn describes_windows_with_real_dates() {
         ("before 2023", "before 2023-01-01", "2023-01-01之前"),
         ("after 2023", "from 2024-01-01 onwards", "2024-01-01起"),
     ] {
-        let window = periods_at(&tokenize(phrase), 0, TODAY).remove(0).window.unwrap();
+        let window = periods_at(&tokenize(phrase), 0, TODAY, None).remove(0).window.unwrap();
         assert_eq!([window.describe(false), window.describe(true)], [english, chinese]);
     }
 }
@@ -209,7 +251,7 @@ fn grains_step_and_label() {
 fn any_words_give_ordered_windows() {
     let words: Vec<&str> = "0 1 3 12 31 99 2024 9999 0001 20240305 2147483647 99999999999999999999 - / . , ' \
         the of to from between and since before after last first next this ago days week months year q h \
-        march feb monday end ytd hundred million 年 月 日 周 季度 个 前 后 上 近 第 到 从 底 一 三 十 万 亿 零 半"
+        fiscal fy 财年 财季 march feb monday end ytd hundred million 年 月 日 周 季度 个 前 后 上 近 第 到 从 底 一 三 十 万 亿 零 半"
         .split(' ')
         .collect();
     let mut random = fastrand::Rng::with_seed(7);
@@ -223,7 +265,7 @@ fn any_words_give_ordered_windows() {
         for at in 0..=tokens.len() {
             let number = crate::number::number_at(&tokens, at);
             assert!(number.is_none_or(|number| at + number.len <= tokens.len()), "{text}");
-            let matches = periods_at(&tokens, at, today);
+            let matches = periods_at(&tokens, at, today, [None, FROM_APRIL][round / 4 % 2]);
             assert!(matches.is_sorted_by(|one, other| one.len > other.len), "{text}");
             for found in matches {
                 assert!(found.len > 0 && at + found.len <= tokens.len(), "{text}");

@@ -9,7 +9,7 @@ use crate::project::{Project, Sense};
 use crate::resolver::Resolver;
 use crate::resolver::words::{Word, meanings};
 use crate::text::{Token, TokenKind};
-use crate::time::periods_at;
+use crate::time::{fiscal_grain_at, periods_at};
 
 const LONGEST_WORD: usize = 8;
 const LONGEST_NAME: usize = 24;
@@ -29,9 +29,12 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
         }
     }
     let follows_comparison = follows_comparison(&tokens[..at]);
-    for period in periods_at(tokens, at, *today) {
+    for period in periods_at(tokens, at, *today, project.fiscal_year) {
         let cost = if period.bare_number && follows_comparison { FALLBACK } else { NAME + 2 };
         add(period.len, cost, Lexeme::Period(period.window));
+    }
+    if let Some((len, grain)) = fiscal_grain_at(tokens, at, project.fiscal_year) {
+        add(len, WORD, Lexeme::Word(Word::Grain(grain)));
     }
     for (len, key) in exact_keys(ahead(LONGEST_WORD)) {
         for (cost, word) in (WORD..).zip(meanings(&key)) {
