@@ -1,5 +1,7 @@
 //! The few metrics, filters and value names whose meaning is beyond doubt.
 
+use std::collections::HashMap;
+
 use askgraph_semantic::project::FieldRole;
 use askgraph_semantic::table::Value;
 
@@ -15,37 +17,45 @@ const YES_AND_NO: [(&str, &str); 6] =
     [("1", "0"), ("y", "n"), ("yes", "no"), ("t", "f"), ("true", "false"), ("是", "否")];
 
 pub fn add(model: &mut Model) {
-    let all_fields = || model.datasets.iter().flat_map(|dataset| &dataset.fields);
-    for dataset in model.datasets.iter().filter(|dataset| !dataset.is_report) {
+    let mut endings: HashMap<Name, usize> = HashMap::new();
+    for field in model.datasets.iter().flat_map(|dataset| &dataset.fields) {
+        field.name.endings().for_each(|ending| *endings.entry(ending).or_default() += 1);
+    }
+    for dataset in &model.datasets {
         for field in &dataset.fields {
-            let reference = format!("{}.{}", quoted(&dataset.id), quoted(&field.id));
-            if is_additive(dataset, field) {
-                // The name must not take "total amount" away from another dataset's field.
-                let is_alone =
-                    all_fields().filter(|it| it.name.ends_with(&field.name)).count() == 1;
-                let id = match is_alone && !field.name.has_any("total") {
-                    true => format!("total_{}", field.id),
-                    false => format!("{}_{}_sum", dataset.id, field.id),
-                };
-                define(&mut model.metrics, &id, format!("SUM({reference})"), Vec::new());
+            let reference = || format!("{}.{}", quoted(&dataset.id), quoted(&field.id));
+            // The name must not take "total amount" away from another dataset's field.
+            let is_alone = endings[&field.name] == 1 && !field.name.has_any("total");
+            let is_balance = is_balance(dataset, field);
+            if is_balance || is_alone && is_additive(dataset, field) {
+                let (sql, total) = (format!("SUM({})", reference()), format!("total_{}", field.id));
+                let id = if is_alone { total } else { format!("{}_{total}", dataset.id) };
+                let names = [format!("total {}", field.name), field.name.to_string()];
+                let names = if is_balance { names.into() } else { Vec::new() };
+                define(&mut model.metrics, Definition { id, sql, names, is_balance });
             }
-            if let Some((quality, yes)) = quality(&dataset.own_name(field)).zip(yes_value(field)) {
+            let quality = quality(&dataset.own_name(field));
+            if let Some((quality, yes)) = quality.and_then(|it| Some((it, yes_value(field)?))) {
                 let id = format!("{}_{}", quality.id(), dataset.id);
-                define(
-                    &mut model.filters,
-                    &id,
-                    format!("{reference} = {yes}"),
-                    vec![quality.to_string()],
-                );
+                let (sql, names) = (format!("{} = {yes}", reference()), vec![quality.to_string()]);
+                define(&mut model.filters, Definition { id, sql, names, is_balance: false });
             }
         }
     }
     model.datasets.iter_mut().flat_map(|dataset| &mut dataset.fields).for_each(name_sexes);
 }
 
-fn define(definitions: &mut Vec<Definition>, id: &str, sql: String, names: Vec<String>) {
-    let id = unused_id(id, definitions.iter().map(|it| &it.id));
-    definitions.push(Definition { id, sql, names });
+fn define(definitions: &mut Vec<Definition>, definition: Definition) {
+    let id = unused_id(&definition.id, definitions.iter().map(|it| &it.id));
+    definitions.push(Definition { id, ..definition });
+}
+
+/// A level that is written down again each day, so that its days do not add up.
+fn is_balance(dataset: &Dataset, field: &Field) -> bool {
+    field.role == FieldRole::Measure
+        && dataset.time.is_some()
+        && dataset.name.has_any("snapshot|daily|monthly|快照")
+        && field.name.ends_with_any("balance|on hand|stock|headcount|余额|库存")
 }
 
 fn is_additive(dataset: &Dataset, field: &Field) -> bool {
@@ -62,7 +72,7 @@ fn quality(name: &Name) -> Option<Name> {
     let quality = match name.after(&Name::of("is")) {
         Some(rest) => rest,
         None if name.ends_with_any("flag|yn") => name.without_last(),
-        None if name.len() == 1 && (name.id().ends_with("ed") || name.is("active")) => name.clone(),
+        None if name.id().ends_with("ed") || name.is("active") => name.clone(),
         None => return None,
     };
     (quality.len() > 0).then_some(quality)

@@ -1,7 +1,7 @@
 //! Facts that only the whole of a table can give.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use askgraph_semantic::table::{Row, Value};
 
@@ -12,7 +12,16 @@ pub enum Probe {
     /// One row if one of these columns is ever NULL.
     Nulls { table: String, columns: Vec<String> },
     /// Of a sample of distinct values: how many there are, and how many the other table holds.
-    Matches { table: String, columns: Vec<String>, other: String, other_columns: Vec<String> },
+    /// With `trims`, the spaces around the sampled values do not count.
+    Matches {
+        table: String,
+        columns: Vec<String>,
+        trims: bool,
+        other: String,
+        other_columns: Vec<String>,
+    },
+    /// These columns of the few rows in which the measure is largest.
+    Largest { table: String, measure: String, columns: Vec<String> },
     /// Some of the distinct texts that are not plain numbers, those with no digit first.
     NotNumbers { table: String, column: String },
     /// The distinct values that contain one of the words, in any letter case.
@@ -27,7 +36,7 @@ pub type Findings = HashMap<Probe, Vec<Row>>;
 
 pub(crate) struct Evidence<'a> {
     findings: &'a Findings,
-    wanted: RefCell<Vec<Probe>>,
+    wanted: RefCell<HashSet<Probe>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -38,9 +47,8 @@ impl<'a> Evidence<'a> {
     /// `None` until the probe has run. Whatever is decided without it is thrown away.
     pub fn rows(&self, probe: Probe) -> Option<&'a [Row]> {
         let rows = self.findings.get(&probe);
-        let mut wanted = self.wanted.borrow_mut();
-        if rows.is_none() && !wanted.contains(&probe) {
-            wanted.push(probe);
+        if rows.is_none() {
+            self.wanted.borrow_mut().insert(probe);
         }
         rows.map(Vec::as_slice)
     }
@@ -51,6 +59,6 @@ impl<'a> Evidence<'a> {
 
     pub fn complete(&self) -> Result<(), Vec<Probe>> {
         let wanted = self.wanted.take();
-        if wanted.is_empty() { Ok(()) } else { Err(wanted) }
+        if wanted.is_empty() { Ok(()) } else { Err(wanted.into_iter().collect()) }
     }
 }

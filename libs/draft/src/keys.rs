@@ -7,12 +7,13 @@ use askgraph_semantic::project::FieldRole;
 use crate::evidence::{Evidence, Probe};
 use crate::model::{Dataset, Field, Model};
 use crate::naming::Name;
+use crate::profile::Column;
 
 /// What a table calls its own key, likeliest first.
 pub const KEY_WORDS: &str = "id|key|uuid|guid|code|number|编号|编码|代码|号";
 
 pub fn choose(model: &mut Model, evidence: &Evidence) {
-    let tables: Vec<_> = model.datasets.iter().map(|it| it.name.clone()).collect();
+    let tables: HashSet<_> = model.datasets.iter().map(|it| it.name.clone()).collect();
     for dataset in &mut model.datasets {
         let declared = dataset.fields_of(&dataset.table.primary_key).filter(|it| !it.is_empty());
         dataset.key = declared.unwrap_or_else(|| {
@@ -40,7 +41,7 @@ pub fn fill_in(model: &mut Model, evidence: &Evidence) {
                 name: Name::of("row id"),
                 expression: Some(row_id.clone()),
                 role: FieldRole::Id,
-                note: Some("no column identifies a row"),
+                note: Some("no column identifies a row".into()),
                 ..Field::default()
             })];
         }
@@ -48,16 +49,18 @@ pub fn fill_in(model: &mut Model, evidence: &Evidence) {
 }
 
 /// A column that merely happens to be unique today, such as another table's id, is no candidate.
-fn candidates(dataset: &Dataset, tables: &[Name]) -> Vec<usize> {
+fn candidates(dataset: &Dataset, tables: &HashSet<Name>) -> Vec<usize> {
     let named = |word| dataset.find(|field| dataset.own_name(field).is(word));
     let initials: String = dataset.name.words().filter_map(|word| word.chars().next()).collect();
     let by_initials =
         dataset.find(|field| field.name.id().replace('_', "") == initials.clone() + "id");
     let first = dataset.fields.first().filter(|field| {
         let subject = field.name.without_last();
-        field.name.ends_with_any("id|key|uuid")
-            && dataset.name.has_any(&subject.to_string())
-            && !tables.iter().any(|table| subject.ends_with(table))
+        let is_own = field.name.ends_with_any("id|key|uuid") && dataset.name.has(&subject);
+        // A list of names and what they belong to, as cities with their regions.
+        let is_listed = field.name.ends_with_any("name|code")
+            && dataset.fields.iter().flat_map(|it| it.column).all(Column::holds_only_text);
+        (is_own || is_listed) && !subject.endings().any(|ending| tables.contains(&ending))
     });
     KEY_WORDS.split('|').flat_map(named).chain(by_initials).chain(first.map(|_| 0)).collect()
 }
@@ -71,7 +74,8 @@ fn is_key(dataset: &Dataset, fields: &[usize], evidence: &Evidence) -> bool {
         && evidence.finds_none(Probe::Nulls { table: table.name.clone(), columns })
 }
 
-/// A sample can only refute this, so the rest is checked in full.
+/// A sample can only refute this, so the rest is checked in full. For a large table that is left
+/// to the questions that rely on it.
 pub fn is_unique(dataset: &Dataset, fields: &[usize], evidence: &Evidence) -> bool {
     let (table, columns) = (dataset.table, dataset.columns(fields));
     let samples: Vec<_> = fields.iter().filter_map(|&at| dataset.fields[at].column).collect();
@@ -81,5 +85,7 @@ pub fn is_unique(dataset: &Dataset, fields: &[usize], evidence: &Evidence) -> bo
         .filter(|row| row.iter().all(|value| !value.is_null()));
     table.keeps_unique(&columns)
         || rows.all(|row| seen.insert(row))
-            && evidence.finds_none(Probe::Repeats { table: table.name.clone(), columns })
+            && (table.is_large
+                || table.is_sampled_whole
+                || evidence.finds_none(Probe::Repeats { table: table.name.clone(), columns }))
 }

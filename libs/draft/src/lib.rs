@@ -5,7 +5,7 @@
 //! ```
 //!
 //! This crate opens no connection. What a sample cannot prove, it asks for as [`Probe`]s, and the
-//! caller drafts again with their rows. It knows general English and Chinese, and no one's schema.
+//! caller goes on with their rows. It knows general English and Chinese, and no one's schema.
 
 mod defaults;
 mod definitions;
@@ -17,6 +17,7 @@ mod naming;
 mod profile;
 mod roles;
 mod second_roles;
+mod stored_dates;
 mod stored_numbers;
 mod total_rows;
 mod yaml;
@@ -27,22 +28,33 @@ pub use profile::{Column, ForeignKey, Profile, Table};
 use evidence::Evidence;
 use model::Model;
 
-/// The text of a project file for the source at `address`, or the probes to run first.
-pub fn draft(profile: &Profile, address: &str, findings: &Findings) -> Result<String, Vec<Probe>> {
-    let evidence = Evidence::new(findings);
-    let mut model = Model::of(profile);
-    keys::choose(&mut model, &evidence);
-    evidence.complete()?;
-    joins::find(&mut model, &evidence);
-    evidence.complete()?;
-    keys::fill_in(&mut model, &evidence);
-    roles::assign(&mut model, &evidence);
-    evidence.complete()?;
-    total_rows::exclude(&mut model, &evidence);
-    evidence.complete()?;
-    model.datasets.iter_mut().for_each(defaults::choose);
-    naming::add_other_names(&mut model);
-    definitions::add(&mut model);
-    second_roles::split(&mut model);
-    Ok(yaml::write(&model, address))
+/// Each rests on those before it, and runs again until it has all its evidence.
+const STAGES: [fn(&mut Model, &Evidence); 5] =
+    [keys::choose, joins::find, keys::fill_in, roles::assign, total_rows::exclude];
+
+pub struct Draft<'a> {
+    model: Model<'a>,
+    stages_done: usize,
+}
+
+impl<'a> Draft<'a> {
+    pub fn of(profile: &'a Profile) -> Self {
+        Self { model: Model::of(profile), stages_done: 0 }
+    }
+
+    /// The text of a project file for the source at `address`, or the probes to run first.
+    pub fn advance(&mut self, address: &str, findings: &Findings) -> Result<String, Vec<Probe>> {
+        for stage in &STAGES[self.stages_done..] {
+            let (mut model, evidence) = (self.model.clone(), Evidence::new(findings));
+            stage(&mut model, &evidence);
+            evidence.complete()?;
+            (self.model, self.stages_done) = (model, self.stages_done + 1);
+        }
+        let mut model = self.model.clone();
+        model.datasets.iter_mut().for_each(defaults::choose);
+        naming::add_other_names(&mut model);
+        definitions::add(&mut model);
+        second_roles::split(&mut model);
+        Ok(yaml::write(&model, address))
+    }
 }

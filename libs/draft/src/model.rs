@@ -2,12 +2,13 @@
 
 use askgraph_semantic::project::FieldRole;
 
-use crate::naming::{Name, Speller, unused_id};
+use crate::naming::{Name, Speller, quoted, unused_id};
 use crate::profile::{Column, Profile, Table};
 
 const SECRETS: &str = "password|passwd|pwd|password hash|password salt|secret|api key|\
     access token|refresh token|auth token|private key|密码";
 
+#[derive(Clone)]
 pub struct Model<'a> {
     pub datasets: Vec<Dataset<'a>>,
     pub joins: Vec<Join>,
@@ -22,11 +23,10 @@ pub struct Dataset<'a> {
     pub table: &'a Table,
     pub id: String,
     pub name: Name,
+    pub ends_with_a_table: bool,
     pub names: Vec<String>,
     /// Stands in for the table.
     pub select: Option<String>,
-    /// A view that rearranges tables. Its words must not compete with theirs.
-    pub is_report: bool,
     pub fields: Vec<Field<'a>>,
     pub key: Vec<usize>,
     pub label: Option<usize>,
@@ -44,11 +44,13 @@ pub struct Field<'a> {
     pub names: Vec<String>,
     pub expression: Option<String>,
     pub role: FieldRole,
+    pub unit: Option<&'static str>,
     /// Other names for stored values.
     pub values: Vec<(String, &'static [&'static str])>,
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Join {
     pub from: usize,
     pub from_fields: Vec<usize>,
@@ -58,23 +60,27 @@ pub struct Join {
 }
 
 /// A metric or a named filter.
+#[derive(Clone)]
 pub struct Definition {
     pub id: String,
     pub sql: String,
     pub names: Vec<String>,
+    pub is_balance: bool,
 }
 
 impl<'a> Model<'a> {
     pub fn of(profile: &'a Profile) -> Self {
         let speller = Speller::of(profile);
         let left_out = |(name, cause): &(String, String)| format!("{name} is left out: {cause}");
-        let notes = profile.unreadable.iter().map(left_out).collect();
+        let mut notes: Vec<_> = profile.unreadable.iter().map(left_out).collect();
         let mut datasets: Vec<Dataset> = Vec::new();
         for table in &profile.tables {
             let mut dataset = Dataset::of(table, &speller);
-            let suffix = if dataset.is_report { "_view" } else { "" };
-            dataset.id = unused_id(&(dataset.name.id() + suffix), datasets.iter().map(|it| &it.id));
-            if !dataset.fields.is_empty() {
+            // Its words would compete with those of the tables, for fewer or repeated rows.
+            if table.is_view && speller.is_about_tables(&dataset.name) {
+                notes.push(left_out(&(table.name.clone(), "it is a view of other tables.".into())));
+            } else if !dataset.fields.is_empty() {
+                dataset.id = unused_id(&dataset.name.id(), datasets.iter().map(|it| &it.id));
                 datasets.push(dataset);
             }
         }
@@ -97,7 +103,7 @@ impl<'a> Dataset<'a> {
         let mut dataset = Self {
             table,
             id: String::new(),
-            is_report: table.is_view && speller.is_about_tables(&name),
+            ends_with_a_table: name.len() > 1 && speller.is_table(&name.last()),
             name,
             names: Vec::new(),
             select: None,
@@ -143,14 +149,28 @@ impl<'a> Dataset<'a> {
         fields.iter().map(|&at| self.fields[at].column_name().to_owned()).collect()
     }
 
-    /// A field's name without the dataset's: "date" for `order_date` in `orders`.
+    /// A field's name without the dataset's: "date" for `order_date` in `orders`, and also in
+    /// `purchase_orders`. The `order_id` of `customer_orders` is another table's, if there is one.
     pub fn own_name(&self, field: &Field) -> Name {
-        field.name.without_owner(&self.name)
+        let short = field.name.after(&self.name.last()).filter(|rest| rest.len() > 0);
+        match short.filter(|_| !self.ends_with_a_table && self.name.id().is_ascii()) {
+            Some(short) => short,
+            None => field.name.without_owner(&self.name),
+        }
     }
 }
 
 impl Field<'_> {
     pub fn column_name(&self) -> &str {
         self.column.map_or("", |column| &column.name)
+    }
+
+    pub fn sql(&self) -> String {
+        self.expression.clone().unwrap_or_else(|| quoted(self.column_name()))
+    }
+
+    pub fn trim(&mut self) {
+        self.expression = Some(format!("TRIM({})", quoted(self.column_name())));
+        self.note = Some("stored with spaces around it".into());
     }
 }

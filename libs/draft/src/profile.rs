@@ -60,6 +60,14 @@ impl Column {
         })
     }
 
+    pub(crate) fn holds_only_text(&self) -> bool {
+        self.values().all(|value| matches!(value, Value::Text(_)))
+    }
+
+    pub(crate) fn is_padded(&self) -> bool {
+        self.values().any(|it| matches!(it, Value::Text(text) if text.trim_matches(' ') != text))
+    }
+
     pub(crate) fn is_declared(&self, kinds: &[&str]) -> bool {
         let declared = self.declared_type.to_lowercase();
         kinds.iter().any(|kind| declared.contains(kind))

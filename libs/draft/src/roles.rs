@@ -1,14 +1,16 @@
 //! Whether a column is an id, a time, a measure or a dimension.
 
+use std::collections::HashSet;
+
 use askgraph_semantic::project::FieldRole;
 use askgraph_semantic::storage::TimeStorage;
 use askgraph_semantic::table::Value;
 
 use crate::evidence::Evidence;
 use crate::model::{Field, Model};
-use crate::naming::{Name, quoted};
+use crate::naming::Name;
 use crate::profile::{Column, Table};
-use crate::{definitions, stored_numbers, total_rows};
+use crate::{definitions, stored_dates, stored_numbers, total_rows};
 
 const IDS: &str = "id|uid|uuid|guid|key|pk|fk|编号|序号|单号|工号|学号";
 pub const TIMES: &str =
@@ -53,7 +55,7 @@ fn is_time(name: &Name, column: &Column) -> bool {
     // Any large number reads as Unix seconds, so the name has to say so too.
     let is_named = is_declared || name.ends_with_any(TIMES) || name.has_any("date|epoch");
     let is_date = |value: &&Value| {
-        let is_text = value.to_string().get(4..5) == Some("-");
+        let is_text = matches!(value, Value::Text(text) if text.get(4..5) == Some("-"));
         is_text && TimeStorage::Text.day_of(value).is_some()
             || is_named && TimeStorage::of(value).is_some()
     };
@@ -65,17 +67,16 @@ fn is_time(name: &Name, column: &Column) -> bool {
 }
 
 fn is_id(name: &Name, column: &Column, links: bool) -> bool {
-    let is_numeric = values(column).all(|value| value.to_string().parse::<f64>().is_ok());
+    let is_numeric = || values(column).all(|value| value.to_string().parse::<f64>().is_ok());
     // One or two letters and "id", as in `cid`, but not `bid` or `paid` with their amounts.
     let is_initial_id = name.len() == 1 && name.id().len() <= 4 && name.id().ends_with("id");
     name.ends_with_any(IDS)
         || is_initial_id && (links || !name.is_any("bid|paid|aid|void|grid|mid"))
-        || links && is_numeric && !name.has_any(CALENDAR_PARTS) && !name.ends_with_any("code")
+        || links && is_numeric() && !name.has_any(CALENDAR_PARTS) && !name.ends_with_any("code")
 }
 
 fn by_values(field: &mut Field, column: &Column, table: &Table, evidence: &Evidence) -> FieldRole {
-    if has_slashed_dates(column) {
-        field.expression = Some(format!("REPLACE({}, '/', '-')", quoted(&column.name)));
+    if stored_dates::convert(field, column, &values(column).collect::<Vec<_>>()) {
         return FieldRole::Time;
     }
     if names_something(&field.name, column) || definitions::yes_value(field).is_some() {
@@ -86,23 +87,27 @@ fn by_values(field: &mut Field, column: &Column, table: &Table, evidence: &Evide
     } else if column.sample.iter().all(|value| !matches!(value, Value::Text(_))) {
         true
     } else {
-        field.expression = stored_numbers::expression(table, column, evidence);
-        field.note = field.expression.as_ref().map(|_| "numbers stored as text");
-        field.expression.is_some()
+        stored_numbers::convert(field, table, column, evidence)
     };
-    if !is_measure && field.name.has_any("date|日期") && values(column).next().is_some() {
-        field.note = Some("not in a form that periods can use; an `expr` can make it YYYY-MM-DD");
+    if is_measure {
+        field.unit = field.unit.or(field.name.unit());
+        return FieldRole::Measure;
     }
-    if is_measure { FieldRole::Measure } else { FieldRole::Dimension }
+    if has_padded_twins(column) {
+        field.trim();
+    } else if field.name.has_any("date|日期") && values(column).next().is_some() {
+        let advice = "not in a form that periods can use; an `expr` can make it YYYY-MM-DD";
+        field.note.get_or_insert_with(|| advice.into());
+    }
+    FieldRole::Dimension
 }
 
-fn has_slashed_dates(column: &Column) -> bool {
-    let is_slashed = |value: &Value| {
-        let text = value.to_string();
-        text.get(4..5) == Some("/")
-            && TimeStorage::Text.day_of(&Value::Text(text.replace('/', "-"))).is_some()
-    };
-    values(column).next().is_some() && values(column).all(is_slashed)
+/// `East` and `East ` would be two groups.
+fn has_padded_twins(column: &Column) -> bool {
+    column.is_padded() && {
+        let stored: HashSet<_> = column.values().map(Value::to_string).collect();
+        stored.iter().map(|it| it.trim_matches(' ')).collect::<HashSet<_>>().len() < stored.len()
+    }
 }
 
 fn names_something(name: &Name, column: &Column) -> bool {
@@ -119,7 +124,8 @@ fn names_something(name: &Name, column: &Column) -> bool {
     let is_quantity = name.has_any(QUANTITIES);
     // The plural is a duration: "days" can be added up and "day" cannot.
     let is_calendar_part = name.ends_with_any(CALENDAR_PARTS) && !name.id().ends_with('s');
-    let is_year = name.has_any("year|founded|established|built|born") && all_within(1000.0, 2200.0);
+    let is_year = name.has_any("year|founded|established|built|born") && all_within(1000.0, 2200.0)
+        || name.has_any("from|since|until|start|end|opened|joined") && all_within(1900.0, 2100.0);
     let head = name.head();
     let is_code = head.ends_with_any(CODES)
         && (!head.id().ends_with('s') || head.ends_with_any("status|class|address|details"));

@@ -7,19 +7,36 @@ use crate::model::{Dataset, Join, Model};
 use crate::naming::{Name, quoted, role_synonyms, unused_id};
 
 pub fn split(model: &mut Model) {
-    let pairs: Vec<_> = model.joins.iter().map(|join| (join.from, join.to)).collect();
-    for (at, &(from, to)) in pairs.iter().enumerate() {
-        let join = &model.joins[at];
-        let role = role(model, join);
-        let has_rival = pairs.iter().filter(|pair| **pair == (from, to)).count() > 1;
-        let is_plain = role.len() == 0
-            && !model.joins[..at].iter().any(|other| (other.from, other.to) == (from, to));
-        if from == to || has_rival && !is_plain {
-            let dataset = in_role(model, join, &role);
-            model.joins[at].to_fields = dataset.key.clone();
-            model.joins[at].to = model.datasets.len();
-            model.datasets.push(dataset);
+    // Tables that point at one table in the same role share that role's dataset.
+    let mut roles: Vec<(usize, Name, Vec<usize>)> = Vec::new();
+    for at in 0..model.joins.len() {
+        let (to, role) = (model.joins[at].to, role(model, &model.joins[at]));
+        if plain_join(model, &model.joins[at]) == Some(at) {
+            if is_owner(model, at) && stands_alone(model, &role) {
+                model.datasets[to].names.push(role.to_string());
+            }
+            continue;
         }
+        let is_same = |(target, name, joins): &&mut (usize, Name, Vec<usize>)| {
+            let fits = |other: &Join| {
+                other.to_fields == model.joins[at].to_fields && other.from != model.joins[at].from
+            };
+            (*target, name) == (to, &role) && joins.iter().all(|&it| fits(&model.joins[it]))
+        };
+        match roles.iter_mut().find(is_same) {
+            Some((_, _, joins)) => joins.push(at),
+            None => roles.push((to, role, vec![at])),
+        }
+    }
+    let datasets: Vec<_> =
+        roles.iter().map(|(_, role, joins)| in_role(model, joins, role)).collect();
+    for ((_, _, joins), mut dataset) in roles.into_iter().zip(datasets) {
+        for at in joins {
+            (model.joins[at].to, model.joins[at].to_fields) =
+                (model.datasets.len(), dataset.key.clone());
+        }
+        dataset.id = unused_id(&dataset.id, model.datasets.iter().map(|it| &it.id));
+        model.datasets.push(dataset);
     }
     // The project file takes such a join for one that is written the wrong way round.
     let (datasets, notes) = (&model.datasets, &mut model.notes);
@@ -39,6 +56,41 @@ pub fn split(model: &mut Model) {
     });
 }
 
+/// The joins between the same two tables as this one.
+fn rivals(model: &Model, join: &Join) -> Vec<usize> {
+    let is_rival =
+        |at: &usize| (model.joins[*at].from, model.joins[*at].to) == (join.from, join.to);
+    (0..model.joins.len()).filter(is_rival).collect()
+}
+
+/// Which of the joins between these two tables leads to the table itself.
+fn plain_join(model: &Model, join: &Join) -> Option<usize> {
+    let rivals = rivals(model, join);
+    let is_plain = |at: &usize| {
+        rivals.len() == 1 || role(model, &model.joins[*at]).len() == 0 || is_owner(model, *at)
+    };
+    rivals.iter().copied().find(is_plain).filter(|_| join.from != join.to)
+}
+
+/// In `contacts(member_id, contact_id)` the rows are the member's, since the table is named for
+/// the other end.
+fn is_owner(model: &Model, at: usize) -> bool {
+    let table = model.datasets[model.joins[at].from].name.last().id();
+    let is_namesake = |at: usize| {
+        let role = role(model, &model.joins[at]).id();
+        role.chars().zip(table.chars()).take_while(|(left, right)| left == right).count() >= 4
+    };
+    let rivals = rivals(model, &model.joins[at]);
+    rivals.len() == 2 && rivals.into_iter().all(|other| is_namesake(other) == (other != at))
+}
+
+/// "From" or "original" names nothing without its noun.
+fn stands_alone(model: &Model, role: &Name) -> bool {
+    role.len() > 0
+        && !role.is_any("from|to|other|new|old|current|original|first|last|main|start|end|home")
+        && !model.datasets.iter().any(|it| it.name == *role)
+}
+
 /// "origin" for `origin_port_id`, and nothing for `port_id`.
 fn role(model: &Model, join: &Join) -> Name {
     let (many, one) = (&model.datasets[join.from], &model.datasets[join.to]);
@@ -50,49 +102,44 @@ fn role(model: &Model, join: &Join) -> Name {
     if role.is("reports to") { Name::of("manager") } else { role }
 }
 
-fn in_role<'a>(model: &Model<'a>, join: &Join, role: &Name) -> Dataset<'a> {
-    let (many, one) = (&model.datasets[join.from], &model.datasets[join.to]);
+fn in_role<'a>(model: &Model<'a>, joins: &[usize], role: &Name) -> Dataset<'a> {
+    let joins: Vec<_> = joins.iter().map(|&at| &model.joins[at]).collect();
+    let (join, one) = (joins[0], &model.datasets[joins[0].to]);
     let role = if role.len() == 0 { Name::of("other") } else { role.clone() };
     let roles: Vec<_> = [role.to_string()].into_iter().chain(role_synonyms(&role)).collect();
-    // "From" or "original" names nothing without its noun.
-    let stands_alone = |role: &&String| {
-        !Name::of(role)
-            .is_any("from|to|other|new|old|current|original|first|last|main|start|end|home")
-            && !model.datasets.iter().any(|it| it.name.is(role))
-    };
     let list = |dataset: &Dataset, fields: &[usize]| {
-        dataset.columns(fields).iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", ")
+        fields.iter().map(|&at| dataset.fields[at].sql()).collect::<Vec<_>>().join(", ")
     };
+    let pointing = joins.iter().map(|join| (&model.datasets[join.from], &join.from_fields));
+    let (players, pointers): (Vec<_>, Vec<_>) = pointing
+        .map(|(many, fields)| {
+            let select = format!("SELECT {} FROM {}", list(many, fields), quoted(&many.table.name));
+            (select, format!("{}.{}", many.id, many.fields[fields[0]].id))
+        })
+        .unzip();
     // Only the rows that play the role, or "how many managers" would count everyone.
     let select = format!(
-        "SELECT * FROM {} WHERE ({}) IN (SELECT {} FROM {})",
+        "SELECT * FROM {} WHERE ({}) IN ({})",
         quoted(&one.table.name),
         list(one, &join.to_fields),
-        list(many, &join.from_fields),
-        quoted(&many.table.name)
+        players.join(" UNION "),
     );
     let full_names = roles.iter().map(|role| format!("{role} {}", one.name));
+    let short_names = roles.iter().filter(|role| stands_alone(model, &Name::of(role))).cloned();
     let mut dataset = Dataset {
-        id: unused_id(&format!("{}_{}", role.id(), one.id), model.datasets.iter().map(|it| &it.id)),
-        names: full_names.chain(roles.iter().filter(stands_alone).cloned()).collect(),
+        id: format!("{}_{}", role.id(), one.id),
+        names: short_names.chain(full_names).collect(),
         select: Some(select),
         fields: Vec::new(),
         key: Vec::new(),
         label: None,
         time: None,
         conditions: Vec::new(),
-        notes: vec![format!(
-            "{} as {}.{} points at it.",
-            one.id, many.id, many.fields[join.from_fields[0]].id
-        )],
+        notes: vec![format!("The rows of {} in {}.", one.id, pointers.join(" or "))],
         ..one.clone()
     };
     // Beside a plain join, every value would be found twice and asked about.
-    let has_plain_twin = join.from == join.to
-        || model
-            .joins
-            .iter()
-            .any(|it| (it.from, it.to) == (join.from, join.to) && self::role(model, it).len() == 0);
+    let has_plain_twin = join.from == join.to || plain_join(model, join).is_some();
     let rest = one.find(|it| {
         it.role != FieldRole::Id && !(has_plain_twin && it.role == FieldRole::Dimension)
     });
@@ -107,6 +154,9 @@ fn in_role<'a>(model: &Model<'a>, join: &Join, role: &Name) -> Dataset<'a> {
         let own = one.own_name(&field);
         field.names = roles.iter().map(|role| format!("{role} {own}")).collect();
         field.names.push(format!("{role} {} {own}", one.name));
+        if !has_plain_twin && one.key != [at] && one.label != Some(at) {
+            field.names.push(own.to_string());
+        }
         field.name = Name::of(&format!("{role} {own}"));
         dataset.add(field);
     }

@@ -1,7 +1,7 @@
 //! Rows that hold the totals of other rows, and would be counted on top of them.
 
 use askgraph_semantic::project::FieldRole;
-use askgraph_semantic::table::Value;
+use askgraph_semantic::table::{Row, Value};
 
 use crate::evidence::{Evidence, Probe};
 use crate::model::{Dataset, Field, Model};
@@ -22,15 +22,45 @@ pub fn exclude(model: &mut Model, evidence: &Evidence) {
         if measures.is_empty() {
             continue;
         }
-        for at in dataset.find(|field| field.role != FieldRole::Measure && field.column.is_some()) {
-            by_label(dataset, at, &measures, evidence);
-            by_blank(dataset, at, &measures, evidence);
+        let labels = dataset.find(|it| it.role != FieldRole::Measure && it.column.is_some());
+        let largest = largest(dataset, measures[0], &labels, evidence);
+        for (position, &at) in labels.iter().enumerate() {
+            let sampled = dataset.fields[at].column.into_iter().flat_map(|it| &it.sample);
+            let seen = sampled.chain(largest.iter().map(|row| &row[position]));
+            let marks = marks(dataset, &dataset.fields[at], seen.clone(), evidence);
+            let has_blanks =
+                seen.clone().any(|it| it.is_null() || *it == Value::Text(String::new()));
+            by_label(dataset, at, &marks, &measures, evidence);
+            if has_blanks {
+                by_blank(dataset, at, &measures, evidence);
+            }
         }
     }
 }
 
+/// A sample may miss a single row of totals, but that row holds the largest number.
+fn largest<'a>(
+    dataset: &Dataset,
+    measure: usize,
+    labels: &[usize],
+    evidence: &Evidence<'a>,
+) -> &'a [Row] {
+    let table = dataset.table;
+    if labels.is_empty() || table.is_sampled_whole || table.is_large {
+        return &[];
+    }
+    let measure = dataset.fields[measure].column_name().to_owned();
+    let probe =
+        Probe::Largest { table: table.name.clone(), measure, columns: dataset.columns(labels) };
+    evidence.rows(probe).unwrap_or_default()
+}
+
 pub fn is_mark(value: &Value) -> bool {
     let Value::Text(text) = value else { return false };
+    // Most texts are dismissed here, without being taken apart.
+    if text.is_ascii() && !text.contains(['l', 'L', 'm', 'M']) {
+        return false;
+    }
     let text = plain(text);
     let words: Vec<_> = text.split(' ').collect();
     is_certain(&text)
@@ -51,10 +81,15 @@ fn plain(text: &str) -> String {
     if text.is_ascii() { text } else { text.split_whitespace().collect() }
 }
 
-fn by_label(dataset: &mut Dataset, at: usize, measures: &[usize], evidence: &Evidence) {
+fn by_label(
+    dataset: &mut Dataset,
+    at: usize,
+    marks: &[Value],
+    measures: &[usize],
+    evidence: &Evidence,
+) {
     let field = &dataset.fields[at];
-    let marks = marks(dataset, field, evidence);
-    let Some(sums) = Sums::of(dataset, field, &marks, measures, evidence) else { return };
+    let Some(sums) = Sums::of(dataset, field, marks, measures, evidence) else { return };
     let labels = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
         let texts = marks.iter().map(Value::to_string);
         texts.filter(|text| fits(&plain(text))).map(|text| literal(&text)).collect()
@@ -75,9 +110,13 @@ fn by_label(dataset: &mut Dataset, at: usize, measures: &[usize], evidence: &Evi
     }
 }
 
-fn marks(dataset: &Dataset, field: &Field, evidence: &Evidence) -> Vec<Value> {
-    let sampled = field.column.iter().flat_map(|column| column.values());
-    let mut marks: Vec<_> = sampled.filter(|value| is_mark(value)).cloned().collect();
+fn marks<'a>(
+    dataset: &Dataset,
+    field: &Field,
+    seen: impl Iterator<Item = &'a Value>,
+    evidence: &Evidence,
+) -> Vec<Value> {
+    let mut marks: Vec<_> = seen.filter(|value| is_mark(value)).cloned().collect();
     if !marks.is_empty() && !dataset.table.is_sampled_whole {
         let found = evidence.rows(Probe::Containing {
             table: dataset.table.name.clone(),
@@ -94,8 +133,7 @@ fn marks(dataset: &Dataset, field: &Field, evidence: &Evidence) -> Vec<Value> {
 /// `GROUP BY ROLLUP` labels its totals with NULL. Only an exact sum tells them from gaps.
 fn by_blank(dataset: &mut Dataset, at: usize, measures: &[usize], evidence: &Evidence) {
     let field = &dataset.fields[at];
-    let has_blanks = field.column.is_some_and(|it| it.values().count() < it.sample.len());
-    if !has_blanks || !dataset.table.primary_key.is_empty() || dataset.table.is_large {
+    if !dataset.table.primary_key.is_empty() || dataset.table.is_large {
         return;
     }
     let blanks = [Value::Null, Value::Text(String::new())];

@@ -33,7 +33,11 @@ fn dataset(dataset: &Dataset) -> String {
     let key = dataset.key.iter().map(|&at| &dataset.fields[at].id);
     let conditions = Some(dataset.conditions.join(" AND ")).filter(|it| !it.is_empty());
     let entries = present([
-        ("table", dataset.select.is_none().then(|| scalar(&dataset.table.name))),
+        (
+            "table",
+            (dataset.select.is_none() && dataset.table.name != dataset.id)
+                .then(|| scalar(&dataset.table.name)),
+        ),
         ("sql", dataset.select.as_deref().map(scalar)),
         ("names", names(&dataset.id, &dataset.names)),
         ("key", list(key)),
@@ -55,7 +59,6 @@ fn field(field: &Field) -> String {
         FieldRole::Time => Some("time"),
         FieldRole::Measure => Some("measure"),
     };
-    let unit = field.name.unit().filter(|_| field.role == FieldRole::Measure);
     let values: Vec<_> = (field.values.iter())
         .map(|(stored, names)| format!("{}: [{}]", scalar(stored), names.join(", ")))
         .collect();
@@ -63,11 +66,11 @@ fn field(field: &Field) -> String {
         ("column", is_renamed.then(|| scalar(field.column_name()))),
         ("expr", field.expression.as_deref().map(scalar)),
         ("role", role.map(str::to_owned)),
-        ("unit", unit.map(scalar)),
+        ("unit", field.unit.map(scalar)),
         ("names", names(&field.id, &field.names)),
         ("values", (!values.is_empty()).then(|| format!("{{{}}}", values.join(", ")))),
     ]);
-    let note = field.note.map(|note| format!("  {}", comment(note))).unwrap_or_default();
+    let note = field.note.as_ref().map(|note| format!("  {}", comment(note))).unwrap_or_default();
     format!("{}: {{{}}}{note}", scalar(&field.id), entries.join(", "))
 }
 
@@ -83,8 +86,12 @@ fn join(model: &Model, join: &Join) -> String {
 }
 
 fn definitions(heading: &str, key: &str, definitions: &[Definition]) -> Vec<String> {
-    let lines = definitions.iter().map(|Definition { id, sql, names: others }| {
-        let entries = present([(key, Some(scalar(sql))), ("names", names(id, others))]);
+    let lines = definitions.iter().map(|Definition { id, sql, names: others, is_balance }| {
+        let entries = present([
+            (key, Some(scalar(sql))),
+            ("names", names(id, others)),
+            ("balance", is_balance.then(|| "true".into())),
+        ]);
         format!("  {}: {{{}}}", scalar(id), entries.join(", "))
     });
     definitions.first().map(|_| heading.to_owned()).into_iter().chain(lines).collect()

@@ -1,8 +1,9 @@
 //! Reads a SQLite database's schema and a sample of its rows, and drafts a project from them.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use askgraph_draft::{Column, Findings, ForeignKey, Profile, Table};
+use askgraph_draft::{Column, Draft, Findings, ForeignKey, Profile, Table};
 use askgraph_semantic::table::{Row, Value};
 use askgraph_sql::literal::{name, text};
 use futures_util::future::{join_all, try_join_all};
@@ -11,8 +12,9 @@ use crate::{Database, Fault, SourceError, probes};
 
 /// A table is sampled in this many runs of rows, from its first row to its last.
 const RUNS: i64 = 20;
-const RUN_LENGTH: i64 = 50;
-const SAMPLE: i64 = RUNS * RUN_LENGTH;
+/// The rows sampled from all tables together, and the bounds on one table's share of them.
+const SAMPLED_ROWS: i64 = 50_000;
+const SAMPLE: RangeInclusive<i64> = 100..=1_000;
 const LONGEST_TEXT: usize = 80;
 const LARGE: i64 = 500_000;
 /// A view may compute everything before its first row.
@@ -22,9 +24,9 @@ impl Database {
     /// The text of a project file for this database, in which it is called `address`.
     pub async fn draft(&self, address: &str) -> Result<String, SourceError> {
         let profile = self.profile().await?;
-        let mut findings = Findings::new();
+        let (mut draft, mut findings) = (Draft::of(&profile), Findings::new());
         loop {
-            let wanted = match askgraph_draft::draft(&profile, address, &findings) {
+            let wanted = match draft.advance(address, &findings) {
                 Ok(text) => return Ok(text),
                 Err(wanted) => wanted,
             };
@@ -40,7 +42,9 @@ impl Database {
             WHERE schema.type IN ('table', 'view') AND list.type <> 'shadow' \
             AND list.name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY 2, schema.rowid";
         let listed = self.select(listed).await?;
-        let tables = join_all(listed.iter().map(|row| self.table(row))).await;
+        let size =
+            (SAMPLED_ROWS / listed.len().max(1) as i64).clamp(*SAMPLE.start(), *SAMPLE.end());
+        let tables = join_all(listed.iter().map(|row| self.table(row, size))).await;
         let mut profile = Profile::default();
         for (row, table) in listed.iter().zip(tables) {
             match table {
@@ -61,7 +65,7 @@ impl Database {
         Ok(profile)
     }
 
-    async fn table(&self, listed: &Row) -> Result<Table, SourceError> {
+    async fn table(&self, listed: &Row, sample_size: i64) -> Result<Table, SourceError> {
         let mut table = self.schema_of(&listed[0].to_string()).await?;
         table.is_view = is_true(&listed[1]);
         let is_free =
@@ -69,7 +73,7 @@ impl Database {
         let row_id = ["rowid", "_rowid_", "oid"].into_iter().find(is_free);
         table.row_id = row_id.filter(|_| !is_true(&listed[2])).map(str::to_owned);
         table.foreign_keys = self.foreign_keys(&table.name).await?;
-        self.sample(&mut table).await?;
+        self.sample(&mut table, sample_size).await?;
         Ok(table)
     }
 
@@ -119,23 +123,26 @@ impl Database {
         Ok(keys.collect())
     }
 
-    async fn sample(&self, table: &mut Table) -> Result<(), SourceError> {
+    async fn sample(&self, table: &mut Table, size: i64) -> Result<(), SourceError> {
         let from = name(&table.name);
         let columns: Vec<_> = table.columns.iter().map(|column| sampled(&column.name)).collect();
         let select = format!("SELECT {} FROM {from}", columns.join(", "));
-        let mut sql = format!("{select} LIMIT {}", SAMPLE + 1);
+        let mut sql = format!("{select} LIMIT {}", size + 1);
         if let Some(id) = &table.row_id {
-            let size = format!(
+            let extent = format!(
                 "SELECT (SELECT MIN({id}) FROM {from}), (SELECT MAX({id}) FROM {from}), \
-                 EXISTS (SELECT 1 FROM {from} LIMIT 1 OFFSET {SAMPLE}), \
+                 EXISTS (SELECT 1 FROM {from} LIMIT 1 OFFSET {size}), \
                  EXISTS (SELECT 1 FROM {from} LIMIT 1 OFFSET {LARGE})"
             );
             if let [Value::Integer(first), Value::Integer(last), more, large] =
-                &self.select(&size).await?.concat()[..]
+                &self.select(&extent).await?.concat()[..]
                 && is_true(more)
             {
                 table.is_large = is_true(large);
-                sql = format!("{select} WHERE {id} IN ({})", spread(&from, id, *first, *last));
+                sql = format!(
+                    "{select} WHERE {id} IN ({})",
+                    spread(&from, id, *first..=*last, size / RUNS)
+                );
             }
         }
         let rows = match table.is_view {
@@ -143,7 +150,7 @@ impl Database {
             false => self.select(&sql).await?,
         };
         table.is_sampled_whole =
-            sql.starts_with(&format!("{select} LIMIT")) && rows.len() as i64 <= SAMPLE;
+            sql.starts_with(&format!("{select} LIMIT")) && rows.len() as i64 <= size;
         for (at, column) in table.columns.iter_mut().enumerate() {
             column.sample = rows.iter().map(|row| row[at].clone()).collect();
             column.is_binary = column.sample.contains(&Value::Text(BLOB.repeat(LONGEST_TEXT)));
@@ -161,7 +168,7 @@ impl Database {
 const BLOB: &str = "00";
 
 /// The column, with long texts cut and blobs zeroed. No cut text is as long as such a blob.
-fn sampled(column: &str) -> String {
+pub(crate) fn sampled(column: &str) -> String {
     format!(
         "CASE typeof({0}) WHEN 'blob' THEN zeroblob({LONGEST_TEXT}) \
          WHEN 'text' THEN substr({0}, 1, {LONGEST_TEXT}) \
@@ -171,7 +178,8 @@ fn sampled(column: &str) -> String {
 }
 
 /// The ids of evenly spaced runs of rows. The last run ends the table, where totals usually are.
-fn spread(from: &str, id: &str, first: i64, last: i64) -> String {
+fn spread(from: &str, id: &str, ids: RangeInclusive<i64>, run_length: i64) -> String {
+    let (first, last) = ids.into_inner();
     let step = last / RUNS - first / RUNS;
     let runs = (0..RUNS - 1).map(|run| {
         format!(
@@ -180,7 +188,7 @@ fn spread(from: &str, id: &str, first: i64, last: i64) -> String {
         )
     });
     let runs = (runs.chain(["ORDER BY 1 DESC".into()]))
-        .map(|run| format!("SELECT * FROM (SELECT {id} FROM {from} {run} LIMIT {RUN_LENGTH})"));
+        .map(|run| format!("SELECT * FROM (SELECT {id} FROM {from} {run} LIMIT {run_length})"));
     runs.collect::<Vec<_>>().join(" UNION ALL ")
 }
 

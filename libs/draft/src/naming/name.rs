@@ -1,6 +1,7 @@
 //! A name as words. Comparisons ignore plurals, and lists of phrases are separated by `|`.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use askgraph_semantic::phrase_key::singular;
 use askgraph_semantic::text::is_han;
@@ -8,8 +9,15 @@ use askgraph_semantic::text::is_han;
 use super::vocabulary::UNITS;
 
 /// Each Chinese character is a word of its own, since nothing marks where its words end.
-#[derive(Clone, Debug, Default)]
-pub struct Name(Vec<String>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Name(Vec<Word>);
+
+#[derive(Clone, Debug)]
+struct Word {
+    written: String,
+    /// The same for a singular and its plural.
+    key: String,
+}
 
 impl Name {
     /// From lower-case words with spaces between them.
@@ -25,7 +33,7 @@ impl Name {
                 starts_word = is_han(character);
             }
         }
-        Self(words)
+        Self(words.into_iter().map(|it| Word { key: singular(&it).into(), written: it }).collect())
     }
 
     pub fn id(&self) -> String {
@@ -37,49 +45,68 @@ impl Name {
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str)
+        self.0.iter().map(|word| word.written.as_str())
     }
 
     pub fn is(&self, phrase: &str) -> bool {
-        *self == Self::of(phrase)
+        self.is_any(phrase)
     }
 
     pub fn is_any(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.is(phrase))
+        self.likely(phrases).any(|phrase| *self == phrase)
     }
 
     pub fn ends_with(&self, end: &Self) -> bool {
-        self.before(end).is_some()
+        end.len() > 0 && self.0.ends_with(&end.0)
     }
 
     pub fn ends_with_any(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.ends_with(&Self::of(phrase)))
+        self.likely(phrases).any(|phrase| self.ends_with(&phrase))
+    }
+
+    pub fn has(&self, part: &Self) -> bool {
+        self.0.windows(part.len().max(1)).any(|words| words == part.0)
     }
 
     pub fn has_any(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.around(phrase).is_some())
+        self.likely(phrases).any(|phrase| self.has(&phrase))
+    }
+
+    /// The phrases that begin like one of the words. Reading all the others would be slow.
+    fn likely(&self, phrases: &str) -> impl Iterator<Item = Self> {
+        let begins = |phrase: &&str| {
+            self.0
+                .iter()
+                .any(|word| word.key.bytes().zip(phrase.bytes()).take(2).all(|(a, b)| a == b))
+        };
+        phrases.split('|').filter(begins).map(Self::of)
+    }
+
+    /// The whole name, then each shorter ending of it.
+    pub fn endings(&self) -> impl Iterator<Item = Self> {
+        (0..self.len()).map(|at| Self(self.0[at..].to_vec()))
     }
 
     /// The words on each side of the phrase.
     pub fn around(&self, phrase: &str) -> Option<(Self, Self)> {
         let Self(part) = Self::of(phrase);
-        let at = self.0.windows(part.len().max(1)).position(|words| same(words, &part))?;
+        let at = self.0.windows(part.len().max(1)).position(|words| words == part)?;
         Some((Self(self.0[..at].to_vec()), Self(self.0[at + part.len()..].to_vec())))
     }
 
     pub fn before(&self, end: &Self) -> Option<Self> {
         let (rest, tail) = self.0.split_at(self.len().checked_sub(end.len())?);
-        (end.len() > 0 && same(tail, &end.0)).then(|| Self(rest.to_vec()))
+        (end.len() > 0 && tail == end.0).then(|| Self(rest.to_vec()))
     }
 
     pub fn after(&self, start: &Self) -> Option<Self> {
         let (head, rest) = self.0.split_at_checked(start.len())?;
-        (start.len() > 0 && same(head, &start.0)).then(|| Self(rest.to_vec()))
+        (start.len() > 0 && head == start.0).then(|| Self(rest.to_vec()))
     }
 
     /// The last word, which in Chinese may be two characters.
     pub fn last(&self) -> Self {
-        let length = if self.ends_with_any("编号|编码|代码|名称") { 2 } else { 1 };
+        let length = if self.ends_with_any("编号|编码|代码|名称|信息") { 2 } else { 1 };
         Self(self.0[self.len().saturating_sub(length)..].to_vec())
     }
 
@@ -95,10 +122,9 @@ impl Name {
 
     /// "cost" for "repair cost" or "cost of repair", where the owner is "repairs".
     pub fn without_owner(&self, owner: &Self) -> Self {
-        let rest = (self
+        let rest = self
             .after(owner)
-            .or_else(|| self.after(&owner.last()).filter(|_| owner.id().is_ascii())))
-        .or_else(|| self.before(&Self::of(&format!("of {owner}"))));
+            .or_else(|| self.around("of").filter(|(_, of)| of == owner).map(|it| it.0));
         rest.filter(|rest| rest.len() > 0).unwrap_or_else(|| self.clone())
     }
 
@@ -119,9 +145,10 @@ impl Name {
     }
 
     fn split_unit(&self) -> Option<(Self, &'static str)> {
+        let text = self.to_string();
         UNITS.iter().find_map(|(spellings, unit)| {
             // "Week day" is no number of days, so the plural matters here.
-            let written = |it: &&str| self.to_string().ends_with(it);
+            let written = |it: &&str| text.ends_with(it);
             let mut rests =
                 spellings.split('|').filter(written).filter_map(|it| self.before(&Self::of(it)));
             let rest = rests.next().filter(|rest| !rest.ends_with_any("per|of|单"))?;
@@ -130,20 +157,24 @@ impl Name {
     }
 }
 
-fn same(left: &[String], right: &[String]) -> bool {
-    left.iter().map(|word| singular(word)).eq(right.iter().map(|word| singular(word)))
+impl PartialEq for Word {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
 }
 
-impl PartialEq for Name {
-    fn eq(&self, other: &Self) -> bool {
-        same(&self.0, &other.0)
+impl Eq for Word {}
+
+impl Hash for Word {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
     }
 }
 
 impl fmt::Display for Name {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut is_joined = true;
-        for word in &self.0 {
+        for word in self.words() {
             let is_chinese = word.starts_with(is_han);
             write!(formatter, "{}{word}", if is_joined || is_chinese { "" } else { " " })?;
             is_joined = is_chinese;

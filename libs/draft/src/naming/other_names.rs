@@ -1,42 +1,69 @@
 //! The other ways in which people say a name.
 
+use std::collections::{HashMap, HashSet};
+
 use askgraph_semantic::project::FieldRole;
 
 use super::speller::cut;
-use super::vocabulary::{EVENTS, ROLE_SYNONYMS, SYNONYMS};
+use super::vocabulary::{EVENTS, HEADS, ROLE_SYNONYMS, SYNONYMS};
 use super::{Name, unused_id};
 use crate::keys::KEY_WORDS;
 use crate::model::{Dataset, Field, Model};
 
 /// So many tables have these that people say whose they mean.
-const GENERIC: &str = "id|name|title|code|type|status|description|date|number|category|名称|编号";
+const GENERIC: &str =
+    "id|name|title|code|type|status|description|date|number|category|total|名称|编号";
 /// Alone, these are grammar rather than names.
 const GRAMMAR: &str =
     "number|count|total|average|minimum|maximum|to|from|at|on|by|in|of|per|value|数";
 
+/// These say what kind of table it is, and not what a row is.
+const TABLE_KINDS: &str = "list|data|information|master|daily|weekly|monthly|信息";
+
+/// The names of a schema, against which a derived name is held.
+struct Taken {
+    tables: HashSet<Name>,
+    /// For each word, the tables whose names hold it.
+    table_words: HashMap<Name, usize>,
+    /// For each last word, the fields' names that end with it.
+    heads: HashMap<Name, HashSet<Name>>,
+}
+
 pub fn add_other_names(model: &mut Model) {
-    let tables: Vec<_> = model.datasets.iter().map(|it| it.name.clone()).collect();
-    let pointers: Vec<_> = (0..tables.len()).map(|at| model.pointers(at)).collect();
-    let table_measures: Vec<_> = (model.datasets.iter().filter(|it| !it.table.is_view))
+    let taken = Taken::of(model);
+    let pointers: Vec<_> = (0..model.datasets.len()).map(|at| model.pointers(at)).collect();
+    let table_measures: HashSet<_> = (model.datasets.iter().filter(|it| !it.table.is_view))
         .flat_map(|dataset| &dataset.fields)
         .filter(|field| field.role == FieldRole::Measure)
         .map(|field| field.name.clone())
         .collect();
     for (dataset, pointers) in model.datasets.iter_mut().zip(pointers) {
-        if !dataset.is_report {
-            dataset.names = of_dataset(dataset, &tables);
-        }
+        dataset.names = of_dataset(dataset, &taken);
         for at in 0..dataset.fields.len() {
             let field = &dataset.fields[at];
             // A view may repeat or filter a table's rows, so its numbers never stand in for them.
-            if dataset.is_report || dataset.table.is_view && table_measures.contains(&field.name) {
+            if dataset.table.is_view && table_measures.contains(&field.name) {
                 let id = format!("{}_{}", dataset.id, field.id);
                 dataset.fields[at].id = unused_id(&id, dataset.fields.iter().map(|it| &it.id));
             } else {
-                let names = of_field(dataset, field, pointers.contains(&at), &tables);
+                let names = of_field(dataset, field, pointers.contains(&at), &taken);
                 dataset.fields[at].names.extend(names);
             }
         }
+    }
+}
+
+impl Taken {
+    fn of(model: &Model) -> Self {
+        let tables: HashSet<_> = model.datasets.iter().map(|it| it.name.clone()).collect();
+        let (mut table_words, mut heads) = (HashMap::new(), HashMap::<_, HashSet<_>>::new());
+        for word in tables.iter().flat_map(Name::words) {
+            *table_words.entry(Name::of(word)).or_default() += 1;
+        }
+        for field in model.datasets.iter().flat_map(|dataset| &dataset.fields) {
+            heads.entry(field.name.last()).or_default().insert(field.name.clone());
+        }
+        Self { tables, table_words, heads }
     }
 }
 
@@ -50,23 +77,38 @@ pub fn role_synonyms(role: &Name) -> Vec<String> {
         .collect()
 }
 
-fn of_dataset(dataset: &Dataset, tables: &[Name]) -> Vec<String> {
+fn of_dataset(dataset: &Dataset, taken: &Taken) -> Vec<String> {
     let name = &dataset.name;
-    let stem = ["list", "data", "information", "master", "信息"]
-        .iter()
-        .find_map(|it| name.before(&Name::of(it)));
-    // "Makers" for "tool makers", unless another table could be meant.
-    let is_only_one = tables.iter().filter(|it| it.has_any(&name.last().id())).count() == 1;
-    let is_agent = ["er", "ers", "or", "ors"].iter().any(|ending| name.id().ends_with(ending));
-    let head =
-        Some(name.last()).filter(|_| is_only_one && is_agent && !name.has_any("in|of|to|has"));
-    let others = stem.into_iter().chain(head).chain(synonyms(name));
-    let others = others.filter(|other| other.len() > 0 && !tables.contains(other));
-    others.map(|it| it.to_string()).chain([cut(&dataset.table.name).join(" ")]).collect()
+    let stem = if name.ends_with_any(TABLE_KINDS) { name.without_last() } else { name.clone() };
+    // "Makers" for "tool makers", unless something else could be meant.
+    let head = Some(stem.last()).filter(|head| {
+        let is_agent = ["er", "ers", "or", "ors"].iter().any(|it| head.id().ends_with(it));
+        let is_plural = head.id().ends_with('s') && !taken.heads.contains_key(head);
+        (is_agent || is_plural)
+            && taken.table_words.get(head) == Some(&1)
+            && !name.has_any("in|of|to|has|by|per")
+    });
+    let others = head.into_iter().chain(synonyms(&stem));
+    let others = [stem.clone()].into_iter().chain(others);
+    let others = others.filter(|other| other.len() > 0 && !taken.tables.contains(other));
+    let written = as_written(&dataset.table.name, name);
+    others.map(|it| it.to_string()).chain(written).collect()
 }
 
-fn of_field(dataset: &Dataset, field: &Field, points: bool, tables: &[Name]) -> Vec<String> {
+/// The identifier's own words, unless a prefix that nobody says was dropped from them.
+fn as_written(identifier: &str, name: &Name) -> Option<String> {
+    let words = cut(identifier);
+    (words.len() <= name.len() && words != ["no"]).then(|| words.join(" "))
+}
+
+fn of_field(dataset: &Dataset, field: &Field, points: bool, taken: &Taken) -> Vec<String> {
+    let tables = &taken.tables;
     let mut names = vec![field.name.clone(), dataset.own_name(field)];
+    let head = field.name.last();
+    let is_only_one = taken.heads.get(&head).is_some_and(|names| names.len() == 1);
+    if is_only_one && head.is_any(HEADS) && !field.name.has_any("of|per|is|has|minimum|maximum") {
+        names.push(head);
+    }
     let mut derive = |rule: &dyn Fn(&Name) -> Vec<Name>| {
         let derived: Vec<_> = names.iter().flat_map(rule).collect();
         names.extend(derived);
@@ -90,7 +132,7 @@ fn of_field(dataset: &Dataset, field: &Field, points: bool, tables: &[Name]) -> 
                 .collect()
         }),
     }
-    derive(&synonyms);
+    derive(&|name| if tables.contains(name) { Vec::new() } else { synonyms(name) });
     let own = dataset.own_name(field);
     if own.is_any(GENERIC) {
         names.push(Name::of(&format!("{} {own}", dataset.name)));
@@ -101,21 +143,22 @@ fn of_field(dataset: &Dataset, field: &Field, points: bool, tables: &[Name]) -> 
             || dataset.fields.iter().any(|it| it.id != field.id && it.name == *name)
     };
     names.retain(|name| name.len() > 0 && !name.is_any(GRAMMAR) && !is_taken(name));
-    let written = cut(field.column_name()).join(" ");
-    names.iter().map(Name::to_string).chain(Some(written).filter(|it| it != "no")).collect()
+    names.iter().map(Name::to_string).chain(as_written(field.column_name(), &field.name)).collect()
 }
 
 /// "Birth date" for "date of birth", and the reverse.
 fn turned_round(name: &Name) -> Option<Name> {
     match name.around("of") {
         Some((head, rest)) => name.counted().is_none().then(|| Name::of(&format!("{rest} {head}"))),
-        None => (name.len() == 2 && name.ends_with_any("date|year|type|level"))
-            .then(|| Name::of(&format!("{} of {}", name.last(), name.without_last()))),
+        None => (name.len() == 2
+            && name.ends_with_any("date|year|type|level|form|method|place")
+            && !name.without_last().id().ends_with("ed"))
+        .then(|| Name::of(&format!("{} of {}", name.last(), name.without_last()))),
     }
 }
 
 /// Where the things have a table, "number of things" counts its rows.
-fn of_count(name: &Name, tables: &[Name]) -> Vec<Name> {
+fn of_count(name: &Name, tables: &HashSet<Name>) -> Vec<Name> {
     let things = name.counted().filter(|things| !tables.contains(things));
     let forms = things.map(|it| [format!("number of {it}"), format!("{it} count"), it.to_string()]);
     forms.into_iter().flatten().map(|form| Name::of(&form)).collect()
@@ -126,7 +169,7 @@ fn of_event(name: &Name) -> Vec<Name> {
     let event = (["date", "at", "on", "time", "timestamp"].iter())
         .find_map(|word| name.before(&Name::of(word)))
         .or_else(|| name.after(&Name::of("date")));
-    let Some(event) = event.filter(|it| it.len() > 0 && !it.has_any("of")) else {
+    let Some(event) = event.filter(|it| it.len() > 0 && !it.has_any("of|date|time")) else {
         return Vec::new();
     };
     let known = EVENTS.iter().find(|(nouns, done)| event.is_any(nouns) || event.is(done));

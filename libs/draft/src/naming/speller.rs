@@ -1,6 +1,7 @@
 //! Spells identifiers out: cuts them into words, drops prefixes and expands abbreviations.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::LazyLock;
 
 use askgraph_semantic::phrase_key::singular;
 use heck::ToSnakeCase;
@@ -17,12 +18,15 @@ const TABLE_SUFFIXES: [&str; 7] = ["tbl", "table", "dim", "fact", "lookup", "vw"
 const CONNECTIVES: &str = "by|per|for|of|and|with|without|in|above|below|top|total|average";
 const LONGEST_RUN: usize = 48;
 
+#[derive(Default)]
 pub struct Speller {
     common: HashSet<String>,
     /// The words of this schema, which may be run together elsewhere in it.
     local: HashSet<String>,
     shared_prefix: usize,
-    tables: Vec<Name>,
+    tables: HashSet<Name>,
+    table_words: HashSet<String>,
+    one_word_tables: BTreeSet<String>,
 }
 
 impl Speller {
@@ -33,12 +37,14 @@ impl Speller {
         let mut speller = Self {
             common: COMMON_WORDS.split_whitespace().map(|word| singular(word).into()).collect(),
             local: local.filter(|word| word.len() > 3).map(|word| singular(&word).into()).collect(),
-            shared_prefix: 0,
-            tables: Vec::new(),
+            ..Self::default()
         };
         let names: Vec<_> = tables().map(|table| cut(&table.name)).collect();
         speller.shared_prefix = speller.shared_prefix(&names);
         speller.tables = tables().map(|table| speller.table(table)).collect();
+        let names = || speller.tables.iter();
+        speller.table_words = names().flat_map(Name::words).map(|it| singular(it).into()).collect();
+        speller.one_word_tables = names().filter(|name| name.len() == 1).map(Name::id).collect();
         speller
     }
 
@@ -48,7 +54,7 @@ impl Speller {
         if words.len() > 1 && TABLE_PREFIXES.contains(&words[0].as_str()) {
             words.remove(0);
         }
-        let name = self.spell(&words, &[]);
+        let name = self.spell(&words, false);
         let stem = TABLE_SUFFIXES.iter().find_map(|suffix| name.before(&Name::of(suffix)));
         stem.filter(|stem| stem.id().chars().count() > 1 && stem.len() > 0 && !stem.is("time"))
             .unwrap_or(name)
@@ -57,13 +63,17 @@ impl Speller {
     pub fn columns(&self, table: &Table) -> Vec<Name> {
         let names: Vec<_> = table.columns.iter().map(|column| cut(&column.name)).collect();
         let prefix = self.shared_prefix(&names);
-        names.iter().map(|words| self.spell(&words[prefix..], &self.tables)).collect()
+        names.iter().map(|words| self.spell(&words[prefix..], true)).collect()
     }
 
     /// Whether a view's name reads like a question about the tables, as "orders by month" does.
     pub fn is_about_tables(&self, view: &Name) -> bool {
-        view.has_any(CONNECTIVES)
-            || self.tables.iter().any(|table| view.has_any(&table.to_string()))
+        let holds_a_table = self.tables.iter().any(|table| view.has(table));
+        holds_a_table || view.has_any(CONNECTIVES) && !self.tables.is_empty()
+    }
+
+    pub fn is_table(&self, name: &Name) -> bool {
+        self.tables.contains(name)
     }
 
     /// How many leading words all the names share, counting only short tags such as `wp` or `c`.
@@ -77,25 +87,30 @@ impl Speller {
         first.iter().enumerate().take_while(is_shared).count()
     }
 
-    fn spell(&self, words: &[String], tables: &[Name]) -> Name {
+    fn spell(&self, words: &[String], is_column: bool) -> Name {
         let words: Vec<_> = words.iter().flat_map(|word| self.separate(word)).collect();
         let spelled = words.iter().enumerate().map(|(at, word)| {
-            let table = self.abbreviated_table(word, tables).filter(|_| at + 1 < words.len());
-            // "No" is a number in `order_no` and `no_of_rooms`, but not in `no_show`.
-            let is_negation = *word == "no" && words.get(at + 1).is_some_and(|next| *next != "of");
-            let general = expansion(word).filter(|_| !is_negation);
+            let next = words.get(at + 1);
+            let table = self.abbreviated_table(word).filter(|_| is_column && next.is_some());
+            let general = match *word {
+                // A number in `order_no` and `no_of_rooms`, but not in `no_show`.
+                "no" if next.is_some_and(|next| *next != "of") => None,
+                // At the end it may be minutes.
+                "min" if next.is_some() => Some("minimum"),
+                _ => expansion(word),
+            };
             table.unwrap_or_else(|| general.unwrap_or(word).to_owned())
         });
         Name::of(&spelled.collect::<Vec<_>>().join(" "))
     }
 
     /// "supplier" for `supp`, if that starts the name of just one table.
-    fn abbreviated_table(&self, word: &str, tables: &[Name]) -> Option<String> {
-        let is_word = self.common.contains(&*singular(word))
-            || tables.iter().any(|table| table.has_any(word));
-        let names = tables.iter().filter(|table| table.len() == 1).map(Name::id);
-        let mut names: BTreeSet<_> = names.filter(|name| name.starts_with(word)).collect();
-        let name = names.pop_first().filter(|_| names.is_empty())?;
+    fn abbreviated_table(&self, word: &str) -> Option<String> {
+        let key = singular(word);
+        let is_word = self.common.contains(&*key) || self.table_words.contains(&*key);
+        let later = self.one_word_tables.range(word.to_owned()..);
+        let mut names = later.take_while(|name| name.starts_with(word));
+        let name = names.next().filter(|_| names.next().is_none())?.clone();
         let one = singular(&name);
         // The shared form of a singular and its plural need not be a word.
         let name = if name.strip_suffix('s') == Some(&one) { one.into() } else { name };
@@ -109,10 +124,18 @@ impl Speller {
         if !run.is_ascii() || run.len() > LONGEST_RUN || is_common(run) {
             return vec![run];
         }
+        let is_known = |word: &str| is_common(word) || self.local.contains(&*singular(word));
+        let is_derived = |piece: &str| {
+            let stems = ["er", "ers", "ed", "ing"].iter().filter_map(|it| piece.strip_suffix(it));
+            stems.filter(|it| it.len() > 2).any(|it| is_known(it) || is_known(&format!("{it}e")))
+        };
+        // "Membership" and "coverage" are one word each.
+        let is_ending = |piece: &str| ["ship", "age"].contains(&piece) && run.ends_with(piece);
         let is_piece = |piece: &str| {
             piece != run
                 && (piece.len() > 2 || ["id", "no", "by", "of", "is"].contains(&piece))
-                && (is_common(piece) || self.local.contains(&*singular(piece)))
+                && (is_known(piece) || is_derived(piece))
+                && !is_ending(piece)
         };
         let mut best: Vec<Option<Vec<&str>>> = vec![Some(Vec::new())];
         for end in 1..=run.len() {
@@ -128,8 +151,11 @@ impl Speller {
 }
 
 fn expansion(word: &str) -> Option<&'static str> {
-    let mut entries = ABBREVIATIONS.split(',').filter_map(|entry| entry.trim().split_once('='));
-    entries.find(|(short, _)| short.split('|').any(|it| it == word)).map(|(_, long)| long)
+    static EXPANSIONS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        let entries = ABBREVIATIONS.split(',').filter_map(|entry| entry.trim().split_once('='));
+        entries.flat_map(|(short, long)| short.split('|').map(move |it| (it, long))).collect()
+    });
+    EXPANSIONS.get(word).copied()
 }
 
 /// The words that case and punctuation set apart, in lower case.

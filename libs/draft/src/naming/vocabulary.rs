@@ -6,7 +6,7 @@ pub const ABBREVIATIONS: &str = "\
     ccy=currency, cd=code, cnt=count, crtd=created, ctry|cntry=country, cust=customer, \
     dept=department, desc|descr=description, dest|dst=destination, dob=date of birth, dt=date, \
     emp=employee, fname=first name, freq=frequency, grp=group, hrs=hours, img=image, \
-    info=information, lang=language, lat=latitude, lname=last name, lng|lon=longitude, \
+    indep=independence, info=information, lang=language, lat=latitude, lname=last name, lng|lon=longitude, \
     loc=location, lvl=level, max=maximum, mfr=manufacturer, mgr=manager, msg=message, nm=name, \
     no|nbr|nr|num=number, org=organization, pct|perc=percent, pmt=payment, prev=previous, \
     prod=product, qtr=quarter, qty=quantity, sal=salary, seq=sequence, src=source, tel=telephone, \
@@ -62,8 +62,16 @@ pub const SYNONYMS: &[&str] = &[
     "supplier|vendor",
     "organization|organisation",
     "color|colour",
+    "country|nation",
+    "film|movie",
+    "enrollment|enrolment",
+    "center|centre",
     "nationality|citizenship",
 ];
+
+/// Last words that people say alone, as "price" for a unit price.
+pub const HEADS: &str = "address|area|category|channel|city|color|company|country|email|height|\
+    language|method|phone|price|rank|rating|region|score|size|state|status|street|weight|zip";
 
 pub const ROLE_SYNONYMS: &[&str] = &[
     "from|source|origin|departure",
