@@ -39,6 +39,9 @@ pub enum Stored {
     Ask(Ask),
     /// Show how a question is read, and its SQL, without running it
     Explain(Ask),
+    /// Test the project file against its databases
+    #[command(after_help = "Exit codes: 0 no errors, 1 could not be read, 4 errors found.")]
+    Check(Check),
     /// Serve the HTTP API
     Serve(Serve),
     /// List, inspect, replay and resume runs
@@ -82,6 +85,15 @@ pub struct Init {
     /// Print the draft and write nothing
     #[arg(long)]
     pub stdout: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub project: ProjectFlag,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

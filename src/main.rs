@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ask;
+mod check;
 mod init;
 mod output;
 mod runs;
@@ -51,6 +52,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     let outcome = match command {
         arguments::Stored::Ask(ask) => ask::run(&agent, ask, false).await,
         arguments::Stored::Explain(ask) => ask::run(&agent, ask, true).await,
+        arguments::Stored::Check(check) => check::run(&agent, check).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };

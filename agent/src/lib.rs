@@ -3,6 +3,7 @@
 //! It knows nothing of HTTP or terminals.
 
 mod ask;
+mod check;
 mod drafts;
 mod error;
 mod progress;
@@ -24,6 +25,7 @@ pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::Value;
 pub use askgraph_sources::Fault;
 pub use askgraph_state::{GraphState, Status};
+pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
 pub use progress::{Progress, ProgressKind, StepSummary};

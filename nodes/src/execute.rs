@@ -38,6 +38,9 @@ pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context)
         Ok(rows) => Update {
             note: match &query {
                 Query::TimeSpan { field, .. } => format!("read the first and last date in {field}"),
+                Query::Repeats(unique) => {
+                    format!("looked for repeats in a key of {}", unique.dataset(&env.project))
+                }
                 _ => format!(
                     "{} from {}",
                     counted(rows.len(), "row", "rows"),

@@ -1,4 +1,4 @@
-//! Checks that the locked table rests on complete rows and readable dates.
+//! Checks that the locked table rests on complete rows, readable dates and unique keys.
 
 use askgraph_analysis::{DataEnd, out_of_range};
 use askgraph_policies::guards;
@@ -33,6 +33,9 @@ pub fn time_spans(state: &GraphState) -> impl Iterator<Item = TimeSpan<'_>> {
 pub fn run(state: &GraphState, env: &Env) -> Step {
     let (plan, describer) = (given(&state.plan, "plan")?, env.describer(state));
     let queries = plan.aggregations.iter().zip(&state.results);
+    let repeats = state.results.iter().skip(plan.aggregations.len() + plan.time_fields.len());
+    let repeats = (plan.unique.iter().zip(repeats))
+        .find_map(|(unique, result)| guards::no_repeats(unique, &result.rows, describer));
     let issues: Vec<_> = time_spans(state)
         .filter_map(|span| guards::readable_dates(span.field, span.misfit, describer))
         .chain(
@@ -40,6 +43,7 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
                 .filter_map(|(query, result)| guards::complete(query, &result.rows, describer))
                 .take(1),
         )
+        .chain(repeats)
         .chain(guards::clean_cut(given(&state.findings, "findings")?.cuts.inside_tie, describer))
         .collect();
     if !issues.is_empty() {

@@ -4,6 +4,7 @@ use askgraph_semantic::comparison::days_in;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::issue::{Gate, Issue};
+use askgraph_semantic::plan::Unique;
 use askgraph_semantic::project::FieldId;
 use askgraph_semantic::query::Aggregation;
 use askgraph_semantic::say;
@@ -60,5 +61,18 @@ pub fn readable_dates(field: &FieldId, misfit: &Value, describer: Describer) -> 
             "`{field}`里有“{misfit}”，无法和其他取值一起按日期读取。它的取值必须统一为2024-03-05、20240305、带时区的时间戳或Unix时间中的一种。请用`expr`把它转换一致。"
         );
         Issue::new(Gate::Result, describer.field(field), message)
+    })
+}
+
+/// Names no field and no value, since either may be hidden from the caller.
+pub fn no_repeats(unique: &Unique, repeats: &[Row], describer: Describer) -> Option<Issue> {
+    (!repeats.is_empty()).then(|| {
+        let dataset = unique.dataset(describer.project);
+        let message = say!(
+            describer.language,
+            "Some rows of `{dataset}` share a key that the project file takes to be unique, so this would be miscounted. `askgraph check` shows which.",
+            "`{dataset}`里有多条记录的键相同，而项目文件认为它是唯一的，这样会算错。运行`askgraph check`可以查看是哪些记录。"
+        );
+        Issue::new(Gate::Unique, describer.dataset(dataset), message)
     })
 }

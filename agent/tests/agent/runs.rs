@@ -9,7 +9,7 @@ async fn every_node_is_a_checkpoint_and_grains_run_as_parallel_queries() {
     assert_eq!(
         shop.steps(&reply).await,
         "intent skill_audit resolve discovery confirm plan validate execute execute execute \
-         analyst result_validation present respond"
+         execute execute analyst result_validation present respond"
     );
     assert_eq!(reply.sql.len(), 2);
     let run = reply.run_id.unwrap();

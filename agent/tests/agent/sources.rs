@@ -29,9 +29,8 @@ async fn a_locked_database_is_tried_twice_and_then_named() {
     sqlx::raw_sql("BEGIN EXCLUSIVE").execute(&mut writer).await.unwrap();
     let reply = shop.ask("sales").await;
     assert_eq!((reply.status, reply.fault), (Status::Failed, Some(Fault::Locked)));
-    assert!(
-        shop.steps(&reply).await.ends_with("execute reflect plan validate execute reflect respond")
-    );
+    let steps = shop.steps(&reply).await;
+    assert!(steps.matches("execute reflect").count() == 2 && steps.ends_with("reflect respond"));
     assert_eq!(shop.ask("web sales").await.fault, Some(Fault::Locked));
     sqlx::raw_sql("ROLLBACK").execute(&mut writer).await.unwrap();
     assert_eq!(rows(&shop.ask("web sales").await), "70");

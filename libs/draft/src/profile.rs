@@ -30,6 +30,8 @@ pub struct Table {
 pub struct Column {
     pub name: String,
     pub declared_type: String,
+    /// The database refuses a NULL in it.
+    pub is_required: bool,
     pub is_binary: bool,
     /// One value for each sampled row.
     pub sample: Vec<Value>,

@@ -87,6 +87,7 @@ fn is_owner(model: &Model, at: usize) -> bool {
 /// "From" or "original" names nothing without its noun.
 fn stands_alone(model: &Model, role: &Name) -> bool {
     role.len() > 0
+        && !["ing", "ed"].iter().any(|ending| role.id().ends_with(ending))
         && !role.is_any("from|to|other|new|old|current|original|first|last|main|start|end|home")
         && !model.datasets.iter().any(|it| it.name == *role)
 }
@@ -124,11 +125,14 @@ fn in_role<'a>(model: &Model<'a>, joins: &[usize], role: &Name) -> Dataset<'a> {
         list(one, &join.to_fields),
         players.join(" UNION "),
     );
-    let full_names = roles.iter().map(|role| format!("{role} {}", one.name));
+    let full_names = roles.iter().map(|role| format!("{role} {}", one.name.one()));
     let short_names = roles.iter().filter(|role| stands_alone(model, &Name::of(role))).cloned();
     let mut dataset = Dataset {
         id: format!("{}_{}", role.id(), one.id),
-        names: short_names.chain(full_names).collect(),
+        names: match ["er", "or", "ent"].iter().any(|ending| role.id().ends_with(ending)) {
+            true => short_names.chain(full_names).collect(),
+            false => full_names.chain(short_names).collect(),
+        },
         select: Some(select),
         fields: Vec::new(),
         key: Vec::new(),
@@ -152,8 +156,10 @@ fn in_role<'a>(model: &Model<'a>, joins: &[usize], role: &Name) -> Dataset<'a> {
     for &at in &kept {
         let mut field = one.fields[at].clone();
         let own = one.own_name(&field);
-        field.names = roles.iter().map(|role| format!("{role} {own}")).collect();
-        field.names.push(format!("{role} {} {own}", one.name));
+        // "From city" would take the grammar out of "customers from city X".
+        let nouns = roles.iter().filter(|role| !["from", "to"].contains(&role.as_str()));
+        field.names = nouns.map(|role| format!("{role} {own}")).collect();
+        field.names.push(format!("{role} {} {own}", one.name.one()));
         if !has_plain_twin && one.key != [at] && one.label != Some(at) {
             field.names.push(own.to_string());
         }

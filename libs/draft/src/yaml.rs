@@ -1,6 +1,8 @@
 //! Writes the draft as a person would: a field to a line, and a comment where a choice was made.
 
-use askgraph_semantic::phrase_key::loose_key;
+use std::collections::HashSet;
+
+use askgraph_semantic::phrase_key::{loose_key, spaced};
 use askgraph_semantic::project::FieldRole;
 
 use crate::model::{Dataset, Definition, Field, Join, Model};
@@ -39,7 +41,7 @@ fn dataset(dataset: &Dataset) -> String {
                 .then(|| scalar(&dataset.table.name)),
         ),
         ("sql", dataset.select.as_deref().map(scalar)),
-        ("names", names(&dataset.id, &dataset.names)),
+        ("names", dataset_names(dataset)),
         ("key", list(key)),
         ("label", dataset.label.map(id_of)),
         ("time", dataset.time.map(id_of)),
@@ -101,9 +103,16 @@ fn present<const N: usize>(entries: [(&str, Option<String>); N]) -> Vec<String> 
     entries.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect()
 }
 
+/// Answers call a row by the first name, so it is kept although the id implies it.
+fn dataset_names(Dataset { id, names, .. }: &Dataset) -> Option<String> {
+    let mut keys = HashSet::from([String::new()]);
+    let names: Vec<_> = names.iter().filter(|name| keys.insert(loose_key(name))).collect();
+    if names == [&spaced(id)] { None } else { list(names) }
+}
+
 /// The names that say more than the id and each other.
 fn names(id: &str, names: &[String]) -> Option<String> {
-    let mut keys = std::collections::HashSet::from([loose_key(id), String::new()]);
+    let mut keys = HashSet::from([loose_key(id), String::new()]);
     list(names.iter().filter(|name| keys.insert(loose_key(name))))
 }
 

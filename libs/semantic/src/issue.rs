@@ -43,6 +43,8 @@ pub enum Gate {
     Complete,
     #[serde(rename = "RESULT-001")]
     Result,
+    #[serde(rename = "RESULT-002")]
+    Unique,
 }
 
 impl fmt::Display for Gate {

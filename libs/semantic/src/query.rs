@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::plan::Unique;
 use crate::project::{DatasetId, FieldId, Function, Hop, MetricId, Project};
 use crate::proposal::Filter;
 use crate::storage::TimeStorage;
@@ -14,6 +15,10 @@ pub enum Query {
     Aggregation(Aggregation),
     /// One row: a time field's first value, its last, and one that is not stored as assumed.
     TimeSpan { field: FieldId, storage: TimeStorage },
+    /// One row if two rows agree in what should be unique, else none.
+    Repeats(Unique),
+    /// One of a measure's values that is text and no number, if there is any.
+    NotNumber { field: FieldId },
     /// A field's distinct values.
     Values { field: FieldId, limit: usize },
     /// Those of a field's values that occur in the text, for a field with too many to list.
@@ -116,7 +121,9 @@ impl Query {
             Self::Aggregation(Aggregation { dataset, .. }) | Self::Disagreement { dataset, .. } => {
                 dataset
             }
+            Self::Repeats(unique) => unique.dataset(project),
             Self::TimeSpan { field, .. }
+            | Self::NotNumber { field }
             | Self::Values { field, .. }
             | Self::ValuesIn { field, .. } => &project[field].dataset,
         }

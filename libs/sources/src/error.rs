@@ -25,9 +25,22 @@ pub enum Fault {
     Statement,
 }
 
+const REJECTED: &str = " rejected a query: ";
+const ADVICE: &str = ". Run `askgraph check` to hold the project file against the database.";
+
 impl SourceError {
     pub(crate) fn new(fault: Fault, message: String) -> Self {
         Self { fault, message }
+    }
+
+    pub(crate) fn rejected(source: &str, cause: &str) -> Self {
+        Self::new(Fault::Statement, format!("The source `{source}`{REJECTED}{cause}{ADVICE}"))
+    }
+
+    /// The database's own words for why it rejected a statement.
+    pub fn rejection(&self) -> &str {
+        let cause = self.message.split_once(REJECTED).and_then(|it| it.1.strip_suffix(ADVICE));
+        cause.unwrap_or(&self.message)
     }
 
     pub(crate) fn unreadable(source: Option<&str>, path: &Path, cause: &dyn Display) -> Self {

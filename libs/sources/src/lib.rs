@@ -4,6 +4,7 @@
 //! reading of the schema for a draft. It never writes, and never creates a missing file.
 
 mod bare;
+mod catalog;
 mod error;
 mod probes;
 mod profile;

@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use askgraph_draft::{Column, Draft, Findings, ForeignKey, Profile, Table};
+use askgraph_draft::{Draft, Findings, Profile, Table};
 use askgraph_semantic::table::{Row, Value};
-use askgraph_sql::literal::{name, text};
+use askgraph_sql::literal::name;
 use futures_util::future::{join_all, try_join_all};
 
+use crate::catalog::is_true;
 use crate::{Database, Fault, SourceError, probes};
 
 /// A table is sampled in this many runs of rows, from its first row to its last.
@@ -68,59 +69,10 @@ impl Database {
     async fn table(&self, listed: &Row, sample_size: i64) -> Result<Table, SourceError> {
         let mut table = self.schema_of(&listed[0].to_string()).await?;
         table.is_view = is_true(&listed[1]);
-        let is_free =
-            |alias: &&str| !table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(alias));
-        let row_id = ["rowid", "_rowid_", "oid"].into_iter().find(is_free);
-        table.row_id = row_id.filter(|_| !is_true(&listed[2])).map(str::to_owned);
+        table.row_id = table.row_id.filter(|_| !is_true(&listed[2]));
         table.foreign_keys = self.foreign_keys(&table.name).await?;
         self.sample(&mut table, sample_size).await?;
         Ok(table)
-    }
-
-    /// The columns, and which of them the database keeps unique.
-    pub(crate) async fn schema_of(&self, table: &str) -> Result<Table, SourceError> {
-        let quoted = text(table);
-        let sql =
-            format!("SELECT name, type, pk FROM pragma_table_xinfo({quoted}) WHERE hidden <> 1");
-        let mut columns = self.select(&sql).await?;
-        let column = |row: &Row| Column {
-            name: row[0].to_string(),
-            declared_type: row[1].to_string(),
-            ..Column::default()
-        };
-        let mut table = Table {
-            name: table.to_owned(),
-            columns: columns.iter().map(column).collect(),
-            ..Table::default()
-        };
-        columns.retain(|row| is_true(&row[2]));
-        columns.sort_by(|left, right| left[2].cmp(&right[2]));
-        table.primary_key = cells(&columns, 0);
-        let sql = format!(
-            "SELECT list.name, part.name FROM pragma_index_list({quoted}) AS list, \
-             pragma_index_info(list.name) AS part WHERE list.\"unique\" AND NOT list.partial"
-        );
-        let indexes = self.select(&sql).await?;
-        let indexes = indexes.chunk_by(|left, right| left[0] == right[0]);
-        let on_columns = indexes.filter(|parts| parts.iter().all(|part| !part[1].is_null()));
-        table.unique = on_columns.map(|parts| cells(parts, 1)).collect();
-        table.unique.extend(Some(table.primary_key.clone()).filter(|key| !key.is_empty()));
-        Ok(table)
-    }
-
-    async fn foreign_keys(&self, table: &str) -> Result<Vec<ForeignKey>, SourceError> {
-        let sql = format!(
-            "SELECT id, \"table\", \"from\", \"to\" FROM pragma_foreign_key_list({}) \
-             ORDER BY id DESC, seq",
-            text(table)
-        );
-        let rows = self.select(&sql).await?;
-        let keys = rows.chunk_by(|left, right| left[0] == right[0]).map(|parts| ForeignKey {
-            table: parts[0][1].to_string(),
-            columns: cells(parts, 2),
-            to: cells(parts, 3),
-        });
-        Ok(keys.collect())
     }
 
     async fn sample(&self, table: &mut Table, size: i64) -> Result<(), SourceError> {
@@ -190,12 +142,4 @@ fn spread(from: &str, id: &str, ids: RangeInclusive<i64>, run_length: i64) -> St
     let runs = (runs.chain(["ORDER BY 1 DESC".into()]))
         .map(|run| format!("SELECT * FROM (SELECT {id} FROM {from} {run} LIMIT {run_length})"));
     runs.collect::<Vec<_>>().join(" UNION ALL ")
-}
-
-fn is_true(value: &Value) -> bool {
-    value.number().is_some_and(|number| number != 0.0)
-}
-
-fn cells(rows: &[Row], column: usize) -> Vec<String> {
-    rows.iter().map(|row| &row[column]).filter(|it| !it.is_null()).map(Value::to_string).collect()
 }

@@ -74,7 +74,15 @@ impl Database {
 
     /// The rows of a statement about the data's shape, which hold until the file changes.
     pub async fn fact(&self, statement: &Statement) -> Result<Arc<Vec<Row>>, SourceError> {
-        self.facts.recall(statement, self.rows(statement)).await
+        self.facts.recall(statement, self.learn(statement)).await
+    }
+
+    /// The statement's rows, from the schema alone where that settles them.
+    pub async fn learn(&self, statement: &Statement) -> Result<Vec<Row>, SourceError> {
+        match statement.repeats_in() {
+            Some(columns) if self.keeps_unique(columns).await? => Ok(Vec::new()),
+            _ => self.rows(statement).await,
+        }
     }
 
     /// The values that the statement lists. Past `most` there are too many, and it holds none.
@@ -132,12 +140,9 @@ impl Database {
                     self.timeout.as_secs_f64()
                 ),
             ),
-            (Some(SQL_ERROR | TOO_BIG), _) | (_, sqlx::Error::Decode(_)) => (
-                Fault::Statement,
-                format!(
-                    "The source `{name}` rejected a query: {cause}. Check that the project file matches the database."
-                ),
-            ),
+            (Some(SQL_ERROR | TOO_BIG), _) | (_, sqlx::Error::Decode(_)) => {
+                return SourceError::rejected(&name, &cause);
+            }
             _ => return SourceError::unreadable(self.name.as_deref(), &self.path, &cause),
         };
         SourceError::new(fault, message)

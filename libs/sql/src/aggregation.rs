@@ -39,7 +39,7 @@ pub fn select(rows: &Rows, query: &Aggregation) -> String {
     if !order.is_empty() {
         sql += &format!("\nORDER BY {}", order.join(", "));
     }
-    if !keys.is_empty() || query.listing {
+    if !keys.is_empty() || query.listing || query.limit == 0 {
         sql += &format!("\nLIMIT {}", query.limit);
     }
     sql

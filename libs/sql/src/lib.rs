@@ -19,6 +19,15 @@ use askgraph_semantic::query::Query;
 pub struct Statement {
     source: String,
     sql: String,
+    repeats_in: Option<Columns>,
+}
+
+/// Stored columns in which a statement looks for repeats.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Columns {
+    pub table: String,
+    pub names: Vec<String>,
+    pub counts_nulls: bool,
 }
 
 impl Statement {
@@ -30,6 +39,11 @@ impl Statement {
     pub fn sql(&self) -> &str {
         &self.sql
     }
+
+    /// If the database itself keeps these unique, the statement has no rows and need not run.
+    pub fn repeats_in(&self) -> Option<&Columns> {
+        self.repeats_in.as_ref()
+    }
 }
 
 pub fn render(plan: &AuthorizedPlan<'_>) -> Statement {
@@ -38,9 +52,21 @@ pub fn render(plan: &AuthorizedPlan<'_>) -> Statement {
     let sql = match query {
         Query::Aggregation(query) => aggregation::select(&rows, query),
         Query::TimeSpan { field, storage } => lookups::time_span(&rows, field, storage),
+        Query::Repeats(unique) => lookups::repeats(&rows, unique),
+        Query::NotNumber { field } => lookups::not_number(&rows, field),
         Query::Values { field, limit } => lookups::values(&rows, field, None, *limit),
         Query::ValuesIn { field, text, limit } => lookups::values(&rows, field, Some(text), *limit),
         Query::Disagreement { filters, .. } => lookups::disagreement(&rows, filters),
     };
-    Statement { source: project[rows.dataset].source.clone(), sql }
+    let dataset = &project[rows.dataset];
+    let repeats_in = match (query, &dataset.base_table) {
+        (Query::Repeats(unique), Some(table)) => {
+            let fields = unique.fields(project).into_iter();
+            let names = fields.filter_map(|id| project[id].expression.sole_column());
+            let names = names.map(str::to_owned).collect();
+            Some(Columns { table: table.clone(), names, counts_nulls: unique.counts_nulls() })
+        }
+        _ => None,
+    };
+    Statement { source: dataset.source.clone(), sql, repeats_in }
 }

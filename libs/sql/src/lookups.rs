@@ -1,5 +1,6 @@
 //! Statements that learn about the data rather than answer the question.
 
+use askgraph_semantic::plan::Unique;
 use askgraph_semantic::project::FieldId;
 use askgraph_semantic::proposal::Filter;
 use askgraph_semantic::storage::TimeStorage;
@@ -21,6 +22,25 @@ pub fn time_span(rows: &Rows, field: &FieldId, storage: &TimeStorage) -> String 
         "SELECT MIN({stored}), MAX({stored}), MIN(CASE WHEN NOT ({}) THEN {stored} END)\n{}",
         time::fits(&stored, storage),
         rows.clauses([format!("{stored} <> ''")]),
+    )
+}
+
+pub fn not_number(rows: &Rows, field: &FieldId) -> String {
+    let stored = rows.field(field);
+    // Beside a number, SQLite compares text as a number only if all of it is one.
+    let conditions =
+        [format!("trim({stored}) <> ''"), format!("{} <> {stored}", rows.number(field))];
+    let is_text = format!("typeof({stored}) = 'text'");
+    format!("SELECT {stored}\n{}\nLIMIT 1", rows.clauses([is_text].into_iter().chain(conditions)))
+}
+
+pub fn repeats(rows: &Rows, unique: &Unique) -> String {
+    let fields: Vec<_> = unique.fields(rows.project).into_iter().map(|it| rows.field(it)).collect();
+    let present = fields.iter().filter(|_| !unique.counts_nulls());
+    format!(
+        "SELECT 1\n{}\nGROUP BY {}\nHAVING COUNT(*) > 1\nLIMIT 1",
+        rows.clauses(present.map(|field| format!("{field} IS NOT NULL"))),
+        fields.join(", ")
     )
 }
 

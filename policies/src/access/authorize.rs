@@ -24,8 +24,11 @@ pub fn authorize<'a>(query: &'a Query, scope: &'a Scope<'a>) -> Result<Authorize
         && match query {
             Query::Aggregation(query) => scope.may_aggregate(query),
             Query::TimeSpan { field, .. }
+            | Query::NotNumber { field }
             | Query::Values { field, .. }
             | Query::ValuesIn { field, .. } => scope.may_use(field),
+            // It reads only what a join would, and returns no value.
+            Query::Repeats(_) => true,
             Query::Disagreement { joins, filters: (first, second), .. } => {
                 scope.may_select(joins, [first].into_iter().chain(second), &None)
             }

@@ -40,6 +40,17 @@ impl Name {
         if self.0.is_empty() { "unnamed".into() } else { self.to_string().replace(' ', "_") }
     }
 
+    /// What one of them is called. A word whose singular is in doubt stays as it is.
+    pub fn one(&self) -> String {
+        let text = self.to_string();
+        let endings =
+            [("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("s", "")];
+        let one =
+            endings.iter().find_map(|(many, one)| Some(text.strip_suffix(many)?.to_owned() + one));
+        let is_doubtful = self.ends_with_any("series|species|movies|news|statuses");
+        one.filter(|one| !is_doubtful && Self::of(one) == *self).unwrap_or(text)
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

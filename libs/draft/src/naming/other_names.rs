@@ -85,6 +85,7 @@ fn of_dataset(dataset: &Dataset, taken: &Taken) -> Vec<String> {
         let is_agent = ["er", "ers", "or", "ors"].iter().any(|it| head.id().ends_with(it));
         let is_plural = head.id().ends_with('s') && !taken.heads.contains_key(head);
         (is_agent || is_plural)
+            && !head.is_any(GENERIC)
             && taken.table_words.get(head) == Some(&1)
             && !name.has_any("in|of|to|has|by|per")
     });
@@ -92,7 +93,7 @@ fn of_dataset(dataset: &Dataset, taken: &Taken) -> Vec<String> {
     let others = [stem.clone()].into_iter().chain(others);
     let others = others.filter(|other| other.len() > 0 && !taken.tables.contains(other));
     let written = as_written(&dataset.table.name, name);
-    others.map(|it| it.to_string()).chain(written).collect()
+    [name.one()].into_iter().chain(others.map(|it| it.to_string())).chain(written).collect()
 }
 
 /// The identifier's own words, unless a prefix that nobody says was dropped from them.

@@ -3,6 +3,7 @@
 mod absence;
 mod planner;
 mod reach;
+mod unique;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +18,7 @@ use crate::query::{Aggregation, Key, Purpose, Query, Sort};
 use crate::say;
 use crate::storage::TimeStorage;
 use planner::Planner;
+pub use unique::Unique;
 
 /// Rows fetched past a ranking's cut, to see which of them tie with the last one kept.
 const TIE_MARGIN: usize = 100;
@@ -28,6 +30,9 @@ pub struct Plan {
     /// The time fields that the aggregations rely on.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub time_fields: BTreeMap<FieldId, TimeStorage>,
+    /// A repeat in any of these would make a number wrong.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unique: Vec<Unique>,
     /// How to compute each of the contract's measures, then each of its extras for each measure.
     pub formulas: Vec<Formula<Slot>>,
 }
@@ -100,17 +105,19 @@ impl Plan {
         {
             cut_in_the_source(only, contract, &formulas, describer.project);
         }
-        Ok(Self { aggregations, time_fields, formulas })
+        let unique = unique::relied_on(&aggregations, &contract.groups, describer.project);
+        Ok(Self { aggregations, time_fields, unique, formulas })
     }
 
-    /// The aggregations, then a look at each time field.
+    /// The aggregations, then a look at each time field, then a search for repeats in each key.
     pub fn queries(&self) -> impl Iterator<Item = Query> {
         let spans = self
             .time_fields
             .clone()
             .into_iter()
             .map(|(field, storage)| Query::TimeSpan { field, storage });
-        self.aggregations.iter().cloned().map(Query::Aggregation).chain(spans)
+        let repeats = self.unique.iter().cloned().map(Query::Repeats);
+        self.aggregations.iter().cloned().map(Query::Aggregation).chain(spans).chain(repeats)
     }
 }
 

@@ -1,0 +1,158 @@
+//! Tests a project against its sources, with the queries that questions would use.
+
+mod datasets;
+mod definitions;
+mod joins;
+
+use askgraph_policies::{Caller, Scope, authorize};
+use askgraph_semantic::describe::Describer;
+use askgraph_semantic::language::Language;
+use askgraph_semantic::project::{DatasetId, Project};
+use askgraph_semantic::query::{Aggregated, Aggregation, Query};
+use askgraph_semantic::table::Row;
+use askgraph_sources::{Fault, SourceError, Sources};
+use askgraph_sql::render;
+use futures_util::{StreamExt, stream};
+use serde::Serialize;
+
+use crate::{Agent, AgentError, ProjectChoice};
+
+/// Queries that wait for a connection would run into the time limit.
+const AT_ONCE: usize = 4;
+
+#[derive(Debug, Serialize)]
+pub struct CheckReport {
+    /// No finding is an error.
+    pub ok: bool,
+    pub findings: Vec<Finding>,
+    pub datasets: usize,
+    pub fields: usize,
+    pub joins: usize,
+    pub metrics: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub severity: Severity,
+    /// An id from the project file, or a join's two sides.
+    pub subject: String,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// Questions that touch it fail, are refused, or get a wrong number.
+    Error,
+    Warning,
+}
+
+impl Agent {
+    pub async fn check(&self, choice: &ProjectChoice) -> Result<CheckReport, AgentError> {
+        let open = self.project(choice).await?;
+        let project = &*open.project;
+        let checker = &Checker { project, sources: &open.sources };
+        for dataset in project.datasets.values() {
+            open.sources.open(&dataset.source)?;
+        }
+        let mut findings = each(project.datasets.keys(), |id| checker.columns(id)).await;
+        // What rests on a missing column would only echo it.
+        if findings.is_empty() {
+            findings.extend(each(project.datasets.keys(), |id| checker.key(id)).await);
+            findings.extend(each(project.fields.keys(), |id| checker.values(id)).await);
+            findings.extend(each(0..project.joins.len(), |at| checker.join(at)).await);
+            findings.extend(each(project.metrics.keys(), |id| checker.metric(id)).await);
+            findings.extend(each(project.filters.keys(), |id| checker.filter(id)).await);
+            findings.extend(each(project.users.keys(), |name| checker.user(name)).await);
+        }
+        findings.sort_by_key(|finding| finding.severity != Severity::Error);
+        Ok(CheckReport {
+            ok: findings.iter().all(|finding| finding.severity != Severity::Error),
+            findings,
+            datasets: project.datasets.len(),
+            fields: project.fields.len(),
+            joins: project.joins.len(),
+            metrics: project.metrics.len(),
+        })
+    }
+}
+
+async fn each<T, Found: IntoIterator<Item = Finding>, Test: Future<Output = Found>>(
+    items: impl Iterator<Item = T>,
+    test: impl FnMut(T) -> Test,
+) -> Vec<Finding> {
+    stream::iter(items).map(test).buffered(AT_ONCE).flat_map(stream::iter).collect().await
+}
+
+/// What is wrong, before it is known with what.
+struct Problem(Severity, String);
+
+type Tested<T = ()> = Result<T, Problem>;
+
+fn error<T>(message: String) -> Tested<T> {
+    Err(Problem(Severity::Error, message))
+}
+
+fn warning(message: String) -> Tested {
+    Err(Problem(Severity::Warning, message))
+}
+
+fn about<T>(subject: &impl ToString, tested: Tested<T>) -> Option<Finding> {
+    let Problem(severity, message) = tested.err()?;
+    Some(Finding { severity, subject: subject.to_string(), message })
+}
+
+struct Checker<'a> {
+    project: &'a Project,
+    sources: &'a Sources,
+}
+
+impl Checker<'_> {
+    fn describer(&self) -> Describer<'_> {
+        Describer { project: self.project, language: Language::English }
+    }
+
+    async fn run(&self, query: Query) -> Tested<Vec<Row>> {
+        self.run_as(&Caller::Owner, query).await
+    }
+
+    async fn run_as(&self, caller: &Caller, query: Query) -> Tested<Vec<Row>> {
+        let scope = Scope::of(caller, self.project, Language::English);
+        let statement = scope.and_then(|scope| Ok(render(&authorize(&query, &scope)?)));
+        let statement = statement.or_else(|issue| error(issue.message))?;
+        let rows = async { self.sources.open(statement.source())?.learn(&statement).await };
+        rows.await.or_else(|failure: SourceError| match failure.fault {
+            Fault::Statement => error(format!("It does not run: {}.", failure.rejection())),
+            _ => error(failure.message),
+        })
+    }
+
+    /// The one number that an aggregation with no groups gives.
+    async fn count(&self, query: Aggregation) -> Tested<u64> {
+        let rows = self.run(Query::Aggregation(query)).await?;
+        Ok(rows.concat().first().and_then(|count| count.number()).unwrap_or_default() as u64)
+    }
+
+    /// Has the source read a query's SQL, and none of its rows.
+    async fn compile(&self, caller: &Caller, query: Aggregation) -> Tested {
+        self.run_as(caller, Query::Aggregation(Aggregation { limit: 0, ..query })).await.map(drop)
+    }
+}
+
+fn counting(dataset: &DatasetId) -> Aggregation {
+    Aggregation {
+        dataset: dataset.clone(),
+        joins: Vec::new(),
+        keys: Vec::new(),
+        aggregates: vec![Aggregated::Rows],
+        filters: Vec::new(),
+        conditions_of: Vec::new(),
+        time: None,
+        without: None,
+        closing: false,
+        listing: false,
+        purpose: Default::default(),
+        order: Vec::new(),
+        limit: 1,
+    }
+}
