@@ -1,9 +1,13 @@
 mod answers;
+mod check;
 mod clarification;
 mod dates;
 mod declines;
+mod definitions;
+mod drafts;
 mod fixture;
 mod follow_ups;
+mod keys;
 mod limits;
 mod policies;
 mod properties;

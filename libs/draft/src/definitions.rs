@@ -25,7 +25,7 @@ pub fn add(model: &mut Model) {
         for field in &dataset.fields {
             let reference = || format!("{}.{}", quoted(&dataset.id), quoted(&field.id));
             // The name must not take "total amount" away from another dataset's field.
-            let is_alone = endings[&field.name] == 1 && !field.name.has_any("total");
+            let is_alone = endings.get(&field.name) == Some(&1) && !field.name.has_any("total");
             let is_balance = is_balance(dataset, field);
             if is_balance || is_alone && is_additive(dataset, field) {
                 let (sql, total) = (format!("SUM({})", reference()), format!("total_{}", field.id));

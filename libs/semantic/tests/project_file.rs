@@ -1,6 +1,6 @@
 //! A mistake in a project file is reported with its line and the nearest valid name.
 
-use askgraph_semantic::project::{FieldId, Project};
+use askgraph_semantic::project::{DatasetId, FieldId, MetricId, Project};
 
 const PROJECT: &str = r#"sources:
   db: sqlite:db.sqlite
@@ -92,6 +92,10 @@ fn what_could_give_a_wrong_number_is_a_mistake() {
         ("spend > 0", "spend > 0; DROP TABLE visits", "is not valid SQL"),
         ("spend > 0", "spend > AVG(spend)", "spans many rows"),
         ("key: [visit_id]", "sql: DELETE FROM visits", "exactly one SELECT"),
+        ("spend > 0", "DATE_DIFF(day, day) > 0", "line 15: `DATE_DIFF("),
+        ("spend > 0", "DATE_DIFF('dy', day, day) > 0", "the nearest valid name is `day`"),
+        ("spend > 0", "PARSE_DATE(day, 'DD/MM') > 0", "is no date layout"),
+        ("timezone: Europe/Oslo", "fiscal_year: {first_month: 13}", "line 3: `13` is no month"),
         ("  mean:", "  takings:", "line 25: duplicate"),
     ] {
         let message = mistake(right, wrong);
@@ -104,4 +108,56 @@ fn several_mistakes_are_reported_at_once() {
     let broken = PROJECT.replace("label: name", "label: nam").replace("time: day", "time: date");
     let lines: Vec<_> = Project::parse(&broken).unwrap_err().0.iter().map(|it| it.line).collect();
     assert_eq!(lines, [Some(7), Some(14)]);
+}
+
+#[test]
+fn factors_are_held_against_the_formulas() {
+    let metrics = "metrics:
+  tickets: {expr: COUNT(visits.visit_id)}
+  spends: {expr: COUNT(visits.spend)}
+  typical: {expr: AVG(visits.spend)}
+  cents: {expr: mean * 100}
+  large: {expr: COUNT(visits.visit_id), where: visits.spend > 9}
+  takings: {factors: [FACTORS], expr";
+    let load = |factors| {
+        let text =
+            PROJECT.replace("metrics:\n  takings: {expr", &metrics.replace("FACTORS", factors));
+        let project = Project::parse(&text).map_err(|error| error.to_string())?;
+        Ok::<_, String>(project[&MetricId::new("takings")].factors.as_ref().unwrap().proven)
+    };
+    assert_eq!(load("tickets, mean"), Ok(true));
+    assert_eq!(load("spends, typical"), Ok(true));
+    assert_eq!(load("tickets, typical"), Ok(false));
+    assert_eq!(load("large, mean"), Ok(false));
+    for (factors, cause) in [
+        ("tickets, cents", "line 29: `tickets * cents` does not come to `takings`"),
+        ("tickets, maen", "the nearest valid name is `mean`"),
+        ("takings, mean", "two or more other metrics"),
+    ] {
+        assert!(load(factors).unwrap_err().contains(cause), "{factors}");
+    }
+}
+
+#[test]
+fn words_pick_a_role_by_its_name_or_as_declared() {
+    let project = Project::parse(
+        "sources: {db: 'sqlite:db'}
+datasets:
+  trips: {fields: {source_id: , end_id: , via_id: , fromDepot: , 目的地: , days_to_go: }}
+  starts: &stop {fields: {id: , town: }}
+  destinations: *stop
+  breaks: *stop
+joins:
+  - {from: trips.source_id, to: starts.id}
+  - {from: trips.end_id, to: destinations.id}
+  - {from: trips.via_id, to: breaks.id, words: [via, by way of]}",
+    )
+    .unwrap();
+    let picked = |phrase| {
+        let picks = |id: &&FieldId| project.picks(phrase, &DatasetId::new("trips"), id);
+        project.fields.keys().filter(picks).map(FieldId::as_str).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(picked("Departing"), "trips.source_id trips.fromDepot starts.id starts.town");
+    assert_eq!(picked("到"), "trips.end_id trips.目的地 destinations.id destinations.town");
+    assert_eq!(picked("by way of"), "trips.via_id breaks.id breaks.town");
 }

@@ -1,7 +1,7 @@
 //! The words that pick one of two fields holding the same values: "from Oslo", "to Oslo".
 
 use super::{DatasetId, FieldId, Project};
-use crate::phrase_key::{exact_key_of, spaced};
+use crate::phrase_key::{exact_key_of, singular, spaced};
 use crate::text::tokenize;
 
 /// A part of an id, and the words that pick a role so named.
@@ -18,11 +18,10 @@ const IMPLIED: [(&str, &str); 2] = [
 
 fn implied_by(id: &str) -> impl Iterator<Item = &'static str> + use<> {
     let id = spaced(id).to_lowercase();
-    let holds = |part: &str| match part.is_ascii() {
-        // "To" within a name, as in `days_to_ship`, is no role.
-        true => id.split(' ').next() == Some(part) || id.split(' ').next_back() == Some(part),
-        false => id.contains(part),
-    };
+    // "To" within a name, as in `days_to_ship`, is no role.
+    let ends = [id.split(' ').next(), id.split(' ').next_back()].map(|it| it.map(singular));
+    let holds =
+        |part: &str| ends.contains(&Some(singular(part))) || !part.is_ascii() && id.contains(part);
     let role = IMPLIED.into_iter().find(|(parts, _)| parts.split('|').any(holds));
     role.into_iter().flat_map(|(_, words)| words.split('|'))
 }

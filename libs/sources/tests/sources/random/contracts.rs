@@ -6,7 +6,7 @@ use askgraph_semantic::proposal::{
     TextMatch, Threshold,
 };
 use askgraph_semantic::table::Value;
-use askgraph_semantic::time::{Grain, Window};
+use askgraph_semantic::time::{Fiscal, Grain, NamedFor, Window};
 use fastrand::Rng;
 
 use super::schema::{Schema, chance, pick};
@@ -23,7 +23,12 @@ pub fn random(schema: &Schema, rng: &mut Rng) -> Vec<Binding> {
     let mut dice = Dice { schema, rng, base };
     let is_list = dice.chance(15);
     let mut groups: Vec<_> = (0..dice.rng.usize(..3)).map(|_| dice.group()).collect();
-    let grains = [Grain::Day, Grain::Week, Grain::Month, Grain::Month, Grain::Quarter, Grain::Year];
+    let named_for = pick(dice.rng, &[NamedFor::Start, NamedFor::End]);
+    let fiscal = Fiscal { first_month: dice.rng.i8(1..=12), named_for };
+    let calendar =
+        [Grain::Day, Grain::Week, Grain::Month, Grain::Month, Grain::Quarter, Grain::Year];
+    let grains =
+        [&calendar[..], &[Grain::FiscalQuarter(fiscal), Grain::FiscalYear(fiscal)]].concat();
     let has_grain = dice.chance(35);
     groups.extend(has_grain.then(|| Group::Time(pick(dice.rng, &grains))));
     let count = if dice.chance(8) { 0 } else { dice.rng.usize(1..3) };

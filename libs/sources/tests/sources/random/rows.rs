@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use askgraph_semantic::proposal::{Condition, Filter, Test, TextMatch};
 use askgraph_semantic::table::Value;
-use askgraph_semantic::time::{Grain, Window};
+use askgraph_semantic::time::{Grain, NamedFor, Window};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
@@ -142,6 +142,14 @@ pub fn label(day: Option<Date>, grain: Grain) -> Value {
         Grain::Month => day.to_string()[..7].to_owned(),
         Grain::Quarter => format!("{}-Q{}", day.year(), (day.month() + 2) / 3),
         Grain::Year => day.year().to_string(),
+        Grain::FiscalQuarter(fiscal) | Grain::FiscalYear(fiscal) => {
+            let began = day.year() - i16::from(day.month() < fiscal.first_month);
+            let ends_later = fiscal.named_for == NamedFor::End && fiscal.first_month > 1;
+            let quarter =
+                format!("-Q{}", (day.month() - fiscal.first_month).rem_euclid(12) / 3 + 1);
+            let quarter = if grain == Grain::FiscalYear(fiscal) { "" } else { &quarter };
+            format!("FY{}{quarter}", began + i16::from(ends_later))
+        }
     })
 }
 
@@ -150,7 +158,7 @@ pub fn later(day: Date, grain: Grain, units: i32) -> Date {
         Grain::Day => units.days(),
         Grain::Week => units.weeks(),
         Grain::Month => units.months(),
-        Grain::Quarter => (3 * units).months(),
-        Grain::Year => units.years(),
+        Grain::Quarter | Grain::FiscalQuarter(_) => (3 * units).months(),
+        Grain::Year | Grain::FiscalYear(_) => units.years(),
     }
 }
