@@ -50,7 +50,7 @@ impl Agent {
         let created = folder.recursive(true).create(home).and_then(|()| home.canonicalize());
         let home = created.map_err(|cause| AgentError::Home { path: home.to_owned(), cause })?;
         let store = Store::open(home.join("runs.sqlite")).await?;
-        Ok(Self { home, store, workflow: workflow(), projects: projects::Projects::default() })
+        Ok(Self { projects: projects::Projects::new(&home), home, store, workflow: workflow() })
     }
 
     /// Waits for the runs in progress, then closes the store.

@@ -34,8 +34,11 @@ pub(crate) struct OpenProject {
     pub location: Attachment,
 }
 
-#[derive(Default)]
-pub(crate) struct Projects(Mutex<HashMap<PathBuf, Arc<OpenProject>>>);
+pub(crate) struct Projects {
+    open: Mutex<HashMap<PathBuf, Arc<OpenProject>>>,
+    /// Where value indexes and other facts about the sources are kept.
+    facts: PathBuf,
+}
 
 impl Agent {
     /// Reads and checks the project now, so that a mistake shows before the first question.
@@ -88,22 +91,27 @@ impl Agent {
 }
 
 impl Projects {
+    pub fn new(home: &Path) -> Self {
+        Self { open: Mutex::default(), facts: home.join("facts") }
+    }
+
     pub fn is_open(&self, location: &Path) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(location)
+        self.open.lock().unwrap_or_else(PoisonError::into_inner).contains_key(location)
     }
 
     fn open(&self, path: &Path) -> Result<Arc<OpenProject>, AgentError> {
         let unreadable = |cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause };
         let location = std::path::absolute(path).map_err(unreadable)?;
-        let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(project) = open.get(&location) {
             return Ok(project.clone());
         }
         let text = read(&location).map_err(unreadable)?;
         let project = Project::parse(&text)
             .map_err(|mistakes| AgentError::ProjectInvalid { path: path.to_owned(), mistakes })?;
+        let sources = Sources::of(&project, location.parent().unwrap_or(&location))?;
         let project = Arc::new(OpenProject {
-            sources: Arc::new(Sources::of(&project, location.parent().unwrap_or(&location))?),
+            sources: Arc::new(sources.kept_in(&self.facts, &location, text.as_bytes())),
             project: Arc::new(project),
             text: Attachment::new(text),
             location: Attachment::new(location.to_string_lossy().as_bytes()),

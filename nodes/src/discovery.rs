@@ -6,9 +6,9 @@ use std::sync::Arc;
 use askgraph_policies::{Scope, authorize};
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::FieldId;
-use askgraph_semantic::query::Query;
+use askgraph_semantic::query::{Query, Search};
 use askgraph_semantic::resolver::{Discovered, Resolver, ValueIndex};
-use askgraph_sources::{Database, Fault, SourceError};
+use askgraph_sources::{Database, Fault, MOST_LISTED, SourceError};
 use askgraph_sql::{Statement, render};
 use askgraph_state::{GraphState, Update};
 use futures_util::future::try_join_all;
@@ -16,8 +16,8 @@ use futures_util::future::try_join_all;
 use crate::setting::{Context, Step, counted, given, refuse, source_failed};
 use crate::{Env, World};
 
-/// A field with more values than this is searched in the source instead of being listed.
-const MOST_LISTED: usize = 50_000;
+/// Of a field that is searched, no more values than this are taken at once.
+const MOST_FOUND: usize = 5_000;
 
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let fields = &given(&state.reading, "reading")?.lookups;
@@ -36,7 +36,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     }
     let (resolver, request) = (env.resolver(state)?, (&state.question, fields, scope.row_rules()));
     let search = |world: Arc<World>| async move {
-        Search::new(&world, env, scope, fields)?.run(&resolver, fields).await
+        Lookups::new(&world, env, scope, fields)?.run(&resolver, fields).await
     };
     Ok(match context.effect("values", &request, search).await? {
         Ok(found) => Update { note: note(&found), discovered: Some(found), ..Update::default() },
@@ -65,12 +65,19 @@ fn note(found: &Discovered) -> String {
     format!("found {note}")
 }
 
-struct Search<'a> {
+fn by_field<'a>(
+    fields: &'a [FieldId],
+    indexes: &'a [Arc<ValueIndex>],
+) -> Vec<(&'a FieldId, &'a ValueIndex)> {
+    fields.iter().zip(indexes.iter().map(Arc::as_ref)).collect()
+}
+
+struct Lookups<'a> {
     scope: Scope<'a>,
     databases: HashMap<&'a str, Arc<Database>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Lookups<'a> {
     fn new(
         world: &World,
         env: &'a Env,
@@ -92,9 +99,16 @@ impl<'a> Search<'a> {
         resolver: &Resolver<'_>,
         fields: &[FieldId],
     ) -> Result<Discovered, SourceError> {
-        let indexes = try_join_all(fields.iter().map(|field| self.values(resolver, field))).await?;
-        let indexes: Vec<_> = fields.iter().zip(indexes.iter().map(Arc::as_ref)).collect();
-        let hits = resolver.hits(&indexes);
+        let mut found = try_join_all(fields.iter().map(|it| self.values(resolver, it))).await?;
+        let mut hits = resolver.hits(&by_field(fields, &found));
+        if found.iter().any(|index| !index.is_whole())
+            && let Some(search) = resolver.wider_search(&hits)
+        {
+            let wider = fields.iter().zip(found).map(|(field, it)| self.wider(field, it, &search));
+            found = try_join_all(wider).await?;
+            hits = resolver.hits(&by_field(fields, &found));
+        }
+        let indexes = by_field(fields, &found);
         let checks = resolver.agreement_checks(&hits).into_iter().map(|check| async move {
             // A check across a dataset that the role lacks settles nothing.
             let Ok((database, statement)) = self.statement(&check.query) else { return Ok(None) };
@@ -121,19 +135,36 @@ impl<'a> Search<'a> {
         resolver: &Resolver<'_>,
         field: &FieldId,
     ) -> Result<Arc<ValueIndex>, SourceError> {
-        let (database, statement) =
-            self.statement(&Query::Values { field: field.clone(), limit: MOST_LISTED + 1 })?;
-        let listed = database.index(&statement, MOST_LISTED).await?;
-        if listed.among() <= MOST_LISTED {
-            return Ok(listed);
+        let (database, listing) = self.statement(&listing(field))?;
+        let filled = |limit| Ok(self.statement(&Query::Filled { field: field.clone(), limit })?.1);
+        let index = database.index(&listing, filled).await?;
+        match index.is_whole() {
+            true => Ok(index),
+            false => self.extended(&index, &searching(field, resolver.search(field))).await,
         }
-        let search = Query::ValuesIn {
-            field: field.clone(),
-            text: resolver.search_text(field),
-            limit: MOST_LISTED,
-        };
-        let occurring = database.rows(&self.statement(&search)?.1).await?;
-        Ok(Arc::new(ValueIndex::new(occurring.into_iter().flatten(), listed.among())))
+    }
+
+    /// The slower look, for a word that is misspelt, or spelt in another way than it is stored.
+    async fn wider(
+        &self,
+        field: &FieldId,
+        index: Arc<ValueIndex>,
+        search: &Search,
+    ) -> Result<Arc<ValueIndex>, SourceError> {
+        match index.among() {
+            _ if index.is_whole() => Ok(index),
+            ..=MOST_LISTED => self.extended(&index, &listing(field)).await,
+            _ => self.extended(&index, &searching(field, search.clone())).await,
+        }
+    }
+
+    async fn extended(
+        &self,
+        index: &ValueIndex,
+        query: &Query,
+    ) -> Result<Arc<ValueIndex>, SourceError> {
+        let (database, statement) = self.statement(query)?;
+        Ok(Arc::new(index.with(database.values(&statement).await?)))
     }
 
     fn statement(&self, query: &Query) -> Result<(&Database, Statement), SourceError> {
@@ -142,4 +173,12 @@ impl<'a> Search<'a> {
         let statement = render(&authorize(query, &self.scope).map_err(refused)?);
         Ok((&self.databases[statement.source()], statement))
     }
+}
+
+fn listing(field: &FieldId) -> Query {
+    Query::Values { field: field.clone(), limit: MOST_LISTED + 1 }
+}
+
+fn searching(field: &FieldId, search: Search) -> Query {
+    Query::ValuesIn { field: field.clone(), search, limit: MOST_FOUND }
 }

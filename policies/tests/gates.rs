@@ -27,7 +27,7 @@ const PERIOD: usize = 4;
 fn issues(tamper: impl FnOnce(&mut Vec<Entry>)) -> Vec<(Gate, String)> {
     let project = Project::parse(PROJECT).unwrap();
     let resolver = Resolver::new(&project, QUESTION, "2024-05-01".parse().unwrap());
-    let towns = ValueIndex::new([Value::Text("Oldtown".into())], 1);
+    let towns = ValueIndex::whole(vec![Value::Text("Oldtown".into())]);
     let hits = resolver.hits(&[(&FieldId::new("visits.town"), &towns)]);
     let found = Discovered { hits, ..Discovered::default() };
     let mut proposal = resolver.propose(&found).unwrap();

@@ -59,11 +59,6 @@ async fn a_tie_is_broken_by_label_despite_rounding_noise() {
 }
 
 #[tokio::test]
-async fn a_field_too_large_to_list_is_searched_in_the_source() {
-    items(50_100, "{}").await.check(&[("weight of Item 50099", "50099")]).await;
-}
-
-#[tokio::test]
 async fn a_query_that_runs_too_long_is_stopped() {
     let items = items(1, "{timeout_seconds: 0.2}").await;
     let reply = items.ask("forever").await;

@@ -14,3 +14,4 @@ mod properties;
 mod runs;
 mod sentences;
 mod sources;
+mod values;

@@ -6,6 +6,7 @@ use crate::plan::Unique;
 use crate::project::{DatasetId, FieldId, Function, Hop, MetricId, Project};
 use crate::proposal::Filter;
 use crate::storage::TimeStorage;
+use crate::table::Value;
 use crate::time::{Grain, Window};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,10 +22,23 @@ pub enum Query {
     NotNumber { field: FieldId },
     /// A field's distinct values.
     Values { field: FieldId, limit: usize },
-    /// Those of a field's values that occur in the text, for a field with too many to list.
-    ValuesIn { field: FieldId, text: String, limit: usize },
+    /// Some of a field's values, where it has too many to list.
+    ValuesIn { field: FieldId, search: Search, limit: usize },
+    /// One row: how many rows have a value in the field, counted up to the limit.
+    Filled { field: FieldId, limit: usize },
     /// One row if the filters differ on any row, else none. One alone is held against "never".
     Disagreement { dataset: DatasetId, joins: Vec<Hop>, filters: (Filter, Option<Filter>) },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Search {
+    /// The values that occur in this text, in any letter case.
+    Within(String),
+    /// These very values, which an index on the column finds at once.
+    OneOf(Vec<Value>),
+    /// The values that one slip of the hand could turn into one of these.
+    Near(Vec<String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,8 +138,25 @@ impl Query {
             Self::Repeats(unique) => unique.dataset(project),
             Self::TimeSpan { field, .. }
             | Self::NotNumber { field }
+            | Self::Filled { field, .. }
             | Self::Values { field, .. }
             | Self::ValuesIn { field, .. } => &project[field].dataset,
+        }
+    }
+
+    /// The fields whose values a lookup gives away.
+    pub fn looked_up<'a>(&'a self, project: &'a Project) -> Vec<&'a FieldId> {
+        match self {
+            Self::TimeSpan { field, .. }
+            | Self::NotNumber { field }
+            | Self::Values { field, .. }
+            | Self::ValuesIn { field, .. } => vec![field],
+            Self::Disagreement { filters: (first, second), .. } => [first]
+                .into_iter()
+                .chain(second)
+                .flat_map(|it| it.condition.fields(project))
+                .collect(),
+            Self::Aggregation(_) | Self::Repeats(_) | Self::Filled { .. } => Vec::new(),
         }
     }
 

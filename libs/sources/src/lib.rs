@@ -6,8 +6,10 @@
 mod bare;
 mod catalog;
 mod error;
+mod memory;
 mod probes;
 mod profile;
+mod shelf;
 mod sqlite;
 mod version;
 
@@ -17,9 +19,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use askgraph_semantic::project::Project;
+use askgraph_semantic::resolver::ValueIndex;
 
 pub use bare::BareDatabase;
 pub use error::{Fault, SourceError};
+pub use memory::MOST_LISTED;
+use shelf::Place;
 pub use sqlite::Database;
 use version::Version;
 
@@ -31,6 +36,7 @@ pub struct Sources {
 struct File {
     path: PathBuf,
     timeout: Duration,
+    place: Option<Place>,
     open: Mutex<Option<(Version, Arc<Database>)>>,
 }
 
@@ -40,9 +46,20 @@ impl Sources {
         let timeout = Duration::from_secs_f64(project.limits.timeout_seconds);
         let files = project.sources.iter().map(|(name, address)| {
             let path = folder.join(sqlite_path(name, address)?);
-            Ok((name.clone(), File { path, timeout, open: Mutex::default() }))
+            Ok((name.clone(), File { path, timeout, place: None, open: Mutex::default() }))
         });
         Ok(Self { files: files.collect::<Result<_, _>>()? })
+    }
+
+    /// Keeps value indexes and other facts under `folder`, for the project at `location`. They are
+    /// dropped when its text changes, since it may by then hide what they hold.
+    pub fn kept_in(mut self, folder: &Path, location: &Path, text: &[u8]) -> Self {
+        let edition = (blake3::hash(text).to_string(), ValueIndex::edition());
+        for (name, file) in &mut self.files {
+            let source = (location.to_string_lossy(), name, file.path.to_string_lossy());
+            file.place = Some(Place::new(folder, &source, &edition));
+        }
+        self
     }
 
     /// The source as it is now. A file that changed, or was replaced, is opened anew, and what
@@ -57,8 +74,11 @@ impl Sources {
         if let Some((_, database)) = open.as_ref().filter(|(known, _)| *known == version) {
             return Ok(database.clone());
         }
-        let database = Arc::new(Database::new(Some(name), &file.path, file.timeout));
-        *open = version.is_settled().then(|| (version, database.clone()));
+        let mut database = Database::new(Some(name), &file.path, file.timeout);
+        let settled = version.is_settled().then(|| format!("{version:?}"));
+        database.memory.shelf = file.place.as_ref().and_then(|place| place.shelf(settled.clone()));
+        let database = Arc::new(database);
+        *open = settled.map(|_| (version, database.clone()));
         Ok(database)
     }
 }

@@ -1,24 +1,21 @@
 //! One version of a SQLite file: its connections, and what has been learned about its data.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use askgraph_semantic::resolver::ValueIndex;
 use askgraph_semantic::table::{Row, Value};
 use askgraph_sql::Statement;
 use futures_util::TryStreamExt;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
 use sqlx::{AssertSqlSafe, ConnectOptions, Row as _, SqlitePool, TypeInfo, ValueRef};
-use tokio::sync::OnceCell;
 
+use crate::memory::Memory;
 use crate::{Fault, SourceError};
 
 const CONNECTIONS: u32 = 8;
+const ROWS_IN_FLIGHT: usize = 1_024;
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 const STEPS_BETWEEN_CLOCK_CHECKS: i32 = 20_000;
-const MOST_REMEMBERED: usize = 20_000;
 
 pub struct Database {
     /// `None` where no project names it.
@@ -26,12 +23,8 @@ pub struct Database {
     path: PathBuf,
     timeout: Duration,
     pool: SqlitePool,
-    indexes: Memory<ValueIndex>,
-    facts: Memory<Vec<Row>>,
+    pub(crate) memory: Memory,
 }
-
-/// Results by statement. Callers that want the same one at once share one query.
-struct Memory<T>(Mutex<HashMap<String, Arc<OnceCell<Arc<T>>>>>);
 
 impl Database {
     pub(crate) fn new(name: Option<&str>, path: &Path, timeout: Duration) -> Self {
@@ -39,6 +32,7 @@ impl Database {
             .filename(path)
             .read_only(true)
             .busy_timeout(LOCK_WAIT.min(timeout))
+            .row_buffer_size(ROWS_IN_FLIGHT)
             .disable_statement_logging();
         let pool = SqlitePoolOptions::new()
             .max_connections(CONNECTIONS)
@@ -47,8 +41,8 @@ impl Database {
             .idle_timeout(None)
             .max_lifetime(None)
             .connect_lazy_with(options);
-        let (indexes, facts) = (Memory(Mutex::default()), Memory(Mutex::default()));
-        Self { name: name.map(str::to_owned), path: path.to_owned(), timeout, pool, indexes, facts }
+        let memory = Memory::default();
+        Self { name: name.map(str::to_owned), path: path.to_owned(), timeout, pool, memory }
     }
 
     /// Runs the statement now. Answers are never served from memory.
@@ -72,31 +66,12 @@ impl Database {
         self.fetch(sql, timeout).await.map_err(|error| self.explain(&error))
     }
 
-    /// The rows of a statement about the data's shape, which hold until the file changes.
-    pub async fn fact(&self, statement: &Statement) -> Result<Arc<Vec<Row>>, SourceError> {
-        self.facts.recall(statement, self.learn(statement)).await
-    }
-
     /// The statement's rows, from the schema alone where that settles them.
     pub async fn learn(&self, statement: &Statement) -> Result<Vec<Row>, SourceError> {
         match statement.repeats_in() {
             Some(columns) if self.keeps_unique(columns).await? => Ok(Vec::new()),
             _ => self.rows(statement).await,
         }
-    }
-
-    /// The values that the statement lists. Past `most` there are too many, and it holds none.
-    pub async fn index(
-        &self,
-        statement: &Statement,
-        most: usize,
-    ) -> Result<Arc<ValueIndex>, SourceError> {
-        let build = async {
-            let rows = self.rows(statement).await?;
-            let among = rows.len();
-            Ok(ValueIndex::new(rows.into_iter().flatten().filter(|_| among <= most), among))
-        };
-        self.indexes.recall(statement, build).await
     }
 
     async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, sqlx::Error> {
@@ -146,26 +121,6 @@ impl Database {
             _ => return SourceError::unreadable(self.name.as_deref(), &self.path, &cause),
         };
         SourceError::new(fault, message)
-    }
-}
-
-impl<T> Memory<T> {
-    async fn recall(
-        &self,
-        statement: &Statement,
-        learn: impl Future<Output = Result<T, SourceError>>,
-    ) -> Result<Arc<T>, SourceError> {
-        let slot = {
-            let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            if slots.len() >= MOST_REMEMBERED {
-                slots.clear();
-            }
-            match slots.get(statement.sql()) {
-                Some(slot) => slot.clone(),
-                None => slots.entry(statement.sql().to_owned()).or_default().clone(),
-            }
-        };
-        slot.get_or_try_init(|| async { learn.await.map(Arc::new) }).await.cloned()
     }
 }
 

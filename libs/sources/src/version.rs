@@ -19,6 +19,8 @@ struct Stamp {
     bytes: u64,
     modified: SystemTime,
     created: Option<SystemTime>,
+    /// A copy that keeps its size and its time still differs in this.
+    identity: Option<(u64, i64, i64)>,
 }
 
 impl Version {
@@ -29,7 +31,9 @@ impl Version {
         log.push("-wal");
         Ok(Self {
             file: Stamp::of(path)?,
-            log: Stamp::of(log.as_ref()).ok().filter(|log| log.bytes > 0),
+            // Whoever opens the log may reset its owner, which counts as a change to the file.
+            log: (Stamp::of(log.as_ref()).ok().filter(|log| log.bytes > 0))
+                .map(|log| Stamp { identity: None, ..log }),
         })
     }
 
@@ -42,7 +46,15 @@ impl Version {
 impl Stamp {
     fn of(path: &Path) -> io::Result<Self> {
         let metadata = fs::metadata(path)?;
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            Some((metadata.ino(), metadata.ctime(), metadata.ctime_nsec()))
+        };
+        #[cfg(not(unix))]
+        let identity = None;
         Ok(Self {
+            identity,
             bytes: metadata.len(),
             modified: metadata.modified()?,
             created: metadata.created().ok(),

@@ -14,11 +14,15 @@ mod time;
 use askgraph_policies::AuthorizedPlan;
 use askgraph_semantic::query::Query;
 
+const UNSTEADY: [&str; 7] =
+    ["'now'", "current_date", "current_time", "date()", "time()", "epoch()", "random("];
+
 /// One read-only SELECT. Only [`render`] makes one, so a source can run nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
     source: String,
     sql: String,
+    keep: Keep,
     repeats_in: Option<Columns>,
 }
 
@@ -30,7 +34,21 @@ pub struct Columns {
     pub counts_nulls: bool,
 }
 
+/// How long a lookup's result may be kept, given that the source does not change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    OnDisk,
+    /// Some role may not see its values.
+    InMemory,
+    /// It depends on the clock or on chance.
+    Never,
+}
+
 impl Statement {
+    pub fn keep(&self) -> Keep {
+        self.keep
+    }
+
     /// The name of the source that it is for.
     pub fn source(&self) -> &str {
         &self.source
@@ -55,8 +73,19 @@ pub fn render(plan: &AuthorizedPlan<'_>) -> Statement {
         Query::Repeats(unique) => lookups::repeats(&rows, unique),
         Query::NotNumber { field } => lookups::not_number(&rows, field),
         Query::Values { field, limit } => lookups::values(&rows, field, None, *limit),
-        Query::ValuesIn { field, text, limit } => lookups::values(&rows, field, Some(text), *limit),
+        Query::ValuesIn { field, search, limit } => {
+            lookups::values(&rows, field, Some(search), *limit)
+        }
+        Query::Filled { field, limit } => lookups::filled(&rows, field, *limit),
         Query::Disagreement { filters, .. } => lookups::disagreement(&rows, filters),
+    };
+    let lower = sql.to_lowercase();
+    let keep = if UNSTEADY.iter().any(|call| lower.contains(call)) {
+        Keep::Never
+    } else if query.looked_up(project).into_iter().any(|field| plan.is_sensitive(field)) {
+        Keep::InMemory
+    } else {
+        Keep::OnDisk
     };
     let dataset = &project[rows.dataset];
     let repeats_in = match (query, &dataset.base_table) {
@@ -68,5 +97,5 @@ pub fn render(plan: &AuthorizedPlan<'_>) -> Statement {
         }
         _ => None,
     };
-    Statement { source: dataset.source.clone(), sql, repeats_in }
+    Statement { source: dataset.source.clone(), sql, keep, repeats_in }
 }

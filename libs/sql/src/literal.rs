@@ -20,6 +20,15 @@ pub fn value(value: &Value) -> String {
     }
 }
 
+pub fn list(values: &[Value]) -> String {
+    values.iter().map(value).collect::<Vec<_>>().join(", ")
+}
+
+/// For a LIKE with `ESCAPE '!'`.
+pub fn like_escaped(text: &str) -> String {
+    text.replace('!', "!!").replace('%', "!%").replace('_', "!_")
+}
+
 /// The operator and pattern that match `needle` in any letter case, with no wildcards of its own.
 pub fn pattern(how: TextMatch, needle: &str) -> String {
     let around = |any: &str, middle: String| {
@@ -28,8 +37,7 @@ pub fn pattern(how: TextMatch, needle: &str) -> String {
         text(&format!("{before}{middle}{after}"))
     };
     if needle.chars().all(|it| it.is_ascii() || !(it.is_lowercase() || it.is_uppercase())) {
-        let escaped = needle.replace('!', "!!").replace('%', "!%").replace('_', "!_");
-        return format!("LIKE {} ESCAPE '!'", around("%", escaped));
+        return format!("LIKE {} ESCAPE '!'", around("%", like_escaped(needle)));
     }
     // SQLite's LIKE knows the case of ASCII letters only, so each letter lists its own forms.
     let classes = needle.chars().map(|letter| {

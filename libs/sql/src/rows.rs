@@ -111,12 +111,7 @@ impl Rows<'_> {
     fn test(&self, id: &FieldId, test: &Test) -> String {
         let field = self.field(id);
         match test {
-            Test::OneOf(values) => {
-                format!(
-                    "{field} IN ({})",
-                    values.iter().map(literal::value).collect::<Vec<_>>().join(", ")
-                )
-            }
+            Test::OneOf(values) => format!("{field} IN ({})", literal::list(values)),
             Test::Number(Bound::Compare(comparison, limit)) => {
                 format!("{} {} {limit}", self.number(id), comparison.symbol())
             }

@@ -7,6 +7,7 @@ use askgraph_semantic::proposal::Filter;
 use askgraph_semantic::query::{Aggregated, Aggregation, Key, Query, Time};
 use askgraph_semantic::say;
 
+use super::origins::is_computed_from;
 use super::{Permit, Scope};
 
 /// A query that its caller may run, with the rules that it runs under. It is neither serializable
@@ -25,6 +26,7 @@ pub fn authorize<'a>(query: &'a Query, scope: &'a Scope<'a>) -> Result<Authorize
             Query::Aggregation(query) => scope.may_aggregate(query),
             Query::TimeSpan { field, .. }
             | Query::NotNumber { field }
+            | Query::Filled { field, .. }
             | Query::Values { field, .. }
             | Query::ValuesIn { field, .. } => scope.may_use(field),
             // It reads only what a join would, and returns no value.
@@ -53,6 +55,12 @@ impl<'a> AuthorizedPlan<'a> {
     /// The value of an attribute that a row rule names. A scope has them all.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         self.scope.user?.0.attributes.get(name).map(String::as_str)
+    }
+
+    /// Whether any role hides or masks the field, in which case its values are stored for no one.
+    pub fn is_sensitive(&self, field: &FieldId) -> bool {
+        let mut ruled = self.project().roles.values().flat_map(|role| role.columns.keys());
+        ruled.any(|ruled| is_computed_from(self.project(), field, ruled))
     }
 
     /// Whether a mask stands in place of the field's values.

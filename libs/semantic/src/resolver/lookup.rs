@@ -133,13 +133,6 @@ impl Resolver<'_> {
         anchors
     }
 
-    /// The text in which a field too large to list is searched: the question and its aliases.
-    pub fn search_text(&self, field: &FieldId) -> String {
-        let aliased = self.phrases().flat_map(|(_, key)| self.project.values_called(&key));
-        let stored = aliased.filter(|(id, _)| id == field).map(|(_, stored)| stored.as_str());
-        std::iter::once(self.question).chain(stored).collect::<Vec<_>>().join("\n")
-    }
-
     pub fn hits(&self, indexes: &[(&FieldId, &ValueIndex)]) -> Vec<Hit> {
         let mut hits = Vec::new();
         for (tokens, key) in self.phrases() {
@@ -175,7 +168,7 @@ impl Resolver<'_> {
     }
 
     /// Every run of tokens that does not cut a code such as "A12" in two.
-    fn phrases(&self) -> impl Iterator<Item = (Range<usize>, String)> {
+    pub(super) fn phrases(&self) -> impl Iterator<Item = (Range<usize>, String)> {
         let tokens = &self.tokens;
         let is_latin = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Digits);
         let is_edge = move |at: usize| {

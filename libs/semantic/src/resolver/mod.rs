@@ -11,6 +11,7 @@ mod grammar;
 mod intent;
 mod lattice;
 mod lookup;
+mod search;
 mod stop;
 mod suggest;
 mod values;

@@ -1,6 +1,5 @@
 //! Stored values, and what the data says about a question's words.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -71,43 +70,77 @@ impl Hit {
 }
 
 /// One field's values, by the key under which a question would name them.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ValueIndex {
-    by_key: HashMap<String, Vec<Value>>,
+    /// Sorted, so that a stored index is ready as soon as it is read.
+    entries: Vec<(String, Value)>,
     among: usize,
+    is_numeric: bool,
+    is_whole: bool,
 }
 
 impl ValueIndex {
-    /// `among` is the field's number of values, which is more than are given for a large field.
-    pub fn new(values: impl IntoIterator<Item = Value>, among: usize) -> Self {
-        let mut by_key: HashMap<String, Vec<Value>> = HashMap::new();
-        for value in values.into_iter().filter(|value| !value.is_null()) {
-            by_key.entry(loose_key(&value.to_string())).or_default().push(value);
-        }
-        by_key.remove("");
-        by_key.values_mut().for_each(|values| values.sort());
-        Self { by_key, among }
+    pub fn whole(values: Vec<Value>) -> Self {
+        Self { is_whole: true, ..Self::outline(&values).with(values) }
     }
 
+    /// What is known of a field with these values, without any of them.
+    pub fn outline(values: &[Value]) -> Self {
+        let mut texts = values.iter().map(Value::to_string).filter(|it| !it.trim().is_empty());
+        let is_number = |text: String| text.parse::<f64>().is_ok();
+        let is_numeric = texts.next().is_some_and(is_number) && texts.all(is_number);
+        Self { among: values.len(), is_numeric, ..Self::default() }
+    }
+
+    /// The same field, with these of its values besides.
+    pub fn with(&self, values: Vec<Value>) -> Self {
+        let keyed = values.into_iter().map(|value| (loose_key(&value.to_string()), value));
+        let keyed = keyed.filter(|(key, value)| !key.is_empty() && !value.is_null());
+        let mut entries: Vec<_> = keyed.chain(self.entries.iter().cloned()).collect();
+        entries.sort_unstable();
+        entries.dedup();
+        Self { entries, ..*self }
+    }
+
+    /// Changes with the rules that make keys, so that no index outlives them.
+    pub fn edition() -> String {
+        let sample = loose_key("Ｗalk-in people's 12 statuses, SKUs & 大区");
+        format!("{} {sample}", env!("CARGO_PKG_VERSION"))
+    }
+
+    /// How many values the field has, as far as they were counted.
     pub fn among(&self) -> usize {
         self.among
     }
 
-    /// The values with this key. "Blue" does not bring "Blues" along where both are stored.
-    pub(super) fn named(&self, loose_key: &str, typed: &[Token]) -> Vec<Value> {
-        let Some(values) = self.by_key.get(loose_key) else { return Vec::new() };
-        let typed = exact_key_of(typed);
-        let is_exact = |value: &&Value| exact_key_of(&tokenize(&value.to_string())) == typed;
-        let exact: Vec<_> = values.iter().filter(is_exact).cloned().collect();
-        if exact.is_empty() { values.clone() } else { exact }
+    /// Whether a value that is not here is not in the field.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
     }
 
+    /// Roughly what it takes in memory or on disk.
+    pub fn bytes(&self) -> usize {
+        self.entries.iter().map(|(key, _)| 2 * key.len() + size_of::<(String, Value)>()).sum()
+    }
+
+    /// The values with this key. "Blue" does not bring "Blues" along where both are stored.
+    pub(super) fn named(&self, loose_key: &str, typed: &[Token]) -> Vec<Value> {
+        let first = self.entries.partition_point(|(key, _)| key.as_str() < loose_key);
+        let same_key = self.entries[first..].iter().take_while(|(key, _)| key == loose_key);
+        let values = same_key.map(|(_, value)| value);
+        let is_exact =
+            |value: &&Value| exact_key_of(&tokenize(&value.to_string())) == exact_key_of(typed);
+        let exact: Vec<_> = values.clone().filter(is_exact).cloned().collect();
+        if exact.is_empty() { values.cloned().collect() } else { exact }
+    }
+
+    /// One value for each key.
     pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.by_key.iter().map(|(key, values)| (key.as_str(), &values[0]))
+        let by_key = self.entries.chunk_by(|left, right| left.0 == right.0);
+        by_key.map(|same| (same[0].0.as_str(), &same[0].1))
     }
 
     pub(super) fn is_numeric(&self) -> bool {
-        !self.by_key.is_empty()
-            && self.entries().all(|(_, value)| value.to_string().parse::<f64>().is_ok())
+        self.is_numeric
     }
 }

@@ -1,0 +1,120 @@
+//! Facts and value indexes, which hold until the source changes.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use askgraph_semantic::resolver::ValueIndex;
+use askgraph_semantic::table::{Row, Value};
+use askgraph_sql::{Keep, Statement};
+use tokio::sync::OnceCell;
+
+use crate::shelf::Shelf;
+use crate::{Database, SourceError};
+
+/// A field with more values than this is never listed in full.
+pub const MOST_LISTED: usize = 50_000;
+/// A field that may not be stored is listed anew by each command, if it has no more than this.
+const MOST_LISTED_LIVE: usize = 5_000;
+const LARGEST_INDEX_BYTES: usize = 8 << 20;
+const MOST_BYTES_IN_MEMORY: usize = 256 << 20;
+const ENTRY_BYTES: usize = 8 << 10;
+
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub shelf: Option<Shelf>,
+    indexes: Slots<ValueIndex>,
+    facts: Slots<Vec<Row>>,
+}
+
+/// Results by statement. Callers that want the same one at once share one query.
+#[derive(Default)]
+struct Slots<T> {
+    slots: Mutex<HashMap<String, Arc<OnceCell<Arc<T>>>>>,
+    bytes: AtomicUsize,
+}
+
+impl Database {
+    /// The rows of a statement about the data's shape.
+    pub async fn fact(&self, statement: &Statement) -> Result<Arc<Vec<Row>>, SourceError> {
+        let shelf = self.memory.shelf.as_ref().filter(|_| statement.keep() == Keep::OnDisk);
+        let learn = async {
+            if let Some(rows) = shelf.and_then(|shelf| shelf.read(statement.sql())) {
+                return Ok(rows);
+            }
+            let rows = self.learn(statement).await?;
+            shelf.inspect(|shelf| shelf.write(statement.sql(), &rows));
+            Ok(rows)
+        };
+        self.memory.facts.recall(statement, learn, |_| 0).await
+    }
+
+    /// The values that `listing` gives, or only their outline where the field must be searched.
+    /// `filled` makes the statement that counts the field's rows, up to a limit.
+    pub async fn index(
+        &self,
+        listing: &Statement,
+        filled: impl FnOnce(usize) -> Result<Statement, SourceError>,
+    ) -> Result<Arc<ValueIndex>, SourceError> {
+        let shelf = self.memory.shelf.as_ref().filter(|_| listing.keep() != Keep::Never);
+        let learn = async {
+            match shelf.and_then(|shelf| shelf.read::<ValueIndex>(listing.sql())) {
+                Some(kept) if kept.is_whole() || kept.among() > MOST_LISTED_LIVE => {
+                    return Ok(kept);
+                }
+                Some(_) => return Ok(ValueIndex::whole(self.values(listing).await?)),
+                None => {}
+            }
+            let values = self.values(listing).await?;
+            let (among, outline) = (values.len(), ValueIndex::outline(&values));
+            // Where four rows in five have a value of their own, the values identify the rows.
+            let shared_from = among + among / 4 + 1;
+            let may_be_stored = listing.keep() == Keep::OnDisk
+                && among <= MOST_LISTED
+                && self.values(&filled(shared_from)?).await?
+                    == [Value::Integer(shared_from as i64)];
+            let whole =
+                (may_be_stored || among <= MOST_LISTED_LIVE).then(|| ValueIndex::whole(values));
+            let whole = whole.filter(|whole| whole.bytes() <= LARGEST_INDEX_BYTES);
+            let stored = whole.as_ref().filter(|_| may_be_stored).unwrap_or(&outline);
+            shelf.inspect(|shelf| shelf.write(listing.sql(), stored));
+            Ok(whole.unwrap_or(outline))
+        };
+        self.memory.indexes.recall(listing, learn, ValueIndex::bytes).await
+    }
+
+    /// The one column of the statement, as it is now.
+    pub async fn values(&self, statement: &Statement) -> Result<Vec<Value>, SourceError> {
+        Ok(self.rows(statement).await?.into_iter().flatten().collect())
+    }
+}
+
+impl<T> Slots<T> {
+    async fn recall(
+        &self,
+        statement: &Statement,
+        learn: impl Future<Output = Result<T, SourceError>>,
+        bytes: impl FnOnce(&T) -> usize,
+    ) -> Result<Arc<T>, SourceError> {
+        if statement.keep() == Keep::Never {
+            return learn.await.map(Arc::new);
+        }
+        let slot = {
+            let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+            if self.bytes.load(Ordering::Relaxed) > MOST_BYTES_IN_MEMORY {
+                slots.clear();
+                self.bytes.store(0, Ordering::Relaxed);
+            }
+            match slots.get(statement.sql()) {
+                Some(slot) => slot.clone(),
+                None => slots.entry(statement.sql().to_owned()).or_default().clone(),
+            }
+        };
+        let fill = || async {
+            let learned = learn.await?;
+            self.bytes.fetch_add(ENTRY_BYTES + bytes(&learned), Ordering::Relaxed);
+            Ok(Arc::new(learned))
+        };
+        slot.get_or_try_init(fill).await.cloned()
+    }
+}
