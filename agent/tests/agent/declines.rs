@@ -26,7 +26,6 @@ async fn unknown_words_and_values() {
 async fn words_that_would_change_the_number_if_dropped() {
     check(&[
         ("how many products were sold", "sold"),
-        ("how many customers bought in March", "bought"),
         ("how many customers only bought snacks", "only"),
         ("sales right now", "right now"),
         ("web sales and store units", "store"),
@@ -56,10 +55,9 @@ async fn what_the_model_cannot_relate() {
 #[tokio::test]
 async fn an_aggregate_of_aggregates() {
     check(&[
-        ("average monthly sales", "average"),
-        ("total sales of the top 2 products", "top 2 products"),
+        ("average number of orders per customer by region", "average"),
         ("monthly sales for the top 2 products", "top 2 products"),
-        ("sales from customers with more than 1 order", "more than 1 order"),
+        ("sales by region for customers with more than 1 order", "more than 1 order"),
         ("销售额前2的商品每月的销量", "商品"),
     ])
     .await;

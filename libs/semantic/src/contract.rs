@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::comparison::{moved_back, same_days};
 use crate::project::{DatasetId, FieldId, Function};
 use crate::proposal::{
-    Baseline, Binding, Filter, Group, Measure, Proposal, Ranking, Share, Threshold,
+    Baseline, Binding, Filter, Group, Measure, Order, Proposal, Ranking, Share, Threshold,
 };
 use crate::table::digest;
 use crate::time::{Grain, Window};
@@ -26,6 +26,8 @@ pub struct Contract {
     pub thresholds: Vec<Threshold>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ranking: Option<Ranking>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rows_of: Option<DatasetId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,6 +60,7 @@ impl Contract {
                     add(&mut contract.measures, &ranking.measure);
                     contract.ranking = Some(ranking.clone());
                 }
+                Binding::Order(order) => contract.order = Some(order.clone()),
                 Binding::Rows(dataset) => contract.rows_of = Some(dataset.clone()),
                 Binding::Without(dataset) => contract.without = Some(dataset.clone()),
                 Binding::Baseline(baseline) => contract.baseline = Some(*baseline),
@@ -111,7 +114,8 @@ impl Contract {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Extra {
     Earlier,
     Change,

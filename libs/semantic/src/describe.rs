@@ -1,5 +1,6 @@
 //! Puts the parts of a contract back into words, so that people can check how they were read.
 
+use crate::contract::Extra;
 use crate::language::Language;
 use crate::phrase_key::{loose_key, spaced};
 use crate::project::{DatasetId, FieldId, Format, Function, Project};
@@ -208,6 +209,11 @@ impl Describer<'_> {
     pub fn ranking(self, ranking: &Ranking) -> String {
         let language = self.language;
         let measure = self.measure(&ranking.measure);
+        let measure = match ranking.by {
+            Some(Extra::Growth) => say!(language, "{measure} growth", "{measure}增长率"),
+            Some(_) => say!(language, "{measure} change", "{measure}变化"),
+            None => measure,
+        };
         let order = match (ranking.limit, ranking.descending) {
             (Some(n), true) => say!(language, "top {n} by {measure}", "{measure}最高的{n}个"),
             (Some(n), false) => say!(language, "bottom {n} by {measure}", "{measure}最低的{n}个"),
@@ -304,6 +310,14 @@ impl Describer<'_> {
             Binding::TimeField(field) => ("date", "日期", field.to_string()),
             Binding::Threshold(threshold) => ("threshold", "阈值", self.threshold(threshold)),
             Binding::Ranking(ranking) => ("ranking", "排名", self.ranking(ranking)),
+            Binding::Order(order) => {
+                let name = self.group(&order.group);
+                let order = match order.descending {
+                    true => say!(self.language, "by {name}, descending", "按{name}降序"),
+                    false => say!(self.language, "by {name}, ascending", "按{name}升序"),
+                };
+                ("order", "排序", order)
+            }
             Binding::Rows(dataset) => ("list", "明细", self.dataset(dataset)),
             Binding::Without(dataset) => ("filter", "筛选", self.without(dataset)),
             Binding::Baseline(baseline) => ("comparison", "对比", self.baseline(baseline)),

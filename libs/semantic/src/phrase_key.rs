@@ -61,7 +61,7 @@ pub fn singular(word: &str) -> Cow<'_, str> {
             return format!("{head}{one}").into();
         }
     }
-    if word.len() < 4 && word != "ids" {
+    if word.len() < 4 && !matches!(word, "ids" | "ins" | "ups" | "ons" | "ads") {
         return word.into();
     }
     if let Some(head) = word.strip_suffix("ies").or_else(|| word.strip_suffix("ie")) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::contract::Extra;
 use crate::project::{DatasetId, FieldId, FilterId, Function, MetricId, Project};
 use crate::table::Value;
 use crate::time::{Grain, Window};
@@ -48,6 +49,7 @@ pub enum Binding {
     TimeField(FieldId),
     Threshold(Threshold),
     Ranking(Ranking),
+    Order(Order),
     /// One row of the answer for each row of this dataset, with the groups as its columns.
     Rows(DatasetId),
     /// Keeps what has no row in this child dataset. The period, and the filters that go through
@@ -151,6 +153,16 @@ pub struct Ranking {
     /// Each of these groups has a ranking of its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub within: Vec<Group>,
+    /// It goes by the measure's change or growth, and not by the measure itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<Extra>,
+}
+
+/// Sorts the rows by one of their labels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub group: Group,
+    pub descending: bool,
 }
 
 /// The earlier period of a comparison.
@@ -252,6 +264,19 @@ impl Bound {
             Self::Compare(Comparison::Equal, limit) => number == limit,
             Self::Between(low, high) => (low..=high).contains(&number),
         }
+    }
+
+    /// The numbers that it leaves out, where those are one bound too.
+    pub(crate) fn opposite(self) -> Option<Self> {
+        let Self::Compare(comparison, limit) = self else { return None };
+        let opposite = match comparison {
+            Comparison::Above => Comparison::AtMost,
+            Comparison::AtLeast => Comparison::Below,
+            Comparison::Below => Comparison::AtLeast,
+            Comparison::AtMost => Comparison::Above,
+            Comparison::Equal => return None,
+        };
+        Some(Self::Compare(opposite, limit))
     }
 
     /// Whether no number in it is further from zero than `size`.

@@ -39,6 +39,10 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             }
             let kind = kind_of(character);
             match tokens.last_mut() {
+                // Two single quotation marks stand for a double one.
+                Some(last) if glued && character == '\'' && last.text == "'" => {
+                    (last.text, last.span.end) = ("\"".into(), end);
+                }
                 Some(last)
                     if glued
                         && last.kind == kind

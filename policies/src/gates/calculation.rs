@@ -44,6 +44,11 @@ fn fault(
         {
             Some(("it needs a metric of its own to work on", "需要先指定一个指标"))
         }
+        Binding::Ranking(ranking)
+            if ranking.by.is_some_and(|it| !contract.extras().contains(&it)) =>
+        {
+            Some(("there is no change to rank by", "没有可供排名的变化"))
+        }
         Binding::Share(_) if !measures.iter().all(|it| it.has_parts(project)) => {
             Some(("a ratio or an average has no parts", "比率和平均值没有占比"))
         }

@@ -38,6 +38,11 @@ fn fault(Entry { words, binding, .. }: &Entry, case: &Case) -> Option<String> {
                 && ranking.limit != Some(0);
             ranks_something.then_some(&ranking.measure)
         }
+        Binding::Order(order)
+            if !groups.contains(&order.group) || case.contract.ranking.is_some() =>
+        {
+            None
+        }
         Binding::Threshold(threshold) => (!groups.is_empty()).then_some(&threshold.measure),
         Binding::Measure(measure) => Some(measure),
         _ => return None,

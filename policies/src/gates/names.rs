@@ -1,7 +1,7 @@
 //! Every name in the ledger is one of the project's, used in a role that it has.
 
 use askgraph_semantic::project::{DatasetId, FieldId, FieldRole, Project};
-use askgraph_semantic::proposal::{Binding, Condition, Filter, Group, Measure, Proposal};
+use askgraph_semantic::proposal::{Binding, Condition, Filter, Group, Measure, Order, Proposal};
 use askgraph_semantic::say;
 
 use super::{Case, Problem};
@@ -47,7 +47,7 @@ fn is_known(binding: &Binding, project: &Project) -> bool {
     };
     match binding {
         Binding::Measure(measure) => has_measure(measure),
-        Binding::Group(group) => has_group(group),
+        Binding::Group(group) | Binding::Order(Order { group, .. }) => has_group(group),
         Binding::Filter(filter) => has_filter(filter),
         Binding::Share(share) => {
             share.part.iter().all(has_filter) && share.within.iter().all(has_group)

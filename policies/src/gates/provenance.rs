@@ -28,12 +28,13 @@ fn is_traceable(entry: &Entry, case: &Case) -> bool {
                 && entry.spans.iter().all(in_question)
                 && has_real_values(entry, case)
         }
-        // An inherited ranking takes on the follow-up's measure.
+        // An inherited ranking takes on the follow-up's measure, and a share its conditions.
         Origin::Earlier => case.earlier.iter().flat_map(|earlier| &earlier.ledger).any(|old| {
             old.binding == entry.binding
                 || matches!(
                     (&old.binding, &entry.binding),
                     (Binding::Ranking(_), Binding::Ranking(_))
+                        | (Binding::Share(_), Binding::Share(_))
                 )
         }),
         Origin::Choice => {

@@ -1,6 +1,6 @@
 //! One period and one grain, and a period is what the platform reads in its words.
 
-use askgraph_semantic::proposal::{Binding, Origin};
+use askgraph_semantic::proposal::{Baseline, Binding, Origin};
 use askgraph_semantic::say;
 
 use super::{Case, Problem};
@@ -9,11 +9,21 @@ pub fn check(case: &Case) -> Vec<Problem> {
     let describer = case.describer;
     let language = describer.language;
     let mut problems = Vec::new();
-    for entry in &case.proposal.ledger {
-        let Binding::Period(window) = &entry.binding else { continue };
-        let as_written =
-            entry.origin != Origin::Question || case.resolver.reads_as(&entry.spans, window);
-        if !as_written || case.contract.period != Some(*window) {
+    let (ledger, contract) = (&case.proposal.ledger, case.contract);
+    for entry in ledger {
+        let (window, is_used) = match &entry.binding {
+            Binding::Period(window) => (window, contract.period == Some(*window)),
+            Binding::Baseline(baseline @ Baseline::Period(window)) => {
+                (window, contract.baseline == Some(*baseline))
+            }
+            _ => continue,
+        };
+        // The words that compare have an entry of their own, beside the one for the period's.
+        let as_written = ledger.iter().filter(|it| it.binding == entry.binding).any(|it| {
+            it.origin != Origin::Question
+                || case.resolver.reads_as(&it.spans, window, contract.baseline.is_some())
+        });
+        if !as_written || !is_used {
             let words = entry.words.clone();
             let message = say!(
                 language,

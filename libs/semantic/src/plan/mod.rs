@@ -17,6 +17,7 @@ use crate::proposal::Group;
 use crate::query::{Aggregation, Key, Purpose, Query, Sort};
 use crate::say;
 use crate::storage::TimeStorage;
+use crate::table::Value;
 use planner::Planner;
 pub use unique::Unique;
 
@@ -73,18 +74,29 @@ impl Plan {
             } else {
                 planner.measures(purpose)?
             };
-            formulas.extend(own.iter().zip(&others).map(|(own, other)| {
-                let change = apply(Operator::Subtract, &[own, other]);
-                match extra {
-                    Extra::Earlier | Extra::RunningTotal => other.clone(),
-                    Extra::Change => change,
-                    // Against a loss, an improvement is still growth.
-                    Extra::Growth => {
-                        apply(Operator::Divide, &[&change, &apply(Operator::Abs, &[other])])
+            formulas.extend(own.iter().zip(&others).zip(&contract.measures).map(
+                |((own, other), measure)| {
+                    // What has stopped selling has dropped the most, though it has no sum.
+                    let is_ranked = contract.ranking.as_ref().is_some_and(|it| it.by.is_some());
+                    let filled = |formula| match is_ranked && measure.has_parts(describer.project) {
+                        true => apply(
+                            Operator::Coalesce,
+                            &[formula, &Formula::Constant(Value::Integer(0))],
+                        ),
+                        false => Formula::clone(formula),
+                    };
+                    let change = apply(Operator::Subtract, &[&filled(own), &filled(other)]);
+                    match extra {
+                        Extra::Earlier | Extra::RunningTotal => other.clone(),
+                        Extra::Change => change,
+                        // Against a loss, an improvement is still growth.
+                        Extra::Growth => {
+                            apply(Operator::Divide, &[&change, &apply(Operator::Abs, &[other])])
+                        }
+                        Extra::Share => apply(Operator::Divide, &[own, other]),
                     }
-                    Extra::Share => apply(Operator::Divide, &[own, other]),
-                }
-            }));
+                },
+            ));
         }
         let mut aggregations = planner.aggregations;
         if aggregations.iter().all(|query| query.keys.is_empty() && query.aggregates.is_empty()) {
@@ -142,7 +154,9 @@ pub fn order_of(contract: &Contract, project: &Project) -> Vec<Sort> {
     let (leading, measure, descending) = match &contract.ranking {
         Some(ranking) => {
             let measure = contract.measures.iter().position(|it| *it == ranking.measure);
-            (width(&ranking.within), measure.unwrap_or_default(), ranking.descending)
+            let extra = contract.extras().iter().position(|it| Some(*it) == ranking.by);
+            let before = extra.map_or(0, |extra| (extra + 1) * contract.measures.len());
+            (width(&ranking.within), before + measure.unwrap_or_default(), ranking.descending)
         }
         None => (contract.grains().count(), 0, true),
     };
@@ -154,7 +168,12 @@ pub fn order_of(contract: &Contract, project: &Project) -> Vec<Sort> {
         .then_some(Sort { column: keys + measure, descending });
     // Two rows of a list can have the same keys.
     let end = keys + contract.rows_of.as_ref().map_or(0, |_| contract.measures.len());
-    (0..leading).map(ascending).chain(by_measure).chain((leading..end).map(ascending)).collect()
+    let by_label = contract.order.iter().filter_map(|order| {
+        let group = contract.groups.iter().position(|it| *it == order.group)?;
+        Some(Sort { column: width(&contract.groups[..group]), descending: order.descending })
+    });
+    let rest = (0..leading).map(ascending).chain(by_measure).chain((leading..end).map(ascending));
+    by_label.chain(rest).collect()
 }
 
 /// Lets the source order and cut the groups, where nothing is computed across them afterwards.

@@ -223,6 +223,36 @@ impl Project {
             })
     }
 
+    /// Whether the field names or numbers its dataset's rows.
+    pub fn identifies(&self, id: &FieldId) -> bool {
+        let dataset = &self[&self[id].dataset];
+        dataset.label.as_ref() == Some(id) || dataset.key == [id.clone()]
+    }
+
+    /// Whether the field is called a year, and is no date.
+    pub(crate) fn holds_years(&self, id: &FieldId) -> bool {
+        let is_year = |name: String| {
+            name.to_lowercase().split(' ').any(|it| it == "year")
+                || name.ends_with("年份")
+                || name.ends_with("年度")
+        };
+        self[id].role == FieldRole::Dimension && self[id].naming.all().any(is_year)
+    }
+
+    /// The function and field of a metric that is one unfiltered aggregate of one field.
+    pub(crate) fn sole_aggregate(&self, id: &MetricId) -> Option<(Function, &FieldId)> {
+        let metric = &self[id];
+        let Formula::Term(Term::Aggregate(index)) = metric.formula else { return None };
+        let aggregate = &metric.aggregates[index];
+        let is_plain = metric.condition.is_none() && metric.time.is_none();
+        Some((aggregate.function, aggregate.argument.sole_field().filter(|_| is_plain)?))
+    }
+
+    /// A project says that a field adds up by defining a metric that adds it up.
+    pub(crate) fn sum_of(&self, field: &FieldId) -> Option<&MetricId> {
+        self.metrics.keys().find(|id| self.sole_aggregate(id) == Some((Function::Sum, field)))
+    }
+
     /// Whether a metric, or one inside it, is a balance.
     pub fn holds_balance(&self, id: &MetricId) -> bool {
         let inner = |term: &Term| matches!(term, Term::Metric(inner) if self.holds_balance(inner));

@@ -1,13 +1,13 @@
 //! What people call the things of a project, and the index from those words back to them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{DatasetId, FieldId, FieldRole, FilterId, MetricId, Project};
 use crate::language::Language;
-use crate::phrase_key::{loose_key, spaced};
+use crate::phrase_key::{loose_key, singular, spaced};
 
 #[derive(Debug)]
 pub struct Naming {
@@ -49,13 +49,15 @@ pub enum Sense {
 #[derive(Debug, Default)]
 pub(super) struct Names {
     senses: IndexMap<String, (String, Vec<Sense>)>,
+    pub role_words: HashSet<String>,
+    by_last_word: HashMap<String, Vec<DatasetId>>,
     /// From the key of an alias to each field and the key of the stored value that it names.
     aliases: HashMap<String, Vec<(FieldId, String)>>,
 }
 
 impl Names {
     pub fn of(project: &Project) -> Self {
-        let mut names = Self::default();
+        let mut names = Self { role_words: project.all_role_words(), ..Self::default() };
         let metrics =
             project.metrics.iter().map(|(id, it)| (Sense::Metric(id.clone()), &it.naming));
         let datasets =
@@ -73,6 +75,11 @@ impl Names {
         // A variant never competes with a name that the project gives.
         implied.retain(|(name, _)| !names.senses.contains_key(&loose_key(name)));
         implied.into_iter().for_each(|(name, sense)| names.add(name, &sense));
+        for id in project.datasets.keys() {
+            if let Some((_, last)) = loose_key(&spaced(id.as_str())).rsplit_once(' ') {
+                names.by_last_word.entry(last.to_owned()).or_default().push(id.clone());
+            }
+        }
         for (id, field) in &project.fields {
             for (stored, aliases) in &field.aliases {
                 for alias in aliases {
@@ -132,6 +139,11 @@ impl Project {
     /// Each field for which the phrase is another name of a stored value, with that value.
     pub(crate) fn values_called(&self, loose_key: &str) -> &[(FieldId, String)] {
         self.names.aliases.get(loose_key).map_or(&[], Vec::as_slice)
+    }
+
+    /// The datasets whose name has several words, and this one last.
+    pub(crate) fn datasets_ending_in(&self, word: &str) -> impl Iterator<Item = &DatasetId> {
+        self.names.by_last_word.get(&*singular(word)).into_iter().flatten()
     }
 
     /// Every name with its key.

@@ -1,5 +1,7 @@
 //! The words that pick one of two fields holding the same values: "from Oslo", "to Oslo".
 
+use std::collections::HashSet;
+
 use super::{DatasetId, FieldId, Project};
 use crate::phrase_key::{exact_key_of, singular, spaced};
 use crate::text::tokenize;
@@ -42,6 +44,18 @@ impl Project {
         let joins = hops.map(|hop| &self.joins[hop.join]).chain(started);
         let words: Vec<_> = joins.flat_map(|join| &join.words).map(String::as_str).collect();
         if words.is_empty() { implied_by(&self[field].naming.id).collect() } else { words }
+    }
+
+    pub(crate) fn is_role_word(&self, exact_key: &str) -> bool {
+        self.names.role_words.contains(exact_key)
+    }
+
+    pub(super) fn all_role_words(&self) -> HashSet<String> {
+        let of_joins = self.joins.iter().flat_map(|join| &join.words).map(String::as_str);
+        let of_fields = self.fields.values().flat_map(|field| implied_by(&field.naming.id));
+        let mut words: HashSet<&str> = of_fields.collect();
+        words.extend(of_joins);
+        words.into_iter().map(|word| exact_key_of(&tokenize(word))).collect()
     }
 
     /// Whether `phrase` is one of the field's [`role_words`](Self::role_words).

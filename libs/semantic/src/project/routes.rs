@@ -73,10 +73,22 @@ impl Project {
             extend(&mut routes, &hops, &self.joins, |_, hop| !hop.to_many);
             // Two children of one parent say nothing about each other, unless one is a bridge.
             extend(&mut routes, &hops, &self.joins, |route, hop| {
-                !hop.to_many || route.hops.iter().all(|hop| hop.to_many) || self.is_bridge(&hop.to)
+                !hop.to_many
+                    || route.hops.iter().all(|hop| hop.to_many)
+                    || self.is_bridge(&hop.to)
+                    || self.is_list_of_values(&hop.to)
             });
             routes
         })
+    }
+
+    /// A table that only gives its one parent several values of a field, such as tags.
+    fn is_list_of_values(&self, id: &DatasetId) -> bool {
+        let values = self[id].fields.iter().filter(|field| self[*field].role != FieldRole::Id);
+        let joins = self.joins.iter().filter(|join| join.from == *id || join.to == *id);
+        let is_a_name = |field: &FieldId| self[field].naming.id.eq_ignore_ascii_case("name");
+        joins.count() == 1
+            && matches!(values.collect::<Vec<_>>()[..], [only] if self[only].role == FieldRole::Dimension && !is_a_name(only))
     }
 
     /// A table that only links two others.

@@ -36,7 +36,13 @@ impl Resolver<'_> {
             !matches!(
                 item.word(),
                 Some(
-                    Word::Filler | Word::Request | Word::Greeting | Word::Comma | Word::Classifier
+                    Word::Filler
+                        | Word::Request
+                        | Word::Greeting
+                        | Word::Comma
+                        | Word::Classifier
+                        | Word::Stop
+                        | Word::Among
                 )
             )
         });
@@ -54,14 +60,25 @@ impl Resolver<'_> {
         let ends_by_asking_back = self.question.trim_end_matches(['?', '？', ' ']).ends_with('呢')
             && !has(Word::Quantity)
             && !items.iter().any(|item| matches!(item.word(), Some(Word::Which { .. })));
+        let mut opening = items
+            .iter()
+            .take_while(|item| item.noun().is_none() && !matches!(item.lexeme, Lexeme::Unknown));
         let refers_back = has(Word::ReferBack)
+            || opening.any(|item| item.word() == Some(Word::Pronoun))
             || first.word() == Some(Word::And)
-            || has(Word::Also) && !has(Word::And)
+            || has(Word::Also) && !has(Word::And) && !self.goes_on()
             || ends_by_asking_back;
         match !refers_back && self.names_its_own_subject(&items) {
             true => Intent::Query,
             false => Intent::Fragment { refers_back },
         }
+    }
+
+    /// Whether a further sentence or clause follows the first.
+    fn goes_on(&self) -> bool {
+        self.question
+            .trim_end_matches(['?', '？', '.', '。', ' '])
+            .contains(['?', '？', '.', '。', ';', ',', '，'])
     }
 
     /// Only where the question holds nothing but the request and one name.
@@ -107,19 +124,23 @@ impl Resolver<'_> {
             )
         });
         let mut governed = false;
-        let narrows =
-            items[0].word().is_some_and(|word| word.is_preposition() || word == Word::Not)
-                || items.iter().any(|item| item.word() == Some(Word::Only));
+        let narrows = items[0]
+            .word()
+            .is_some_and(|word| word.is_preposition() || word == Word::Not || word == Word::Except)
+            || items.iter().any(|item| item.word() == Some(Word::Only));
+        let owned = items
+            .windows(2)
+            .any(|pair| pair[0].noun().is_some() && pair[1].word() == Some(Word::Of));
         items.iter().any(|item| {
             let grouped = std::mem::replace(
                 &mut governed,
-                matches!(item.word(), Some(Word::By | Word::Each | Word::Per)),
+                matches!(item.word(), Some(Word::By | Word::Each | Word::Per | Word::SortBy)),
             );
             let Lexeme::Noun(noun) = &item.lexeme else { return false };
             let is_dataset = !noun.datasets.is_empty();
             !grouped
                 && (noun.is_quantity(self.project) && !is_dataset
-                    || !narrows && (is_dataset || asks))
+                    || !narrows && (is_dataset || asks || owned))
         })
     }
 }

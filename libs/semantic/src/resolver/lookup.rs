@@ -115,6 +115,11 @@ impl Resolver<'_> {
         let project = self.project;
         let mut anchors = IndexSet::new();
         let mut measured = false;
+        for item in items {
+            if let Lexeme::Verb { datasets, .. } = &item.lexeme {
+                anchors.extend(datasets.iter().cloned());
+            }
+        }
         for noun in items.iter().filter_map(Item::noun) {
             measured |= noun.is_quantity(project);
             anchors.extend(noun.metrics.iter().flat_map(|metric| project.datasets_of(metric)));
@@ -125,6 +130,8 @@ impl Resolver<'_> {
             if let Binding::Measure(measure) = &entry.binding {
                 measured = true;
                 anchors.extend(measure.datasets(project));
+            } else if let Binding::Rows(dataset) | Binding::Subject(dataset) = &entry.binding {
+                anchors.insert(dataset.clone());
             }
         }
         if !measured {

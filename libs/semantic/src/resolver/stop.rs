@@ -107,6 +107,28 @@ impl Resolver<'_> {
         Issue::new(Gate::Grammar, words, message).into()
     }
 
+    pub(super) fn count_or_list(&self, span: Range<usize>) -> Stop {
+        let (language, words) = (self.language, self.words(&span));
+        let (before, after) = (&self.question[..span.start], &self.question[span.end..]);
+        let message = say!(
+            language,
+            "Do you want to count “{words}”, or to list them?",
+            "要“{words}”的数量，还是明细？"
+        );
+        let options = [
+            (
+                say!(language, "count them", "数量"),
+                say!(language, "{before}{words} count{after}", "{before}{words}的个数{after}"),
+            ),
+            (
+                say!(language, "list them", "明细"),
+                say!(language, "list {}", "列出{}", self.question),
+            ),
+        ];
+        let options = options.map(|(label, question)| (label, Decision::Reword(question)));
+        Stop::Ask(Clarification::new(Issue::new(Gate::OneMeaning, words, message), options))
+    }
+
     pub(super) fn bad_period(&self, error: &PeriodError, span: Range<usize>) -> Issue {
         let (words, today) = (self.words(&span), self.today);
         let language = self.language;
@@ -155,7 +177,7 @@ fn overlap(left: &Range<usize>, right: &Range<usize>) -> bool {
 
 /// Says what the words ask for, that it cannot be done, and what to ask instead.
 pub fn unsupported(feature: Feature, words: &str, language: Language) -> Issue {
-    use Gate::{Calculation, Context, Intent, Time};
+    use Gate::{Calculation, Intent, Time};
     let (gate, english, chinese) = match feature {
         Feature::Write => {
             (Intent, "a change to the data, and I only read it", "修改数据，而我只读取数据")
@@ -176,20 +198,15 @@ pub fn unsupported(feature: Feature, words: &str, language: Language) -> Issue {
             "对账，目前还不支持。可以同时查看两个指标",
         ),
         Feature::Lineage => (Intent, "lineage, which I cannot trace yet", "查看血缘，目前还不支持"),
-        Feature::PeriodComparison => (
-            Calculation,
-            "a comparison of periods, which I cannot do yet. Ask for one period, split by month or year",
-            "对比不同时段，目前还不支持。可以问一个时段，并按月或按年拆分",
+        Feature::Periods => (
+            Time,
+            "several periods, or one that depends on another. Compare two, as in “2024 vs 2023”, or split one by month or year",
+            "多个时段，或依赖其他时段的时段。可以对比两个时段，例如“2024年比2023年”，或把一个时段按月、按年拆分",
         ),
-        Feature::Share => (
+        Feature::MovingAverage => (
             Calculation,
-            "a share, which I cannot compute yet. Ask for the breakdown and the total",
-            "计算占比，目前还不支持。可以分别问拆分结果和总数",
-        ),
-        Feature::RunningTotal => (
-            Calculation,
-            "a running figure, which I cannot compute yet. Ask for the trend or the total",
-            "累计或滚动计算，目前还不支持。可以问趋势或总数",
+            "a moving average, which I cannot compute. Ask for the trend or a running total",
+            "计算移动平均，目前还不支持。可以问趋势或累计值",
         ),
         Feature::Median => (
             Calculation,
@@ -201,25 +218,10 @@ pub fn unsupported(feature: Feature, words: &str, language: Language) -> Issue {
             "hours or days of the week. I know days, weeks, months, quarters and years",
             "按小时或星期几统计。我支持日、周、月、季度和年",
         ),
-        Feature::List => (
-            Calculation,
-            "a list of rows, which I cannot give yet. Ask how many there are, or for a metric by each",
-            "列出明细，目前还不支持。可以问数量，或按它查看某个指标",
-        ),
-        Feature::Absence => (
-            Calculation,
-            "things with no activity, which I cannot find yet",
-            "查找没有相关记录的对象，目前还不支持",
-        ),
         Feature::Nested => (
             Calculation,
             "one aggregate computed from another, which I cannot do yet. Ask for the inner one first",
             "在汇总结果上再做汇总，目前还不支持。可以先问里层的汇总",
-        ),
-        Feature::LastResult => (
-            Context,
-            "work on the rows last shown, which I cannot do yet. Name them in the question",
-            "基于上一次的结果计算，目前还不支持。请在问题里直接写出它们",
         ),
     };
     let message = say!(

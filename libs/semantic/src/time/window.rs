@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::calendar::{Grain, Span, quarter_of};
+use crate::proposal::{Bound, Comparison};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Window {
@@ -15,6 +16,22 @@ pub struct Window {
 }
 
 impl Window {
+    /// The same days as a bound on a year's number, if they are whole years.
+    pub(crate) fn as_years(&self) -> Option<Bound> {
+        let year = |day: Date| (Grain::Year.start_of(day) == day).then(|| f64::from(day.year()));
+        Some(match (self.start, self.end) {
+            (Some(start), Some(end)) => {
+                let last = if self.unfinished { f64::from(end.year()) } else { year(end)? - 1.0 };
+                match year(start)? {
+                    first if first == last => Bound::Compare(Comparison::Equal, first),
+                    first => Bound::Between(first, last),
+                }
+            }
+            (Some(start), None) => Bound::Compare(Comparison::AtLeast, year(start)?),
+            (None, end) => Bound::Compare(Comparison::Below, year(end?)?),
+        })
+    }
+
     /// A phrase that fits into a sentence. It shows real dates, so that a misreading can be seen.
     pub fn describe(&self, chinese: bool) -> String {
         match (self.start, self.end, chinese) {

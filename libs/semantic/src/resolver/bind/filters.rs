@@ -3,15 +3,21 @@
 use super::{Binder, Meaning};
 use crate::project::{FieldId, FieldRole};
 use crate::proposal::{Binding, Condition, Entry, Filter, Group, Measure, Test};
+use crate::resolver::Stop;
 use crate::resolver::grammar::{ConditionKind, ConditionPhrase};
 use crate::resolver::words::{Word, meanings_of};
-use crate::resolver::{Feature, Stop, unsupported};
 use crate::say;
 
 impl Binder<'_> {
     pub(super) fn filters(&mut self) -> Result<(), Stop> {
         for phrase in &self.sentence.conditions {
-            let filter = Filter { condition: self.condition(phrase)?, negated: phrase.negated };
+            if let Some(child) = self.missing_child(phrase)? {
+                self.enter_absence(&phrase.spans, child)?;
+                continue;
+            }
+            let mut filter = Filter { condition: self.condition(phrase)?, negated: phrase.negated };
+            self.check_relative_clause(phrase, &filter)?;
+            self.deny(phrase, &mut filter)?;
             let datasets = filter.condition.datasets(self.project);
             // "Customers who only bought tea" is not "customers who bought tea".
             if let Some(only) =
@@ -54,8 +60,10 @@ impl Binder<'_> {
     fn condition(&self, phrase: &ConditionPhrase) -> Result<Condition, Stop> {
         let project = self.project;
         let on_field = |fields: &[FieldId], test: &dyn Fn(&FieldId) -> Option<Test>| {
-            let tested =
-                fields.iter().filter_map(|id| Some(Condition::Field(id.clone(), test(id)?)));
+            let tested = self
+                .of_the_described(fields, phrase)
+                .into_iter()
+                .filter_map(|id| Some(Condition::Field(id.clone(), test(id)?)));
             self.nearest(tested.collect(), |condition| condition.datasets(project)[0].clone())
         };
         let conditions = match &phrase.kind {
@@ -73,19 +81,32 @@ impl Binder<'_> {
             }),
             ConditionKind::Present(noun) if noun.fields.is_empty() => {
                 if noun.datasets.iter().any(|id| !matches!(self.distance(id), Some((false, 1..)))) {
-                    let words = self.words(&phrase.spans);
-                    return Err(
-                        unsupported(Feature::Absence, &words, self.describer.language).into()
-                    );
+                    return Err(self.misplaced(&phrase.spans));
                 }
                 noun.datasets.iter().cloned().map(Condition::Related).collect()
             }
+            ConditionKind::Done => Vec::new(),
             ConditionKind::Present(noun) => on_field(&noun.fields, &|_| Some(Test::Present)),
         };
         self.one_of(
             &phrase.spans,
             conditions.into_iter().map(|it| self.labelled(it, phrase)).collect(),
         )
+    }
+
+    /// In "cities in countries with a population over 5m", it is the countries' population.
+    fn of_the_described<'f>(
+        &self,
+        fields: &'f [FieldId],
+        phrase: &ConditionPhrase,
+    ) -> Vec<&'f FieldId> {
+        let is_described = |id: &&FieldId| {
+            let dataset = &self.project[*id].dataset;
+            phrase.about.contains(dataset)
+                || phrase.absent && matches!(self.distance(dataset), Some((true, _)))
+        };
+        let described: Vec<_> = fields.iter().filter(is_described).collect();
+        if described.is_empty() { fields.iter().collect() } else { described }
     }
 
     pub(super) fn labelled(
@@ -106,6 +127,20 @@ impl Binder<'_> {
     ) -> Result<bool, Stop> {
         let project = self.project;
         let misplaced = self.misplaced(&phrase.spans);
+        // "With an order from 2023 and an order from 2024" is about two of them, and not one.
+        let is_of_many = filter
+            .condition
+            .datasets(project)
+            .iter()
+            .any(|id| matches!(self.distance(id), Some((true, _))));
+        let has_twin = self.bindings().any(|it| {
+            matches!(it, Binding::Filter(other) if other.condition.fields(project).iter().any(|id| filter.condition.fields(project).contains(id)))
+        });
+        let is_range = matches!(phrase.kind, ConditionKind::Limit(..))
+            && phrase.preposition == Some(Word::And);
+        if is_of_many && has_twin && !is_range && phrase.conjunction != Some(Word::Or) {
+            return Err(misplaced);
+        }
         let filters = self.ledger.iter_mut().filter_map(|entry| match entry {
             Entry { binding: Binding::Filter(other), .. } if !other.negated && !filter.negated => {
                 Some(entry)
@@ -197,11 +232,6 @@ impl Binder<'_> {
 
     /// "Compare sales by store" and "sales vs cost" compare what the table shows anyway.
     fn is_only_a_verb(&self, versus: &std::ops::Range<usize>) -> bool {
-        // "Compare March to April" reads like one range, but means two periods.
-        let period = self.sentence.period.iter().map(|(_, span)| self.resolver.words(span));
-        if period.flat_map(str::split_whitespace).any(|word| word.eq_ignore_ascii_case("to")) {
-            return false;
-        }
         let starts =
             self.sentence.quantities.iter().flat_map(|it| &it.spans).map(|span| span.start);
         self.sentence.quantities.len() > 1 && starts.clone().any(|start| start > versus.start)

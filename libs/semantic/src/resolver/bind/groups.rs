@@ -1,14 +1,17 @@
-//! Binds groups, time and rankings.
+//! Binds what a question splits its figures by.
 
 use std::ops::Range;
 
 use super::{Binder, Meaning};
-use crate::project::{FieldId, FieldRole, FormatKind, Formula, Function};
-use crate::proposal::{Binding, Condition, Filter, Group, Measure, Ranking, Test};
+use crate::project::{FieldRole, Project};
+use crate::proposal::{Binding, Group, Measure};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{GroupPhrase, Grouped, Mention};
-use crate::say;
+use crate::resolver::lattice::Noun;
+use crate::resolver::words::Word;
 use crate::time::{Grain, Window};
+
+pub(super) const GROUPABLE: Option<&[FieldRole]> = Some(&[FieldRole::Dimension, FieldRole::Id]);
 
 /// The grain of a trend that names none: enough points to see a shape, few enough to read.
 pub fn trend_grain(period: Option<&Window>) -> Grain {
@@ -25,202 +28,162 @@ impl Binder<'_> {
             self.enter(&phrase.spans, Binding::Group(group.clone()));
             groups.push(group);
         }
-        let has_grain = groups.iter().any(|group| matches!(group, Group::Time(_)));
-        if let Some(trend) = self.sentence.trend.as_ref().filter(|_| !has_grain) {
-            let inherited = self
-                .earlier()
-                .find_map(|it| if let Binding::Period(it) = it { Some(*it) } else { None });
-            let period = self.sentence.period.as_ref().map_or(inherited, |(window, _)| *window);
-            self.enter(
-                std::slice::from_ref(trend),
-                Binding::Group(Group::Time(trend_grain(period.as_ref()))),
-            );
-        }
+        self.shown_beside_totals(&groups)?;
+        self.only_linked_rows();
+        self.rows_of_own_values();
+        self.trend();
         Ok(groups)
     }
 
-    fn group(&self, phrase: &GroupPhrase) -> Result<Group, Stop> {
-        let project = self.project;
-        let noun = match &phrase.by {
-            Grouped::Time(grain) => return Ok(Group::Time(*grain)),
-            Grouped::Noun(noun) => noun,
-        };
-        let fields = noun.fields_in(&[FieldRole::Dimension, FieldRole::Id], project);
-        // A dataset's name wins over its own fields, and over ids that only point at it.
-        let fields = fields.into_iter().filter(|id| !noun.datasets.contains(&project[id].dataset));
-        let groups =
-            noun.datasets.iter().cloned().map(Group::Dataset).chain(fields.map(Group::Field));
-        let nearest = self.nearest(groups.collect(), |group| {
-            group.dataset(project).unwrap_or(&self.bases[0]).clone()
-        });
-        let meanings = nearest.into_iter().map(|group| Meaning {
+    /// Employees who work in no shop are not the shop with the most, nor are they "employed".
+    fn only_linked_rows(&mut self) {
+        let sentence = self.sentence;
+        let picks = sentence.ranking.is_some()
+            || !sentence.thresholds.is_empty()
+            || sentence.relation.is_some()
+            || !sentence.acts.is_empty();
+        for entry in self.ledger.clone().into_iter().filter(|_| picks && sentence.share.is_none()) {
+            if let Binding::Group(group) = &entry.binding
+                && let Some(dataset) = group.dataset(self.project)
+                && matches!(self.distance(dataset), Some((true, _)))
+            {
+                self.enter(&entry.spans, super::mentions::related(dataset.clone()));
+            }
+        }
+    }
+
+    /// A trend or a running total that names no grain gets one that suits its period.
+    fn trend(&mut self) {
+        let sentence = self.sentence;
+        let is_grain = |it: &Binding| matches!(it, Binding::Group(Group::Time(_)));
+        let inherits_grain = sentence.trend.is_none() && self.earlier().any(is_grain);
+        let running = sentence
+            .running
+            .as_ref()
+            .filter(|it| self.resolver.says(std::slice::from_ref(it), Word::Running));
+        if let Some(span) = sentence
+            .trend
+            .as_ref()
+            .or(running)
+            .filter(|_| !inherits_grain && !self.bindings().any(is_grain))
+        {
+            let grain = trend_grain(self.period().as_ref());
+            self.enter(std::slice::from_ref(span), Binding::Group(Group::Time(grain)));
+        }
+        if let Some(span) =
+            sentence.running.as_ref().filter(|_| inherits_grain || self.bindings().any(is_grain))
+        {
+            self.enter(std::slice::from_ref(span), Binding::RunningTotal);
+        }
+    }
+
+    pub(super) fn group(&self, phrase: &GroupPhrase) -> Result<Group, Stop> {
+        match &phrase.by {
+            Grouped::Time(grain) => Ok(Group::Time(*grain)),
+            Grouped::Noun(noun) => {
+                self.nearest_group(&phrase.spans, senses(noun, GROUPABLE, self.project))
+            }
+        }
+    }
+
+    pub(super) fn nearest_group(
+        &self,
+        spans: &[Range<usize>],
+        groups: Vec<Group>,
+    ) -> Result<Group, Stop> {
+        let home = |group: &Group| group.dataset(self.project).unwrap_or(&self.bases[0]).clone();
+        self.one_group(spans, self.nearest(groups, home))
+    }
+
+    fn one_group(&self, spans: &[Range<usize>], groups: Vec<Group>) -> Result<Group, Stop> {
+        let meanings = groups.into_iter().map(|group| Meaning {
             label: self.describer.binding(&Binding::Group(group.clone())).1,
             value: group,
         });
-        self.one_of(&phrase.spans, meanings.collect())
+        self.one_of(spans, meanings.collect())
     }
 
-    pub(super) fn time(&mut self) -> Result<(), Stop> {
-        if let Some((window, span)) = &self.sentence.period {
-            self.enter(
-                std::slice::from_ref(span),
-                window.map_or(Binding::AllTime, Binding::Period),
-            );
-        }
-        let dated = self
-            .bindings()
-            .chain(self.earlier())
-            .any(|it| matches!(it, Binding::Period(_) | Binding::Group(Group::Time(_))));
-        match &self.sentence.time_field {
-            Some(mention) => self.named_time(mention, dated),
-            None if dated => self.time_of_mentioned_children(),
-            None => Ok(()),
-        }
-    }
-
-    fn named_time(
-        &mut self,
-        Mention { noun, span, doubtful }: &Mention,
-        dated: bool,
-    ) -> Result<(), Stop> {
-        let project = self.project;
-        let spans = std::slice::from_ref(span);
-        let fields = self
-            .nearest(noun.fields_in(&[FieldRole::Time], project), |id| project[id].dataset.clone());
-        let field = self.one_of(spans, fields.into_iter().map(time_meaning).collect())?;
-        let is_usual = self.bases.iter().all(|base| project.default_times(base) == [&field]);
-        let subject = Binding::Subject(project[&field].dataset.clone());
-        let filter =
-            Filter { condition: Condition::Field(field.clone(), Test::Present), negated: false };
-        let binding = if dated {
-            Binding::TimeField(field)
-        } else if is_usual {
-            subject
-        } else if *doubtful {
-            // "Orders shipped to Spain" may or may not count those that have not left yet.
-            let only =
-                Meaning { label: self.describer.filter(&filter), value: Binding::Filter(filter) };
-            let (language, name) = (self.describer.language, self.describer.field(&field));
-            let all = Meaning {
-                label: say!(
-                    language,
-                    "all, whether or not they have a {name}",
-                    "全部，不论有没有{name}"
-                ),
-                value: subject,
+    /// Beside an aggregate, a field that is asked for splits it, unless the groups settle its value.
+    fn shown_beside_totals(&mut self, groups: &[Group]) -> Result<(), Stop> {
+        let (project, sentence) = (self.project, self.sentence);
+        let inherited = super::groups(self.earlier()).into_iter().filter(|_| groups.is_empty());
+        let mut settled: Vec<_> = groups.iter().cloned().chain(inherited).collect();
+        let is_free = settled.is_empty();
+        let mut shown: Vec<_> = sentence.shown.iter().enumerate().collect();
+        shown.sort_by_key(|(_, it)| !it.noun.fields.iter().any(|id| project.identifies(id)));
+        let mut entries = Vec::new();
+        for (position, Mention { noun, span, .. }) in shown {
+            let spans = std::slice::from_ref(span);
+            let mut senses = senses(noun, None, project);
+            let is_settled =
+                |sense: &Group| settled.iter().any(|group| settles(group, sense, project));
+            let group = match senses.iter().any(is_settled) {
+                true => {
+                    senses.retain(is_settled);
+                    let own: Vec<_> = settled.iter().filter_map(|it| it.dataset(project)).collect();
+                    let is_own =
+                        |it: &Group| it.dataset(project).is_some_and(|id| own.contains(&id));
+                    if senses.iter().any(is_own) {
+                        senses.retain(is_own);
+                    }
+                    self.one_group(spans, senses)?
+                }
+                false if is_free => self.nearest_group(spans, senses)?,
+                false => return Err(self.misplaced(spans)),
             };
-            self.one_of(spans, vec![only, all])?
-        } else {
-            Binding::Filter(filter)
-        };
-        self.enter(spans, binding);
+            let of_row = match &group {
+                Group::Field(id) if project.identifies(id) => {
+                    Some(Group::Dataset(project[id].dataset.clone()))
+                }
+                _ => None,
+            };
+            let is_label = matches!(&group, Group::Field(id) if project[&project[id].dataset].label.as_ref() == Some(id));
+            let whole =
+                of_row.filter(|row| is_label && (settled.contains(row) || !is_settled(&group)));
+            let group = whole.unwrap_or(group);
+            let counts_itself = |it: &Binding| matches!((it, &group), (Binding::Measure(Measure::Count(counted)), Group::Dataset(id)) if counted == id);
+            if self.bindings().any(counts_itself)
+                || matches!(&group, Group::Field(id) if project[id].role == FieldRole::Measure)
+                    && !is_settled(&group)
+            {
+                return Err(self.misplaced(spans));
+            }
+            settled.push(group.clone());
+            entries.push((position, spans, group));
+        }
+        entries.sort_by_key(|(position, ..)| *position);
+        entries.into_iter().for_each(|(_, spans, group)| self.enter(spans, Binding::Group(group)));
         Ok(())
     }
 
-    /// In "customers with orders in May", it may be the orders that are in May.
-    fn time_of_mentioned_children(&mut self) -> Result<(), Stop> {
-        let project = self.project;
-        for Mention { noun, span, .. } in &self.sentence.mentions {
-            let children =
-                noun.datasets.iter().filter(|id| matches!(self.distance(id), Some((true, _))));
-            let theirs: Vec<_> = children.flat_map(|id| project.default_times(id)).collect();
-            let mut fields = theirs.clone();
-            fields.extend(
-                self.bases
-                    .iter()
-                    .flat_map(|base| project.default_times(base))
-                    .filter(|it| !theirs.contains(it)),
-            );
-            fields.dedup();
-            if !theirs.is_empty() {
-                let spans = std::slice::from_ref(span);
-                let field =
-                    self.one_of(spans, fields.into_iter().cloned().map(time_meaning).collect())?;
-                self.enter(spans, Binding::TimeField(field));
-                break;
+    /// "The price and the sales of Green Tea" is one product's row.
+    fn rows_of_own_values(&mut self) {
+        for entry in self.ledger.clone() {
+            if let Binding::Measure(Measure::Own(field)) = &entry.binding {
+                let row = Binding::Group(Group::Dataset(self.project[field].dataset.clone()));
+                if !self.bindings().chain(self.earlier()).any(|it| *it == row) {
+                    self.enter(&entry.spans, row);
+                }
             }
         }
-        Ok(())
-    }
-
-    pub(super) fn ranking(
-        &mut self,
-        ranked_by: Option<Measure>,
-        groups: &[Group],
-    ) -> Result<(), Stop> {
-        let Some(phrase) = &self.sentence.ranking else { return Ok(()) };
-        let measures = |bindings: &mut dyn Iterator<Item = &Binding>| -> Vec<Measure> {
-            bindings
-                .filter_map(
-                    |it| if let Binding::Measure(it) = it { Some(it.clone()) } else { None },
-                )
-                .collect()
-        };
-        let earlier_ranking = self
-            .earlier()
-            .find_map(|it| if let Binding::Ranking(it) = it { Some(it.clone()) } else { None });
-        let mut candidates =
-            ranked_by.map_or_else(|| measures(&mut self.bindings()), |measure| vec![measure]);
-        if candidates.is_empty() {
-            candidates = earlier_ranking
-                .as_ref()
-                .map_or_else(|| measures(&mut self.earlier()), |it| vec![it.measure.clone()]);
-        }
-        let meanings = candidates
-            .into_iter()
-            .map(|it| Meaning { label: self.describer.measure(&it), value: it });
-        let measure = self.one_of(&phrase.spans, meanings.collect())?;
-        let within = match phrase.subject {
-            Some(subject) => (groups.iter().enumerate())
-                .filter(|(at, _)| *at != subject)
-                .map(|(_, it)| it.clone())
-                .collect(),
-            None if groups.is_empty() => earlier_ranking.map(|it| it.within).unwrap_or_default(),
-            None => Vec::new(),
-        };
-        let descending = phrase.descending
-            != (phrase.by_merit && self.lower_is_better(&measure, &phrase.spans)?);
-        self.enter(
-            &phrase.spans,
-            Binding::Ranking(Ranking { measure, descending, limit: phrase.limit, within }),
-        );
-        Ok(())
-    }
-
-    /// More is taken to be better for totals and counts. A rate or an average can go either way.
-    fn lower_is_better(&self, measure: &Measure, spans: &[Range<usize>]) -> Result<bool, Stop> {
-        let known = match measure {
-            Measure::Metric(id) => {
-                let metric = &self.project[id];
-                let adds_up =
-                    matches!(metric.format.kind, FormatKind::Amount | FormatKind::Integer)
-                        || matches!(metric.formula, Formula::Term(_))
-                            && metric
-                                .aggregates
-                                .iter()
-                                .all(|it| it.function == Function::Sum || it.function.counts());
-                metric.lower_is_better.or(adds_up.then_some(false))
-            }
-            Measure::Count(_) | Measure::Aggregate(Function::Sum | Function::CountDistinct, _) => {
-                Some(false)
-            }
-            Measure::Aggregate(..) | Measure::Own(_) => None,
-        };
-        let (language, name) = (self.describer.language, self.describer.measure(measure));
-        let meanings = vec![
-            Meaning {
-                value: false,
-                label: say!(language, "a higher {name} is better", "{name}越高越好"),
-            },
-            Meaning {
-                value: true,
-                label: say!(language, "a lower {name} is better", "{name}越低越好"),
-            },
-        ];
-        known.map_or_else(|| self.one_of(spans, meanings), Ok)
     }
 }
 
-fn time_meaning(field: FieldId) -> Meaning<FieldId> {
-    Meaning { label: field.to_string(), value: field }
+/// What a noun may group by, among fields in these roles or in any.
+pub(super) fn senses(noun: &Noun, roles: Option<&[FieldRole]>, project: &Project) -> Vec<Group> {
+    let fields = roles.map_or_else(|| noun.fields.clone(), |roles| noun.fields_in(roles, project));
+    // A dataset's name wins over its own fields, and over ids that only point at it.
+    let fields = fields.into_iter().filter(|id| !noun.datasets.contains(&project[id].dataset));
+    noun.datasets.iter().cloned().map(Group::Dataset).chain(fields.map(Group::Field)).collect()
+}
+
+/// Whether all rows of one group have the same `other`.
+pub(super) fn settles(group: &Group, other: &Group, project: &Project) -> bool {
+    let row = match group {
+        Group::Dataset(id) => Some(id),
+        Group::Field(id) if project.identifies(id) => Some(&project[id].dataset),
+        _ => None,
+    };
+    group == other
+        || row.zip(other.dataset(project)).is_some_and(|(row, to)| project.belongs_to(row, to))
 }

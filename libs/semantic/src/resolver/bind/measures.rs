@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use super::{Binder, Meaning};
+use super::{Binder, Meaning, measures};
 use crate::issue::{Gate, Issue};
+use crate::language::Language;
 use crate::phrase_key::loose_key;
 use crate::project::{
     DatasetId, FieldId, FieldRole, FormatKind, Formula, Function, MetricId, Term,
 };
-use crate::proposal::{Binding, Measure, Threshold};
-use crate::resolver::grammar::{Counting, Grouped, Quantity};
+use crate::proposal::{Binding, Group, Measure, Threshold};
+use crate::resolver::grammar::{Counting, GroupPhrase, Quantity};
 use crate::resolver::lattice::Noun;
-use crate::resolver::words::{Word, meanings_of};
-use crate::resolver::{Feature, Stop, unsupported};
+use crate::resolver::words::{Scale, Superlative, Word};
+use crate::resolver::{Feature, Stop};
 use crate::say;
 
 impl Binder<'_> {
@@ -24,40 +25,139 @@ impl Binder<'_> {
         let implied =
             ranked.filter(|it| sentence.quantities.iter().all(|other| other.spans != it.spans));
         for quantity in sentence.quantities.iter().chain(implied) {
-            let measure = self.measure(quantity)?;
+            let is_ranked = ranked.is_some_and(|it| it.spans == quantity.spans);
+            let measure = match self.averaged_over_groups(quantity)? {
+                Some(inner) => {
+                    self.enter(&quantity.spans, Binding::Across(Function::Average));
+                    self.measure(&inner, is_ranked)?
+                }
+                None => self.measure(quantity, is_ranked)?,
+            };
             // "Web sales and total sales" would come out as one number.
-            if self.bindings().any(|binding| *binding == Binding::Measure(measure.clone()))
-                && ranked.is_none()
-            {
+            let is_repeated = self.bindings().any(|it| *it == Binding::Measure(measure.clone()));
+            if is_repeated && ranked.is_none() && !sentence.may_repeat {
                 return Err(self.misplaced(&quantity.spans));
             }
-            if ranked.is_some_and(|it| it.spans == quantity.spans) {
-                ranked_by = Some(measure.clone());
-            }
+            ranked_by = is_ranked.then(|| measure.clone()).or(ranked_by);
             self.enter_measure(&quantity.spans, measure);
         }
         for (quantity, limit) in &sentence.thresholds {
-            let measure = self.measure(quantity)?;
+            let measure = self.measure(quantity, false)?;
             let bound =
                 self.bound(limit, &measure).ok_or_else(|| self.misplaced(&quantity.spans))?;
             self.bases.extend(measure.datasets(self.project));
             self.enter(&quantity.spans, Binding::Threshold(Threshold { measure, bound }));
         }
-        let named_none = sentence.quantities.is_empty() && implied.is_none();
-        if named_none || sentence.adds {
-            let inherited = self
-                .earlier()
-                .filter_map(|it| if let Binding::Measure(it) = it { Some(it) } else { None });
-            self.bases
-                .extend(inherited.flat_map(|it| it.datasets(self.project)).collect::<Vec<_>>());
+        self.count_the_listed();
+        let mut all = measures(self.bindings());
+        let named_none = all.is_empty();
+        if named_none || sentence.adds || sentence.refers {
+            let inherited = measures(self.earlier());
+            self.bases.extend(inherited.iter().flat_map(|it| it.datasets(self.project)));
+            all.extend(inherited);
         }
-        if self.bases.is_empty()
-            || named_none && sentence.ranking.is_some() && self.resolver.earlier.is_none()
-        {
+        let cuts = sentence.ranking.as_ref().is_some_and(|it| it.limit.is_some());
+        let stands_alone = self.resolver.earlier.is_none();
+        let shows = sentence.lists
+            || !sentence.shown.is_empty()
+            || !stands_alone
+            || sentence.ranking.is_some() && sentence.list.is_some();
+        if named_none && cuts && stands_alone || self.bases.is_empty() && !shows {
             let (spans, measure) = self.unnamed_measure()?;
+            all.push(measure.clone());
+            ranked_by = Some(measure.clone());
             self.enter_measure(&spans, measure);
         }
+        let filters_groups =
+            self.bindings().chain(self.earlier()).any(|it| matches!(it, Binding::Threshold(_)));
+        self.lists = all.iter().all(|it| matches!(it, Measure::Own(_))) && !filters_groups;
         Ok(ranked_by)
+    }
+
+    /// "How many are there?" after a list counts its dataset, under the same conditions.
+    fn count_the_listed(&mut self) {
+        let Some(across) =
+            self.sentence.across.as_ref().filter(|it| it.function == Function::Count)
+        else {
+            return;
+        };
+        let is_cut = self
+            .earlier()
+            .any(|it| matches!(it, Binding::Ranking(ranking) if ranking.limit.is_some()));
+        let listed = self
+            .earlier()
+            .find_map(|it| if let Binding::Rows(id) = it { Some(id.clone()) } else { None });
+        if let Some(dataset) = listed.filter(|_| !is_cut) {
+            self.enter_measure(&across.spans, Measure::Count(dataset));
+        }
+    }
+
+    /// What is averaged in "average sales per customer", where the mean is over the groups.
+    fn averaged_over_groups(&self, quantity: &Quantity) -> Result<Option<Quantity>, Stop> {
+        let (project, sentence, noun) = (self.project, self.sentence, &quantity.noun);
+        let counting = match quantity.counting {
+            Counting::AverageCount => Counting::HowMany,
+            Counting::Apply(Function::Average)
+                if !noun.metrics.iter().any(|id| self.is_average(id)) =>
+            {
+                Counting::Sum
+            }
+            _ => return Ok(None),
+        };
+        let of_rows = counting == Counting::Sum
+            && (noun.is_measure_field(project)
+                || noun.metrics.is_empty() && noun.datasets.is_empty());
+        let is_picked = sentence.ranking.is_some() || !sentence.thresholds.is_empty();
+        let is_ranked = sentence
+            .ranking
+            .as_ref()
+            .and_then(|it| it.measure.as_ref())
+            .is_some_and(|it| it.spans == quantity.spans);
+        let over_groups = match &sentence.groups[..] {
+            [only] if only.averaged => true,
+            // "The average amount per month" may be a mean of the rows in each, or of the months.
+            [only]
+                if of_rows
+                    && only.noun().is_none()
+                    && self.resolver.words(&only.spans[0]).starts_with("per") =>
+            {
+                let language = self.describer.language;
+                let meanings = vec![
+                    Meaning {
+                        value: false,
+                        label: say!(language, "the average row in each", "每个时段内的平均值"),
+                    },
+                    Meaning {
+                        value: true,
+                        label: say!(language, "one average of their totals", "各时段合计的平均值"),
+                    },
+                ];
+                self.one_of(&only.spans, meanings)?
+            }
+            [only] => {
+                !of_rows && (only.marker == Some(Word::Per) || only.marker.is_none() && is_picked)
+            }
+            [] => !of_rows && sentence.refers,
+            _ => false,
+        };
+        let are_all_averaged = sentence
+            .quantities
+            .iter()
+            .filter(|it| {
+                sentence
+                    .ranking
+                    .as_ref()
+                    .and_then(|it| it.measure.as_ref())
+                    .is_none_or(|ranked| ranked.spans != it.spans)
+            })
+            .all(|it| {
+                matches!(it.counting, Counting::AverageCount | Counting::Apply(Function::Average))
+            });
+        match (over_groups && are_all_averaged && !is_ranked, of_rows) {
+            (true, _) => Ok(Some(Quantity { counting, ..quantity.clone() })),
+            (false, true) if !over_groups => Ok(None),
+            (false, _) => Err(self.unsupported(Feature::Nested, &quantity.spans)),
+        }
     }
 
     fn enter_measure(&mut self, spans: &[Range<usize>], measure: Measure) {
@@ -65,15 +165,34 @@ impl Binder<'_> {
         self.enter(spans, Binding::Measure(measure));
     }
 
-    fn measure(&self, Quantity { counting, noun, spans }: &Quantity) -> Result<Measure, Stop> {
+    fn measure(
+        &self,
+        Quantity { counting, noun, spans }: &Quantity,
+        is_ranked: bool,
+    ) -> Result<Measure, Stop> {
         let project = self.project;
-        let numbers = self.in_context(noun.fields_in(&[FieldRole::Measure], project));
+        let mut numbers = noun.fields_in(&[FieldRole::Measure], project);
+        // Dates and numbers that do not add up still have an order, and numbers have a mean.
+        let has_order =
+            matches!(counting, Counting::Apply(_)) || is_ranked && *counting == Counting::AsNamed;
+        if numbers.is_empty() && noun.metrics.is_empty() && has_order {
+            let adds = matches!(counting, Counting::Apply(Function::Sum | Function::Average));
+            let is_ordered = |id: &&FieldId| {
+                self.found.numeric.contains(id) || !adds && project[*id].role == FieldRole::Time
+            };
+            numbers.extend(noun.fields.iter().filter(is_ordered).cloned());
+            if numbers.is_empty() && noun.datasets.is_empty() {
+                return Err(self.misplaced(spans));
+            }
+        }
+        let own = self.own_fields(&numbers, self.says_total(spans));
+        let numbers = self.in_context(numbers);
         let aggregates =
             |function| numbers.iter().map(move |field| Measure::Aggregate(function, field.clone()));
         let mut metrics = self.traded(noun, *counting).unwrap_or_else(|| noun.metrics.clone());
         if *counting == Counting::Distinct {
             metrics.retain(|id| {
-                self.sole_aggregate(id).is_some_and(|(function, _)| function.counts())
+                project.sole_aggregate(id).is_some_and(|(function, _)| function.counts())
             });
         }
         if *counting == Counting::HowMany {
@@ -84,38 +203,36 @@ impl Binder<'_> {
         }
         let measures: Vec<_> = match counting {
             Counting::Apply(function) if !numbers.is_empty() => aggregates(*function).collect(),
-            Counting::Apply(function)
-                if metrics.iter().any(|id| self.is_average(id, *function)) =>
-            {
+            Counting::Apply(Function::Average) if metrics.iter().any(|id| self.is_average(id)) => {
                 metrics.into_iter().map(Measure::Metric).collect()
             }
-            Counting::Apply(_) => {
-                return Err(unsupported(
-                    Feature::Nested,
-                    &self.words(spans),
-                    self.describer.language,
-                )
-                .into());
+            Counting::Apply(_) | Counting::AverageCount => {
+                return Err(self.unsupported(Feature::Nested, spans));
             }
             _ if !metrics.is_empty() => metrics.into_iter().map(Measure::Metric).collect(),
             _ if !noun.datasets.is_empty() => {
                 noun.datasets.iter().cloned().map(Measure::Count).collect()
             }
-            Counting::AsNamed | Counting::Sum
-                if numbers.iter().any(|field| self.is_grouped_by_row(field)) =>
+            _ if !own.is_empty() => own.into_iter().map(Measure::Own).collect(),
+            // The store "with the latest opening" is ranked by the latest of its own.
+            Counting::AsNamed
+                if is_ranked && numbers.iter().any(|id| project[id].role != FieldRole::Measure) =>
             {
-                let own = numbers.iter().filter(|field| self.is_grouped_by_row(field));
-                own.cloned().map(Measure::Own).collect()
+                let descending = self.sentence.ranking.as_ref().is_some_and(|it| it.descending);
+                aggregates(if descending { Function::Max } else { Function::Min }).collect()
             }
             Counting::AsNamed if !numbers.is_empty() => match self.sum_metric(&numbers) {
                 Some(metric) => vec![metric],
-                None if self.sentence.combined.is_some() => aggregates(Function::Sum).collect(),
+                None if self.says_total(spans) || self.is_counted(noun, spans) => {
+                    aggregates(Function::Sum).collect()
+                }
                 None => aggregates(Function::Sum).chain(aggregates(Function::Average)).collect(),
             },
             // 单价是多少 does not say to add prices up.
             Counting::Sum
                 if !numbers.is_empty()
                     && !self.says_total(spans)
+                    && !self.is_counted(noun, spans)
                     && self.sum_metric(&numbers).is_none() =>
             {
                 aggregates(Function::Sum).chain(aggregates(Function::Average)).collect()
@@ -132,8 +249,29 @@ impl Binder<'_> {
     }
 
     fn says_total(&self, spans: &[Range<usize>]) -> bool {
-        let is_total = |span| meanings_of(self.resolver.words(span)).contains(&Word::Total);
-        self.sentence.combined.is_some() || spans.iter().any(is_total)
+        let sentence = self.sentence;
+        let is_a_part = sentence.share.is_some() || sentence.running.is_some();
+        let is_averaged = sentence.groups.iter().any(|group| group.averaged);
+        let says = |word| self.resolver.says(spans, word);
+        sentence.combined.is_some()
+            || is_a_part
+            || is_averaged
+            || says(Word::Total)
+            || says(Word::Combined)
+    }
+
+    /// "How much" and "the most" are about amounts that add up, which "the highest" need not be.
+    fn is_counted(&self, noun: &Noun, spans: &[Range<usize>]) -> bool {
+        let most = [true, false]
+            .map(|descending| Word::Most(Superlative { descending, scale: Scale::Amount }));
+        let by_most = self
+            .sentence
+            .ranking
+            .as_ref()
+            .is_some_and(|it| most.iter().any(|word| self.resolver.says(&it.spans, *word)));
+        by_most && noun.plural == Some(true)
+            || self.resolver.says(spans, Word::HowMuch)
+                && self.describer.language == Language::English
     }
 
     fn meaning(&self, measure: Measure) -> Meaning<Measure> {
@@ -145,37 +283,94 @@ impl Binder<'_> {
         Meaning { value: measure, label }
     }
 
-    /// Prefers the fields of the datasets that the question names.
+    /// Prefers the fields of the datasets that the question names, then of those that it touches.
     fn in_context(&self, mut fields: Vec<FieldId>) -> Vec<FieldId> {
-        let named = |id: &FieldId| {
-            self.named_datasets().any(|dataset| *dataset == self.project[id].dataset)
-        };
-        if fields.iter().any(named) {
-            fields.retain(named);
+        let (project, sentence) = (self.project, self.sentence);
+        let nouns = sentence
+            .groups
+            .iter()
+            .filter_map(GroupPhrase::noun)
+            .chain(sentence.quantities.iter().map(|it| &it.noun));
+        let unique = nouns.filter(|it| it.fields.len() == 1).flat_map(|it| &it.fields);
+        let values = sentence
+            .conditions
+            .iter()
+            .filter(|it| it.choices().len() == 1)
+            .flat_map(|it| it.choices());
+        let touched = unique.chain(values.map(|it| &it.field)).map(|id| &project[id].dataset);
+        let mentioned = self.mentions.iter().flat_map(|it| &it.noun.datasets);
+        for datasets in
+            [mentioned.collect::<Vec<_>>(), self.named_datasets().collect(), touched.collect()]
+        {
+            let is_theirs = |id: &FieldId| datasets.contains(&&project[id].dataset);
+            if fields.iter().any(is_theirs) {
+                fields.retain(is_theirs);
+            }
         }
         fields
     }
 
     fn grouped_datasets(&self) -> impl Iterator<Item = &DatasetId> {
-        let nouns = self.sentence.groups.iter().filter_map(|group| match &group.by {
-            Grouped::Noun(noun) => Some(noun),
-            Grouped::Time(_) => None,
-        });
-        nouns.flat_map(|noun| &noun.datasets)
+        self.sentence.groups.iter().filter_map(GroupPhrase::noun).flat_map(|noun| &noun.datasets)
     }
 
     fn named_datasets(&self) -> impl Iterator<Item = &DatasetId> {
-        self.sentence
-            .mentions
-            .iter()
-            .flat_map(|mention| &mention.noun.datasets)
+        let acts = self.sentence.acts.iter().flat_map(|act| &act.datasets);
+        (self.mentions.iter().flat_map(|mention| &mention.noun.datasets))
+            .chain(acts)
             .chain(self.grouped_datasets())
     }
 
-    fn is_grouped_by_row(&self, field: &FieldId) -> bool {
-        let dataset = &self.project[field].dataset;
-        !self.project[dataset].key.is_empty()
-            && self.grouped_datasets().any(|grouped| grouped == dataset)
+    /// The datasets that have a row of the answer for each of theirs.
+    fn row_datasets(&self) -> Vec<&DatasetId> {
+        let (project, sentence) = (self.project, self.sentence);
+        let nouns = sentence
+            .groups
+            .iter()
+            .filter_map(GroupPhrase::noun)
+            .chain(sentence.shown.iter().map(|it| &it.noun));
+        let fields = nouns.filter(|it| it.datasets.is_empty()).flat_map(|it| &it.fields);
+        let is_whole = sentence.groups.is_empty() && sentence.combined.is_none();
+        let values = sentence
+            .conditions
+            .iter()
+            .filter(|it| is_whole && !it.negated)
+            .flat_map(|it| it.choices());
+        let named = fields.chain(values.map(|it| &it.field)).filter(|id| project.identifies(id));
+        let inherited = self.earlier().filter(|_| sentence.groups.is_empty()).filter_map(
+            |binding| match binding {
+                Binding::Rows(id) | Binding::Group(Group::Dataset(id)) => Some(id),
+                _ => None,
+            },
+        );
+        self.grouped_datasets()
+            .chain(named.map(|id| &project[id].dataset))
+            .chain(inherited)
+            .collect()
+    }
+
+    /// Those of the fields that have one value in each row of the answer, the nearest first.
+    fn own_fields(&self, fields: &[FieldId], says_total: bool) -> Vec<FieldId> {
+        let project = self.project;
+        let rows = if says_total { self.grouped_datasets().collect() } else { self.row_datasets() };
+        let hops = |id: &FieldId| {
+            let routes = rows.iter().filter_map(|row| project.route(row, &project[id].dataset));
+            routes
+                .filter(|it| !it.to_many())
+                .map(|it| it.hops.len())
+                .min()
+                .filter(|hops| *hops == 0 || !says_total)
+        };
+        // "The total population of cities by country" is not the country's own.
+        let of_mentioned = |id: &FieldId| {
+            self.mentions.iter().any(|it| it.noun.datasets.contains(&project[id].dataset))
+        };
+        let least = fields
+            .iter()
+            .filter_map(hops)
+            .min()
+            .filter(|_| !fields.iter().any(|id| of_mentioned(id) && hops(id).is_none()));
+        fields.iter().filter(|id| least.is_some() && hops(id) == least).cloned().collect()
     }
 
     /// "How many tickets did we sell" asks for the metric "tickets sold", if there is one.
@@ -194,38 +389,21 @@ impl Binder<'_> {
             .find(|metrics| !metrics.is_empty())
     }
 
-    fn metrics_called(&self, name: &str) -> Vec<MetricId> {
+    pub(super) fn metrics_called(&self, name: &str) -> Vec<MetricId> {
         Noun::of(self.project.senses_of(&loose_key(name)), self.project)
             .map(|noun| noun.metrics)
             .unwrap_or_default()
     }
 
-    /// The function and field of a metric that is one unfiltered aggregate of one field.
-    fn sole_aggregate(&self, id: &MetricId) -> Option<(Function, &FieldId)> {
-        let metric = &self.project[id];
-        let Formula::Term(Term::Aggregate(index)) = metric.formula else { return None };
-        let aggregate = &metric.aggregates[index];
-        let field = aggregate
-            .argument
-            .sole_field()
-            .filter(|_| metric.condition.is_none() && metric.time.is_none())?;
-        Some((aggregate.function, field))
-    }
-
     /// "Average" says nothing new about a metric that is itself an average of rows.
-    fn is_average(&self, id: &MetricId, function: Function) -> bool {
-        let timed =
-            self.sentence.groups.iter().any(|group| {
-                matches!(group.by, Grouped::Time(_)) && group.marker == Some(Word::Per)
-            });
-        !timed && self.sole_aggregate(id).is_some_and(|(own, _)| own == function)
+    fn is_average(&self, id: &MetricId) -> bool {
+        let metric = &self.project[id];
+        matches!(metric.formula, Formula::Term(Term::Aggregate(at)) if metric.aggregates[at].function == Function::Average)
     }
 
-    /// The project says that a field adds up by defining a metric that adds it up.
     fn sum_metric(&self, fields: &[FieldId]) -> Option<Measure> {
         let [field] = fields else { return None };
-        let adds_it_up = |id: &&MetricId| self.sole_aggregate(id) == Some((Function::Sum, field));
-        self.project.metrics.keys().find(adds_it_up).cloned().map(Measure::Metric)
+        self.project.sum_of(field).cloned().map(Measure::Metric)
     }
 
     /// The measure of "how much did they spend" or "the best store", which name none.
@@ -250,8 +428,7 @@ impl Binder<'_> {
         };
         let metrics = project.metrics.keys().filter(fits).cloned().map(Measure::Metric);
         let own = self.grouped_datasets().flat_map(|id| &project[id].fields);
-        let own =
-            own.filter(|id| project[*id].role == FieldRole::Measure && self.is_grouped_by_row(id));
+        let own = own.filter(|id| project[*id].role == FieldRole::Measure);
         let own: Vec<_> = own.take(3).cloned().map(Measure::Own).collect();
         let meanings: Vec<_> = metrics
             .take(super::MOST_OPTIONS - own.len())

@@ -1,5 +1,7 @@
 //! Datasets that a question names without counting them or grouping by them.
 
+use std::ops::Range;
+
 use super::{Binder, Meaning};
 use crate::project::DatasetId;
 use crate::proposal::{Binding, Condition, Filter, Group};
@@ -10,27 +12,23 @@ use crate::say;
 impl Binder<'_> {
     /// A dataset that is named must be part of the query, or else becomes a condition.
     pub(super) fn mentions(&mut self) -> Result<(), Stop> {
-        for Mention { noun, span, doubtful } in &self.sentence.mentions {
+        for Mention { noun, span, doubtful } in &self.mentions.clone() {
             let spans = std::slice::from_ref(span);
             let nearest = self.nearest(noun.datasets.clone(), DatasetId::clone);
-            let dataset = self.one_of(
-                spans,
-                nearest
-                    .into_iter()
-                    .map(|id| Meaning { label: id.to_string(), value: id })
-                    .collect(),
-            )?;
-            let related = Binding::Filter(Filter {
-                condition: Condition::Related(dataset.clone()),
-                negated: false,
-            });
-            let implied =
-                if self.is_joined(&dataset) { Binding::Subject(dataset.clone()) } else { related };
+            let dataset = self.one_dataset(spans, nearest)?;
+            let implied = match self.is_joined(&dataset) {
+                true => Binding::Subject(dataset.clone()),
+                false => related(dataset.clone()),
+            };
             // "The products' average price" is one number. "Product sales" may well be a table.
             let is_measured = self.bases.iter().all(|base| *base == dataset);
             let can_group = self.project[&dataset].label.is_some() && !is_measured
                 || self.sentence.list.is_some();
-            let binding = if *doubtful && can_group && self.sentence.ranking.is_none() {
+            let binding = if *doubtful
+                && can_group
+                && !self.lists
+                && self.sentence.ranking.is_none()
+            {
                 let (language, name) = (self.describer.language, self.describer.dataset(&dataset));
                 let each = Meaning {
                     value: Binding::Group(Group::Dataset(dataset.clone())),
@@ -47,12 +45,26 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn is_joined(&self, dataset: &DatasetId) -> bool {
+    pub(super) fn one_dataset(
+        &self,
+        spans: &[Range<usize>],
+        datasets: Vec<DatasetId>,
+    ) -> Result<DatasetId, Stop> {
+        let meanings = datasets
+            .into_iter()
+            .map(|id| Meaning { label: self.describer.dataset(&id), value: id });
+        self.one_of(spans, meanings.collect())
+    }
+
+    pub(super) fn is_joined(&self, dataset: &DatasetId) -> bool {
         let project = self.project;
         let needed: Vec<&DatasetId> = (self.bindings())
             .flat_map(|binding| match binding {
                 Binding::Filter(filter) => filter.condition.datasets(project),
-                Binding::Group(group) => group.dataset(project).into_iter().collect(),
+                Binding::Group(group) if !self.lists => {
+                    group.dataset(project).into_iter().collect()
+                }
+                Binding::Without(child) => vec![child],
                 Binding::TimeField(field) => vec![&project[field].dataset],
                 _ => Vec::new(),
             })
@@ -65,4 +77,8 @@ impl Binder<'_> {
             base == dataset || hops.any(|hop| hop.to == *dataset)
         })
     }
+}
+
+pub(super) fn related(dataset: DatasetId) -> Binding {
+    Binding::Filter(Filter { condition: Condition::Related(dataset), negated: false })
 }

@@ -1,10 +1,16 @@
 //! Binds a sentence's words to one meaning each, asking where the project leaves a choice.
 
+mod absence;
+mod comparison;
 mod filters;
 mod follow_up;
 mod groups;
+mod lists;
 mod measures;
 mod mentions;
+mod ranking;
+mod shares;
+mod time;
 mod units;
 mod values;
 mod verbs;
@@ -13,12 +19,12 @@ use std::ops::Range;
 
 pub use groups::trend_grain;
 
-use super::grammar::{Sentence, Spans};
-use super::{Clarification, Decision, Discovered, Resolver, Stop};
+use super::grammar::{Mention, Sentence, Spans};
+use super::{Clarification, Decision, Discovered, Feature, Resolver, Stop, unsupported};
 use crate::describe::Describer;
 use crate::issue::{Gate, Issue};
 use crate::project::{DatasetId, Project};
-use crate::proposal::{Binding, Entry, Origin, Proposal};
+use crate::proposal::{Binding, Entry, Group, Measure, Origin, Proposal};
 use crate::say;
 
 const MOST_OPTIONS: usize = 8;
@@ -31,6 +37,10 @@ struct Binder<'a> {
     found: &'a Discovered,
     /// The datasets that the measures are computed from. Distances are taken from these.
     bases: Vec<DatasetId>,
+    /// The sentence's, and those that binding finds.
+    mentions: Vec<Mention>,
+    /// Nothing is aggregated: the answer lists rows or values.
+    lists: bool,
     ledger: Vec<Entry>,
 }
 
@@ -52,17 +62,26 @@ pub(super) fn bind(
         sentence: &sentence,
         found,
         bases: Vec::new(),
+        mentions: sentence.mentions.clone(),
+        lists: false,
         ledger: Vec::new(),
     };
     let ranked_by = binder.measures()?;
-    let groups = binder.groups()?;
+    let groups = if binder.lists { binder.list()? } else { binder.groups()? };
     binder.filters()?;
     binder.compared_values()?;
+    binder.verbs()?;
     binder.time()?;
     binder.mentions()?;
-    binder.check_trade_verb()?;
+    binder.check_absence()?;
+    binder.check_verbs()?;
     binder.check_now()?;
+    binder.comparison()?;
+    binder.share()?;
     binder.ranking(ranked_by, &groups)?;
+    binder.order()?;
+    binder.across()?;
+    binder.echoes();
     binder.inherit()?;
     let mut ledger = binder.ledger;
     ledger.sort_by_key(|entry| {
@@ -76,6 +95,25 @@ impl Binder<'_> {
         let spans = self.tidy(spans);
         let origin = if spans.is_empty() { Origin::Choice } else { Origin::Question };
         self.ledger.push(Entry { words: self.words(&spans), spans, origin, binding });
+    }
+
+    /// Enters the words that repeat others, or that ask for what is so anyway.
+    fn echoes(&mut self) {
+        let sentence = self.sentence;
+        let spans: Spans = (sentence.echoes.iter())
+            .chain(&sentence.distinct)
+            .chain(&sentence.details)
+            .chain(
+                sentence
+                    .running
+                    .iter()
+                    .filter(|_| !self.bindings().any(|it| *it == Binding::RunningTotal)),
+            )
+            .cloned()
+            .collect();
+        if !spans.is_empty() {
+            self.enter(&spans, Binding::Subject(self.bases[0].clone()));
+        }
     }
 
     /// Orders the spans and joins those that only white space separates.
@@ -108,6 +146,10 @@ impl Binder<'_> {
 
     fn earlier(&self) -> impl Iterator<Item = &Binding> {
         self.resolver.earlier.iter().flat_map(|it| &it.ledger).map(|entry| &entry.binding)
+    }
+
+    fn unsupported(&self, feature: Feature, spans: &[Range<usize>]) -> Stop {
+        unsupported(feature, &self.words(spans), self.describer.language).into()
     }
 
     fn misplaced(&self, spans: &[Range<usize>]) -> Stop {
@@ -165,4 +207,21 @@ impl Binder<'_> {
         }
         candidates
     }
+}
+
+fn measures<'a>(bindings: impl Iterator<Item = &'a Binding>) -> Vec<Measure> {
+    let measure =
+        |it: &Binding| if let Binding::Measure(it) = it { Some(it.clone()) } else { None };
+    bindings.filter_map(measure).collect()
+}
+
+fn groups<'a>(bindings: impl Iterator<Item = &'a Binding>) -> Vec<Group> {
+    let mut groups = Vec::new();
+    for binding in bindings {
+        match binding {
+            Binding::Group(group) if !groups.contains(group) => groups.push(group.clone()),
+            _ => {}
+        }
+    }
+    groups
 }

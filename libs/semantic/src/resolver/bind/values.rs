@@ -2,16 +2,12 @@
 
 use super::Binder;
 use crate::issue::{Gate, Issue};
-use crate::phrase_key::spaced;
 use crate::project::FieldId;
 use crate::proposal::{Binding, Condition, Group, Test};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{ConditionPhrase, ValueChoice};
-use crate::resolver::words::Word;
+use crate::resolver::words::{Word, meanings_of};
 use crate::say;
-
-const SOURCE_WORDS: [&str; 5] = ["from", "source", "src", "origin", "departure"];
-const TARGET_WORDS: [&str; 5] = ["to", "target", "dest", "destination", "arrival"];
 
 impl Binder<'_> {
     pub(super) fn values(
@@ -28,9 +24,10 @@ impl Binder<'_> {
             }
         };
         prefer(&|choice| distance(choice).is_some());
-        prefer(&|choice| self.is_in_use(&choice.field));
+        prefer(&|choice| phrase.absent && distance(choice).is_some_and(|(to_many, _)| to_many));
+        prefer(&|choice| !self.lists && self.is_in_use(&choice.field));
         prefer(&|choice| distance(choice).is_some_and(|(to_many, _)| !to_many));
-        self.keep_role(&mut choices, phrase.preposition);
+        self.keep_role(&mut choices, phrase)?;
         choices.sort_by_key(|choice| distance(choice));
         // Where the question names the field, several fields have that name, and the nearest wins.
         let same_name = choices
@@ -47,6 +44,7 @@ impl Binder<'_> {
         }
         let through_children = distance(choices[0]).is_some_and(|(to_many, _)| to_many);
         let one_each = self.sentence.versus.is_some()
+            || self.sentence.wants_all
             || self.sentence.separately
             || self.is_grouped(&choices[0].field);
         // "Orders with tea and rice" may want both in one order, or either.
@@ -112,23 +110,33 @@ impl Binder<'_> {
         by_field || self.earlier().any(|it| matches!(it, Binding::Filter(filter) if filter.condition.fields(self.project).contains(field)))
     }
 
-    /// "From" and "to" pick between fields that are named like a source and a target.
-    fn keep_role(&self, choices: &mut Vec<&ValueChoice>, preposition: Option<Word>) {
-        let named_like = |choice: &ValueChoice, role: &[&str]| {
-            let name = spaced(choice.field.as_str()).to_lowercase();
-            name.split(['.', ' ']).any(|word| role.contains(&word))
-        };
-        let role = match preposition {
-            Some(Word::From) => SOURCE_WORDS,
-            Some(Word::To) => TARGET_WORDS,
-            _ => return,
-        };
-        if [SOURCE_WORDS, TARGET_WORDS]
-            .iter()
-            .all(|role| choices.iter().any(|it| named_like(it, role)))
+    /// "From" and "to" pick between fields that have roles, such as a source and a target.
+    fn keep_role(
+        &self,
+        choices: &mut Vec<&ValueChoice>,
+        phrase: &ConditionPhrase,
+    ) -> Result<(), Stop> {
+        let (project, base) = (self.project, &self.bases[0]);
+        let Some(span) = &phrase.role else { return Ok(()) };
+        let word = self.resolver.words(span);
+        let picks = |field: &FieldId| project.picks(word, base, field);
+        let has_role = |it: &&ValueChoice| !project.role_words(base, &it.field).is_empty();
+        let picks_another =
+            || project.routes(base).keys().flat_map(|id| &project[id].fields).any(picks);
+        if choices.iter().any(|it| picks(&it.field)) && choices.iter().all(has_role) {
+            choices.retain(|it| picks(&it.field));
+        } else if meanings_of(word).is_empty() && !choices.iter().any(|it| picks(&it.field))
+            || choices.iter().all(has_role) && picks_another()
         {
-            choices.retain(|choice| named_like(choice, &role));
+            // Nothing goes "to" a place that is only ever a source.
+            return Err(self.misplaced(&[phrase.spans.clone(), vec![span.clone()]].concat()));
+        } else if meanings_of(word).is_empty()
+            || choices.iter().filter(|it| has_role(it)).count() > 1
+                && choices.iter().any(|it| picks(&it.field))
+        {
+            choices.retain(|it| picks(&it.field));
         }
+        Ok(())
     }
 
     /// Whether both fields would keep exactly the same rows.

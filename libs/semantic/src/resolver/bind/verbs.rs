@@ -1,9 +1,11 @@
-//! Words that bind to nothing, and are harmless only for some measures: "sold", "now".
+//! Verbs and "now", which name no field but still say which rows count.
 
 use super::Binder;
 use crate::project::DatasetId;
-use crate::proposal::{Binding, Condition, Group, Measure};
+use crate::proposal::{Binding, Group, Measure};
 use crate::resolver::Stop;
+use crate::resolver::grammar::{Counting, Mention};
+use crate::resolver::lattice::Noun;
 use crate::time::PeriodError;
 
 impl Binder<'_> {
@@ -29,36 +31,133 @@ impl Binder<'_> {
         }
     }
 
-    /// "How many products were sold" must not be answered with how many products there are.
-    pub(super) fn check_trade_verb(&self) -> Result<(), Stop> {
-        let Some(trade) = &self.sentence.trade else { return Ok(()) };
+    /// The datasets whose rows record that the sentence's verb was done to the measured things.
+    pub(super) fn done_to(&self) -> Vec<DatasetId> {
         let project = self.project;
-        let dated = self
+        if let Some(act) = self.sentence.acts.first() {
+            return act.datasets.clone();
+        }
+        let is_child = |id: &DatasetId| matches!(self.distance(id), Some((true, _)));
+        let sold = ["sales", "revenue", "销售额", "收入"]
+            .iter()
+            .flat_map(|name| self.metrics_called(name));
+        let named: Vec<_> =
+            sold.flat_map(|id| project.datasets_of(&id)).filter(is_child).take(1).collect();
+        let Some(&sale) = named.first().as_ref() else {
+            return project
+                .datasets
+                .keys()
+                .filter(|id| is_child(id) && self.is_event(id))
+                .cloned()
+                .collect();
+        };
+        // A customer who has an order has bought, whatever its lines hold.
+        let hops = project.route(&self.bases[0], sale).into_iter().flat_map(|route| &route.hops);
+        hops.map(|hop| hop.to.clone()).filter(|id| self.is_event(id)).take(1).collect()
+    }
+
+    /// "Customers who rented" and "products sold in May" have rows that say so.
+    pub(super) fn verbs(&mut self) -> Result<(), Stop> {
+        let sentence = self.sentence;
+        let is_denied = self.bindings().any(|it| matches!(it, Binding::Without(_)));
+        let counts_things = !self.lists && self.bases.iter().any(|base| !self.is_event(base));
+        for act in &sentence.acts {
+            let spans = std::slice::from_ref(&act.span);
+            let is_measured = act.datasets.iter().any(|id| self.bases.contains(id));
+            let is_named = self
+                .mentions
+                .iter()
+                .any(|it| it.noun.datasets.iter().any(|id| act.datasets.contains(id)));
+            let is_joined = act.datasets.iter().any(|id| self.is_joined(id));
+            // "How many films were rented" may count the films or the rentals.
+            let is_unclear = act.passive
+                && counts_things
+                && !self.counts_distinct()
+                && !is_denied
+                && sentence.share.is_none();
+            if act.by_agent && !(is_joined || is_named)
+                || !act.by_agent && !is_measured && is_unclear
+            {
+                return Err(self.misplaced(spans));
+            }
+            // The verb's own rows would be joined beside the way that the groups are reached.
+            let is_bypassed = !is_joined
+                && super::groups(self.bindings())
+                    .iter()
+                    .filter_map(|it| it.dataset(self.project))
+                    .any(|to| {
+                        matches!(self.distance(to), Some((true, _)))
+                            && act.datasets.iter().any(|id| self.project.belongs_to(id, to))
+                    });
+            if is_bypassed && !self.lists {
+                return Err(self.misplaced(spans));
+            }
+            let noun = Noun::of_datasets(act.datasets.clone());
+            self.mentions.push(Mention { noun, span: act.span.clone(), doubtful: false });
+        }
+        let Some(trade) =
+            sentence.trade.as_ref().filter(|_| !is_denied && !self.is_traded_anyway())
+        else {
+            return Ok(());
+        };
+        // "How many products were sold" may count the products or the units.
+        if trade.passive && counts_things && !self.counts_distinct() && sentence.share.is_none() {
+            return Err(self.misplaced(std::slice::from_ref(&trade.span)));
+        }
+        let named =
+            self.mentions.iter().flat_map(|it| &it.noun.datasets).any(|id| self.is_event(id));
+        if !named {
+            let noun = Noun::of_datasets(self.nearest(self.done_to(), DatasetId::clone));
+            self.mentions.push(Mention { noun, span: trade.span.clone(), doubtful: false });
+        }
+        Ok(())
+    }
+
+    fn counts_distinct(&self) -> bool {
+        self.sentence.quantities.iter().all(|it| it.counting == Counting::Distinct)
+    }
+
+    /// Whether the measures are of trades, or were picked by the verb itself.
+    fn is_traded_anyway(&self) -> bool {
+        let named_by_verb = self
+            .sentence
+            .trade
+            .iter()
+            .any(|trade| self.ledger.iter().any(|entry| entry.spans.contains(&trade.span)));
+        let is_fact = |base: &DatasetId| {
+            self.is_event(base)
+                || self.project[base].label.is_none()
+                    && self.project.joins.iter().any(|join| join.from == *base)
+        };
+        named_by_verb || self.bases.iter().any(is_fact)
+    }
+
+    /// "Published" says nothing new where the question names both ends of it.
+    pub(super) fn check_verbs(&self) -> Result<(), Stop> {
+        let Some(verb) = &self.sentence.relation else { return Ok(()) };
+        let mut bindings = self.bindings();
+        let has_other_end = bindings.any(|binding| match binding {
+            Binding::Filter(_)
+            | Binding::Without(_)
+            | Binding::Threshold(_)
+            | Binding::TimeField(_) => true,
+            Binding::Group(Group::Time(_)) => false,
+            Binding::Group(group) => {
+                !self.lists || group.dataset(self.project) != Some(&self.bases[0])
+            }
+            Binding::Subject(dataset) => !self.bases.contains(dataset),
+            _ => false,
+        });
+        let has_own_date = self.bases.iter().all(|base| self.project[base].time.is_some());
+        let is_dated = self
             .bindings()
             .any(|it| matches!(it, Binding::Period(_) | Binding::Group(Group::Time(_))));
-        let through_children = |base: &DatasetId| {
-            self.bindings().any(|binding| match binding {
-                Binding::Filter(filter) if !filter.negated && !dated => {
-                    let through_events = |to: &&DatasetId| {
-                        project.route(base, to).is_some_and(|route| {
-                            route.hops.iter().any(|hop| {
-                                hop.to_many && !project.default_times(&hop.to).is_empty()
-                            })
-                        })
-                    };
-                    filter.condition.datasets(project).iter().any(through_events)
-                        && !matches!(filter.condition, Condition::Named(_))
-                }
-                Binding::TimeField(field) => !project.belongs_to(base, &project[field].dataset),
-                _ => false,
-            })
-        };
-        let named_by_verb = self.ledger.iter().any(|entry| entry.spans.contains(&trade.span));
-        match named_by_verb
-            || self.bases.iter().all(|base| self.is_event(base) || through_children(base))
+        match has_other_end
+            || is_dated && has_own_date
+            || self.bases.iter().all(|base| self.is_event(base))
         {
             true => Ok(()),
-            false => Err(self.misplaced(std::slice::from_ref(&trade.span))),
+            false => Err(self.misplaced(std::slice::from_ref(verb))),
         }
     }
 }

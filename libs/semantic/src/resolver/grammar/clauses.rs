@@ -1,14 +1,19 @@
 //! Gives each remaining phrase its part in the sentence, and rejects what has none.
 
-use super::{Failure, GroupPhrase, Grouped, Kind, Mention, Parser, Quantity};
-use crate::project::{FieldId, FieldRole};
+use super::{AcrossPhrase, Failure, GroupPhrase, Grouped, Kind, Mention, Parser, Quantity};
+use crate::project::{FieldId, FieldRole, Function};
 use crate::resolver::Feature;
 use crate::resolver::lattice::Noun;
 use crate::resolver::words::Word;
+use crate::time::Grain;
 
 impl Parser<'_> {
     pub(super) fn clauses(&mut self) -> Result<(), Failure> {
         self.thresholds()?;
+        // "Where is it?" asks for a field that the question does not name.
+        if self.resolver.opens_with("where") && self.is(2, &[Word::Be, Word::Link]) {
+            return self.misplaced(1);
+        }
         self.free_nouns()?;
         self.check_measures()?;
         for at in 0..self.parts.len() {
@@ -17,11 +22,21 @@ impl Parser<'_> {
         for at in 0..self.parts.len() {
             self.collect(at)?;
         }
+        let sentence = &mut self.sentence;
+        // "And in total?" is about the rows last shown.
+        if let Some(span) = sentence
+            .combined
+            .clone()
+            .filter(|_| !sentence.has_measure() && sentence.conditions.is_empty())
+            && self.resolver.earlier.is_some()
+        {
+            sentence.across.get_or_insert(AcrossPhrase {
+                function: Function::Sum,
+                doubtful: false,
+                spans: vec![span],
+            });
+        }
         Ok(())
-    }
-
-    pub(super) fn places(&self, is_wanted: impl Fn(&Kind) -> bool) -> Vec<usize> {
-        (0..self.parts.len()).filter(|at| is_wanted(&self.parts[*at].kind)).collect()
     }
 
     /// The noun that the part at `at` describes: before it in English, after it in Chinese.
@@ -48,12 +63,30 @@ impl Parser<'_> {
         })
     }
 
+    /// The noun whose clause holds the part at `at`, as in "customers who bought tea".
+    fn relative_to(&self, at: usize) -> Option<&Noun> {
+        const LINKS: &[Word] = &[Word::With, Word::Link, Word::Which { several: false }];
+        let noun = match self.chinese {
+            true => Some(at + 2)
+                .filter(|_| self.is(at - 1, LINKS) && self.is(at + 1, &[Word::Possessive])),
+            false => Some(self.skip_back(at, LINKS)).filter(|noun| noun + 1 < at),
+        };
+        self.noun(noun?)
+    }
+
     /// Notes the words around a condition, and lets the noun that it describes pick its field.
     fn describe_condition(&mut self, at: usize) -> Result<(), Failure> {
         let Some(mut condition) = self.condition(at).cloned() else { return Ok(()) };
         let project = self.project;
         condition.spans.push(self.span(at));
         condition.preposition = self.word(at.saturating_sub(1));
+        let is_role = |at: &usize| self.typed(*at) == Some(Word::Role);
+        let after = Some(at + 1).filter(|at| self.chinese && is_role(at));
+        let before = Some(at - 1).filter(|at| self.word(*at).is_some());
+        condition.role = after.or(before).map(|at| self.span(at));
+        condition.spans.extend(
+            [at - 1].iter().chain(&after).filter(|at| is_role(at)).map(|at| self.span(*at)),
+        );
         condition.before_noun = self.measured(self.skip(at + 1, &[Word::Possessive])).is_some();
         let joint = self.skip_back(at, &[Word::In, Word::From, Word::To, Word::With, Word::Link]);
         let follows_condition = (0..joint.min(at))
@@ -62,7 +95,11 @@ impl Parser<'_> {
         condition.conjunction = self.word(joint).filter(|word| {
             follows_condition && matches!(word, Word::And | Word::Or | Word::Versus)
         });
-        if let Some((place, noun)) = self.described_by(at).filter(|_| !condition.cued) {
+        condition.about =
+            self.relative_to(at).map(|noun| noun.datasets.clone()).unwrap_or_default();
+        if let Some((place, noun)) =
+            self.described_by(at).filter(|_| !condition.cued && !condition.absent)
+        {
             let is_label = |id: &FieldId| project[&project[id].dataset].label.as_ref() == Some(id);
             let own = |id: &FieldId| noun.datasets.contains(&project[id].dataset);
             let above = |id: &FieldId| {
@@ -100,9 +137,10 @@ impl Parser<'_> {
             Kind::Taken => {}
             Kind::Quantity(quantity) => self.sentence.quantities.push(quantity),
             Kind::Group(group) => self.sentence.groups.push(group),
+            Kind::Shown(noun) => self.sentence.shown.push(Mention { noun, span, doubtful: false }),
             Kind::Condition(condition) => self.sentence.conditions.push(condition),
             Kind::Period(_) | Kind::Word(Word::AllTime) if self.sentence.period.is_some() => {
-                return self.unsupported(Feature::PeriodComparison, at, at);
+                return self.unsupported(Feature::Periods, at, at);
             }
             // "By March" is a deadline, and "to March" has no start.
             Kind::Period(Ok(window)) if !self.is(at.saturating_sub(1), &[Word::By, Word::To]) => {
@@ -119,6 +157,37 @@ impl Parser<'_> {
     fn collect_noun(&mut self, noun: Noun, at: usize) -> Result<(), Failure> {
         let span = self.span(at);
         let project = self.project;
+        let is_grouped = |twin: usize| matches!(self.kind(twin), Some(Kind::Group(_)));
+        // In "states that border the state of Ohio", they are other rows of the same table.
+        let twin = self.twin(at).filter(|twin| is_grouped(*twin) && !self.is_afterthought(at));
+        if twin.is_some_and(|twin| {
+            self.noun_in(twin).is_some_and(|it| it.plural != noun.plural)
+                && !self.is(at - 1, &[Word::Of, Word::In])
+        }) && !noun.datasets.is_empty()
+        {
+            return self.misplaced(at);
+        }
+        if self.twin(at).is_some_and(is_grouped)
+            && (self.is_afterthought(at) || !self.is_modifier(at - 1))
+        {
+            self.sentence.echoes.push(span);
+            return Ok(());
+        }
+        let ends_phrase = self.noun_in(self.skip(at + 1, &[Word::Possessive])).is_none();
+        let asks_when = self.resolver.opens_with("when");
+        // "The teachers and the courses that they teach" asks for both.
+        let is_next = self.sentence.lists
+            && (self.is(at - 1, &[Word::And, Word::Comma])
+                || matches!(self.word(at - 1), Some(Word::Which { .. })));
+        let is_shown = ends_phrase
+            && (noun.datasets.is_empty()
+                && self.opens_list(at, &[at])
+                && !self.dates_the_question(at)
+                || is_next && !self.chinese && !noun.is_time(project));
+        if is_shown || asks_when && noun.is_time(project) {
+            self.sentence.shown.push(Mention { noun, span, doubtful: false });
+            return Ok(());
+        }
         if noun.is_time(project) && self.sentence.time_field.is_none() {
             let leads_on = self.is(at + 1, &[Word::By, Word::To, Word::In, Word::From, Word::With]);
             let doubtful = leads_on || matches!(self.kind(at + 1), Some(Kind::Group(_)));
@@ -143,18 +212,18 @@ impl Parser<'_> {
             if !(is_dimension && before_quantity) || self.sentence.ranking.is_some() {
                 return self.misplaced(at);
             }
-            self.sentence.groups.push(GroupPhrase {
-                by: Grouped::Noun(noun),
-                marker: None,
-                spans: vec![span],
-            });
+            self.sentence.groups.push(GroupPhrase::subject(Grouped::Noun(noun), vec![span]));
         } else {
-            let listed = self.sentence.list.is_some()
+            let listed = self.sentence.list.is_some() && !self.sentence.lists && !governed
                 || self.is(at + 1, &[Word::And, Word::With]) && before_quantity && !governed;
             let doubtful = listed || before_quantity && !described && !governed;
             self.sentence.mentions.push(Mention { noun, span, doubtful });
         }
         Ok(())
+    }
+
+    fn is_grouped_by(&self, grain: Grain) -> bool {
+        self.has(|it| matches!(it, Kind::Group(GroupPhrase { by: Grouped::Time(own), .. }) if *own == grain))
     }
 
     fn collect_word(&mut self, word: Word, at: usize) -> Result<(), Failure> {
@@ -166,13 +235,22 @@ impl Parser<'_> {
             }
             object => object.is_some(),
         };
-        let grained = !self
-            .places(|it| matches!(it, Kind::Group(GroupPhrase { by: Grouped::Time(_), .. })))
-            .is_empty();
         let fits = match word {
-            Word::Be | Word::Link | Word::With | Word::Possessive | Word::And | Word::Comma => true,
+            Word::Be | Word::Link | Word::With | Word::Possessive | Word::Comma => true,
+            // A last "and" is the trace of a value that was taken for a word.
+            Word::And => {
+                at + 1 < self.parts.len() || self.mark_before(at + 1, Word::Filler).is_none()
+            }
             Word::Which { .. } | Word::Total => true,
-            Word::Of | Word::In | Word::From | Word::To => leads_somewhere,
+            // In "which region is it in", the object has moved to the front.
+            Word::In if self.typed(at) == Some(Word::Role) => true,
+            Word::Of | Word::In | Word::From | Word::To => {
+                leads_somewhere
+                    || self.sentence.lists
+                    || !self.sentence.shown.is_empty()
+                    || self.sentence.ranking.is_some()
+                    || !self.sentence.thresholds.is_empty()
+            }
             Word::Over => {
                 matches!(self.kind(at + 1), Some(Kind::Period(_) | Kind::Word(Word::AllTime)))
             }
@@ -182,6 +260,9 @@ impl Parser<'_> {
                     && matches!(self.kind(target), Some(Kind::Quantity(_)));
                 ranks
                     || self.condition(at + 1).is_some()
+                    || self.is(at - 1, &[Word::Link])
+                        && (self.noun_in(target).is_some()
+                            || matches!(self.kind(target), Some(Kind::Taken | Kind::Group(_))))
                     || self.noun(next).is_some_and(|it| it.is_time(self.project))
             }
             Word::Or => (at + 1..self.parts.len())
@@ -195,13 +276,18 @@ impl Parser<'_> {
                 self.sentence.trend = Some(self.span(at));
                 true
             }
-            Word::Changed
-                if !grained
-                    && self.places(|it| matches!(it, Kind::Word(Word::Trend))).is_empty() =>
-            {
-                return self.unsupported(Feature::PeriodComparison, at, at);
-            }
             Word::Changed => true,
+            Word::Distinct => {
+                self.sentence.distinct = Some(self.span(at));
+                self.noun_in(self.skip_modifiers(at + 1))
+                    .is_some_and(|it| !it.fields.is_empty() || !it.datasets.is_empty())
+                    && !matches!(self.kind(self.skip_modifiers(at + 1)), Some(Kind::Quantity(_)))
+            }
+            // "Give the month and the total" names a column that is there anyway.
+            Word::Grain(grain) if self.is_grouped_by(grain) => {
+                self.sentence.echoes.push(self.span(at));
+                true
+            }
             _ => false,
         };
         if fits { Ok(()) } else { self.misplaced(at) }

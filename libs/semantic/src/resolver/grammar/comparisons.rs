@@ -16,10 +16,23 @@ impl Parser<'_> {
     pub(super) fn comparisons(&mut self) {
         let mut at = 0;
         while at < self.parts.len() {
+            self.put_subject_first(at);
             at = match self.written_bound(at) {
                 Some(written) => self.attach(written) + 1,
                 None => at + 1,
             };
+        }
+    }
+
+    /// "Under the age of 30" is "age under 30".
+    fn put_subject_first(&mut self, at: usize) {
+        let number = self.skip(at + 2, &[Word::Of]);
+        let compares = matches!(self.word(at), Some(Word::Compare(_) | Word::Over | Word::Between));
+        let is_field = self.noun(at + 1).is_some_and(|noun| noun.datasets.is_empty());
+        if compares && is_field && self.number(number).is_some() {
+            let (word, noun) = (self.take(at), self.take(at + 1));
+            self.parts[at].kind = noun;
+            self.reduce(at + 1, number - 1, word);
         }
     }
 
@@ -102,7 +115,15 @@ impl Parser<'_> {
 
     /// Joins a bound to what it is about, and returns the place of the result.
     fn attach(&mut self, Written { mut first, mut last, mut limit }: Written) -> usize {
-        const LINKS: &[Word] = &[Word::Be, Word::Of, Word::Not, Word::In, Word::From, Word::Link];
+        const LINKS: &[Word] = &[
+            Word::Be,
+            Word::Of,
+            Word::Not,
+            Word::In,
+            Word::From,
+            Word::Link,
+            Word::Which { several: false },
+        ];
         let subject = self.skip_back(first, LINKS);
         // In "orders over 500" it is unclear what is over 500, so a dataset is never the subject.
         let before = self.measured(subject).filter(|it| {
@@ -114,6 +135,17 @@ impl Parser<'_> {
             let counted = next == last + 1 && limit.unit.is_none() && !it.noun.datasets.is_empty();
             counted || it.noun.is_quantity(self.project) && it.noun.datasets.is_empty()
         });
+        // "At least 3 colours" counts the values of a field.
+        let next = if after.is_some() { next } else { self.skip(last + 1, &[Word::Distinct]) };
+        let after = after.or_else(|| {
+            let kinds = self.measured(next).filter(|it| it.noun.is_groupable(self.project))?;
+            let counts = limit.unit.is_none()
+                && kinds.noun.plural != Some(false)
+                && before.as_ref().is_none_or(|it| !it.noun.is_quantity(self.project));
+            counts.then_some(Quantity { counting: Counting::Distinct, ..kinds })
+        });
+        // In "cities that have more than one store", the cities are not what is compared.
+        let before = before.filter(|it| after.is_none() || it.noun.is_quantity(self.project));
         let repeats = before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| {
             before.noun.fields.iter().any(|field| after.noun.fields.contains(field))
         });
@@ -121,23 +153,44 @@ impl Parser<'_> {
         let (quantity, may_be_bare) = match (before, after) {
             (Some(before), after) if after.is_none() || repeats => {
                 let said_equal = (subject..first).any(|at| self.is(at, &[Word::Be, Word::Of]));
-                let may_be_bare = said_equal && before.noun.is_quantity(self.project);
+                let is_field =
+                    before.counting == Counting::AsNamed && before.noun.metrics.is_empty();
+                let may_be_bare = (said_equal
+                    || is_field
+                        && subject + 1 == first
+                        && !self.is_ranked()
+                        && !self
+                            .resolver
+                            .says(&[self.span(subject - 1)], Word::Compare(Comparison::Below)))
+                    && before.noun.is_quantity(self.project);
                 (first, last) = (subject, if repeats { next } else { last });
                 (before, may_be_bare)
             }
             (_, Some(after)) => {
                 last = next;
-                let counting =
-                    if after.noun.datasets.is_empty() { after.counting } else { Counting::HowMany };
-                (Quantity { counting, ..after }, false)
+                let counting = match after.counting {
+                    Counting::AsNamed if !after.noun.datasets.is_empty() => Counting::HowMany,
+                    counting => counting,
+                };
+                // "Exactly two orders" is a count, where "two customers" may be a ranking's.
+                let has = self.is(self.skip_back(first, &[Word::Link]), &[Word::With]);
+                (Quantity { counting, ..after }, has && !self.is_ranked())
             }
             _ => {
                 // The unit in "invoices over $500" says which of their fields is meant.
-                let nouns = match limit.unit {
-                    Some(Unit::Money(_)) => MONEY,
-                    Some(Unit::Seconds(_)) => DURATION,
-                    None => return number,
+                let nouns = match (self.typed(first), limit.unit) {
+                    (Some(Word::Than(_, nouns)), _) => nouns,
+                    (_, Some(Unit::Money(_))) => MONEY,
+                    (_, Some(Unit::Seconds(_))) => DURATION,
+                    (_, None) => return number,
                 };
+                let subject = (0..=subject)
+                    .rfind(|at| {
+                        !self.is_modifier(*at)
+                            && !self
+                                .is(*at, &[Word::With, Word::And, Word::Which { several: false }])
+                    })
+                    .unwrap_or(subject);
                 let owner =
                     self.measured(subject).or_else(|| self.measured(self.skip_modifiers(last + 1)));
                 match owner.and_then(|owner| self.attribute(nouns, &owner.noun, first)) {

@@ -1,9 +1,10 @@
-//! Conditions on values, text and presence, and their negation.
+//! Conditions on values and text, and their negation.
 
-use super::{ConditionKind, ConditionPhrase, Failure, Kind, Parser};
+use super::{
+    ConditionKind, ConditionPhrase, Counting, Failure, Kind, Limit, Parser, Part, Quantity,
+};
 use crate::project::{FieldId, FieldRole};
-use crate::proposal::TextMatch;
-use crate::resolver::Feature;
+use crate::proposal::{Bound, Comparison, TextMatch};
 use crate::resolver::lattice::Noun;
 use crate::resolver::words::Word;
 
@@ -18,7 +19,12 @@ impl Parser<'_> {
             {
                 self.reduce(first, last, Kind::Condition(condition));
             } else if self.is(at, &[Word::Match(TextMatch::Contains)])
-                && self.condition(at + 1).is_some()
+                && (self.condition(at + 1).is_some()
+                    || self.noun(at + 1).is_some_and(|noun| !noun.datasets.is_empty())
+                    || matches!(
+                        self.word(at + 1),
+                        Some(Word::Most(_) | Word::Compare(_) | Word::No)
+                    ))
             {
                 // "Orders that include drinks" is about their rows, not their spelling.
                 self.parts[at].kind = Kind::Word(Word::Link);
@@ -28,7 +34,10 @@ impl Parser<'_> {
 
     fn text_match(&self, at: usize) -> Option<(usize, usize, ConditionPhrase)> {
         let Some(Word::Match(how)) = self.word(at) else { return None };
-        let subject = self.skip_back(at, &[Word::Not, Word::Link, Word::Be, Word::With]);
+        let subject = self.skip_back(
+            at,
+            &[Word::Not, Word::Link, Word::Be, Word::With, Word::Which { several: false }],
+        );
         let noun = self.noun(subject)?;
         let negated = (subject..at).any(|at| self.is(at, &[Word::Not]));
         let text = self.literal(at + 1)?;
@@ -83,6 +92,42 @@ impl Parser<'_> {
             while self.extend_list(at) {}
             at = self.take_cue(at).unwrap_or(at + 1);
         }
+        for at in (0..self.parts.len()).rev() {
+            if let Some(all) = self.all_of_them(at) {
+                self.parts.insert(at, Part { kind: Kind::Condition(all), span: self.span(at) });
+                self.sentence.wants_all = true;
+            }
+        }
+    }
+
+    /// "Customers who bought both tea and rice" have as many of them as are listed.
+    fn all_of_them(&self, at: usize) -> Option<ConditionPhrase> {
+        let list =
+            self.condition(at).filter(|it| it.listed_with == Some(Word::And) && !it.negated)?;
+        let ([choice], owner) = (
+            list.choices(),
+            (0..at).find_map(|at| self.noun_in(at).filter(|it| !it.datasets.is_empty()))?,
+        ) else {
+            return None;
+        };
+        let has_many = |id| {
+            self.project
+                .route(id, &self.project[&choice.field].dataset)
+                .is_some_and(|it| it.to_many())
+        };
+        let says_both = self.marks_of(Word::Both).any(|span| span.end <= self.span(at).start);
+        let is_denied = (0..at).any(|at| self.is(at, &[Word::Not, Word::No]));
+        let is_exact = choice.hits.iter().all(|hit| hit.values.len() == 1);
+        (says_both && !is_denied && is_exact && owner.datasets.iter().all(has_many)).then(|| {
+            let noun = Noun::of_fields(vec![choice.field.clone()]);
+            let quantity =
+                Quantity { counting: Counting::Distinct, noun, spans: vec![self.span(at)] };
+            let bound = Bound::Compare(Comparison::Equal, choice.values().len() as f64);
+            ConditionPhrase::new(ConditionKind::Limit(
+                quantity,
+                Limit { bound, percent: false, unit: None },
+            ))
+        })
     }
 
     fn extend_list(&mut self, at: usize) -> bool {
@@ -150,42 +195,6 @@ impl Parser<'_> {
         Some(first)
     }
 
-    /// "No coupon", "owner is empty", 备注不为空.
-    pub(super) fn presence(&mut self) -> Result<(), Failure> {
-        self.each(|parser, at| {
-            let Some(noun) = parser.noun(at).cloned() else { return Ok(()) };
-            let empty = parser.skip(at + 1, &[Word::Be, Word::Not]);
-            let governor = parser.skip_back(at, &[Word::With]);
-            let (first, last, negated) = if parser.is(empty, &[Word::Empty]) {
-                (at, empty, !(at..empty).any(|at| parser.is(at, &[Word::Not])))
-            } else if parser.is(at.saturating_sub(1), &[Word::No, Word::Empty])
-                || parser.is(governor, &[Word::Not])
-                    && (governor + 1 < at || noun.is_time(parser.project))
-            {
-                (governor, at, true)
-            } else {
-                return Ok(());
-            };
-            let described =
-                parser.condition(parser.skip(last + 1, &[Word::In, Word::From])).is_some();
-            if noun.fields.is_empty() && (noun.datasets.is_empty() || described) {
-                return parser.unsupported(Feature::Absence, first, last);
-            }
-            // "Not shipped in March" may mean never, or only not then.
-            let dated =
-                matches!(parser.kind(parser.skip(last + 1, &[Word::In])), Some(Kind::Period(_)));
-            if noun.is_time(parser.project)
-                && (dated || described || parser.is(last + 1, &[Word::By, Word::To]))
-            {
-                return parser.misplaced(first);
-            }
-            let condition =
-                ConditionPhrase { negated, ..ConditionPhrase::new(ConditionKind::Present(noun)) };
-            parser.reduce(first, last, Kind::Condition(condition));
-            Ok(())
-        })
-    }
-
     pub(super) fn negations(&mut self) -> Result<(), Failure> {
         const LINKS: &[Word] = &[Word::Be, Word::In, Word::From, Word::To, Word::Link, Word::With];
         self.each(|parser, at| {
@@ -248,11 +257,12 @@ impl Parser<'_> {
                 && self.is(after_noun - 1, &[Word::And, Word::Or])
                 && self.condition(after_noun).is_some();
         let span = self.span(word);
+        let denied = !closes && self.typed(word) != Some(Word::Except);
         match self.parts.get_mut(target).map(|part| &mut part.kind) {
             Some(Kind::Condition(condition))
                 if !reaches_further && (closes || !condition.negated) =>
             {
-                condition.negated = true;
+                (condition.negated, condition.denied) = (true, denied);
                 condition.spans.push(span);
                 self.parts[word].kind = Kind::Word(Word::Link);
                 Ok(())

@@ -1,8 +1,7 @@
 //! Breakdowns: "by country and month", "for each store", "monthly", 按品类, 每个月.
 
-use super::{Counting, Failure, GroupPhrase, Grouped, Kind, Mention, Noun, Parser, Quantity};
+use super::{AcrossPhrase, Counting, Failure, GroupPhrase, Grouped, Kind, Mention, Noun, Parser};
 use crate::project::{FieldRole, Function};
-use crate::resolver::Feature;
 use crate::resolver::words::Word;
 use crate::time::Grain;
 
@@ -10,7 +9,7 @@ impl Parser<'_> {
     pub(super) fn groups(&mut self) -> Result<(), Failure> {
         self.each(|parser, at| match parser.word(at) {
             Some(Word::Every(grain)) => {
-                parser.group(at, at, Grouped::Time(grain), Word::Each);
+                parser.group(at, at, Grouped::Time(grain), Word::Per);
                 Ok(())
             }
             Some(marker @ (Word::By | Word::Each | Word::Per)) => parser.marked_groups(at, marker),
@@ -54,18 +53,39 @@ impl Parser<'_> {
         }
         let ranks_by = marker == Word::By
             && self.is_ranked()
-            && self
-                .noun(at)
-                .is_some_and(|noun| !noun.metrics.is_empty() && noun.plural != Some(false));
+            && self.noun(at).is_some_and(|noun| {
+                !noun.metrics.is_empty() && noun.plural != Some(false)
+                    || noun.is_measure_field(self.project) && noun.datasets.is_empty()
+            });
         let Some((last, by)) = self.groupable(at).filter(|_| !ranks_by) else { return Ok(()) };
-        let averages =
-            (0..marker_at).any(|at| self.is(at, &[Word::Average]) || self.average(at).is_some());
-        if marker == Word::Per && self.averages_rows_of(&by) {
-            self.parts[marker_at].kind = Kind::Word(Word::In);
+        // "Sold by stores in Spain" says who sold, where "sold by store" splits.
+        let is_agent = marker == Word::By
+            && self.is(marker_at - 1, &[Word::Link])
+            && matches!(&by, Grouped::Noun(noun) if noun.plural == Some(true) && !noun.datasets.is_empty())
+            && (self
+                .condition(
+                    self.skip(last + 1, &[Word::In, Word::From, Word::With, Word::Link, Word::Be]),
+                )
+                .is_some()
+                || matches!(
+                    self.kind(self.skip(last + 1, &[Word::In])),
+                    Some(Kind::Group(_) | Kind::Word(Word::Each))
+                ));
+        if is_agent {
+            self.parts[marker_at].kind = Kind::Word(Word::From);
             return Ok(());
         }
-        if marker == Word::Per && self.may_ask_for_average(&by, averages) {
-            return self.unsupported(Feature::Nested, marker_at, last);
+        let after_average = self.is(marker_at - 1, &[Word::Average]);
+        if (marker == Word::Per || after_average) && self.averages_rows_of(&by) {
+            self.parts[marker_at].kind =
+                Kind::Word(if after_average { Word::Link } else { Word::In });
+            self.sentence.echoes.push(self.span(marker_at));
+            return Ok(());
+        }
+        if marker == Word::Per && self.may_ask_for_average(&by) {
+            let spans = vec![self.span(marker_at)];
+            self.sentence.across =
+                Some(AcrossPhrase { function: Function::Average, doubtful: true, spans });
         }
         let adjacent = (marker_at + 1..at).all(|at| self.word(at).is_some());
         if adjacent {
@@ -88,7 +108,12 @@ impl Parser<'_> {
             let new_clause = self.is(next - 1, &[Word::Comma])
                 && (marker != Word::By || marker_at == 1)
                 && !self.is(next + 1, &[Word::And, Word::Comma])
-                && !self.chinese;
+                && !self.chinese
+                || self.is_afterthought(next) != self.is_afterthought(at)
+                || self.noun(next).is_some()
+                    && self.dates_the_question(next)
+                    && !matches!(self.word(next + 1), Some(Word::Grain(_)))
+                || self.is(next + 1, &[Word::Of]) && self.noun(next + 2).is_some();
             match self.groupable(next) {
                 Some((last, by)) if next > at + 1 && !is_measured && !new_clause => {
                     self.group(next, last, by, marker);
@@ -99,29 +124,32 @@ impl Parser<'_> {
         }
     }
 
-    fn average(&self, at: usize) -> Option<&Quantity> {
-        let Kind::Quantity(quantity) = self.kind(at)? else { return None };
-        (quantity.counting == Counting::Apply(Function::Average)).then_some(quantity)
-    }
-
     /// "The average weight per parcel" is simply the average weight.
     fn averages_rows_of(&self, by: &Grouped) -> bool {
         let Grouped::Noun(noun) = by else { return false };
-        let averaged = (0..self.parts.len()).filter_map(|at| self.average(at));
+        let is_averaged = |at: &usize| match self.kind(*at) {
+            Some(Kind::Quantity(it)) => it.counting == Counting::Apply(Function::Average),
+            _ => self.noun(*at).is_some() && !self.words(|word| word == Word::Average).is_empty(),
+        };
+        let averaged = (0..self.parts.len()).filter(is_averaged).filter_map(|at| self.noun_in(at));
         averaged
-            .flat_map(|it| &it.noun.fields)
-            .any(|id| noun.datasets.contains(&self.project[id].dataset))
+            .flat_map(|it| it.fields_in(&[FieldRole::Measure], self.project))
+            .any(|id| noun.datasets.contains(&self.project[&id].dataset))
     }
 
-    /// "Units per order" and "average cost per month" more often mean one number than a table.
-    fn may_ask_for_average(&self, by: &Grouped, averages: bool) -> bool {
-        match by {
-            Grouped::Time(_) => averages,
-            Grouped::Noun(noun) => {
-                noun.fields.is_empty()
-                    && noun.datasets.iter().all(|id| self.project[id].label.is_none())
+    /// "Units per order" more often means one number than a table.
+    fn may_ask_for_average(&self, by: &Grouped) -> bool {
+        let says_average = self.has(|kind| match kind {
+            Kind::Quantity(it) => {
+                matches!(it.counting, Counting::Apply(Function::Average) | Counting::AverageCount)
             }
-        }
+            kind => matches!(kind, Kind::Word(Word::Average)),
+        });
+        let are_unnamed = |noun: &Noun| {
+            noun.fields.is_empty()
+                && noun.datasets.iter().all(|id| self.project[id].label.is_none())
+        };
+        !says_average && matches!(by, Grouped::Noun(noun) if are_unnamed(noun))
     }
 
     /// What the parts from `at` on group by, with the last of them.
@@ -161,6 +189,11 @@ impl Parser<'_> {
 
     fn group(&mut self, first: usize, last: usize, by: Grouped, marker: Word) {
         let spans = vec![self.span_from(first, last)];
-        self.reduce(first, last, Kind::Group(GroupPhrase { by, marker: Some(marker), spans }));
+        let averaged = self.is(first - 1, &[Word::Average]);
+        self.reduce(
+            first,
+            last,
+            Kind::Group(GroupPhrase { by, marker: Some(marker), averaged, spans }),
+        );
     }
 }

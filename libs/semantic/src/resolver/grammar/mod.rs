@@ -2,26 +2,34 @@
 //!
 //! Both languages share these rules. Where their word order differs, a rule looks both ways.
 
+mod absence;
 mod clauses;
 mod comparisons;
 mod conditions;
 mod groups;
+mod marks;
 mod measured;
 mod nouns;
+mod periods;
 mod quantities;
+mod ranked;
 mod ranking;
 mod sentence;
+mod shares;
+mod shown;
+mod sorting;
 mod thresholds;
 
 use std::ops::Range;
 
 pub(super) use sentence::{
-    ConditionKind, ConditionPhrase, Counting, GroupPhrase, Grouped, Limit, Mention, Quantity,
-    RankPhrase, Sentence, Spans, ValueChoice,
+    AcrossPhrase, Act, Compared, ComparisonPhrase, ConditionKind, ConditionPhrase, Counting,
+    GroupPhrase, Grouped, Limit, Mention, OrderPhrase, Quantity, RankPhrase, Sentence, SharePhrase,
+    Spans, ValueChoice,
 };
 
-use super::lattice::{Item, Lexeme, Noun};
-use super::words::{Verb, Word};
+use super::lattice::{Item, Noun};
+use super::words::Word;
 use super::{Feature, Resolver};
 use crate::language::Language;
 use crate::project::Project;
@@ -34,9 +42,12 @@ pub(super) enum Failure {
     Misplaced(Range<usize>),
     Unsupported(Feature, Range<usize>),
     Period(PeriodError, Range<usize>),
+    /// Things are named, with nothing to say whether to count or to list them.
+    CountOrList(Range<usize>),
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a question has a few dozen parts")]
 enum Kind {
     Word(Word),
     Noun(Noun),
@@ -50,6 +61,7 @@ enum Kind {
     Quantity(Quantity),
     Condition(ConditionPhrase),
     Group(GroupPhrase),
+    Shown(Noun),
     /// A part that the sentence has taken. It keeps its place, so neighbours stay apart.
     Taken,
 }
@@ -65,6 +77,8 @@ struct Parser<'a> {
     project: &'a Project,
     chinese: bool,
     parts: Vec<Part>,
+    /// The words that took no place of their own, or left a plainer word in it.
+    marks: Vec<(Word, Range<usize>)>,
     sentence: Sentence,
 }
 
@@ -75,93 +89,32 @@ pub(super) fn parse(resolver: &Resolver, items: Vec<Item>) -> Result<Sentence, F
         chinese: resolver.language == Language::Chinese,
         // An empty first part lets every rule look back without falling off the start.
         parts: vec![Part { kind: Kind::Taken, span: 0..0 }],
+        marks: Vec::new(),
         sentence: Sentence::default(),
     };
     items.into_iter().for_each(|item| parser.push(item));
     parser.qualify_nouns();
     parser.text_matches();
     parser.reject_what_no_rule_takes()?;
+    parser.years();
+    parser.compared_periods()?;
+    parser.times()?;
     parser.adjacent_quantities()?;
     parser.value_lists();
     parser.comparisons();
     parser.presence()?;
     parser.negations()?;
+    parser.sorting()?;
     parser.groups()?;
     parser.distant_quantities()?;
+    parser.shares()?;
+    parser.shown();
     parser.ranking()?;
     parser.clauses()?;
     Ok(parser.sentence)
 }
 
 impl Parser<'_> {
-    /// Adds an item as a part, or as a mark on the whole sentence.
-    fn push(&mut self, Item { lexeme, span }: Item) {
-        let kind = match lexeme {
-            Lexeme::Word(word) => match self.note(word, &span) {
-                Some(word) => Kind::Word(word),
-                None => return,
-            },
-            Lexeme::Noun(noun) => Kind::Noun(noun),
-            Lexeme::Filter(filters, head) => {
-                let kind = Kind::Condition(ConditionPhrase::new(ConditionKind::Named(filters)));
-                self.parts.push(Part { kind, span: span.clone() });
-                let Some(head) = head else { return };
-                Kind::Noun(head)
-            }
-            Lexeme::Value(hits) => {
-                let choices = hits.into_iter().map(ValueChoice::from).collect();
-                Kind::Condition(ConditionPhrase::new(ConditionKind::Values(choices)))
-            }
-            Lexeme::Period(window) => Kind::Period(window),
-            Lexeme::Number { value, percent } => Kind::Number { value, percent },
-            Lexeme::Quoted => Kind::Quoted,
-            Lexeme::Unknown => Kind::Unknown,
-        };
-        self.parts.push(Part { kind, span });
-    }
-
-    /// Returns the word that stays in place, if any does.
-    fn note(&mut self, word: Word, span: &Range<usize>) -> Option<Word> {
-        let after_noun = self.parts.iter().any(|part| matches!(part.kind, Kind::Noun(_)));
-        let before = self.parts.last().map(|part| &part.kind);
-        let sentence = &mut self.sentence;
-        match word {
-            Word::Filler | Word::Request | Word::Greeting | Word::ReferBack => {}
-            Word::Only => sentence.only = Some(span.clone()),
-            Word::Now if self.parts.len() == 1 && self.resolver.earlier.is_some() => {}
-            Word::Now => sentence.now = Some(span.clone()),
-            Word::Classifier => {
-                let counted = matches!(
-                    before,
-                    Some(
-                        Kind::Number { .. }
-                            | Kind::Word(
-                                Word::Each | Word::Quantity | Word::Which { .. } | Word::Top { .. }
-                            )
-                    )
-                );
-                return (!counted).then_some(word);
-            }
-            Word::Also => sentence.adds = true,
-            Word::Split => sentence.splits = true,
-            Word::Particle if sentence.splits => {}
-            Word::Combined => sentence.combined = Some(span.clone()),
-            Word::Separately => sentence.separately = true,
-            Word::List => sentence.list = Some(span.clone()),
-            Word::Verb(verb) => {
-                if let Verb::Trade { participle, nouns } = verb {
-                    sentence.trade =
-                        Some(sentence::Trade { participle, nouns, span: span.clone() });
-                }
-                return Some(Word::Link);
-            }
-            Word::Pronoun if after_noun => {}
-            Word::Pronoun => return Some(Word::Unsupported(Feature::LastResult)),
-            _ => return Some(word),
-        }
-        None
-    }
-
     fn reject_what_no_rule_takes(&self) -> Result<(), Failure> {
         let mut unknown = Vec::new();
         let mut other = None;
@@ -198,6 +151,43 @@ impl Parser<'_> {
 
     fn noun(&self, at: usize) -> Option<&Noun> {
         if let Kind::Noun(noun) = self.kind(at)? { Some(noun) } else { None }
+    }
+
+    /// The noun at this place, or the one that a quantity or a group there is made of.
+    fn noun_in(&self, at: usize) -> Option<&Noun> {
+        match self.kind(at)? {
+            Kind::Noun(noun)
+            | Kind::Shown(noun)
+            | Kind::Quantity(Quantity { noun, .. })
+            | Kind::Group(GroupPhrase { by: Grouped::Noun(noun), .. }) => Some(noun),
+            _ => None,
+        }
+    }
+
+    /// Another place that names the same thing as this one.
+    fn twin(&self, at: usize) -> Option<usize> {
+        let noun = self.noun_in(at)?;
+        let is_same = |other: &usize| self.noun_in(*other).is_some_and(|it| it.overlaps(noun));
+        (0..self.parts.len()).filter(|other| *other != at).find(is_same)
+    }
+
+    fn places(&self, is_wanted: impl Fn(&Kind) -> bool) -> Vec<usize> {
+        (0..self.parts.len()).filter(|at| is_wanted(&self.parts[*at].kind)).collect()
+    }
+
+    fn words(&self, is_wanted: impl Fn(Word) -> bool) -> Vec<usize> {
+        self.places(|kind| matches!(kind, Kind::Word(word) if is_wanted(*word)))
+    }
+
+    fn has(&self, is_wanted: impl Fn(&Kind) -> bool) -> bool {
+        self.parts.iter().any(|part| is_wanted(&part.kind))
+    }
+
+    /// Takes these parts out, so that their neighbours meet, and returns their spans.
+    fn remove(&mut self, mut places: Vec<usize>) -> Spans {
+        places.sort();
+        places.dedup();
+        places.into_iter().rev().map(|at| self.parts.remove(at).span).collect()
     }
 
     fn condition(&self, at: usize) -> Option<&ConditionPhrase> {
@@ -247,6 +237,12 @@ impl Parser<'_> {
 
     fn take(&mut self, at: usize) -> Kind {
         std::mem::replace(&mut self.parts[at].kind, Kind::Taken)
+    }
+
+    /// Sets aside a part that only repeats another.
+    fn echo(&mut self, at: usize) {
+        self.sentence.echoes.push(self.span(at));
+        self.parts[at].kind = Kind::Word(Word::Link);
     }
 
     /// Tries a rule at each place from left to right, while rules shorten the list.

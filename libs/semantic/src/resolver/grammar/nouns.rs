@@ -1,10 +1,10 @@
 //! Nouns that narrow each other: "supplier city", "the customer's city", "product brand".
 
-use super::{Counting, Kind, Parser, Quantity};
+use super::{Counting, Failure, Kind, Parser, Quantity};
 use crate::phrase_key::loose_key;
 use crate::project::{DatasetId, FieldId, FieldRole};
 use crate::resolver::lattice::Noun;
-use crate::resolver::words::Word;
+use crate::resolver::words::{Derived, Word, derived_nouns};
 
 impl Parser<'_> {
     pub(super) fn qualify_nouns(&mut self) {
@@ -22,27 +22,64 @@ impl Parser<'_> {
         }
     }
 
-    /// The measures of the owner's own rows that have a name ending in one of these nouns.
+    /// The owner's fields that have a name ending in one of these nouns, else its parents'.
     pub(super) fn attribute(&self, nouns: &[&str], owner: &Noun, at: usize) -> Option<Quantity> {
-        let project = self.project;
+        let all = Noun::of_fields(self.fields_called(nouns, self.project.fields.keys()));
+        let noun = self.owned_by(&all, &owner.homes(self.project))?;
+        let spans = vec![self.span(at)];
+        (!noun.fields.is_empty()).then_some(Quantity { counting: Counting::AsNamed, noun, spans })
+    }
+
+    pub(super) fn fields_called<'a>(
+        &self,
+        nouns: &[&str],
+        among: impl Iterator<Item = &'a FieldId>,
+    ) -> Vec<FieldId> {
+        let endings: Vec<_> = nouns.iter().map(|noun| format!(" {}", loose_key(noun))).collect();
         let is_named = |name: String| {
-            nouns.iter().any(|noun| {
-                format!(" {}", loose_key(&name)).ends_with(&format!(" {}", loose_key(noun)))
-            })
+            let name = format!(" {}", loose_key(&name));
+            endings.iter().any(|ending| name.ends_with(ending))
         };
-        let fields: Vec<_> = (owner.datasets.iter().flat_map(|id| &project[id].fields))
-            .filter(|id| {
-                project[*id].role == FieldRole::Measure && project[*id].naming.all().any(is_named)
-            })
-            .cloned()
-            .collect();
-        let noun =
-            Some(Noun { fields, ..Noun::default() }).filter(|noun| !noun.fields.is_empty())?;
-        Some(Quantity { counting: Counting::AsNamed, noun, spans: vec![self.span(at)] })
+        let fits = |id: &&FieldId| {
+            self.project[*id].role != FieldRole::Id && self.project[*id].naming.all().any(is_named)
+        };
+        among.filter(fits).cloned().collect()
+    }
+
+    /// "Rented 5 times" counts the rentals.
+    pub(super) fn times(&mut self) -> Result<(), Failure> {
+        for at in self.words(|word| word == Word::Times) {
+            let Some(done) = self.done() else { return self.misplaced(at) };
+            self.parts[at].kind = Kind::Noun(done);
+        }
+        Ok(())
+    }
+
+    /// The rows that the sentence's verb makes.
+    pub(super) fn done(&self) -> Option<Noun> {
+        let act = self.sentence.acts.iter().find(|act| !act.by_agent);
+        let ordered = || {
+            let nouns = derived_nouns(self.sentence.trade.as_ref()?.participle);
+            let senses = |it: &Derived| self.project.senses_of(&loose_key(&it.noun));
+            let named = nouns.iter().filter(|it| !it.is_agent).map(senses);
+            named
+                .filter_map(|it| Noun::of(it, self.project))
+                .map(|it| it.datasets)
+                .find(|it| !it.is_empty())
+        };
+        act.map(|act| act.datasets.clone()).or_else(ordered).map(Noun::of_datasets)
     }
 
     fn compound(&self, at: usize) -> Option<(usize, Noun)> {
         let owners = &self.noun(at)?.datasets;
+        let is_name = self
+            .parts
+            .get(at + 1)
+            .is_some_and(|it| self.resolver.says(std::slice::from_ref(&it.span), Word::Name));
+        // The "country name" is the country, where that is only a field.
+        if is_name && owners.is_empty() && self.noun(at)?.is_groupable(self.project) {
+            return Some((at + 1, self.noun(at)?.clone()));
+        }
         let possessive = self.is(at + 1, &[Word::Possessive]);
         let last = at + 1 + usize::from(possessive);
         let head = self.noun(last)?;
@@ -57,7 +94,13 @@ impl Parser<'_> {
             return None;
         }
         // A verb such as "hired" follows its noun without forming a compound with it.
-        if head.is_time(self.project) && !self.is(at.saturating_sub(1), &[Word::By]) {
+        let is_verb = self.resolver.words(&self.span(last)).ends_with("ed");
+        if is_verb
+            || head.is_time(self.project)
+                && self.chinese
+                && !possessive
+                && !self.is(at.saturating_sub(1), &[Word::By])
+        {
             return None;
         }
         let mut noun = self.owned_by(head, owners)?;
@@ -77,7 +120,7 @@ impl Parser<'_> {
     }
 
     /// The senses of `noun` in the owners themselves, else in datasets that they belong to.
-    fn owned_by(&self, noun: &Noun, owners: &[DatasetId]) -> Option<Noun> {
+    pub(super) fn owned_by(&self, noun: &Noun, owners: &[DatasetId]) -> Option<Noun> {
         let project = self.project;
         let reached = |id: &DatasetId| owners.iter().any(|owner| project.belongs_to(owner, id));
         let mut noun = noun.clone();

@@ -1,6 +1,6 @@
 //! What is measured: "how many orders", "average price", 订单数, "total revenue".
 
-use super::{Counting, Failure, Kind, Parser, Part, Quantity};
+use super::{AcrossPhrase, Counting, Failure, Kind, Parser, Part, Quantity};
 use crate::project::{FormatKind, Function};
 use crate::resolver::Feature;
 use crate::resolver::words::{Scale, Superlative, Word};
@@ -56,10 +56,6 @@ impl Parser<'_> {
                     || matches!(self.kind(*at), Some(Kind::Group(_)))
             };
             let next = (at + 1..).find(|at| !between(at)).unwrap_or(at);
-            let grouped = (at..next).any(|at| matches!(self.kind(at), Some(Kind::Group(_))));
-            if grouped && counting == Counting::Apply(Function::Average) {
-                return self.unsupported(Feature::Nested, at, next.min(self.parts.len() - 1));
-            }
             let is_measured = |at: &usize| match self.kind(*at) {
                 Some(Kind::Noun(noun)) => !noun.is_time(self.project),
                 kind => matches!(kind, Some(Kind::Quantity(_))),
@@ -68,7 +64,11 @@ impl Parser<'_> {
                 self.is(at, &[Word::Quantity, Word::Count, Word::HowMany, Word::Average]);
             let earlier = (0..at).rfind(is_measured).filter(|_| looks_back);
             let how_much = self.is(at, &[Word::HowMuch]);
-            match Some(next).filter(is_measured).or(earlier) {
+            let next = Some(next).filter(is_measured);
+            if next.is_none() && self.stands_alone(at, counting) {
+                continue;
+            }
+            match next.or(earlier) {
                 // In "how much did customers spend", the customers are not what is measured.
                 Some(noun)
                     if how_much && self.noun(noun).is_some_and(|it| !it.datasets.is_empty()) => {}
@@ -81,6 +81,31 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Takes a function word that has no noun: "what is their total", "and how many".
+    fn stands_alone(&mut self, at: usize, counting: Counting) -> bool {
+        let function = match counting {
+            Counting::HowMany => Function::Count,
+            Counting::Sum if self.is(at, &[Word::Total]) => Function::Sum,
+            Counting::Apply(function) => function,
+            _ => return false,
+        };
+        let is_noun =
+            |kind: &Kind| matches!(kind, Kind::Noun(_) | Kind::Quantity(_) | Kind::Group(_));
+        if self.resolver.earlier.is_some() && !self.has(is_noun) {
+            self.sentence.across =
+                Some(AcrossPhrase { function, doubtful: false, spans: vec![self.span(at)] });
+            self.take(at);
+            return true;
+        }
+        // A ranking shows its figure anyway.
+        let is_added = self.is(at - 1, &[Word::And, Word::Comma, Word::With]) && !self.chinese;
+        let is_shown = is_added && self.is_ranked() && !matches!(counting, Counting::Apply(_));
+        if is_shown {
+            self.echo(at);
+        }
+        is_shown
     }
 
     fn counting(&self, at: usize) -> Option<Counting> {
@@ -114,14 +139,22 @@ impl Parser<'_> {
             {
                 Quantity { counting, ..inner.clone() }
             }
+            // "The average number of orders" is taken over groups, which binding looks for.
+            Some(Kind::Quantity(inner))
+                if counting == Counting::Apply(Function::Average)
+                    && inner.counting == Counting::HowMany =>
+            {
+                Quantity { counting: Counting::AverageCount, ..inner.clone() }
+            }
             Some(Kind::Quantity(_)) if matches!(counting, Counting::Apply(_)) => {
                 return self.unsupported(Feature::Nested, word, noun);
             }
             Some(Kind::Quantity(inner)) => inner.clone(),
             _ => return Ok(()),
         };
-        let is_money =
-            self.is(word, &[Word::HowMuch]) || self.resolver.words(&self.span(word)) == "总额";
+        let is_money = self.is(word, &[Word::HowMuch])
+            && !self.resolver.words(&self.span(word)).ends_with("of")
+            || self.resolver.words(&self.span(word)) == "总额";
         let counts_things =
             !quantity.noun.datasets.is_empty() || !quantity.noun.is_quantity(self.project);
         if is_money && counts_things {
@@ -161,11 +194,11 @@ impl Parser<'_> {
             }
             at = next;
         }
-        let last = self.skip(at + 1, &[Word::Of, Word::Possessive]);
+        let last = self.skip(at + 1, &[Word::Of, Word::Possessive, Word::HowMany]);
         let Some(noun) = self.noun(last).filter(|_| functions.len() > 1).cloned() else {
             return Ok(());
         };
-        if !noun.is_measure_field(self.project) {
+        if noun.fields.is_empty() {
             return self.misplaced(first);
         }
         let named = self.span(last);
@@ -184,9 +217,10 @@ impl Parser<'_> {
         match self.word(at)? {
             Word::Total => Some(Function::Sum),
             Word::Average => Some(Function::Average),
-            Word::Most(Superlative { descending, scale: Scale::Level }) => {
-                Some(if descending { Function::Max } else { Function::Min })
-            }
+            Word::Most(Superlative {
+                descending,
+                scale: Scale::Level | Scale::Size | Scale::Recency,
+            }) => Some(if descending { Function::Max } else { Function::Min }),
             _ => None,
         }
     }

@@ -1,10 +1,8 @@
 //! Rankings: "top 5 stores by sales", "which month had the most orders", 销量最高的三个商品.
 
 use super::{Counting, Failure, GroupPhrase, Kind, Parser, Quantity, RankPhrase};
-use crate::project::{FieldId, Function};
-use crate::resolver::Feature;
-use crate::resolver::lattice::Noun;
-use crate::resolver::words::{Scale, Superlative, Word};
+use crate::project::Function;
+use crate::resolver::words::{AGE, Scale, Superlative, Word};
 
 /// How many "the top customers" are. The answer states it.
 const USUAL_LIMIT: usize = 10;
@@ -45,6 +43,7 @@ impl Parser<'_> {
             && count.is_none()
             && only_superlatives
             && !points_at_one
+            && !self.has(|kind| matches!(kind, Kind::Shown(noun) if self.identifies(noun)))
             && self.extremes(&words)
         {
             return Ok(());
@@ -58,6 +57,8 @@ impl Parser<'_> {
             measure: None,
             descending: self.direction(&words)?,
             by_merit: superlative.is_some_and(|(_, it)| it.scale == Scale::Merit),
+            unsaid_direction: !cuts
+                && words.iter().all(|at| self.is(*at, &[Word::Sorted]) && !self.says_rank(*at)),
             limit: None,
             subject: None,
             spans: words
@@ -67,18 +68,39 @@ impl Parser<'_> {
                 .collect(),
         };
         if let Some(subject) = subject.filter(|_| cuts) {
-            self.reject_totals_of_the_ranked(pivot, subject, measure)?;
+            self.figures_of_the_picked(pivot.min(subject), subject, measure)?;
         }
         let several = asks_which == Some(true) || subject.is_some_and(|at| self.is_plural(at));
-        ranking.limit =
-            cuts.then_some(count.map_or(if several { USUAL_LIMIT } else { 1 }, |(_, n)| n));
+        // "The longest rivers, from longest to shortest" are all of them.
+        let keeps_all =
+            several && count.is_none() && superlative.is_some() && self.says_order(&words);
+        ranking.limit = (cuts && !keeps_all)
+            .then_some(count.map_or(if several { USUAL_LIMIT } else { 1 }, |(_, n)| n));
+        let scale = superlative.map(|(_, it)| it.scale);
         ranking.measure = match (measure, superlative) {
-            (Some(at), _) => self.take_measure(at),
+            (Some(at), _) => self.take_measure(
+                at,
+                scale != Some(Scale::Level)
+                    && scale != Some(Scale::Recency)
+                    && scale != Some(Scale::Age),
+            ),
             (None, Some((at, Superlative { scale, .. }))) => {
+                let subject =
+                    subject.or_else(|| self.places(|it| matches!(it, Kind::Group(_))).pop());
                 subject.and_then(|subject| self.implied_measure(at, scale, subject))
             }
             (None, _) => None,
         };
+        match (scale, &ranking.measure) {
+            (Some(Scale::Age | Scale::Recency | Scale::Attribute(_)), None) => {
+                return self.misplaced(pivot);
+            }
+            // The oldest has the highest age, but the earliest date.
+            (Some(Scale::Age), Some(it)) => {
+                ranking.descending ^= self.fields_called(AGE, it.noun.fields.iter()).is_empty();
+            }
+            _ => {}
+        }
         let grouped: Vec<_> = (0..self.parts.len())
             .filter(|at| matches!(self.kind(*at), Some(Kind::Group(_))))
             .collect();
@@ -87,10 +109,13 @@ impl Parser<'_> {
                 let Some((last, by)) = self.groupable(at) else { return self.misplaced(at) };
                 let spans = (at..=last).map(|at| self.span(at)).collect();
                 (at..=last).for_each(|at| self.parts[at].kind = Kind::Taken);
-                self.parts[at].kind = Kind::Group(GroupPhrase { by, marker: None, spans });
+                self.parts[at].kind = Kind::Group(GroupPhrase::subject(by, spans));
                 ranking.subject = Some(grouped.iter().filter(|other| **other < at).count());
             }
-            (None, [_]) if count.is_some() || asks_which.is_some() => ranking.subject = Some(0),
+            (None, &[only]) if count.is_some() || asks_which.is_some() || only == pivot + 1 => {
+                ranking.subject = Some(0);
+            }
+            (None, []) if self.has(|kind| matches!(kind, Kind::Shown(_))) => {}
             (None, [_, ..]) if !cuts => {}
             (None, []) if self.resolver.earlier.is_some() => {}
             (None, _) => return self.misplaced(pivot),
@@ -102,95 +127,14 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The quantity after "by".
-    fn stated_measure(&self) -> Option<usize> {
-        (0..self.parts.len())
-            .filter(|at| self.is(*at, &[Word::By]))
-            .map(|at| self.skip_modifiers(self.skip(at + 1, &[Word::Link])))
-            .find(|at| self.is_rankable(*at, Scale::Level))
+    fn says_order(&self, words: &[usize]) -> bool {
+        words.iter().any(|at| matches!(self.word(*at), Some(Word::Sorted | Word::Direction { .. })))
     }
 
-    fn measure_beside(&self, at: usize, scale: Scale) -> Option<usize> {
-        let next = self.skip_modifiers(self.skip(at + 1, &[Word::Of, Word::Link]));
-        let before = self.skip_back(at, &[Word::Be, Word::Link, Word::Sorted, Word::Possessive]);
-        let order = if self.chinese { [before, next] } else { [next, before] };
-        order.into_iter().find(|at| {
-            // In 产品最高单价 and "the biggest orders", the dataset is what is ranked.
-            let counts = scale == Scale::Amount || scale == Scale::Level && !self.chinese;
-            let ranks_dataset = self.noun(*at).is_some_and(|it| !it.datasets.is_empty())
-                && !(counts && *at == order[0]);
-            self.is_rankable(*at, scale) && !ranks_dataset
-        })
-    }
-
-    fn is_rankable(&self, at: usize, scale: Scale) -> bool {
-        match self.kind(at) {
-            Some(Kind::Quantity(_)) => true,
-            Some(Kind::Noun(noun)) => {
-                noun.is_quantity(self.project)
-                    || scale == Scale::Amount && noun.is_groupable(self.project)
-            }
-            _ => false,
-        }
-    }
-
-    fn take_measure(&mut self, at: usize) -> Option<Quantity> {
-        let mut quantity = self.measured(at)?;
-        if quantity.counting == Counting::AsNamed && quantity.noun.is_groupable(self.project) {
-            quantity.counting = Counting::HowMany;
-        }
-        // It stays in place, so that the sentence sees which conditions stand between measures.
-        self.parts[at].kind = Kind::Quantity(quantity.clone());
-        Some(quantity)
-    }
-
-    /// The measure that the words leave unsaid: a length for "longest", a count for "most common".
-    fn implied_measure(&self, at: usize, scale: Scale, subject: usize) -> Option<Quantity> {
-        let project = self.project;
-        let rows_holding = |fields: &[FieldId]| {
-            let [field] = fields else { return None };
-            let noun = Noun { datasets: vec![project[field].dataset.clone()], ..Noun::default() };
-            Some(Quantity { counting: Counting::HowMany, noun, spans: vec![self.span(at)] })
-        };
-        match scale {
-            Scale::Attribute(names) => self.attribute(names, self.noun(subject)?, at),
-            Scale::Frequency => {
-                rows_holding(&self.noun(subject).filter(|it| it.datasets.is_empty())?.fields)
-            }
-            // "Returned the most" counts whatever has a return date.
-            Scale::Amount => {
-                let verb = self
-                    .noun(self.skip_back(at, &[Word::Link]))
-                    .filter(|it| it.is_time(project))?;
-                rows_holding(&verb.fields)
-            }
-            _ => None,
-        }
-    }
-
-    /// The noun or grain that is ranked.
-    pub(super) fn subject(&self, rank_words: &[usize], measure: Option<usize>) -> Option<usize> {
-        let fits = |at: &usize| {
-            Some(*at) != measure
-                && (matches!(self.word(*at), Some(Word::Grain(_)))
-                    || self.noun(*at).is_some_and(|noun| noun.is_groupable(self.project)))
-        };
-        let after = |at: usize| {
-            let passed = |at: &usize| {
-                self.is_modifier(*at)
-                    || self.number(*at).is_some()
-                    || rank_words.contains(at)
-                    || Some(*at) == measure
-                    || self.is(*at, &[Word::Link])
-            };
-            (at + 1..).find(|at| !passed(at)).filter(fits)
-        };
-        let places = 0..self.parts.len();
-        let asked = places.clone().filter(|at| matches!(self.word(*at), Some(Word::Which { .. })));
-        let mut free =
-            places.filter(fits).filter(|at| !self.governor(*at).is_some_and(Word::is_preposition));
-        (asked.chain(rank_words.iter().copied()).find_map(after))
-            .or_else(|| if self.chinese { free.next_back() } else { free.next() })
+    /// A ranking starts with the highest, where a sort starts with the lowest.
+    fn says_rank(&self, at: usize) -> bool {
+        let words = self.resolver.words(&self.span(at)).to_lowercase();
+        ["rank", "leader", "排名", "排行"].iter().any(|word| words.starts_with(word))
     }
 
     /// How many are asked for, with the number's place.
@@ -253,13 +197,21 @@ impl Parser<'_> {
             let place = self
                 .measure_beside(at, scale)
                 .filter(|_| scale != Scale::Merit && scale != Scale::Amount);
-            let Some((place, noun)) = place.and_then(|place| Some((place, self.noun(place)?)))
+            let Some((place, noun)) = place.and_then(|place| Some((place, self.noun_in(place)?)))
             else {
                 return false;
             };
-            if !noun.is_measure_field(self.project) {
+            let is_plain = self
+                .measured(place)
+                .is_none_or(|it| matches!(it.counting, Counting::AsNamed | Counting::HowMany));
+            if noun.fields.is_empty()
+                || !is_plain
+                || !noun.datasets.is_empty()
+                || matches!(self.kind(at + 1), Some(Kind::Group(_)))
+            {
                 return false;
             }
+            let descending = descending != (scale == Scale::Age);
             let counting = Counting::Apply(if descending { Function::Max } else { Function::Min });
             let spans = vec![self.span(at), self.span(place)];
             extremes.push((at, place, Quantity { counting, noun: noun.clone(), spans }));
@@ -269,44 +221,5 @@ impl Parser<'_> {
             self.parts[place].kind = Kind::Quantity(quantity);
         }
         true
-    }
-
-    /// "Sales by month for the top 3 stores" ranks first and then asks a second question.
-    fn reject_totals_of_the_ranked(
-        &self,
-        pivot: usize,
-        subject: usize,
-        measure: Option<usize>,
-    ) -> Result<(), Failure> {
-        let is_measured = |at: &usize| {
-            Some(*at) != measure && *at != subject && self.is_rankable(*at, Scale::Level)
-        };
-        let is_grouped = |at: &usize| {
-            matches!(self.kind(*at), Some(Kind::Group(_))) || self.is(*at, &[Word::Trend])
-        };
-        let start = pivot.min(subject);
-        let outer = if self.chinese {
-            let later = subject + 1..self.parts.len();
-            let named_first = subject < pivot;
-            later.filter(|_| !named_first).find(|at| is_grouped(at) || self.is_totalled(*at))
-        } else {
-            let governed = (0..start).rfind(|at| {
-                self.number(*at).is_none()
-                    && !self.is_modifier(*at)
-                    && !self.rank_words().contains(at)
-            });
-            let governed = governed.and_then(|at| self.word(at)).is_some_and(Word::is_preposition);
-            (0..start).filter(|_| governed).find(|at| is_measured(at) || is_grouped(at))
-        };
-        let trend = (0..self.parts.len()).find(|at| self.is(*at, &[Word::Trend, Word::Changed]));
-        match (outer.or(trend), &self.sentence.combined) {
-            (Some(at), _) => self.unsupported(Feature::Nested, at, subject),
-            (None, Some(combined)) => Err(Failure::Unsupported(Feature::Nested, combined.clone())),
-            (None, None) => Ok(()),
-        }
-    }
-
-    fn is_totalled(&self, at: usize) -> bool {
-        matches!(self.kind(at), Some(Kind::Quantity(it)) if it.counting != Counting::AsNamed)
     }
 }

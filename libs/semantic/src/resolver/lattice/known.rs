@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Edge, FALLBACK, Lexeme, NAME, Noun, WORD};
+use super::{Edge, FALLBACK, GUESS, Lexeme, NAME, Noun, WORD};
 use crate::number::number_at;
-use crate::phrase_key::{exact_keys, loose_key_of, loose_keys, singular};
-use crate::project::{Project, Sense};
+use crate::phrase_key::{exact_keys, loose_key, loose_key_of, loose_keys, singular};
+use crate::project::{DatasetId, FieldRole, Project, Sense};
 use crate::resolver::Resolver;
-use crate::resolver::words::{Word, meanings};
+use crate::resolver::words::{Derived, Verb, Word, derived_nouns, meanings};
 use crate::text::{Token, TokenKind};
 use crate::time::{fiscal_grain_at, periods_at};
 
@@ -21,7 +21,7 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
     let mut add = |len, cost, lexeme| edges.push(Edge { len, cost, lexeme });
     for (len, key) in loose_keys(ahead(LONGEST_NAME)) {
         let senses = project.senses_of(&key);
-        if let Some(noun) = Noun::of(senses, project) {
+        if let Some(noun) = with_labels(Noun::of(senses, project), &key, project) {
             add(len, NAME, Lexeme::Noun(Noun { plural: plural(&tokens[at + len - 1]), ..noun }));
         }
         if let Some(filter) = filter(senses, ahead(len), project) {
@@ -40,6 +40,9 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
         for (cost, word) in (WORD..).zip(meanings(&key)) {
             add(len, cost, Lexeme::Word(*word));
         }
+        if meanings(&key).is_empty() && project.is_role_word(&key) {
+            add(len, WORD, Lexeme::Word(Word::Role));
+        }
     }
     if let Some(number) = number_at(tokens, at) {
         add(number.len, WORD + 5, Lexeme::Number { value: number.value, percent: number.percent });
@@ -47,7 +50,59 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
     if let Some(len) = quoted_len(tokens, at) {
         add(len, NAME, Lexeme::Quoted);
     }
+    let says_more = |edge: &Edge| {
+        edge.len == 1 && !matches!(edge.lexeme, Lexeme::Word(Word::Verb(Verb::Relation)))
+    };
+    if tokens[at].kind == TokenKind::Word && !edges.iter().any(says_more) {
+        let derived = from_verb(&tokens[at].text, project);
+        edges.extend(derived.into_iter().map(|lexeme| Edge { len: 1, cost: GUESS, lexeme }));
+    }
     edges
+}
+
+/// Whatever its field is called, a thing's label is its "name".
+fn with_labels(noun: Option<Noun>, key: &str, project: &Project) -> Option<Noun> {
+    if !meanings(key).contains(&Word::Name) {
+        return noun;
+    }
+    let mut noun = noun.unwrap_or_default();
+    let has_name = |id: &DatasetId| noun.fields.iter().any(|field| project[field].dataset == *id);
+    let unnamed = project.datasets.iter().filter(|(id, _)| !has_name(id));
+    let labels: Vec<_> = unnamed.filter_map(|(_, dataset)| dataset.label.clone()).collect();
+    noun.fields.extend(labels);
+    Some(noun).filter(|noun| !noun.fields.is_empty())
+}
+
+/// "Opened" may stand for an opening date, and "rented" for the rentals.
+fn from_verb(verb: &str, project: &Project) -> Vec<Lexeme> {
+    let named = |name: &str| Noun::of(project.senses_of(&loose_key(name)), project);
+    let (mut events, mut agents, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+    let is_inflected = verb.ends_with("ed") || verb == "born" || verb == "paid";
+    for Derived { noun, is_agent } in derived_nouns(verb) {
+        let found = named(&noun).unwrap_or_default();
+        if is_agent {
+            agents.extend(found.datasets);
+            continue;
+        }
+        events.extend(found.datasets);
+        events.extend(
+            project.datasets_ending_in(&noun).filter(|id| project[*id].label.is_none()).cloned(),
+        );
+        if is_inflected {
+            let dates = ["date", "year", "time"].map(|unit| named(&format!("{noun} {unit}")));
+            fields.extend(found.fields);
+            fields.extend(dates.into_iter().flatten().flat_map(|it| it.fields));
+        }
+    }
+    fields.retain(|id| project[id].role != FieldRole::Id);
+    fields.sort();
+    fields.dedup();
+    let verb = |mut datasets: Vec<_>, by_agent| {
+        datasets.dedup();
+        (!datasets.is_empty()).then_some(Lexeme::Verb { datasets, by_agent })
+    };
+    let field = (!fields.is_empty()).then(|| Lexeme::Noun(Noun::of_fields(fields)));
+    verb(events, false).into_iter().chain(field).chain(verb(agents, true)).collect()
 }
 
 fn plural(last: &Token) -> Option<bool> {
@@ -78,7 +133,10 @@ fn filter(senses: &[Sense], name: &[Token], project: &Project) -> Option<Lexeme>
 fn follows_comparison(before: &[Token]) -> bool {
     (before.len().saturating_sub(4)..before.len()).any(|from| {
         exact_keys(&before[from..]).last().is_some_and(|(_, key)| {
-            matches!(meanings(&key).first(), Some(Word::Top { .. } | Word::Compare(_) | Word::Over))
+            matches!(
+                meanings(&key).first(),
+                Some(Word::Top { .. } | Word::Compare(_) | Word::Than(..) | Word::Over)
+            )
         })
     })
 }

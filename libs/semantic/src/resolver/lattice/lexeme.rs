@@ -15,6 +15,11 @@ pub(crate) enum Lexeme {
     Filter(Vec<FilterId>, Option<Noun>),
     /// The same words as a value of one or more fields.
     Value(Vec<Hit>),
+    /// A verb that the name of a dataset is made from.
+    Verb {
+        datasets: Vec<DatasetId>,
+        by_agent: bool,
+    },
     Period(Result<Window, PeriodError>),
     Number {
         value: f64,
@@ -68,6 +73,30 @@ impl Noun {
             noun.fields.retain(|field| project[field].role != FieldRole::Id);
         }
         (noun.metrics.len() + noun.datasets.len() + noun.fields.len() > 0).then_some(noun)
+    }
+
+    /// Whether both could stand for one thing.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.metrics.iter().any(|id| other.metrics.contains(id))
+            || self.datasets.iter().any(|id| other.datasets.contains(id))
+            || self.fields.iter().any(|id| other.fields.contains(id))
+    }
+
+    /// The datasets that hold whatever it stands for.
+    pub fn homes(&self, project: &Project) -> Vec<DatasetId> {
+        if !self.datasets.is_empty() {
+            return self.datasets.clone();
+        }
+        let of_metrics = self.metrics.iter().flat_map(|id| project.datasets_of(id));
+        of_metrics.chain(self.fields.iter().map(|id| project[id].dataset.clone())).collect()
+    }
+
+    pub fn of_fields(fields: Vec<FieldId>) -> Self {
+        Self { fields, ..Self::default() }
+    }
+
+    pub fn of_datasets(datasets: Vec<DatasetId>) -> Self {
+        Self { datasets, ..Self::default() }
     }
 
     pub fn fields_in(&self, roles: &[FieldRole], project: &Project) -> Vec<FieldId> {

@@ -15,6 +15,7 @@ const READINGS_KEPT: usize = 32;
 // A reading costs the sum of its edges, so fewer and longer ones win. The rest breaks ties.
 const STRONG: u32 = 90;
 const NAME: u32 = 100;
+const GUESS: u32 = 109;
 const WORD: u32 = 110;
 const FALLBACK: u32 = 130;
 const UNKNOWN: u32 = 1_000_000;

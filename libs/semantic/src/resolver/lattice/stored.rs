@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::known::quoted_len;
-use super::{Edge, FALLBACK, Lattice, Lexeme, NAME, STRONG};
+use super::{Edge, FALLBACK, GUESS, Lattice, Lexeme, NAME, STRONG};
 use crate::project::FieldRole;
 use crate::resolver::words::Word;
 use crate::resolver::{Hit, Resolver};
@@ -29,7 +29,10 @@ impl Lattice<'_> {
             && self.is_spelled_by(range, |lexeme| {
                 matches!(lexeme, Lexeme::Number { .. } | Lexeme::Period(_))
             });
-        let is_known = self.is_spelled_by(range, |_| true);
+        // What a verb may stand for is only a guess, which a stored value beats.
+        let is_guess = range.len() == 1
+            && self.edges[range.start].iter().all(|edge| edge.len > 1 || edge.cost == GUESS);
+        let is_known = !is_guess && self.is_spelled_by(range, |_| true);
         let cued = |hit: &Hit| self.is_cued(hit, is_number);
         if (is_known || hits.iter().any(|hit| project[&hit.field].role == FieldRole::Id))
             && hits.iter().any(cued)
@@ -38,8 +41,12 @@ impl Lattice<'_> {
             return edge(range.start, range.len(), STRONG, hits);
         }
         hits.retain(|hit| project[&hit.field].role != FieldRole::Id);
+        let words = self.resolver.words(&self.resolver.span_of(range));
+        let is_title = range.start > 0
+            && words.split(' ').filter(|it| it.starts_with(char::is_uppercase)).count() > 1;
         let cost = match is_known {
             false => NAME,
+            true if is_title && !is_number && self.is_typed_as_stored(&hits) => NAME,
             true if is_number => return None,
             true => {
                 let has_name = !self.is_spelled_by(range, |it| !matches!(it, Lexeme::Noun(_)));

@@ -2,6 +2,7 @@
 
 mod chinese;
 mod english;
+mod verbs;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -12,6 +13,7 @@ use crate::phrase_key::exact_key_of;
 use crate::proposal::{Comparison, TextMatch};
 use crate::text::tokenize;
 use crate::time::Grain;
+pub(crate) use verbs::{Derived, derived_nouns};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Word {
@@ -25,6 +27,10 @@ pub(crate) enum Word {
     /// A Chinese measure word, as in 三个.
     Classifier,
     Be,
+    /// "Name", which is any dataset's label.
+    Name,
+    /// A small word that no rule takes. Knowing it keeps "so" from being read as the code SO.
+    Loose,
     /// Joins a clause to a noun: "that", "did".
     Link,
     Verb(Verb),
@@ -33,6 +39,8 @@ pub(crate) enum Word {
     In,
     From,
     To,
+    /// Picks one of a table's roles, as "departing" does.
+    Role,
     With,
     By,
     Each,
@@ -41,7 +49,14 @@ pub(crate) enum Word {
     And,
     Or,
     Comma,
+    /// Ends a sentence. What follows it says how to show the answer.
+    Stop,
+    /// 里 and 中, which follow the whole that a share is of.
+    Among,
+    Both,
     Not,
+    /// "Other than", which leaves rows out and never says that there are none.
+    Except,
     /// Negates what stands before it: "excluded", 以外.
     NotAfter,
     No,
@@ -51,6 +66,10 @@ pub(crate) enum Word {
         several: bool,
     },
     List,
+    /// "All the details".
+    Details,
+    /// "Times", which counts what the verb names.
+    Times,
     HowMany,
     HowMuch,
     /// 多少, which is both "how many" and "how much".
@@ -61,6 +80,8 @@ pub(crate) enum Word {
     Amount,
     Total,
     Average,
+    /// 日均, an average over units of time.
+    AveragePer(Grain),
     Distinct,
     /// "In total", which asks for one number.
     Combined,
@@ -72,10 +93,19 @@ pub(crate) enum Word {
     },
     Most(Superlative),
     Sorted,
+    SortBy,
+    /// "Alphabetically", "chronologically".
+    InOrder {
+        of_time: bool,
+    },
     Direction {
         descending: bool,
     },
     Compare(Comparison),
+    /// "Older than", which names its own measure, if a field is called one of these.
+    Than(Comparison, &'static [&'static str]),
+    /// "Years old" or "costs", which stand for a field that is called one of these.
+    Attribute(&'static [&'static str]),
     /// Follows its number: "or more", 以上.
     CompareAfter(Comparison),
     /// A comparison before a number, and "in" before a period.
@@ -89,6 +119,15 @@ pub(crate) enum Word {
     Trend,
     /// "Changed", which is a trend only beside a grain.
     Changed,
+    Growth(Growth),
+    /// "Year on year", "the month before". With no unit, the period before.
+    Earlier(Option<Grain>),
+    Share,
+    /// A share, unless it is said of a change.
+    Percent,
+    Running,
+    /// A running total beside a grain, and otherwise a plain one.
+    Cumulative,
     AllTime,
     /// Points back at the last question.
     ReferBack,
@@ -114,6 +153,8 @@ pub(crate) enum Word {
 pub(crate) enum Verb {
     /// Says nothing about which rows count: "got", "made".
     Light,
+    /// Says how two things are joined, as "written" does, and needs both.
+    Relation,
     /// Says that something was traded, which a bare count of things would leave out.
     Trade {
         /// As it would follow a noun in a metric's name.
@@ -121,6 +162,13 @@ pub(crate) enum Verb {
         /// The nouns of the same root, which "how much" may be asking for.
         nouns: &'static [&'static str],
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Growth {
+    pub falls: bool,
+    /// Whether it is a rate rather than an amount, where the word says.
+    pub rate: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,6 +191,10 @@ pub(crate) enum Scale {
     Merit,
     /// "Longest" names its own measure, if the project has a field called one of these.
     Attribute(&'static [&'static str]),
+    /// "Oldest" goes by an age, else against a date of birth.
+    Age,
+    /// "Latest" goes by a date.
+    Recency,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -160,21 +212,24 @@ pub enum Feature {
     Attribution,
     Reconciliation,
     Lineage,
-    PeriodComparison,
-    Share,
-    RunningTotal,
+    /// Periods that are not one pair to compare.
+    Periods,
+    MovingAverage,
     Median,
     TimeOfDay,
-    List,
-    Absence,
     /// An aggregate of aggregates, or a condition on one that feeds another.
     Nested,
-    LastResult,
 }
 
 // The nouns that go with an adjective or a unit. They count only where a field's name ends in one.
 pub(crate) const DURATION: &[&str] = &["length", "duration", "时长", "长度"];
 pub(crate) const PRICE: &[&str] = &["price", "价格", "单价"];
+pub(crate) const AGE: &[&str] = &["age", "年龄"];
+pub(crate) const BIRTH: &[&str] =
+    &["birth date", "date of birth", "birthday", "birth year", "出生日期", "生日"];
+const HEIGHT: &[&str] = &["height", "身高", "高度"];
+const WEIGHT: &[&str] = &["weight", "重量", "体重"];
+const PAY: &[&str] = &["salary", "wage", "工资", "薪资"];
 pub(crate) const MONEY: &[&str] = &["amount", "total", "price", "金额", "价格"];
 
 type Vocabulary = &'static [(Word, &'static str)];
@@ -183,13 +238,18 @@ const fn most(descending: bool, scale: Scale) -> Word {
     Word::Most(Superlative { descending, scale })
 }
 
+const fn growth(falls: bool, rate: Option<bool>) -> Word {
+    Word::Growth(Growth { falls, rate })
+}
+
 const fn trade(participle: &'static str, nouns: &'static [&'static str]) -> Word {
     Word::Verb(Verb::Trade { participle, nouns })
 }
 
 const SYMBOLS: Vocabulary = &[
-    (Word::Filler, "?|.|!|(|)|-|~"),
-    (Word::Comma, ",|;|、"),
+    (Word::Filler, "(|)|-|~"),
+    (Word::Stop, "?|.|!|;"),
+    (Word::Comma, ",|、"),
     (Word::And, "&"),
     (Word::Be, "=|==|:"),
     (Word::Not, "!=|<>|≠"),
@@ -198,7 +258,7 @@ const SYMBOLS: Vocabulary = &[
     (Word::Compare(Comparison::Below), "<"),
     (Word::Compare(Comparison::AtMost), "<=|≤"),
     (Word::HowMany, "# of|#"),
-    (Word::Unsupported(Feature::Share), "%"),
+    (Word::Percent, "%"),
 ];
 
 /// A phrase's meanings, the likeliest first.
@@ -244,6 +304,9 @@ impl Word {
                 | And
                 | Or
                 | Comma
+                | Stop
+                | Among
+                | Both
                 | Which { .. }
                 | List
                 | HowMany
@@ -270,7 +333,18 @@ impl Word {
 
     /// Whether the data may well hold the same word as a value, such as a status "sold".
     pub fn yields_to_values(self) -> bool {
-        matches!(self, Self::Verb(_) | Self::Request | Self::Unsupported(_) | Self::Unit(_))
+        use Word::*;
+        matches!(
+            self,
+            Verb(_)
+                | Request
+                | Unsupported(_)
+                | Unit(_)
+                | Growth(_)
+                | Share
+                | Running
+                | Attribute(_)
+        ) || matches!(self, Most(Superlative { scale: Scale::Recency, .. }))
     }
 
     pub fn is_preposition(self) -> bool {

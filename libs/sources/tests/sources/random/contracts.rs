@@ -53,7 +53,13 @@ pub fn random(schema: &Schema, rng: &mut Rng) -> Vec<Binding> {
         if dice.chance(30) {
             let (descending, limit) = (dice.chance(60), pick(dice.rng, &[None, Some(1), Some(2)]));
             let within = dice.some_of(&groups, 30);
-            bindings.push(Binding::Ranking(Ranking { measure, descending, limit, within }));
+            bindings.push(Binding::Ranking(Ranking {
+                by: None,
+                measure,
+                descending,
+                limit,
+                within,
+            }));
         }
     }
     let functions =

@@ -1,0 +1,278 @@
+//! Binds a question that aggregates nothing to the rows, or the distinct values, that it lists.
+
+use std::ops::Range;
+
+use super::groups::{GROUPABLE, senses};
+use super::{Binder, measures};
+use crate::project::{DatasetId, FieldId, FieldRole};
+use crate::proposal::{Binding, Group, Measure};
+use crate::resolver::Stop;
+use crate::resolver::grammar::{ConditionKind, GroupPhrase, Mention, Spans};
+
+/// A column that is asked for, with all that its words may stand for.
+struct Wanted {
+    senses: Vec<Group>,
+    spans: Spans,
+}
+
+impl<'a> Binder<'a> {
+    /// Enters the columns, and returns the sentence's own groups in their order.
+    pub(super) fn list(&mut self) -> Result<Vec<Group>, Stop> {
+        let (project, sentence) = (self.project, self.sentence);
+        let head = self.head();
+        let mut wanted = Vec::new();
+        for phrase in
+            sentence.groups.iter().filter(|it| head.is_none_or(|head| head.spans != it.spans))
+        {
+            let noun = phrase.noun().ok_or_else(|| self.misplaced(&phrase.spans))?;
+            wanted.push(Wanted {
+                senses: senses(noun, GROUPABLE, project),
+                spans: phrase.spans.clone(),
+            });
+        }
+        let shown = sentence.shown.iter().map(|Mention { noun, span, .. }| Wanted {
+            senses: senses(noun, None, project),
+            spans: vec![span.clone()],
+        });
+        wanted.extend(shown);
+        let own: Vec<_> =
+            measures(self.bindings()).iter().flat_map(|it| it.datasets(project)).collect();
+        let inherited = self
+            .earlier()
+            .find_map(|it| if let Binding::Rows(id) = it { Some(id.clone()) } else { None });
+        if head.is_none() && wanted.is_empty() && own.is_empty() {
+            let groups = super::groups(self.earlier());
+            self.bases = inherited
+                .into_iter()
+                .chain(groups.iter().filter_map(|it| it.dataset(project).cloned()))
+                .take(1)
+                .collect();
+            return if self.bases.is_empty() { Err(self.misplaced(&[])) } else { Ok(Vec::new()) };
+        }
+        let is_distinct = own.is_empty() && sentence.details.is_none() && match (&wanted[..], head) {
+            ([], _) => false,
+            _ if sentence.distinct.is_some() => true,
+            ([only], None) => inherited.is_none() && only.senses.iter().all(|it| matches!(it, Group::Field(id) if !project.identifies(id) && project[id].role == FieldRole::Dimension)),
+            _ => false,
+        };
+        let owners = head.and_then(GroupPhrase::noun).map(|noun| noun.datasets.clone());
+        if let Some((head, noun)) =
+            head.zip(head.and_then(GroupPhrase::noun)).filter(|_| is_distinct)
+        {
+            self.mentions.extend(head.spans.iter().map(|span| Mention {
+                noun: noun.clone(),
+                span: span.clone(),
+                doubtful: false,
+            }));
+        }
+        let owners =
+            owners.or(inherited.clone().filter(|_| sentence.groups.is_empty()).map(|id| vec![id]));
+        let spans: Spans = head.map(|it| it.spans.clone()).unwrap_or_else(|| {
+            let first =
+                wanted.first().map(|it| &it.spans).or(self.ledger.first().map(|it| &it.spans));
+            first.cloned().unwrap_or_default()
+        });
+        let dataset = self.listed_dataset(owners.as_deref(), &wanted, &own, &spans)?;
+        self.bases = vec![dataset.clone()];
+        let mut columns = Vec::new();
+        for Wanted { senses, spans } in &wanted {
+            columns.push(self.nearest_group(spans, senses.clone())?);
+        }
+        if is_distinct {
+            let homes: Vec<_> = columns.iter().filter_map(|it| it.dataset(project)).collect();
+            self.bases = vec![project.finest_of(&homes).unwrap_or(homes[0]).clone()];
+        } else {
+            self.enter(&spans, Binding::Rows(dataset.clone()));
+            // "Teachers and their courses" has no row for a teacher with none.
+            let beyond = columns
+                .iter()
+                .zip(&wanted)
+                .filter_map(|(it, wanted)| Some((it.dataset(project)?, wanted)));
+            let beyond = beyond.filter(|(id, _)| !project.belongs_to(&dataset, id));
+            for (id, wanted) in beyond.map(|(id, it)| (id.clone(), it)).collect::<Vec<_>>() {
+                self.enter(&wanted.spans, super::mentions::related(id));
+            }
+            let is_picked = sentence.ranking.as_ref().is_some_and(|it| it.limit.is_some());
+            let named = &columns[columns.len() - sentence.shown.len()..];
+            let is_unnamed =
+                !named.iter().any(|it| matches!(it, Group::Field(id) if project.identifies(id)));
+            let only_numbers = named
+                .iter()
+                .all(|it| matches!(it, Group::Field(id) if project[id].role == FieldRole::Measure));
+            let owner = owners
+                .iter()
+                .flatten()
+                .find(|id| project.belongs_to(&dataset, id))
+                .unwrap_or(&dataset)
+                .clone();
+            let owns_none = head.is_some()
+                && !named.iter().any(|it| {
+                    it.dataset(project).is_some_and(|id| {
+                        *id == owner
+                            || head.is_some_and(|it| {
+                                it.marker.is_none()
+                                    && it.spans[0].start > sentence.shown[0].span.start
+                            }) && project.belongs_to(&owner, id)
+                                && !matches!(it, Group::Field(id) if project.identifies(id))
+                    })
+                });
+            let names_owner = sentence.details.is_some()
+                || only_numbers
+                || owns_none
+                || is_unnamed && (is_picked || !self.is_owned(head));
+            let has_label = project[&owner]
+                .label
+                .clone()
+                .is_some_and(|label| columns.contains(&Group::Field(label)));
+            if names_owner
+                && (!has_label || sentence.details.is_some())
+                && (head.is_some() || inherited.is_none())
+            {
+                self.usual_columns(&owner, &spans);
+            }
+        }
+        for (column, Wanted { spans, .. }) in columns.iter().zip(&wanted) {
+            self.enter_column(spans, column.clone(), is_distinct);
+        }
+        if sentence.shown.is_empty() && !is_distinct {
+            self.tested_columns(&dataset);
+        }
+        self.check_question_word()?;
+        let mut columns = columns.into_iter();
+        let is_head = |it: &GroupPhrase| head.is_some_and(|head| head.spans == it.spans);
+        let group =
+            |it| if is_head(it) { Some(Group::Dataset(dataset.clone())) } else { columns.next() };
+        Ok(sentence.groups.iter().filter_map(group).collect())
+    }
+
+    /// "When" wants a date among the columns, and "how" a number.
+    fn check_question_word(&self) -> Result<(), Stop> {
+        let has = |role| {
+            self.bindings().any(|binding| {
+            matches!(binding, Binding::Group(Group::Field(id)) | Binding::Measure(Measure::Own(id)) if self.project[id].role == role || self.project.holds_years(id))
+        })
+        };
+        let is_unanswered =
+            |(word, role): &(&str, FieldRole)| self.resolver.opens_with(word) && !has(*role);
+        let asks =
+            [("when", FieldRole::Time), ("how", FieldRole::Measure)].iter().any(is_unanswered);
+        match asks && self.resolver.earlier.is_none() {
+            true => Err(self.misplaced(std::slice::from_ref(&self.resolver.tokens[0].span))),
+            false => Ok(()),
+        }
+    }
+
+    /// The things that have a row each: the subject, or else the last that has "each" before it.
+    fn head(&self) -> Option<&'a GroupPhrase> {
+        let groups = &self.sentence.groups;
+        let subject = groups.iter().find(|it| it.marker.is_none()).or(groups.last());
+        subject.filter(|it| it.noun().is_some_and(|noun| !noun.datasets.is_empty()))
+    }
+
+    /// "The cities of customers" names its columns, where "customers and their cities" adds one.
+    fn is_owned(&self, head: Option<&GroupPhrase>) -> bool {
+        let first = self.sentence.shown.first().map(|it| it.span.start);
+        let comes_first = head.zip(first).is_none_or(|(head, first)| first < head.spans[0].start);
+        comes_first && head.is_none_or(|it| it.marker.is_none()) || self.sentence.shown.len() > 1
+    }
+
+    /// The nearest dataset whose rows have one value in each column.
+    fn listed_dataset(
+        &self,
+        owners: Option<&[DatasetId]>,
+        wanted: &[Wanted],
+        own: &[DatasetId],
+        spans: &[Range<usize>],
+    ) -> Result<DatasetId, Stop> {
+        let project = self.project;
+        let homes =
+            |it: &Wanted| it.senses.iter().filter_map(|it| it.dataset(project)).cloned().collect();
+        let needs: Vec<Vec<DatasetId>> = (owners.map(<[_]>::to_vec).into_iter())
+            .chain(wanted.iter().map(homes))
+            .chain(own.iter().map(|id| vec![id.clone()]))
+            .collect();
+        let hops = |from: &DatasetId, to: &Vec<DatasetId>| {
+            to.iter()
+                .filter_map(|to| project.route(from, to))
+                .filter(|it| !it.to_many())
+                .map(|it| it.hops.len())
+                .min()
+        };
+        let mut candidates: Vec<_> = needs.iter().flatten().cloned().collect();
+        candidates.sort();
+        candidates.dedup();
+        let cost = |id: &DatasetId| needs.iter().map(|to| hops(id, to)).sum::<Option<usize>>();
+        match candidates.iter().filter_map(cost).min() {
+            Some(least) => candidates.retain(|id| cost(id) == Some(least)),
+            None => candidates = needs[0].clone(),
+        }
+        // Among equals, the rest of the question decides.
+        let values =
+            self.sentence.conditions.iter().map(|it| {
+                it.choices().iter().map(|it| project[&it.field].dataset.clone()).collect()
+            });
+        let named: Vec<Vec<DatasetId>> =
+            self.mentions.iter().map(|it| it.noun.datasets.clone()).chain(values).collect();
+        let remoteness = |id: &DatasetId| {
+            let to = |others: &Vec<DatasetId>| {
+                let back = others.iter().filter_map(|other| hops(other, &vec![id.clone()])).min();
+                hops(id, others).or(back).unwrap_or(99)
+            };
+            named.iter().filter(|it| !it.is_empty()).map(to).sum::<usize>()
+        };
+        let least = candidates.iter().map(remoteness).min();
+        candidates.retain(|id| Some(remoteness(id)) == least);
+        self.one_dataset(spans, candidates)
+    }
+
+    /// The label. Rows with none show their key and date, and with "details" every field.
+    fn usual_columns(&mut self, id: &DatasetId, spans: &[Range<usize>]) {
+        let dataset = &self.project[id];
+        let fields: Vec<&FieldId> = match () {
+            () if self.sentence.details.is_some()
+                || dataset.label.is_none() && dataset.key.is_empty() =>
+            {
+                dataset.fields.iter().collect()
+            }
+            () if dataset.label.is_some() => {
+                return self.enter(spans, Binding::Group(Group::Dataset(id.clone())));
+            }
+            () => dataset.key.iter().chain(&dataset.time).collect(),
+        };
+        for field in fields {
+            self.enter_column(spans, Group::Field(field.clone()), false);
+        }
+    }
+
+    /// "Products over $20" shows the price, so that the list can be checked.
+    fn tested_columns(&mut self, dataset: &DatasetId) {
+        for condition in self.sentence.conditions.iter().filter(|it| !it.negated && !it.absent) {
+            let (ConditionKind::Limit(crate::resolver::grammar::Quantity { noun, .. }, _)
+            | ConditionKind::Present(noun)) = &condition.kind
+            else {
+                continue;
+            };
+            let mut own = noun.fields.iter().filter(|id| self.project[*id].dataset == *dataset);
+            if let (Some(field), None) = (own.next(), own.next()) {
+                self.enter_column(&condition.spans, Group::Field(field.clone()), false);
+            }
+        }
+    }
+
+    /// A number is a row's own value, so that it is shown in its format and can be ranked.
+    fn enter_column(&mut self, spans: &[Range<usize>], column: Group, is_distinct: bool) {
+        let project = self.project;
+        let binding = match column {
+            Group::Field(id)
+                if !is_distinct && project.belongs_to(&self.bases[0], &project[&id].dataset) =>
+            {
+                let own = Binding::Measure(Measure::Own(id.clone()));
+                let is_number =
+                    project[&id].role == FieldRole::Measure || self.bindings().any(|it| *it == own);
+                if is_number { own } else { Binding::Group(Group::Field(id)) }
+            }
+            column => Binding::Group(column),
+        };
+        self.enter(spans, binding);
+    }
+}

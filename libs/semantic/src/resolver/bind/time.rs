@@ -1,0 +1,135 @@
+//! Binds the period, and the date that it applies to.
+
+use super::{Binder, Meaning};
+use crate::project::{DatasetId, FieldId, FieldRole};
+use crate::proposal::{Binding, Condition, Filter, Group, Test};
+use crate::resolver::Stop;
+use crate::resolver::grammar::Mention;
+use crate::say;
+use crate::time::Window;
+
+impl Binder<'_> {
+    /// The question's own period, else the one that it inherits.
+    pub(super) fn period(&self) -> Option<Window> {
+        let inherited = || {
+            self.earlier()
+                .find_map(|it| if let Binding::Period(it) = it { Some(*it) } else { None })
+        };
+        self.sentence.period.as_ref().map_or_else(inherited, |(window, _)| *window)
+    }
+
+    pub(super) fn time(&mut self) -> Result<(), Stop> {
+        if let Some((window, span)) = &self.sentence.period {
+            let year = window.and_then(|window| self.year_filter(&window)).map(Binding::Filter);
+            let period = window.map_or(Binding::AllTime, Binding::Period);
+            self.enter(std::slice::from_ref(span), year.unwrap_or(period));
+        }
+        let dated = self
+            .bindings()
+            .chain(self.earlier())
+            .any(|it| matches!(it, Binding::Period(_) | Binding::Group(Group::Time(_))));
+        match &self.sentence.time_field {
+            Some(mention) => self.named_time(mention, dated),
+            None if dated => self.time_of_mentioned_children(),
+            None => Ok(()),
+        }
+    }
+
+    fn named_time(
+        &mut self,
+        Mention { noun, span, doubtful }: &Mention,
+        dated: bool,
+    ) -> Result<(), Stop> {
+        let project = self.project;
+        let spans = std::slice::from_ref(span);
+        let fields = self
+            .nearest(noun.fields_in(&[FieldRole::Time], project), |id| project[id].dataset.clone());
+        let field = self.one_of(spans, fields.into_iter().map(time_meaning).collect())?;
+        let is_usual = self.bases.iter().all(|base| project.default_times(base) == [&field]);
+        let subject = Binding::Subject(project[&field].dataset.clone());
+        let filter =
+            Filter { condition: Condition::Field(field.clone(), Test::Present), negated: false };
+        let binding = if dated {
+            Binding::TimeField(field)
+        } else if is_usual {
+            subject
+        } else if *doubtful {
+            // "Orders shipped to Spain" may or may not count those that have not left yet.
+            let only =
+                Meaning { label: self.describer.filter(&filter), value: Binding::Filter(filter) };
+            let (language, name) = (self.describer.language, self.describer.field(&field));
+            let all = Meaning {
+                label: say!(
+                    language,
+                    "all, whether or not they have a {name}",
+                    "全部，不论有没有{name}"
+                ),
+                value: subject,
+            };
+            self.one_of(spans, vec![only, all])?
+        } else {
+            Binding::Filter(filter)
+        };
+        self.enter(spans, binding);
+        Ok(())
+    }
+
+    /// In "customers with orders in May" it is the orders that are in May. Elsewhere it may be.
+    fn time_of_mentioned_children(&mut self) -> Result<(), Stop> {
+        let project = self.project;
+        if self.bindings().any(|it| matches!(it, Binding::Without(_))) {
+            return Ok(());
+        }
+        let period = self.sentence.period.as_ref().map(|(_, span)| span.start);
+        let chinese = self.describer.language == crate::language::Language::Chinese;
+        for Mention { noun, span, .. } in self.mentions.clone() {
+            let is_child = |id: &&DatasetId| matches!(self.distance(id), Some((true, _)));
+            let mut fields: Vec<_> = noun
+                .datasets
+                .iter()
+                .filter(is_child)
+                .flat_map(|id| project.default_times(id))
+                .collect();
+            if fields.is_empty() {
+                continue;
+            }
+            let is_theirs = period.is_some_and(|start| chinese || start > span.start);
+            let own = self.bases.iter().flat_map(|base| project.default_times(base));
+            let own: Vec<_> = own.filter(|it| !is_theirs && !fields.contains(it)).collect();
+            fields.extend(own);
+            fields.dedup();
+            let spans = [span];
+            let field =
+                self.one_of(&spans, fields.into_iter().cloned().map(time_meaning).collect())?;
+            self.enter(&spans, Binding::TimeField(field));
+            break;
+        }
+        Ok(())
+    }
+
+    /// Where the rows have no date but a field called "year", whole years are a condition on it.
+    fn year_filter(&self, window: &Window) -> Option<Filter> {
+        let project = self.project;
+        let named = self.bases.iter().chain(self.mentions.iter().flat_map(|it| &it.noun.datasets));
+        if self.sentence.time_field.is_some()
+            || self.sentence.comparison.is_some()
+            || named.clone().any(|id| !project.default_times(id).is_empty())
+        {
+            return None;
+        }
+        let is_year = |id: &&FieldId| {
+            let is_called =
+                |name: String| ["year", "年份", "年度"].contains(&&*name.to_lowercase());
+            project.holds_years(id) && project[*id].naming.all().any(is_called)
+        };
+        let mut years: Vec<_> = named.flat_map(|id| &project[id].fields).filter(is_year).collect();
+        years.dedup();
+        let [year] = years[..] else { return None };
+        let condition = Condition::Field(year.clone(), Test::Number(window.as_years()?));
+        Some(Filter { condition, negated: false })
+    }
+}
+
+fn time_meaning(field: FieldId) -> Meaning<FieldId> {
+    Meaning { label: field.to_string(), value: field }
+}
