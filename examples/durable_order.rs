@@ -4,7 +4,7 @@
 use std::error::Error;
 
 use askgraph_runtime::{
-    BuildError, Context, END, Ending, EventKind, NodeResult, START, State, Store, Workflow,
+    BuildError, Context, END, EventKind, NodeResult, START, State, Store, Workflow,
 };
 use serde::{Deserialize, Serialize};
 
@@ -120,16 +120,15 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let file = folder.path().join("runs.db");
 
     let store = Store::open(&file).await?;
-    let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
-    let run = workflow.run(POLICY, Market).store(&store).events(sender).start(Order::default());
-    let id = run.id();
-    while let Some(event) = events.recv().await {
+    let run = workflow.run(POLICY, Market).store(&store).start(Order::default());
+    let (id, mut events) = (run.id(), run.events()?);
+    while let Some(event) = events.next().await? {
         if let EventKind::StepFinished { path, update, .. } = event.kind {
             println!("saved {path:<14} {update}");
         }
     }
-    if let Ending::Paused { node, prompt, .. } = run.outcome().await?.ending {
-        println!("paused at {node}: {prompt}");
+    for gate in run.outcome().await?.ending.gates() {
+        println!("paused at {}: {}", gate.path, gate.prompt);
     }
     store.close().await;
 

@@ -17,9 +17,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let workflow = Workflow::<Words>::builder()
         .pure("greet", |_, _| Ok("hello".into()))
         .pure("shout", |words, _| Ok(words.0[0].to_uppercase()))
-        .edge(START, "greet")
-        .edge("greet", "shout")
-        .edge("shout", END)
+        .chain([START, "greet", "shout", END])
         .build()?;
     let outcome = workflow.run((), ()).start(Words(Vec::new())).outcome().await?;
     println!("{}", outcome.state.0.join(" "));

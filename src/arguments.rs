@@ -3,11 +3,12 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use askgraph_agent::ProjectChoice;
+use askgraph_agent::{Age, ProjectChoice};
 use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
 
 use crate::output;
+use crate::runs::Runs;
 
 pub const PROJECT_FILE: &str = "askgraph.yaml";
 
@@ -44,8 +45,7 @@ pub enum Stored {
     Check(Check),
     /// Serve the HTTP API
     Serve(Serve),
-    /// List, inspect, replay and resume runs
-    #[command(subcommand)]
+    /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
 }
 
@@ -103,6 +103,12 @@ pub struct Serve {
     /// The address to listen on. Port 0 picks a free one
     #[arg(long, default_value = "127.0.0.1:7878", value_name = "ADDRESS:PORT")]
     pub listen: SocketAddr,
+    /// Every hour, remove the runs that ended longer ago than this, such as 90d
+    #[arg(long, value_name = "AGE")]
+    pub keep_runs: Option<Age>,
+    /// Every hour, drop the steps of the runs that ended longer ago than this, and keep their replies
+    #[arg(long, value_name = "AGE")]
+    pub keep_steps: Option<Age>,
 }
 
 #[derive(Args)]
@@ -113,58 +119,6 @@ pub struct ProjectFlag {
     /// A SQLite file to use with no project file, as `init` would draft it
     #[arg(long, value_name = "PATH_OR_URL", conflicts_with = "project")]
     data: Option<String>,
-}
-
-#[derive(Subcommand)]
-pub enum Runs {
-    /// List runs, newest first
-    List {
-        /// Only the runs of this session
-        #[arg(long, value_name = "NAME")]
-        session: Option<String>,
-        /// Only runs older than this one
-        #[arg(long, value_name = "RUN_ID")]
-        before: Option<String>,
-        /// The most runs to list
-        #[arg(long, default_value_t = 20)]
-        limit: u32,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Show each step of a run: what it changed, why, and how long it took
-    Show {
-        /// A run's id, or `last`
-        run_id: String,
-        /// Print this step's update and effects, and the state after it
-        #[arg(long, value_name = "STEP")]
-        step: Option<String>,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Run today's code against a recorded run, with no database and no project file
-    #[command(after_help = "Exits with 1 if a step differs from the record.")]
-    Replay {
-        /// A run's id, or `last`
-        run_id: String,
-        /// Show one step at a time with its whole update, and wait for Enter after each
-        #[arg(long, conflicts_with = "json")]
-        step: bool,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Answer a run that is waiting for a choice, or go on with one that was cut off
-    Resume {
-        /// A run's id, or `last`
-        run_id: String,
-        /// The id of the option to pick
-        #[arg(long, value_name = "ID")]
-        option: Option<String>,
-        #[command(flatten)]
-        view: View,
-    },
 }
 
 impl ProjectFlag {

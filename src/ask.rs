@@ -51,7 +51,8 @@ pub async fn conclude(agent: &Agent, mut reply: Reply, view: View) -> Outcome {
         && stdin().is_terminal()
         && let Some(choice) = pick(&reply)?
     {
-        reply = follow(agent.resume(run, Some(&choice.id), true).await?).await;
+        let run = agent.run(&Caller::Owner, run).await?;
+        reply = follow(run.resume(Some(&choice.id), true).await?).await;
     }
     if view.json {
         output::json(&reply);

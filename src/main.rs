@@ -8,10 +8,12 @@ mod output;
 mod runs;
 mod serve;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use askgraph_agent::{Agent, Reply};
+use askgraph_agent::{Agent, AgentError, Key, Reply};
+use askgraph_runtime::RuntimeError;
 use clap::Parser;
 
 use arguments::{Arguments, Command};
@@ -47,8 +49,8 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         }
     };
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".askgraph")));
-    let agent =
-        Arc::new(Agent::open(&home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?).await?);
+    let home = home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?;
+    let agent = Arc::new(open_agent(&home).await?);
     let outcome = match command {
         arguments::Stored::Ask(ask) => ask::run(&agent, ask, false).await,
         arguments::Stored::Explain(ask) => ask::run(&agent, ask, true).await,
@@ -58,4 +60,19 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     };
     agent.close().await;
     outcome
+}
+
+async fn open_agent(home: &Path) -> Result<Agent, String> {
+    const KEY: &str = "ASKGRAPH_RUNS_KEY";
+    let key = std::env::var_os(KEY).map(|key| key.to_string_lossy().parse::<Key>()).transpose();
+    let opened = async { Agent::open_with_key(home, key?).await };
+    opened.await.map_err(|error| match error {
+        AgentError::Runtime(
+            RuntimeError::InvalidKey
+            | RuntimeError::KeyNeeded
+            | RuntimeError::WrongKey
+            | RuntimeError::NotEncrypted,
+        ) => format!("{error}. See {KEY} and ASKGRAPH_HOME."),
+        error => error.to_string(),
+    })
 }

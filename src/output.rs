@@ -24,8 +24,20 @@ pub fn pretty_json(value: &impl Serialize) {
     line(&serde_json::to_string_pretty(value).unwrap_or_default());
 }
 
+/// On one line for programs, and indented for people.
+pub fn value(value: &impl Serialize, as_json: bool) {
+    if as_json { json(value) } else { pretty_json(value) }
+}
+
 pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+}
+
+/// The first `most` characters, with a mark where there were more.
+pub fn cut(text: &str, most: usize) -> String {
+    text.char_indices()
+        .nth(most)
+        .map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
 }
 
 /// Aligned columns, with those in `right` aligned to the right. `header` may be empty.

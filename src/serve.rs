@@ -8,9 +8,10 @@ use askgraph_server::{Access, Server, new_token};
 use tokio::net::TcpListener;
 
 use crate::arguments::Serve;
-use crate::{Outcome, output};
+use crate::{Outcome, output, runs};
 
-pub async fn run(agent: Arc<Agent>, Serve { project, listen }: Serve) -> Outcome {
+pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
+    let Serve { project, listen, keep_runs, keep_steps } = serve;
     let given =
         std::env::var_os("ASKGRAPH_TOKEN").map(|token| token.to_string_lossy().into_owned());
     if given
@@ -40,7 +41,11 @@ pub async fn run(agent: Arc<Agent>, Serve { project, listen }: Serve) -> Outcome
             "Other machines can reach this address, and HTTP does not hide the token. Put TLS in front.",
         );
     }
+    // This comes before the first request, so a client who rejoins finds its run going again.
+    runs::recover(&agent).await;
+    let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keep_runs, keep_steps));
     Server { agent, project, access: Access::for_token(&token) }.serve(listener, shutdown).await?;
+    upkeep.abort();
     Ok(ExitCode::SUCCESS)
 }
 

@@ -2,13 +2,12 @@
 
 use askgraph_nodes::{Env, World};
 use askgraph_policies::Caller;
-use askgraph_runtime::{Ending, Event, Launch, RunHandle, RunId};
+use askgraph_runtime::{EventStream, Launch, RunHandle, RunId, RunStatus};
 use askgraph_state::GraphState;
 use jiff::civil::Date;
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::projects::{LOCATION, OpenProject, TEXT};
-use crate::{Agent, AgentError, Progress, ProjectChoice, Reply};
+use crate::{Agent, AgentError, Progress, ProjectChoice, Reply, StoredRun};
 
 /// In characters.
 pub const LONGEST_QUESTION: usize = 2_000;
@@ -29,7 +28,7 @@ pub struct Question {
 pub struct Pending {
     handle: RunHandle<GraphState>,
     session: String,
-    events: Option<UnboundedReceiver<Event>>,
+    events: Option<EventStream>,
 }
 
 impl Agent {
@@ -43,43 +42,21 @@ impl Agent {
         question.check()?;
         let Question { text, session, today, caller, explain_only } = question;
         let project = self.project(project).await?;
-        let session = session.unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
-        let (launch, events) = self.launch(&project, caller.clone(), &session, watch);
+        let session = session.unwrap_or_else(new_session);
+        let launch = self.launch(&project, caller.clone(), &session);
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(LOCATION, project.location.clone())
             .start(GraphState { explain_only, ..GraphState::new(text.trim(), today) });
-        Ok(Pending { handle, session, events })
+        Ok(Pending::new(handle, session, watch))
     }
 
-    /// Answers a run's clarification with an option's id. With none, it goes on with a run whose
-    /// process died. Either way the run continues as the caller who began it.
-    pub async fn resume(
-        &self,
-        run: RunId,
-        option_id: Option<&str>,
-        watch: bool,
-    ) -> Result<Pending, AgentError> {
-        let record = self.store.run(run).await?;
-        let project = self.unchanged_project(run).await?;
-        let (principal, session) =
-            record.principal.zip(record.thread).ok_or(AgentError::ForeignRun(run))?;
-        let (launch, events) =
-            self.launch(&project, Caller::from_principal(&principal), &session, watch);
-        let handle = match option_id {
-            Some(option_id) => launch.resume(run, option_id).await?,
-            None => launch.recover(run).await?,
-        };
-        Ok(Pending { handle, session, events })
-    }
-
-    fn launch(
+    pub(crate) fn launch(
         &self,
         open: &OpenProject,
         caller: Caller,
         session: &str,
-        watch: bool,
-    ) -> (Launch<GraphState, Env, World>, Option<UnboundedReceiver<Event>>) {
+    ) -> Launch<GraphState, Env, World> {
         let scope = caller.principal();
         let env = Env { project: open.project.clone(), caller };
         let world = World {
@@ -87,53 +64,80 @@ impl Agent {
             store: self.store.clone(),
             session: session.to_owned(),
         };
-        let launch = self.workflow.run(env, world).store(&self.store).scope(scope);
-        match watch.then(unbounded_channel) {
-            Some((sender, receiver)) => (launch.events(sender), Some(receiver)),
-            None => (launch, None),
-        }
+        self.workflow.run(env, world).store(&self.store).scope(scope).verdict(Reply::verdict)
+    }
+}
+
+impl StoredRun<'_> {
+    /// Answers the run's clarification with an option's id. With none, it goes on with a run whose
+    /// process died or one of whose steps broke. The run continues as the caller who began it.
+    pub async fn resume(
+        &self,
+        option_id: Option<&str>,
+        watch: bool,
+    ) -> Result<Pending, AgentError> {
+        let (run, project) = (self.record.id, self.unchanged_project().await?);
+        let session = self.record.thread.clone().ok_or(AgentError::ForeignRun(run))?;
+        let launch = self.agent.launch(&project, self.caller()?, &session);
+        let handle = match option_id {
+            Some(option_id) => launch.resume(run, option_id).await?,
+            None if self.record.status == RunStatus::Failed => launch.retry(run).await?,
+            None => launch.recover(run).await?,
+        };
+        Ok(Pending::new(handle, session, watch))
+    }
+}
+
+pub(crate) fn new_session() -> String {
+    uuid::Uuid::now_v7().to_string()
+}
+
+pub(crate) fn check_session(name: Option<&str>) -> Result<(), AgentError> {
+    let is_bad = |name: &str| {
+        !(1..=LONGEST_SESSION_NAME).contains(&name.chars().count())
+            || name.contains(char::is_control)
+    };
+    match name.is_some_and(is_bad) {
+        true => Err(AgentError::SessionName { most: LONGEST_SESSION_NAME }),
+        false => Ok(()),
     }
 }
 
 impl Question {
-    fn check(&self) -> Result<(), AgentError> {
+    pub(crate) fn check(&self) -> Result<(), AgentError> {
         let found = self.text.chars().count();
-        let is_bad_name = |name: &String| {
-            !(1..=LONGEST_SESSION_NAME).contains(&name.chars().count())
-                || name.contains(char::is_control)
-        };
         if self.text.trim().is_empty() {
             Err(AgentError::EmptyQuestion)
         } else if found > LONGEST_QUESTION {
             Err(AgentError::LongQuestion { found, most: LONGEST_QUESTION })
-        } else if self.session.as_ref().is_some_and(is_bad_name) {
-            Err(AgentError::SessionName { most: LONGEST_SESSION_NAME })
         } else if self.today.is_some_and(|today| !(1000..=9000).contains(&today.year())) {
             Err(AgentError::Today)
         } else {
-            Ok(())
+            check_session(self.session.as_deref())
         }
     }
 }
 
 impl Pending {
+    pub(crate) fn new(handle: RunHandle<GraphState>, session: String, watch: bool) -> Self {
+        Self { events: watch.then(|| handle.events().ok()).flatten(), handle, session }
+    }
+
     pub fn run_id(&self) -> RunId {
         self.handle.id()
     }
 
     /// The next thing that happened, once it is on disk. `None` after the last, or if unwatched.
     pub async fn progress(&mut self) -> Option<Progress> {
-        self.events.as_mut()?.recv().await.map(Progress::from)
+        // Whatever keeps the events from being read is in the reply, if it harmed the run.
+        Progress::next(self.events.as_mut()?).await.ok()?
     }
 
     /// Waits until the run has stopped and is saved.
     pub async fn reply(self) -> Reply {
         let run_id = self.run_id();
         let reply = match self.handle.outcome().await {
-            Ok(outcome) => match outcome.ending {
-                Ending::Failed { node, message, .. } => Reply::broken(node, &message),
-                Ending::Finished | Ending::Paused { .. } => Reply::of(outcome.state),
-            },
+            Ok(outcome) => Reply::ended(outcome.ending, outcome.state),
             Err(error) => Reply::failed(&error),
         };
         Reply { run_id: Some(run_id), session_id: Some(self.session), ..reply }

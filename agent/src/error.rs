@@ -28,6 +28,22 @@ pub enum AgentError {
     ProjectChanged(RunId),
     #[error("Run {0} is not a run of the question workflow.")]
     ForeignRun(RunId),
+    #[error("Your rights have changed since run {0} began. Ask the question again.")]
+    RightsChanged(RunId),
+    #[error("Only the project's owner may {0}.")]
+    OwnerOnly(&'static str),
+    #[error("An exported run can be read, compared and replayed, but cannot go on.")]
+    Exported,
+    #[error(
+        "`{field}` cannot be edited after `{step}`. An edit must still pass the gates: change \
+         `question` or `as_of` at `start`, `proposal` after `confirm`, or `language` or \
+         `explain_only` before `plan`."
+    )]
+    NotEditable { field: String, step: String },
+    #[error("`{0}` is not a length of time such as 30d or 12h.")]
+    Age(String),
+    #[error("Say which runs may go: give an age, a number to keep in each session, or both.")]
+    NoRetentionRule,
     #[error(transparent)]
     Source(#[from] SourceError),
     #[error(transparent)]
@@ -43,6 +59,7 @@ pub enum AgentError {
 pub enum ErrorKind {
     BadRequest,
     TooLarge,
+    Forbidden,
     NotFound,
     /// The run is not in a state that allows this.
     Conflict,
@@ -56,9 +73,18 @@ impl AgentError {
             Self::EmptyQuestion
             | Self::SessionName { .. }
             | Self::Today
-            | Self::Runtime(Runtime::AnswerRejected { .. } | Runtime::NeedsAnswer(_)) => {
-                ErrorKind::BadRequest
-            }
+            | Self::NotEditable { .. }
+            | Self::Age(_)
+            | Self::NoRetentionRule
+            | Self::Runtime(
+                Runtime::AnswerRejected { .. }
+                | Runtime::NeedsAnswer(_)
+                | Runtime::InvalidEdit(_)
+                | Runtime::NotAnExport(_)
+                | Runtime::DamagedExport(_)
+                | Runtime::NewerExport { .. },
+            ) => ErrorKind::BadRequest,
+            Self::RightsChanged(_) | Self::OwnerOnly(_) => ErrorKind::Forbidden,
             Self::LongQuestion { .. } => ErrorKind::TooLarge,
             Self::StepPath(_)
             | Self::Runtime(
@@ -66,10 +92,13 @@ impl AgentError {
             ) => ErrorKind::NotFound,
             Self::ProjectChanged(_)
             | Self::ForeignRun(_)
+            | Self::Exported
             | Self::Runtime(
                 Runtime::RunEnded { .. }
                 | Runtime::AlreadyAnswered(_)
                 | Runtime::NotPaused(_)
+                | Runtime::NotFailed { .. }
+                | Runtime::Compacted(_)
                 | Runtime::OwnerAlive(_)
                 | Runtime::GraphChanged { .. },
             ) => ErrorKind::Conflict,

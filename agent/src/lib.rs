@@ -1,4 +1,4 @@
-//! The one service that every front end calls: ask, resume, read runs and replay them.
+//! The one service that every front end calls: ask, and read, resume, fork and replay runs.
 //!
 //! It knows nothing of HTTP or terminals.
 
@@ -6,6 +6,7 @@ mod ask;
 mod check;
 mod drafts;
 mod error;
+mod feed;
 mod progress;
 mod projects;
 mod reply;
@@ -19,7 +20,9 @@ use askgraph_runtime::Store;
 pub use ask::{LONGEST_QUESTION, Pending, Question};
 pub use askgraph_analysis::{Column, ColumnKind};
 pub use askgraph_policies::Caller;
-pub use askgraph_runtime::{RunFilter, RunId, RunRecord, RunStatus, StepResult};
+pub use askgraph_runtime::{
+    Difference, Key, RunFilter, RunId, RunRecord, RunStatus, StepDifference, StepResult,
+};
 pub use askgraph_semantic::language::Language;
 pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::Value;
@@ -28,10 +31,14 @@ pub use askgraph_state::{GraphState, Status};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
+pub use feed::Feed;
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
 pub use reply::{Choice, Reply};
-pub use runs::{Checkpoint, ReplayReport, ReplayStep, RunReport};
+pub use runs::{
+    Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, ReplayReport, ReplayStep, RunReport,
+    START, StoredRun,
+};
 
 pub struct Agent {
     home: PathBuf,
@@ -43,13 +50,18 @@ pub struct Agent {
 impl Agent {
     /// Opens the folder that keeps the runs, creating it if needed. Many processes may share it.
     pub async fn open(home: &Path) -> Result<Self, AgentError> {
+        Self::open_with_key(home, None).await
+    }
+
+    /// With a key the runs are encrypted. A folder keeps the choice that it was first opened with.
+    pub async fn open_with_key(home: &Path, key: Option<Key>) -> Result<Self, AgentError> {
         let mut folder = std::fs::DirBuilder::new();
         // Checkpoints hold the users' data.
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         let created = folder.recursive(true).create(home).and_then(|()| home.canonicalize());
         let home = created.map_err(|cause| AgentError::Home { path: home.to_owned(), cause })?;
-        let store = Store::open(home.join("runs.sqlite")).await?;
+        let store = Store::open_with_key(home.join("runs.sqlite"), key).await?;
         Ok(Self { projects: projects::Projects::new(&home), home, store, workflow: workflow() })
     }
 

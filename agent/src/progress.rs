@@ -1,12 +1,13 @@
 //! A run's events as front ends show them: what each step decided, without its rows.
 
-use askgraph_runtime::{Event, EventKind, RunId, StepPath};
-use serde::Serialize;
+use askgraph_runtime::{Event, EventKind, EventStream, RunId, RuntimeError, StepPath};
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-#[derive(Clone, Debug, Serialize)]
+use crate::Reply;
+
+#[derive(Clone, Debug)]
 pub struct Progress {
-    #[serde(flatten)]
     pub kind: ProgressKind,
     /// The place in the run's log. A step's checkpoint has the same.
     pub seq: u64,
@@ -14,13 +15,27 @@ pub struct Progress {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(untagged)]
 pub enum ProgressKind {
     RunStarted,
     RunResumed,
     StepFinished(StepSummary),
-    /// The reply is ready.
+    /// What a node sent while it ran.
+    Custom {
+        step: String,
+        name: String,
+        data: Value,
+    },
+    /// The next piece of a message that a node is writing.
+    Chunk {
+        step: String,
+        message: String,
+        text: String,
+    },
     RunStopped,
+    /// A [`Feed`](crate::Feed) gives this in place of the last `RunStopped`.
+    Final(Box<Reply>),
+    StreamDone,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -39,7 +54,7 @@ impl StepSummary {
     pub(crate) fn new(path: &StepPath, duration_us: u64, update: &Value) -> Self {
         let keys = update.as_object().into_iter().flat_map(|update| update.keys());
         Self {
-            node: path.node.to_string(),
+            node: path.qualified_node(),
             step: path.to_string(),
             duration_us,
             note: update["note"].as_str().unwrap_or_default().to_owned(),
@@ -48,18 +63,59 @@ impl StepSummary {
     }
 }
 
-impl From<Event> for Progress {
-    fn from(Event { run_id, seq, kind }: Event) -> Self {
-        let kind = match kind {
-            EventKind::RunStarted => ProgressKind::RunStarted,
-            EventKind::RunResumed => ProgressKind::RunResumed,
-            EventKind::StepFinished { path, duration_us, update, .. } => {
-                ProgressKind::StepFinished(StepSummary::new(&path, duration_us, &update))
-            }
-            EventKind::RunPaused { .. } | EventKind::RunFinished | EventKind::RunFailed { .. } => {
-                ProgressKind::RunStopped
-            }
-        };
-        Self { kind, seq, run_id }
+impl Progress {
+    pub(crate) async fn next(events: &mut EventStream) -> Result<Option<Self>, RuntimeError> {
+        while let Some(Event { run_id, seq, kind }) = events.next().await? {
+            let kind = match kind {
+                EventKind::RunStarted => ProgressKind::RunStarted,
+                EventKind::RunResumed => ProgressKind::RunResumed,
+                EventKind::StepFinished { path, duration_us, update } => {
+                    ProgressKind::StepFinished(StepSummary::new(&path, duration_us, &update))
+                }
+                EventKind::Custom { path, name, data, .. } => {
+                    ProgressKind::Custom { step: path.to_string(), name, data }
+                }
+                EventKind::Chunk { path, message, text, .. } => {
+                    ProgressKind::Chunk { step: path.to_string(), message, text }
+                }
+                EventKind::RunStopped { .. } => ProgressKind::RunStopped,
+                EventKind::TaskStarted { .. } | EventKind::TaskFailed { .. } => continue,
+            };
+            return Ok(Some(Self { kind, seq, run_id }));
+        }
+        Ok(None)
+    }
+}
+
+impl ProgressKind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::RunStarted => "run_started",
+            Self::RunResumed => "run_resumed",
+            Self::StepFinished(_) => "step_finished",
+            Self::Custom { .. } => "custom",
+            Self::Chunk { .. } => "chunk",
+            Self::RunStopped => "run_stopped",
+            Self::Final(_) => "final",
+            Self::StreamDone => "stream_done",
+        }
+    }
+}
+
+impl Serialize for Progress {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Flat<'a> {
+            r#type: &'static str,
+            seq: u64,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            run_id: Option<RunId>,
+            #[serde(flatten)]
+            kind: &'a ProgressKind,
+        }
+        // A reply names its run itself.
+        let run_id = Some(self.run_id).filter(|_| !matches!(self.kind, ProgressKind::Final(_)));
+        Flat { r#type: self.kind.name(), seq: self.seq, run_id, kind: &self.kind }
+            .serialize(serializer)
     }
 }

@@ -5,13 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use askgraph_runtime::{Attachment, RunId};
+use askgraph_runtime::Attachment;
 use askgraph_semantic::project::Project;
 use askgraph_sources::Sources;
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
-use crate::{Agent, AgentError};
+use crate::{Agent, AgentError, StoredRun};
 
 const LARGEST_FILE: u64 = 32 << 20;
 pub(crate) const TEXT: &str = "project";
@@ -60,30 +60,37 @@ impl Agent {
             }
         }
     }
+}
 
+impl StoredRun<'_> {
     /// The project as the run recorded it.
-    pub(crate) async fn recorded_project(&self, run: RunId) -> Result<Project, AgentError> {
-        let (path, text) = (self.attached(run, LOCATION).await?, self.attached(run, TEXT).await?);
+    pub(crate) async fn recorded_project(&self) -> Result<Project, AgentError> {
+        let (path, text) = (self.attached(LOCATION).await?, self.attached(TEXT).await?);
         Project::parse(&text)
             .map_err(|mistakes| AgentError::ProjectInvalid { path: path.into(), mistakes })
     }
 
+    /// What is now in the run's project file. An exported run may name any path, so it has none.
+    pub(crate) async fn todays_project(&self) -> Result<Arc<OpenProject>, AgentError> {
+        if self.record.imported {
+            return Err(AgentError::Exported);
+        }
+        self.agent.projects.open(self.attached(LOCATION).await?.as_ref())
+    }
+
     /// Today's project, for going on with a run. Half a run on other definitions or rights would
     /// prove nothing, so it must be the one that the run began with.
-    pub(crate) async fn unchanged_project(
-        &self,
-        run: RunId,
-    ) -> Result<Arc<OpenProject>, AgentError> {
-        let open = self.projects.open(self.attached(run, LOCATION).await?.as_ref())?;
-        let recorded = self.store.attachment(run, TEXT).await?;
-        if recorded.as_ref() == Some(&open.text) {
+    pub(crate) async fn unchanged_project(&self) -> Result<Arc<OpenProject>, AgentError> {
+        let (open, run) = (self.todays_project().await?, self.record.id);
+        if self.store.attachment(run, TEXT).await?.as_ref() == Some(&open.text) {
             Ok(open)
         } else {
             Err(AgentError::ProjectChanged(run))
         }
     }
 
-    async fn attached(&self, run: RunId, name: &str) -> Result<String, AgentError> {
+    async fn attached(&self, name: &str) -> Result<String, AgentError> {
+        let run = self.record.id;
         let attachment =
             self.store.attachment(run, name).await?.ok_or(AgentError::ForeignRun(run))?;
         Ok(String::from_utf8_lossy(attachment.bytes()).into_owned())

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use askgraph_analysis::{Chart, Column};
-use askgraph_runtime::RunId;
+use askgraph_runtime::{Ending, RunId, RunRecord, RuntimeError, Store};
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::issue::Issue;
 use askgraph_semantic::language::Language;
@@ -85,13 +85,42 @@ impl Reply {
         }
     }
 
-    /// A node returned an error or panicked.
-    pub(crate) fn broken(node: String, message: &str) -> Self {
-        let failed = Self::failed(&format!("The step `{node}` failed: {message}"));
-        Self { node: Some(node), ..failed }
+    /// That of a run which has stopped.
+    pub(crate) async fn stored(
+        store: &Store,
+        run: &RunRecord,
+    ) -> Result<Option<Self>, RuntimeError> {
+        let Some(ending) = store.ending(run.id).await? else { return Ok(None) };
+        Ok(Some(Self::ended(ending, store.state(run.id).await?).of_run(run)))
     }
 
-    pub(crate) fn of(state: GraphState) -> Self {
+    pub(crate) fn of_run(self, run: &RunRecord) -> Self {
+        Self { run_id: Some(run.id), session_id: run.thread.clone(), ..self }
+    }
+
+    pub(crate) fn ended(ending: Ending, state: GraphState) -> Self {
+        match ending {
+            Ending::Finished | Ending::Paused(_) => Self::of(state),
+            Ending::Cancelled => Self::failed(&"The run was cancelled."),
+            Ending::Failed { node, message, .. } => {
+                let failed = Self::failed(&format!("The step `{node}` failed: {message}"));
+                Self { node: Some(node), ..failed }
+            }
+        }
+    }
+
+    /// The status that the reply has, which is kept where lists of runs can read it.
+    pub(crate) fn verdict(state: &GraphState, ending: &Ending) -> Option<String> {
+        let status = match ending {
+            Ending::Finished => state.response.as_ref().map_or(Status::Failed, |it| it.status),
+            Ending::Paused(_) => Status::NeedsInput,
+            Ending::Failed { .. } => Status::Failed,
+            Ending::Cancelled => return None,
+        };
+        Some(serde_json::to_value(status).ok()?.as_str()?.to_owned())
+    }
+
+    fn of(state: GraphState) -> Self {
         let mut reply = Self::failed(&"The run stopped before it had an answer.");
         (reply.language, reply.warnings) = (state.language, state.warnings);
         reply.today = state.clock.map(|clock| clock.today);

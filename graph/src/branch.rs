@@ -3,9 +3,15 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
+use crate::change::{Change, Changes};
 use crate::panic::catch_panic;
 use crate::state::State;
 use crate::walk::StepId;
+
+/// The branches that meet at a node, of which there is nearly always one.
+pub(crate) type Branches<S> = SmallVec<[Branch<S>; 1]>;
 
 #[derive(Clone)]
 pub(crate) struct Branch<S: State> {
@@ -16,12 +22,17 @@ pub(crate) struct Branch<S: State> {
     /// The edge taken at each fork since the run last had a single branch. It orders merges.
     turns: Vec<usize>,
     /// The updates applied over the same stretch, which the other branches may lack.
-    unshared: Vec<(StepId, Arc<S::Update>)>,
+    unshared: Vec<(StepId, Arc<Changes<S::Update>>)>,
 }
 
 impl<S: State> Branch<S> {
-    pub fn new(state: S) -> Self {
-        Self { state: Arc::new(state), heads: [].into(), turns: Vec::new(), unshared: Vec::new() }
+    pub fn new(state: S, heads: Arc<[StepId]>) -> Self {
+        Self { state: Arc::new(state), heads, turns: Vec::new(), unshared: Vec::new() }
+    }
+
+    /// The changes kept for merging, in the order in which they were applied.
+    pub fn unshared_changes(&self) -> Changes<S::Update> {
+        self.unshared.iter().flat_map(|(_, changes)| changes.iter().cloned()).collect()
     }
 
     /// The branch that leaves a fork by its edge number `turn`.
@@ -37,26 +48,18 @@ impl<S: State> Branch<S> {
         self.unshared.clear();
     }
 
-    /// Applies the updates of one visit to a node, in the order given.
-    pub fn apply(&mut self, updates: Vec<(StepId, S::Update)>) -> Result<(), String> {
-        if updates.is_empty() {
-            return Ok(());
+    /// Applies the changes of one step. The caller moves the heads once the whole visit is in.
+    pub fn apply(&mut self, step: StepId, changes: Changes<S::Update>) -> Result<(), String> {
+        if !self.turns.is_empty() {
+            self.unshared.push((step, Arc::new(changes.clone())));
         }
-        let heads = updates.iter().map(|(step, _)| *step).collect();
-        for (step, update) in updates {
-            if !self.turns.is_empty() {
-                self.unshared.push((step, Arc::new(update.clone())));
-            }
-            self.reduce(update)?;
-        }
-        self.heads = heads;
-        Ok(())
+        changes.into_iter().try_for_each(|change| self.reduce(change))
     }
 
     /// Merges branches in their declared order: each adds the updates that the earlier ones lack.
     ///
     /// The branch comes back even when the reducer panics, so that a failed run has a state.
-    pub fn merge(mut branches: Vec<Self>) -> (Self, Result<(), String>) {
+    pub fn merge(mut branches: Branches<S>) -> (Self, Result<(), String>) {
         branches.sort_by(|a, b| a.turns.cmp(&b.turns));
         let mut merged = branches.remove(0);
         if branches.is_empty() {
@@ -69,7 +72,8 @@ impl<S: State> Branch<S> {
             heads.extend_from_slice(&branch.heads);
             missing.extend(branch.unshared.into_iter().filter(|(step, _)| seen.insert(*step)));
         }
-        let result = missing.iter().try_for_each(|(_, update)| merged.reduce((**update).clone()));
+        let mut changes = missing.iter().flat_map(|(_, changes)| changes.iter().cloned());
+        let result = changes.try_for_each(|change| merged.reduce(change));
         if result.is_ok() {
             let mut listed = HashSet::new();
             merged.heads = heads.into_iter().filter(|head| listed.insert(*head)).collect();
@@ -78,8 +82,8 @@ impl<S: State> Branch<S> {
         (merged, result)
     }
 
-    fn reduce(&mut self, update: S::Update) -> Result<(), String> {
-        catch_panic(|| Arc::make_mut(&mut self.state).apply(update))
-            .map_err(|panic| format!("the reducer {panic}"))
+    fn reduce(&mut self, change: Change<S::Update>) -> Result<(), String> {
+        let state = catch_panic(|| Arc::make_mut(&mut self.state));
+        change.apply_to(state.map_err(|panic| format!("cloning the state {panic}"))?)
     }
 }

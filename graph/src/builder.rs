@@ -1,16 +1,12 @@
 //! Collects nodes and edges by name, and resolves the names.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
-use std::sync::Arc;
 
 use crate::checks::check;
 use crate::error::BuildError;
 use crate::fingerprint::fingerprint;
-use crate::graph::{
-    Bound, END, END_INDEX, Edge, Graph, Item, Node, NodeKind, Router, START, START_INDEX,
-};
-use crate::path::is_node_name;
+use crate::graph::{Choice, END, Graph, Item, Node, NodeKind, START};
+use crate::wiring::{Retry, Route, Wiring};
 
 /// Declares a [`Graph`]. Nodes and edges may come in any order; faults are reported by `build`.
 ///
@@ -31,19 +27,8 @@ pub struct GraphBuilder<S, E, A> {
     edges: Vec<(String, String)>,
     routes: Vec<Route<S, E>>,
     retries: Vec<Retry>,
-}
-
-struct Route<S, E> {
-    from: String,
-    targets: Vec<String>,
-    router: Router<S, E>,
-}
-
-struct Retry {
-    from: String,
-    to: String,
-    max: u32,
-    fallback: Option<String>,
+    error_edges: Vec<(String, String)>,
+    deferred: Vec<String>,
 }
 
 impl<S, E, A> Default for GraphBuilder<S, E, A> {
@@ -56,7 +41,8 @@ impl<S, E, A> GraphBuilder<S, E, A> {
     /// A graph with only [`START`] and [`END`].
     pub fn new() -> Self {
         let nodes = [START, END].map(|name| Node::new(name, NodeKind::Pure, None)).into();
-        Self { nodes, edges: Vec::new(), routes: Vec::new(), retries: Vec::new() }
+        let (edges, routes, retries, error_edges, deferred) = Default::default();
+        Self { nodes, edges, routes, retries, error_edges, deferred }
     }
 
     /// Adds a node that runs one task per visit.
@@ -66,7 +52,7 @@ impl<S, E, A> GraphBuilder<S, E, A> {
     }
 
     /// Adds a node that runs one task for each of `items`, and merges their updates in that order.
-    pub fn fan_out<I: Send + 'static>(
+    pub fn fan_out<I: Send + Sync + 'static>(
         mut self,
         name: &str,
         kind: NodeKind,
@@ -89,17 +75,69 @@ impl<S, E, A> GraphBuilder<S, E, A> {
 
     /// Adds conditional edges: after `from`, `router` names the one of `targets` to go to.
     pub fn route<R: Into<Cow<'static, str>>>(
-        mut self,
+        self,
         from: &str,
         targets: impl IntoIterator<Item = impl Into<String>>,
         router: impl Fn(&S, &E) -> R + Send + Sync + 'static,
     ) -> Self {
-        self.routes.push(Route {
-            from: from.to_owned(),
-            targets: targets.into_iter().map(Into::into).collect(),
-            router: Box::new(move |state, env| router(state, env).into()),
-        });
+        let router = move |state: &S, env: &E| router(state, env).into();
+        self.choose(from, targets, Choice::One(Box::new(router)))
+    }
+
+    /// Like [`route`](Self::route), but `router` names one or more targets, which run in parallel
+    /// and merge in the order of `targets`.
+    pub fn route_many<R: Into<Cow<'static, str>>>(
+        self,
+        from: &str,
+        targets: impl IntoIterator<Item = impl Into<String>>,
+        router: impl Fn(&S, &E) -> Vec<R> + Send + Sync + 'static,
+    ) -> Self {
+        let router =
+            move |state: &S, env: &E| router(state, env).into_iter().map(Into::into).collect();
+        self.choose(from, targets, Choice::Some(Box::new(router)))
+    }
+
+    /// Declares the `targets` that the steps of `from` may name in an [`Exit`](crate::Exit).
+    pub fn jumps(self, from: &str, targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.choose(from, targets, Choice::Jump)
+    }
+
+    fn choose(
+        mut self,
+        from: &str,
+        targets: impl IntoIterator<Item = impl Into<String>>,
+        choice: Choice<S, E>,
+    ) -> Self {
+        let targets = targets.into_iter().map(Into::into).collect();
+        self.routes.push(Route { from: from.to_owned(), targets, choice });
         self
+    }
+
+    /// Adds the edge that a step of `from` takes, in place of the others, when it has failed.
+    pub fn error_edge(mut self, from: &str, to: &str) -> Self {
+        self.error_edges.push((from.to_owned(), to.to_owned()));
+        self
+    }
+
+    /// Holds `node` back until nothing else can run. It then also joins the branches that have
+    /// reached the end.
+    pub fn defer(mut self, node: &str) -> Self {
+        self.deferred.push(node.to_owned());
+        self
+    }
+
+    /// Makes the fingerprint of the graph inside the node added last a part of this graph's.
+    pub fn containing(mut self, fingerprint: &str) -> Self {
+        if let Some(node) = self.nodes.last_mut() {
+            node.inner = fingerprint.to_owned();
+        }
+        self
+    }
+
+    /// The kind and the action of a node that has been added.
+    pub fn action_mut(&mut self, node: &str) -> Option<(NodeKind, &mut A)> {
+        let node = self.nodes.iter_mut().find(|declared| *declared.name == *node)?;
+        Some((node.kind, node.action.as_mut()?))
     }
 
     /// Adds a backward edge that a run may take `max` times. One more attempt fails the run.
@@ -126,82 +164,17 @@ impl<S, E, A> GraphBuilder<S, E, A> {
         for route in self.routes {
             wiring.add_route(route)?;
         }
+        for (from, to) in &self.error_edges {
+            wiring.add_error_edge(from, to)?;
+        }
+        for node in &self.deferred {
+            wiring.defer(node)?;
+        }
         for retry in &self.retries {
             wiring.add_retry(retry)?;
         }
         let nodes = wiring.nodes;
         let leads_to = check(&nodes)?;
         Ok(Graph { fingerprint: fingerprint(&nodes), nodes, leads_to })
-    }
-}
-
-struct Wiring<S, E, A> {
-    nodes: Vec<Node<S, E, A>>,
-    indices: HashMap<Arc<str>, usize>,
-}
-
-impl<S, E, A> Wiring<S, E, A> {
-    fn new(nodes: Vec<Node<S, E, A>>) -> Result<Self, BuildError> {
-        let mut indices = HashMap::new();
-        for (index, Node { name, .. }) in nodes.iter().enumerate() {
-            if index > END_INDEX && (!is_node_name(name) || name.starts_with("__")) {
-                return Err(BuildError::InvalidName { node: name.to_string() });
-            }
-            if indices.insert(name.clone(), index).is_some() {
-                return Err(BuildError::DuplicateNode { node: name.to_string() });
-            }
-        }
-        Ok(Self { nodes, indices })
-    }
-
-    fn index(&self, name: &str) -> Result<usize, BuildError> {
-        let index = self.indices.get(name).copied();
-        index.ok_or_else(|| BuildError::UnknownNode { node: name.to_owned() })
-    }
-
-    fn endpoints(&self, from: &str, to: &str) -> Result<(usize, usize), BuildError> {
-        match (self.index(from)?, self.index(to)?) {
-            (END_INDEX, _) | (_, START_INDEX) => {
-                Err(BuildError::MisplacedEdge { from: from.to_owned(), to: to.to_owned() })
-            }
-            endpoints => Ok(endpoints),
-        }
-    }
-
-    fn add_edge(&mut self, from: &str, to: &str) -> Result<(), BuildError> {
-        let (source, target) = self.endpoints(from, to)?;
-        let edges = &mut self.nodes[source].edges;
-        if edges.iter().any(|edge| edge.to == target) {
-            return Err(BuildError::DuplicateEdge { from: from.to_owned(), to: to.to_owned() });
-        }
-        edges.push(Edge { to: target, bound: None });
-        Ok(())
-    }
-
-    fn add_route(&mut self, route: Route<S, E>) -> Result<(), BuildError> {
-        let source = self.index(&route.from)?;
-        let node = &mut self.nodes[source];
-        if node.router.replace(route.router).is_some() || !node.edges.is_empty() {
-            return Err(BuildError::ConflictingEdges { node: route.from });
-        }
-        route.targets.iter().try_for_each(|target| self.add_edge(&route.from, target))
-    }
-
-    fn add_retry(&mut self, Retry { from, to, max, fallback }: &Retry) -> Result<(), BuildError> {
-        let (source, target) = self.endpoints(from, to)?;
-        let fallback = fallback.as_ref().map(|name| self.endpoints(from, name)).transpose()?;
-        let bound = Some(Bound { max: *max, fallback: fallback.map(|(_, index)| index) });
-        let node = &mut self.nodes[source];
-        match node.edges.iter_mut().find(|edge| edge.to == target) {
-            Some(Edge { bound: Some(_), .. }) => {
-                return Err(BuildError::DuplicateEdge { from: from.clone(), to: to.clone() });
-            }
-            Some(edge) => edge.bound = bound,
-            None => node.edges.push(Edge { to: target, bound }),
-        }
-        if node.is_fork() {
-            return Err(BuildError::ConflictingEdges { node: from.clone() });
-        }
-        Ok(())
     }
 }

@@ -37,7 +37,9 @@ pub(crate) fn check<S, E, A>(nodes: &[Node<S, E, A>]) -> Result<Vec<Vec<bool>>, 
     if let Some((from, to)) = retry_edges(nodes).find(|&(from, to)| !leads_to[to][from]) {
         return Err(BuildError::RetryNotBackward { from: name(from), to: name(to) });
     }
-    if let Some(node) = dead_end(nodes, forward, &order) {
+    // An error edge alone would leave a node that succeeds with nowhere to go.
+    let only_fails = |node: &Node<S, E, A>| node.edges.is_empty() && node.error_edge.is_some();
+    if let Some(node) = dead_end(nodes, forward, &order).or(nodes.iter().position(only_fails)) {
         return Err(BuildError::DeadEnd { node: name(node) });
     }
 
@@ -52,7 +54,7 @@ pub(crate) fn check<S, E, A>(nodes: &[Node<S, E, A>]) -> Result<Vec<Vec<bool>>, 
 
 fn retry_edges<S, E, A>(nodes: &[Node<S, E, A>]) -> impl Iterator<Item = (usize, usize)> {
     nodes.iter().enumerate().flat_map(|(from, node)| {
-        node.edges.iter().filter(|edge| edge.bound.is_some()).map(move |edge| (from, edge.to))
+        node.all_edges().filter(|edge| edge.bound.is_some()).map(move |edge| (from, edge.to))
     })
 }
 

@@ -14,7 +14,7 @@ pub enum BuildError {
     DuplicateEdge { from: String, to: String },
     #[error("the edge from `{from}` to `{to}` enters the start or leaves the end")]
     MisplacedEdge { from: String, to: String },
-    #[error("`{node}` must leave by plain edges, by one router, or by one retry edge")]
+    #[error("`{node}` must leave by plain edges, by one router, by jumps, or by one retry edge")]
     ConflictingEdges { node: String },
     #[error("no path leads from the start to `{node}`")]
     Unreachable { node: String },
@@ -32,6 +32,8 @@ pub enum BuildError {
          twice: join the branches first, or give the loop one way in and one way out"
     )]
     BadJoin { from: String, to: String, node: String },
+    #[error("`{node}` cannot have {option}: {reason}")]
+    InvalidOption { node: String, option: &'static str, reason: &'static str },
 }
 
 fn quoted(names: &[String]) -> String {

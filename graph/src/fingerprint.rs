@@ -1,6 +1,6 @@
 //! A hash of a graph's shape.
 
-use crate::graph::Node;
+use crate::graph::{Choice, Node};
 
 /// The order in which nodes were declared is left out. The order of edges is kept, because it
 /// decides how branches merge.
@@ -11,9 +11,15 @@ pub(crate) fn fingerprint<S, E, A>(nodes: &[Node<S, E, A>]) -> String {
 }
 
 fn describe<S, E, A>(node: &Node<S, E, A>, nodes: &[Node<S, E, A>]) -> String {
-    let (fans_out, routes) = (node.items.is_some(), node.router.is_some());
-    let mut line = format!("{} {:?} {fans_out} {routes}", node.name, node.kind);
-    for edge in &node.edges {
+    let choice = match node.choice {
+        Choice::All => "all",
+        Choice::One(_) => "one",
+        Choice::Some(_) => "some",
+        Choice::Jump => "jump",
+    };
+    let traits = [node.items.is_some(), node.is_deferred, node.error_edge.is_some()];
+    let mut line = format!("{} {:?} {choice} {traits:?} {}", node.name, node.kind, node.inner);
+    for edge in node.all_edges() {
         line += &format!(" >{}", nodes[edge.to].name);
         if let Some(bound) = edge.bound {
             let fallback = bound.fallback.map_or("", |index| &nodes[index].name);

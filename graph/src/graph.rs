@@ -23,13 +23,25 @@ pub enum NodeKind {
     Mutating,
     /// Waits for an answer from outside the run.
     Gate,
+    /// Runs another graph.
+    Subgraph,
 }
 
 /// The input of one fan-out task. It holds a value of the type that the node's `items` returned.
-pub type Item = Box<dyn Any + Send>;
+pub type Item = Box<dyn Any + Send + Sync>;
 
 pub(crate) type Items<S, E> = Box<dyn Fn(&S, &E) -> Vec<Item> + Send + Sync>;
 pub(crate) type Router<S, E> = Box<dyn Fn(&S, &E) -> Cow<'static, str> + Send + Sync>;
+pub(crate) type Selector<S, E> = Box<dyn Fn(&S, &E) -> Vec<Cow<'static, str>> + Send + Sync>;
+
+/// Who decides which of a node's edges are taken.
+pub(crate) enum Choice<S, E> {
+    All,
+    One(Router<S, E>),
+    Some(Selector<S, E>),
+    /// The node's own result names one.
+    Jump,
+}
 
 /// A checked graph over the state `S` and the environment `E`, whose nodes carry actions `A`.
 pub struct Graph<S, E, A> {
@@ -49,6 +61,11 @@ impl<S, E, A> Graph<S, E, A> {
     pub fn nodes(&self) -> impl Iterator<Item = (&str, NodeKind)> {
         self.nodes[END_INDEX + 1..].iter().map(|node| (&*node.name, node.kind))
     }
+
+    /// The action of the node with this name.
+    pub fn action(&self, node: &str) -> Option<&A> {
+        self.nodes.iter().find(|declared| *declared.name == *node)?.action.as_ref()
+    }
 }
 
 pub(crate) struct Node<S, E, A> {
@@ -57,23 +74,40 @@ pub(crate) struct Node<S, E, A> {
     /// Only the start and the end have none.
     pub action: Option<A>,
     pub items: Option<Items<S, E>>,
-    /// With a router one edge is taken, and without one all of them are.
-    pub router: Option<Router<S, E>>,
+    pub choice: Choice<S, E>,
     pub edges: Vec<Edge>,
+    pub error_edge: Option<Edge>,
+    pub is_deferred: bool,
+    /// The fingerprint of the graph inside a subgraph node.
+    pub inner: String,
 }
 
 impl<S, E, A> Node<S, E, A> {
     pub fn new(name: &str, kind: NodeKind, action: Option<A>) -> Self {
-        Self { name: name.into(), kind, action, items: None, router: None, edges: Vec::new() }
+        Self {
+            name: name.into(),
+            kind,
+            action,
+            items: None,
+            choice: Choice::All,
+            edges: Vec::new(),
+            error_edge: None,
+            is_deferred: false,
+            inner: String::new(),
+        }
+    }
+
+    pub fn all_edges(&self) -> impl Iterator<Item = &Edge> {
+        self.edges.iter().chain(&self.error_edge)
     }
 
     /// Every node that can come next without going backward.
     pub fn forward_targets(&self) -> impl Iterator<Item = usize> {
-        self.edges.iter().filter_map(|edge| edge.bound.map_or(Some(edge.to), |b| b.fallback))
+        self.all_edges().filter_map(|edge| edge.bound.map_or(Some(edge.to), |b| b.fallback))
     }
 
     pub fn is_fork(&self) -> bool {
-        self.router.is_none() && self.edges.len() > 1
+        matches!(self.choice, Choice::All | Choice::Some(_)) && self.edges.len() > 1
     }
 }
 

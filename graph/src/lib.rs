@@ -11,20 +11,26 @@
 
 mod branch;
 mod builder;
+mod change;
 mod checks;
 mod error;
+mod fault;
 mod fingerprint;
 mod graph;
 mod mermaid;
 mod panic;
 mod path;
+mod routing;
 mod state;
 mod walk;
+mod wiring;
 
 pub use builder::GraphBuilder;
+pub use change::{Change, Changes, Exit, Output};
 pub use error::BuildError;
+pub use fault::{Failure, Fault};
 pub use graph::{END, Graph, Item, NodeKind, START};
 pub use panic::{catch_panic, panic_message};
 pub use path::{ParsePathError, StepPath};
 pub use state::State;
-pub use walk::{Failure, StepId, Stop, Task, Ticket, Walk};
+pub use walk::{Nesting, StepId, Stop, Task, Ticket, Walk};

@@ -1,6 +1,6 @@
 //! Draws a graph as a Mermaid flowchart.
 
-use crate::graph::{END_INDEX, Graph, NodeKind, START_INDEX};
+use crate::graph::{Choice, END_INDEX, Graph, NodeKind, START_INDEX};
 
 /// Mermaid reads these as syntax where a node's id is expected.
 const KEYWORDS: &str =
@@ -9,15 +9,18 @@ const KEYWORDS: &str =
 impl<S, E, A> Graph<S, E, A> {
     /// The graph as a Mermaid flowchart.
     ///
-    /// Conditional edges are dotted, and fan-out, retry and gate edges are labelled. Gates are
-    /// hexagons, and fan-out nodes have double sides.
+    /// Conditional edges are dotted, and fan-out, retry, error and gate edges are labelled. Gates are
+    /// hexagons, subgraphs are rounded, and fan-out nodes have double sides.
     pub fn to_mermaid(&self) -> String {
         let mut lines = vec!["flowchart TD".to_owned()];
         lines.extend((0..self.nodes.len()).map(|index| self.mermaid_node(index)));
         for (from, node) in self.nodes.iter().enumerate() {
-            for edge in &node.edges {
+            for (position, edge) in node.all_edges().enumerate() {
+                let error = (position == node.edges.len()).then(|| "on error".to_owned());
+                let dotted = error.is_some() || !matches!(node.choice, Choice::All);
                 let retry = edge.bound.map(|bound| format!("retry ≤ {}", bound.max));
-                lines.push(self.mermaid_edge(from, edge.to, node.router.is_some(), retry));
+                let note = error.into_iter().chain(retry).reduce(|a, b| format!("{a}, {b}"));
+                lines.push(self.mermaid_edge(from, edge.to, dotted, note));
                 if let Some(fallback) = edge.bound.and_then(|bound| bound.fallback) {
                     let note = Some("retries used up".to_owned());
                     lines.push(self.mermaid_edge(from, fallback, true, note));
@@ -43,6 +46,7 @@ impl<S, E, A> Graph<S, E, A> {
             START_INDEX => format!("{id}([\"start\"])"),
             END_INDEX => format!("{id}([\"end\"])"),
             _ if node.kind == NodeKind::Gate => format!("{id}{{{{\"{}\"}}}}", node.name),
+            _ if node.kind == NodeKind::Subgraph => format!("{id}(\"{}\")", node.name),
             _ if node.items.is_some() => format!("{id}[[\"{}\"]]", node.name),
             _ => format!("{id}[\"{}\"]", node.name),
         }

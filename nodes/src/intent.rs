@@ -82,8 +82,8 @@ async fn last_question(
     let filter = RunFilter {
         thread: Some(world.session.clone()),
         principal: Some(env.caller.principal()),
-        before: None,
         limit: MOST_TURNS_BACK,
+        ..RunFilter::default()
     };
     // This run may not be on disk yet, so it cannot mark the page. Ids rise with time.
     for run in world.store.runs(&filter).await?.into_iter().filter(|run| run.id < this_run) {

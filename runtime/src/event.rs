@@ -1,13 +1,16 @@
-//! What a listener hears while a run goes on.
+//! What a reader hears while a run goes on.
 
-use askgraph_graph::StepPath;
+use askgraph_graph::{Fault, StepPath};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::entry::{Head, Saved};
+use crate::error::RuntimeError;
 use crate::outcome::Ending;
 use crate::run_id::RunId;
 
-/// Something that happened in a run. With a store, it is on disk before it is sent.
+/// Something that happened in a run. It is on disk before anyone hears of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// The run.
@@ -26,12 +29,50 @@ pub struct Event {
 pub enum EventKind {
     /// The run began.
     RunStarted,
-    /// The run went on after a gate or a crash.
+    /// The run went on after a pause, a failure or a crash, or as a fork.
     RunResumed,
+    /// An attempt at a step began. See [`Launch::announce_tasks`](crate::Launch::announce_tasks).
+    TaskStarted {
+        /// The step.
+        path: StepPath,
+        /// Which attempt, from 1.
+        attempt: u32,
+    },
+    /// An attempt at a step failed.
+    TaskFailed {
+        /// The step.
+        path: StepPath,
+        /// Which attempt, from 1.
+        attempt: u32,
+        /// What went wrong.
+        fault: Fault,
+        /// When the next attempt is due, if there is one.
+        retry_at: Option<Timestamp>,
+    },
+    /// A node called [`emit`](crate::Context::emit).
+    Custom {
+        /// The step.
+        path: StepPath,
+        /// Which attempt, from 1.
+        attempt: u32,
+        /// The name that the node gave the event.
+        name: String,
+        /// What it sent.
+        data: Value,
+    },
+    /// A node called [`emit_chunk`](crate::Context::emit_chunk).
+    Chunk {
+        /// The step.
+        path: StepPath,
+        /// Which attempt, from 1.
+        attempt: u32,
+        /// The message that the text continues.
+        message: String,
+        /// The next piece of it.
+        text: String,
+    },
     /// A step finished.
     StepFinished {
-        /// The step's node.
-        node: String,
         /// The step.
         path: StepPath,
         /// How long the node took, in microseconds.
@@ -39,34 +80,40 @@ pub enum EventKind {
         /// What the node returned.
         update: Value,
     },
-    /// The run is waiting for an answer.
-    RunPaused {
-        /// The gate.
-        node: String,
-        /// This visit to the gate.
-        path: StepPath,
-        /// What the gate asks.
-        prompt: Value,
-    },
-    /// The run reached the end.
-    RunFinished,
-    /// The run failed.
-    RunFailed {
-        /// The node at fault.
-        node: String,
-        /// The step at fault.
-        path: StepPath,
-        /// What went wrong.
-        message: String,
+    /// The run finished, paused, failed or was cancelled.
+    RunStopped {
+        /// Which of those.
+        ending: Ending,
     },
 }
 
-impl From<Ending> for EventKind {
-    fn from(ending: Ending) -> Self {
-        match ending {
-            Ending::Finished => Self::RunFinished,
-            Ending::Paused { node, path, prompt } => Self::RunPaused { node, path, prompt },
-            Ending::Failed { node, path, message } => Self::RunFailed { node, path, message },
-        }
+impl Event {
+    pub(crate) fn of(saved: &Saved) -> Result<Option<Self>, RuntimeError> {
+        let kind = match saved.entry.head.clone() {
+            Head::Started { .. } => EventKind::RunStarted,
+            Head::Resumed { .. } => EventKind::RunResumed,
+            Head::TaskStarted { path, attempt } => EventKind::TaskStarted { path, attempt },
+            Head::AttemptFailed { path, attempt, fault, retry_at } => {
+                EventKind::TaskFailed { path, attempt, fault, retry_at }
+            }
+            Head::Custom { path, attempt, name } => {
+                EventKind::Custom { path, attempt, name, data: saved.output()? }
+            }
+            Head::Chunk { path, attempt, message } => {
+                EventKind::Chunk { path, attempt, message, text: saved.output()? }
+            }
+            Head::Step(step) => EventKind::StepFinished {
+                path: step.path,
+                duration_us: saved.entry.timing.duration_us,
+                update: saved.output()?,
+            },
+            Head::Stopped { .. } => EventKind::RunStopped { ending: saved.output()? },
+            Head::Answered { .. }
+            | Head::Entered { .. }
+            | Head::Effect(_)
+            | Head::Join { .. }
+            | Head::Snapshot => return Ok(None),
+        };
+        Ok(Some(Self { run_id: saved.run, seq: saved.seq, kind }))
     }
 }

@@ -1,194 +1,272 @@
 //! Runs the tasks that a walk offers, and journals their results.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
-use askgraph_graph::{NodeKind, State, StepId, StepPath, Task, Ticket, Walk};
-use serde_json::Value;
+use askgraph_graph::{Failure, NodeKind, State, StepId, Stop, Task, Ticket};
 use tokio::task::JoinSet;
 
-use crate::context::Context;
+use crate::clock::Timing;
+use crate::entry::{Entry, Head, StepHead, encode_changes};
 use crate::error::RuntimeError;
-use crate::history::RecordedEffect;
-use crate::journal::{Journal, Stopwatch, Timing};
-use crate::node::{Action, Work};
-use crate::outcome::{Ending, Outcome};
+use crate::node::{Action, Input, StepOutput};
+use crate::outcome::Pause;
+use crate::run::Run;
 use crate::snapshot::SnapshotPolicy;
+use crate::task::{Caching, Job, Report};
+use crate::workflow::{NodeTask, NodeWalk};
 
 /// How many entries a run may be ahead of the disk, which bounds the memory that they take.
 const MAX_UNSAVED_ENTRIES: u64 = 4096;
-/// After a step this long the writer gets a turn, so that listeners hear of it promptly.
-const LONG_STEP_US: u64 = 500;
+/// After this much work the writer gets a turn, so that readers hear of it promptly.
+const LONG_WORK_US: u64 = 2_000;
 
-pub(crate) type NodeTask<'a, S, E, W> = Task<'a, S, Action<S, E, W>>;
-pub(crate) type NodeWalk<'a, S, E, W> = Walk<'a, S, E, Action<S, E, W>>;
-
-/// Where a run stands: at its start, or restored from its log.
-pub(crate) struct Position<'a, S: State, E, W> {
-    pub walk: NodeWalk<'a, S, E, W>,
-    /// Tasks that the walk has offered and that have not started.
-    pub offered: VecDeque<NodeTask<'a, S, E, W>>,
-    /// The effects journaled by steps that a crash cut off.
-    pub effects: HashMap<StepPath, Vec<RecordedEffect>>,
-    pub snapshots: SnapshotPolicy,
+/// A walk that can go no further.
+pub(crate) struct Halted<S: State> {
+    pub stop: Stop<S>,
+    pub pause: Pause,
 }
 
-impl<'a, S: State, E, W> Position<'a, S, E, W> {
-    pub fn new(walk: NodeWalk<'a, S, E, W>) -> Self {
-        let snapshots = SnapshotPolicy::default();
-        Self { walk, offered: VecDeque::new(), effects: HashMap::new(), snapshots }
+/// The tasks that wait at gates and breakpoints.
+#[derive(Default)]
+pub(crate) struct Waiting {
+    pause: Pause,
+    tickets: Vec<Ticket>,
+}
+
+impl Waiting {
+    pub fn add(&mut self, ticket: Ticket, Pause { gates, breakpoints }: Pause) {
+        self.pause.gates.extend(gates);
+        self.pause.breakpoints.extend(breakpoints);
+        self.tickets.push(ticket);
     }
-}
 
-/// A gate's accepted answer.
-pub(crate) struct Answered<S: State> {
-    pub ticket: Ticket,
-    pub parents: Arc<[StepId]>,
-    pub timing: Timing,
-    pub answer: Value,
-    pub update: S::Update,
+    pub fn halt<S: State, E, W>(mut self, walk: NodeWalk<'_, S, E, W>) -> Halted<S> {
+        self.pause.gates.sort_by(|a, b| a.path.cmp(&b.path));
+        self.pause.breakpoints.sort();
+        let first = self.tickets.iter().min_by_key(|ticket| ticket.path());
+        Halted { stop: walk.stop(first), pause: self.pause }
+    }
 }
 
 struct Finished<S: State> {
     ticket: Ticket,
     parent: Option<StepId>,
     timing: Timing,
-    result: Result<S::Update, String>,
+    report: Report<S>,
 }
 
 pub(crate) struct Executor<'a, S: State, E, W> {
-    position: Position<'a, S, E, W>,
-    env: &'a Arc<E>,
-    world: Arc<W>,
-    journal: Arc<Journal>,
+    run: &'a Arc<Run<E, W>>,
+    walk: NodeWalk<'a, S, E, W>,
+    /// Tasks that the walk has offered and that have not started.
+    offered: VecDeque<NodeTask<'a, S, E, W>>,
     running: JoinSet<Result<Finished<S>, RuntimeError>>,
-    open_gates: Vec<(Ticket, Value)>,
+    waiting: Waiting,
+    /// Only the outermost walk takes snapshots.
+    snapshots: Option<SnapshotPolicy>,
     /// The last parents looked up, so that the tasks of a fan-out share one join entry.
-    last_parents: Option<(Arc<[StepId]>, Option<StepId>)>,
+    last_join: Option<(Arc<[StepId]>, Option<StepId>)>,
+    /// The steps whose successors a breakpoint holds back.
+    breaking: HashSet<StepId>,
+    /// Numbers the steps of a run that has no log to do it.
+    unsaved_steps: StepId,
 }
 
-impl<'a, S, E, W> Executor<'a, S, E, W>
-where
-    S: State,
-    E: Send + Sync + 'static,
-    W: Send + Sync + 'static,
-{
+impl<'a, S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Executor<'a, S, E, W> {
     pub fn new(
-        position: Position<'a, S, E, W>,
-        env: &'a Arc<E>,
-        world: Arc<W>,
-        journal: Arc<Journal>,
+        run: &'a Arc<Run<E, W>>,
+        walk: NodeWalk<'a, S, E, W>,
+        snapshots: Option<SnapshotPolicy>,
     ) -> Self {
-        let (running, open_gates) = (JoinSet::new(), Vec::new());
-        Self { position, env, world, journal, running, open_gates, last_parents: None }
+        let (offered, running, waiting, breaking) = Default::default();
+        Self {
+            run,
+            walk,
+            offered,
+            running,
+            waiting,
+            snapshots,
+            last_join: None,
+            breaking,
+            unsaved_steps: 0,
+        }
     }
 
-    pub fn pass_gate(&mut self, gate: Answered<S>) {
-        let Answered { ticket, parents, timing, answer, update } = gate;
-        let parent = self.parent(parents);
-        self.record(Finished { ticket, parent, timing, result: Ok(update) }, Some(&answer));
-    }
-
-    /// Runs until no task can start or finish, then saves how the run ended.
-    pub async fn run(mut self) -> Result<Outcome<S>, RuntimeError> {
-        while let Some(finished) = self.next_finished().await? {
-            let was_long = finished.timing.duration_us >= LONG_STEP_US;
-            self.record(finished, None);
-            let oldest_allowed = self.journal.last_seq().saturating_sub(MAX_UNSAVED_ENTRIES);
-            self.journal.durable(oldest_allowed).await?;
-            if was_long {
-                tokio::task::yield_now().await;
+    /// Runs until no task can start or finish.
+    pub async fn advance(&mut self) -> Result<(), RuntimeError> {
+        let (journal, mut busy_us) = (&self.run.journal, 0);
+        loop {
+            self.take_offers()?;
+            // A step with nothing beside it is spared the cost of a tokio task.
+            let finished = if self.running.is_empty() && self.offered.len() == 1 {
+                let task = self.offered.pop_front().expect("one task is on offer");
+                let (parent, saved_first) = self.prepare(&task);
+                perform(self.run, task.with_action(|action| &**action), parent, saved_first).await?
             } else {
-                tokio::task::coop::consume_budget().await;
+                self.spawn_offers();
+                let Some(joined) = self.running.join_next().await else { return Ok(()) };
+                joined.map_err(|_| RuntimeError::Aborted(journal.run_id))??
+            };
+            busy_us += finished.timing.duration_us;
+            let seq = self.record(finished);
+            if journal.lease.is_some() {
+                journal.durable(seq.saturating_sub(MAX_UNSAVED_ENTRIES)).await?;
+            }
+            if busy_us >= LONG_WORK_US && self.running.is_empty() {
+                busy_us = 0;
+                tokio::task::yield_now().await;
+            }
+            tokio::task::coop::consume_budget().await;
+        }
+    }
+
+    /// Ends the walk, and drops whatever is still running.
+    pub fn halt(self) -> Halted<S> {
+        drop((self.offered, self.running));
+        self.waiting.halt(self.walk)
+    }
+
+    /// Passes over the steps that the log has, and holds back those at breakpoints.
+    fn take_offers(&mut self) -> Result<(), RuntimeError> {
+        let run = self.run;
+        while let Some(task) = self.walk.next_task() {
+            let path = task.ticket.path();
+            if let Some(past) = &run.past
+                && let Some(step) = past.step(path)
+            {
+                if let Some(snapshots) =
+                    self.snapshots.as_mut().filter(|_| step.seq > past.last_snapshot)
+                {
+                    snapshots
+                        .count_step(step.entry.output.as_ref().map_or(0, |it| it.bytes().len()));
+                }
+                drop(task.state);
+                self.complete(task.ticket, step.seq, step.step_output()?);
+                continue;
+            }
+            let follows_break = !self.breaking.is_empty()
+                && task.parents.iter().any(|it| self.breaking.contains(it));
+            let has_begun = || run.past.as_ref().is_some_and(|past| past.has_begun(path));
+            if run.breakpoints.holds(path, follows_break) && !has_begun() {
+                let pause = Pause { breakpoints: vec![path.clone()], ..Pause::default() };
+                self.waiting.add(task.ticket, pause);
+            } else {
+                self.offered.push_back(task);
             }
         }
-
-        let gate = self.open_gates.into_iter().min_by(|(a, _), (b, _)| a.path().cmp(b.path()));
-        let stop = self.position.walk.stop(gate.as_ref().map(|(ticket, _)| ticket));
-        let ending = match (stop.failure, gate) {
-            (Some(failure), _) => Ending::failed(failure.path, failure.message),
-            (None, Some((ticket, prompt))) => Ending::paused(ticket.path().clone(), prompt),
-            (None, None) => Ending::Finished,
-        };
-        self.journal.durable(self.journal.ended(&ending, &stop.heads)).await?;
-        Ok(Outcome { run_id: self.journal.run_id, state: stop.state, ending })
+        Ok(())
     }
 
-    /// Starts every task that may start, and waits for one of the running tasks.
-    async fn next_finished(&mut self) -> Result<Option<Finished<S>>, RuntimeError> {
-        while let Some(task) = self.position.walk.next_task() {
-            self.position.offered.push_back(task);
+    fn spawn_offers(&mut self) {
+        while let Some(task) = self.offered.pop_front() {
+            let (parent, saved_first) = self.prepare(&task);
+            let (run, action) = (self.run.clone(), task.action.clone());
+            let task = task.with_action(|_| &());
+            self.running.spawn(async move {
+                let task = task.with_action(|()| &*action);
+                run.journal.flushing(perform(&run, task, parent, saved_first)).await
+            });
         }
-        while let Some(task) = self.position.offered.pop_front() {
-            match task.action {
-                Action::Gate(gate) => match gate.ask(&task.state, self.env) {
-                    Ok(prompt) => self.open_gates.push((task.ticket, prompt)),
-                    Err(message) => self.position.walk.fail(task.ticket, message),
-                },
-                Action::Work(work) => {
-                    let job = self.job(work.clone(), task);
-                    // A step with nothing beside it is spared the cost of a tokio task.
-                    if self.running.is_empty() && self.position.offered.is_empty() {
-                        return job.await.map(Some);
+    }
+
+    /// The task's parent entry, and the entry that must be on disk before it starts.
+    fn prepare(&mut self, task: &NodeTask<'a, S, E, W>) -> (Option<StepId>, Option<u64>) {
+        let journal = &self.run.journal;
+        let saved_first = (task.kind == NodeKind::Mutating).then(|| journal.last_seq());
+        let parent = match &self.last_join {
+            _ if task.parents.len() <= 1 => task.parents.first().copied(),
+            Some((last, join)) if Arc::ptr_eq(last, &task.parents) => *join,
+            _ => self.last_join.insert((task.parents.clone(), journal.parent(&task.parents))).1,
+        };
+        (parent, saved_first)
+    }
+
+    /// Returns the number of the step's entry, if it has one.
+    fn record(&mut self, Finished { ticket, parent, timing, report }: Finished<S>) -> u64 {
+        match report {
+            Report::Waiting(pause) => self.waiting.add(ticket, pause),
+            Report::Failed(failure) => self.walk.fail(ticket, failure),
+            Report::Done(output, caching) => {
+                match self.save(&ticket, parent, timing, &output, caching) {
+                    Ok(seq) => {
+                        self.complete(ticket, seq, output);
+                        self.snapshot();
+                        return seq;
                     }
-                    self.running.spawn(job);
+                    Err(error) => {
+                        let failure = Failure { path: ticket.path().clone(), fault: error.into() };
+                        self.walk.fail(ticket, failure);
+                    }
                 }
             }
         }
-        let joined = self.running.join_next().await.transpose();
-        joined.map_err(|_| RuntimeError::Aborted(self.journal.run_id))?.transpose()
+        0
     }
 
-    fn job(
+    fn save(
         &mut self,
-        work: Arc<Work<S, E, W>>,
-        Task { ticket, kind, state, item, parents, .. }: NodeTask<'a, S, E, W>,
-    ) -> impl Future<Output = Result<Finished<S>, RuntimeError>> + Send + use<S, E, W> {
-        let parent = self.parent(parents);
-        let (env, journal) = (self.env.clone(), self.journal.clone());
-        let path = ticket.path().clone();
-        let recorded = self.position.effects.remove(&path).unwrap_or_default();
-        let ctx = Context::live(journal.clone(), self.world.clone(), kind, path, recorded);
-        let saved_first = (kind == NodeKind::Mutating).then(|| journal.last_seq());
-        async move {
-            if let Some(seq) = saved_first {
-                journal.durable(seq).await?;
-            }
-            let stopwatch = Stopwatch::start();
-            let result = work.run(&state, &env, item, &ctx).await;
-            Ok(Finished { ticket, parent, timing: stopwatch.stop(), result })
-        }
-    }
-
-    fn parent(&mut self, parents: Arc<[StepId]>) -> Option<StepId> {
-        match &self.last_parents {
-            Some((last, parent)) if Arc::ptr_eq(last, &parents) => *parent,
-            _ => {
-                let parent = self.journal.parent(&parents);
-                self.last_parents = Some((parents, parent));
-                parent
-            }
-        }
-    }
-
-    fn record(&mut self, finished: Finished<S>, answer: Option<&Value>) {
-        let Finished { ticket, parent, timing, result } = finished;
-        let Position { walk, snapshots, .. } = &mut self.position;
-        let update = match result {
-            Ok(update) => update,
-            Err(message) => return walk.fail(ticket, message),
+        ticket: &Ticket,
+        parent: Option<StepId>,
+        timing: Timing,
+        output: &StepOutput<S>,
+        caching: Caching,
+    ) -> Result<StepId, RuntimeError> {
+        let Some(lease) = &self.run.journal.lease else {
+            self.unsaved_steps += 1;
+            return Ok(self.unsaved_steps);
         };
-        match self.journal.step(ticket.path(), parent, timing, answer, &update) {
-            Ok((seq, size)) => {
-                walk.complete(ticket, seq, update);
-                snapshots.count_step(size);
-            }
-            Err(error) => walk.fail(ticket, error.to_string()),
+        let (json, many) = encode_changes(&output.changes)?;
+        if let Some(snapshots) = &mut self.snapshots {
+            snapshots.count_step(json.bytes().len());
         }
-        if self.journal.is_stored()
-            && let Some(state) = walk.settled_state().and_then(|state| snapshots.take(state))
+        let (cached, item) = match caching {
+            Caching::Off => (false, None),
+            Caching::Hit => (true, None),
+            Caching::Keep(item) => (false, Some(*item)),
+        };
+        let head = StepHead {
+            path: ticket.path().clone(),
+            parent,
+            exit: output.exit.clone(),
+            many,
+            cached,
+        };
+        Ok(lease.append_with_item(&Entry::new(Head::Step(head), timing, Some(json)), item))
+    }
+
+    fn complete(&mut self, ticket: Ticket, step: StepId, output: StepOutput<S>) {
+        if self.run.breakpoints.breaks_after(ticket.path()) {
+            self.breaking.insert(step);
+        }
+        self.walk.complete(ticket, step, output);
+    }
+
+    fn snapshot(&mut self) {
+        if let Some(snapshots) = self.snapshots.as_mut().filter(|it| it.is_due())
+            && let Some(state) = self.walk.settled_state().and_then(|state| snapshots.take(state))
         {
-            self.journal.snapshot(state);
+            self.run.journal.note(Head::Snapshot, Some(state));
         }
     }
+}
+
+async fn perform<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static>(
+    run: &Arc<Run<E, W>>,
+    Task { ticket, kind, action, state, item, .. }: Task<'_, S, Action<S, E, W>>,
+    parent: Option<StepId>,
+    saved_first: Option<u64>,
+) -> Result<Finished<S>, RuntimeError> {
+    if let Some(seq) = saved_first {
+        run.journal.durable(seq).await?;
+    }
+    let stopwatch = run.journal.store().map(|store| store.clock().stopwatch());
+    let input = Input { state: &*state, env: &*run.env, item: item.as_ref() };
+    let report = Job { run, action, kind, input, path: ticket.path() }.perform(parent).await?;
+    Ok(Finished {
+        ticket,
+        parent,
+        timing: stopwatch.map(|it| it.stop()).unwrap_or_default(),
+        report,
+    })
 }

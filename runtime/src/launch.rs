@@ -1,216 +1,212 @@
-//! Starts, resumes and recovers runs.
+//! The options of a run, and its start.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use askgraph_graph::{State, StepPath, Walk};
-use serde::Serialize;
-use serde_json::Value;
-use tokio::sync::mpsc::UnboundedSender;
-use tokio::sync::oneshot;
+use askgraph_graph::{State, StepPath};
 
 use crate::attachment::Attachment;
+use crate::breakpoints::Breakpoints;
+use crate::effects::Outside;
+use crate::entry::Head;
 use crate::error::RuntimeError;
-use crate::event::Event;
-use crate::executor::{Executor, Position};
+use crate::history::History;
 use crate::journal::Journal;
-use crate::json;
+use crate::json::Json;
 use crate::outcome::{Ending, Outcome, RunHandle};
-use crate::records::RunStatus;
-use crate::restore::{answer_gate, restore};
+use crate::policy::permits;
+use crate::records::{RunRecord, RunStatus};
+use crate::run::{Run, VerdictFn};
 use crate::run_id::RunId;
-use crate::store::{Claim, FIRST_EPOCH, NewRun, Store};
+use crate::store::Store;
 use crate::workflow::Workflow;
 
 impl<S: State, E, W> Workflow<S, E, W> {
     /// Prepares a run with its environment and its world, each given as a value or an `Arc`.
     pub fn run(&self, env: impl Into<Arc<E>>, world: impl Into<Arc<W>>) -> Launch<S, E, W> {
+        self.launch(env.into(), Outside::World(world.into()))
+    }
+
+    pub(crate) fn launch(&self, env: Arc<E>, outside: Outside<W>) -> Launch<S, E, W> {
         Launch {
             workflow: self.clone(),
-            env: env.into(),
-            world: world.into(),
+            env,
+            outside,
             store: None,
-            events: None,
             scope: None,
+            filing: Filing::default(),
             answering: None,
-            thread: None,
-            principal: None,
-            title: String::new(),
-            attachments: BTreeMap::new(),
+            breakpoints: Breakpoints::default(),
+            concurrency: None,
+            announces_tasks: false,
+            verdict: None,
         }
     }
 }
 
-/// The options of a run that is about to [`start`](Self::start), [`resume`](Self::resume) or
-/// [`recover`](Self::recover). The thread, principal, title and attachments are fixed at the start.
+/// The options of a run that is about to [`start`](Self::start), [`resume`](Self::resume),
+/// [`proceed`](Self::proceed), [`retry`](Self::retry), [`recover`](Self::recover) or
+/// [`fork`](Self::fork).
+///
+/// The thread, principal, title and attachments are fixed when a run starts or is forked. The scope
+/// stays until another is given. The other options hold until the run next stops.
 #[must_use]
 pub struct Launch<S: State, E = (), W = ()> {
-    workflow: Workflow<S, E, W>,
-    env: Arc<E>,
-    world: Arc<W>,
-    store: Option<Store>,
-    events: Option<UnboundedSender<Event>>,
-    scope: Option<String>,
-    answering: Option<StepPath>,
-    thread: Option<String>,
-    principal: Option<String>,
-    title: String,
-    attachments: BTreeMap<String, Attachment>,
+    pub(crate) workflow: Workflow<S, E, W>,
+    pub(crate) env: Arc<E>,
+    outside: Outside<W>,
+    pub(crate) store: Option<Store>,
+    pub(crate) scope: Option<String>,
+    pub(crate) filing: Filing,
+    pub(crate) answering: Option<StepPath>,
+    pub(crate) breakpoints: Breakpoints,
+    concurrency: Option<usize>,
+    announces_tasks: bool,
+    verdict: Option<VerdictFn<S>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Filing {
+    pub thread: Option<String>,
+    pub principal: Option<String>,
+    pub title: Option<String>,
+    pub attachments: BTreeMap<String, Attachment>,
 }
 
 impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, W> {
     /// Saves every step in `store`. Without one nothing is saved, and the run cannot be continued.
-    pub fn store(self, store: &Store) -> Self {
-        Self { store: Some(store.clone()), ..self }
+    pub fn store(mut self, store: &Store) -> Self {
+        self.store = Some(store.clone());
+        self
     }
 
-    /// Sends the run's events to `sender`, and drops it when the run stops.
-    pub fn events(self, sender: UnboundedSender<Event>) -> Self {
-        Self { events: Some(sender), ..self }
-    }
-
-    /// Names the rights under which effects run. Effects journaled under another scope are not
-    /// reused. A continued run keeps its last scope unless it is given a new one.
-    pub fn scope(self, scope: impl Into<String>) -> Self {
-        Self { scope: Some(scope.into()), ..self }
+    /// Names the rights under which effects run. Effects and cache entries from another scope are
+    /// not reused.
+    pub fn scope(mut self, scope: impl Into<String>) -> Self {
+        self.scope = Some(scope.into());
+        self
     }
 
     /// Files the run under a thread, such as a conversation.
-    pub fn thread(self, thread: impl Into<String>) -> Self {
-        Self { thread: Some(thread.into()), ..self }
+    pub fn thread(mut self, thread: impl Into<String>) -> Self {
+        self.filing.thread = Some(thread.into());
+        self
     }
 
     /// Records whom the run is for.
-    pub fn principal(self, principal: impl Into<String>) -> Self {
-        Self { principal: Some(principal.into()), ..self }
+    pub fn principal(mut self, principal: impl Into<String>) -> Self {
+        self.filing.principal = Some(principal.into());
+        self
     }
 
     /// Gives the run a short description for lists.
-    pub fn title(self, title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..self }
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.filing.title = Some(title.into());
+        self
     }
 
     /// Keeps `attachment` with the run, to be read back by [`Store::attachment`].
     pub fn attach(mut self, name: impl Into<String>, attachment: Attachment) -> Self {
-        self.attachments.insert(name.into(), attachment);
+        self.filing.attachments.insert(name.into(), attachment);
         self
     }
 
-    /// Makes [`resume`](Self::resume) refuse unless the run is paused at exactly this visit, so
-    /// that an answer sent twice cannot land on the run's next question.
-    pub fn answering(self, gate: StepPath) -> Self {
-        Self { answering: Some(gate), ..self }
+    /// Sums up how the run stopped in a word of your own, which lists show as
+    /// [`RunRecord::verdict`] without reading the state.
+    pub fn verdict(mut self, verdict: fn(&S, &Ending) -> Option<String>) -> Self {
+        self.verdict = Some(verdict);
+        self
+    }
+
+    /// Names the gate that [`resume`](Self::resume) answers. It is needed when several are open, and
+    /// it keeps an answer that is sent twice from landing on the run's next question.
+    pub fn answering(mut self, gate: StepPath) -> Self {
+        self.answering = Some(gate);
+        self
+    }
+
+    /// Pauses before each step of a node such as `plan` or `review/draft`, until
+    /// [`proceed`](Self::proceed).
+    pub fn break_before(mut self, node: impl Into<String>) -> Self {
+        self.breakpoints.before.push(node.into());
+        self
+    }
+
+    /// Pauses before the steps that directly follow `node` in its graph.
+    pub fn break_after(mut self, node: impl Into<String>) -> Self {
+        self.breakpoints.after.push(node.into());
+        self
+    }
+
+    /// Runs at most `limit` of this run's nodes at once, subgraphs included. Zero counts as one.
+    pub fn max_concurrency(mut self, limit: usize) -> Self {
+        self.concurrency = Some(limit.max(1));
+        self
+    }
+
+    /// Also saves a [`TaskStarted`](crate::EventKind::TaskStarted) event as each attempt begins.
+    pub fn announce_tasks(mut self) -> Self {
+        self.announces_tasks = true;
+        self
     }
 
     /// Starts a new run from `state` on the current tokio runtime.
-    pub fn start(self, state: S) -> RunHandle<S> {
-        let Self { workflow, env, world, store, events, thread, principal, title, .. } = self;
+    pub fn start(mut self, state: S) -> RunHandle<S> {
         let id = RunId::generate();
-        let scope = self.scope.unwrap_or_default();
-        let journal = Arc::new(Journal::new(id, (*scope).into(), events, store, FIRST_EPOCH, 0));
-        let (graph, attachments) = (workflow.fingerprint().to_owned(), self.attachments);
-        let run = NewRun { thread, principal, title, scope, graph, attachments };
-        let task = tokio::spawn(async move {
-            journal.started(run, &state)?;
-            let position = Position::new(Walk::new(&workflow.graph, &env, state));
-            Executor::new(position, &env, world, journal).run().await
+        let scope = self.scope.take().unwrap_or_default();
+        let lease = self.store.take().map(|store| {
+            let record = self.new_record(id, &scope, &store);
+            let lease = store.create(record, std::mem::take(&mut self.filing.attachments));
+            store.note_running(&lease);
+            lease
         });
-        RunHandle { id, task }
+        let journal = Arc::new(Journal::new(id, &scope, lease));
+        let (cancellation, log) =
+            (journal.cancellation.clone(), journal.store().map(|it| (it.clone(), 0)));
+        let task = tokio::spawn(async move {
+            self.check_breakpoints()?;
+            if journal.lease.is_some() {
+                let head = Head::Started { scope, graph: self.workflow.fingerprint().to_owned() };
+                journal.note(head, Some(Json::encode("the state", &state)?));
+            }
+            self.finish(journal, state, None).await
+        });
+        RunHandle { id, task, cancellation, log }
     }
 
-    /// Answers the gate at which `run` is paused, and lets the run go on.
-    ///
-    /// It returns once the answer is accepted and the run is this process's. After an error the
-    /// stored run is as it was: see [`AnswerRejected`](RuntimeError::AnswerRejected),
-    /// [`AlreadyAnswered`](RuntimeError::AlreadyAnswered), [`RunEnded`](RuntimeError::RunEnded),
-    /// [`NotPaused`](RuntimeError::NotPaused) and [`GraphChanged`](RuntimeError::GraphChanged).
-    pub async fn resume(
+    pub(crate) fn check_breakpoints(&self) -> Result<(), RuntimeError> {
+        let unknown = self.breakpoints.nodes().find(|node| !self.workflow.has_node(node));
+        unknown.map_or(Ok(()), |node| Err(RuntimeError::UnknownBreakpoint(node.clone())))
+    }
+
+    pub(crate) fn new_record(&mut self, id: RunId, scope: &str, store: &Store) -> RunRecord {
+        let now = store.clock().now();
+        RunRecord {
+            id,
+            status: RunStatus::Running,
+            verdict: None,
+            thread: self.filing.thread.take(),
+            principal: self.filing.principal.take(),
+            title: self.filing.title.take().unwrap_or_default(),
+            scope: scope.to_owned(),
+            graph: self.workflow.fingerprint().to_owned(),
+            forked_from: None,
+            imported: false,
+            compacted: false,
+            started_at: now,
+            updated_at: now,
+        }
+    }
+
+    pub(crate) fn finish(
         self,
-        run: RunId,
-        answer: impl Serialize,
-    ) -> Result<RunHandle<S>, RuntimeError> {
-        let answer = json::to_value("the answer", &answer)?;
-        self.continue_run(run, Some(answer)).await
-    }
-
-    /// Goes on with an [interrupted](RunStatus::Interrupted) run from its last checkpoint.
-    ///
-    /// A run whose process lives is refused with [`OwnerAlive`](RuntimeError::OwnerAlive).
-    pub async fn recover(self, run: RunId) -> Result<RunHandle<S>, RuntimeError> {
-        self.continue_run(run, None).await
-    }
-
-    /// The work is spawned, so that a caller who goes away cannot leave the run claimed but idle.
-    async fn continue_run(
-        self,
-        id: RunId,
-        answer: Option<Value>,
-    ) -> Result<RunHandle<S>, RuntimeError> {
-        let (on_claimed, claimed) = oneshot::channel();
-        let handle = RunHandle { id, task: tokio::spawn(self.take_over(id, answer, on_claimed)) };
-        match claimed.await {
-            Ok(()) => Ok(handle),
-            Err(_) => Err(handle.outcome().await.err().unwrap_or(RuntimeError::Aborted(id))),
-        }
-    }
-
-    async fn take_over(
-        self,
-        id: RunId,
-        answer: Option<Value>,
-        on_claimed: oneshot::Sender<()>,
-    ) -> Result<Outcome<S>, RuntimeError> {
-        let Self { workflow, env, world, events, scope, answering, .. } = self;
-        let store = self.store.ok_or(RuntimeError::NoStore)?;
-        // The status comes first: only the log of a run that nobody is running stands still.
-        let (record, epoch) = store.run_with_epoch(id).await?;
-        let is_answer = answer.is_some();
-        match record.status {
-            status @ (RunStatus::Finished | RunStatus::Failed) => {
-                return Err(RuntimeError::RunEnded { run: id, status });
-            }
-            RunStatus::Running if is_answer && epoch > FIRST_EPOCH => {
-                return Err(RuntimeError::AlreadyAnswered(id));
-            }
-            RunStatus::Running | RunStatus::Interrupted if is_answer => {
-                return Err(RuntimeError::NotPaused(id));
-            }
-            RunStatus::Running => return Err(RuntimeError::OwnerAlive(id)),
-            RunStatus::Paused if !is_answer => return Err(RuntimeError::NeedsAnswer(id)),
-            RunStatus::Paused | RunStatus::Interrupted => {}
-        }
-
-        let history = store.history(id).await?;
-        let gate = match (answer, &history.ending) {
-            (None, _) => None,
-            (Some(answer), Some(Ending::Paused { path, .. }))
-                if answering.is_none_or(|expected| expected == *path) =>
-            {
-                Some((path.clone(), answer))
-            }
-            (Some(_), _) => return Err(RuntimeError::AlreadyAnswered(id)),
-        };
-        let last_seq = history.last_seq;
-        let mut position = restore(&workflow, &env, history)?;
-        let answered = gate
-            .map(|(path, answer)| answer_gate(&mut position, &env, id, &path, answer))
-            .transpose()?;
-
-        let scope = scope.unwrap_or(record.scope);
-        let journal =
-            Journal::new(id, (*scope).into(), events, Some(store.clone()), epoch + 1, last_seq);
-        if !store.claim(Claim { run: id, epoch, was_paused: is_answer, scope }).await? {
-            let lost_race =
-                if is_answer { RuntimeError::AlreadyAnswered } else { RuntimeError::OwnerAlive };
-            return Err(lost_race(id));
-        }
-        journal.resumed(workflow.fingerprint())?;
-        let mut executor = Executor::new(position, &env, world, Arc::new(journal));
-        if let Some(answered) = answered {
-            executor.pass_gate(answered);
-        }
-        // The run goes on whether or not the caller is still there.
-        let _ = on_claimed.send(());
-        executor.run().await
+        journal: Arc<Journal>,
+        state: S,
+        past: Option<History>,
+    ) -> impl Future<Output = Result<Outcome<S>, RuntimeError>> + Send {
+        let Self { workflow, env, outside, breakpoints, announces_tasks, verdict, .. } = self;
+        let permits = self.concurrency.map(permits);
+        let run = Run { journal, env, outside, past, breakpoints, permits, announces_tasks };
+        Arc::new(run).finish(workflow, state, verdict)
     }
 }

@@ -1,6 +1,6 @@
 //! Runs typed graphs and checkpoints every step to SQLite.
 //!
-//! Declare a [`Workflow`] once and share it. [`Workflow::run`] starts, resumes or recovers a run,
+//! Declare a [`Workflow`] once and share it. [`Workflow::run`] starts, resumes or forks a run,
 //! a [`Store`] keeps and reads runs, and [`Workflow::replay`] checks today's code against one.
 //!
 //! ```
@@ -19,8 +19,7 @@
 //! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let workflow = Workflow::<Total>::builder()
 //!     .pure("double", |total, _| Ok(total.0))
-//!     .edge(START, "double")
-//!     .edge("double", END)
+//!     .chain([START, "double", END])
 //!     .build()?;
 //! let outcome = workflow.run((), ()).start(Total(21)).outcome().await?;
 //! assert_eq!(outcome.state.0, 42);
@@ -33,34 +32,59 @@
 #![warn(missing_docs)]
 
 mod attachment;
+pub mod backend;
+mod breakpoints;
+mod builder;
+mod clock;
 mod context;
+mod diff;
+mod effects;
+mod entry;
 mod error;
 mod event;
 mod executor;
+mod fork;
 mod history;
 mod journal;
 mod json;
 mod launch;
+mod lock;
+mod memory;
 mod node;
 mod outcome;
+mod policy;
 mod records;
 mod replay;
 mod restore;
+mod resume;
+mod run;
 mod run_id;
 mod snapshot;
 mod store;
+mod subgraph;
+mod task;
+mod testing;
 mod workflow;
 
-pub use askgraph_graph::{BuildError, END, NodeKind, ParsePathError, START, State, StepPath};
+pub use askgraph_graph::{
+    BuildError, END, Exit, Fault, NodeKind, ParsePathError, START, State, StepPath,
+};
 pub use attachment::Attachment;
+pub use builder::WorkflowBuilder;
 pub use context::Context;
+pub use diff::{Difference, StepDifference, diff, diff_steps};
 pub use error::RuntimeError;
 pub use event::{Event, EventKind};
+pub use fork::Fork;
 pub use launch::Launch;
-pub use node::{AsyncNode, AsyncTask, NodeError, NodeResult};
-pub use outcome::{Ending, Outcome, RunHandle};
-pub use records::{EffectRecord, RunFilter, RunRecord, RunStatus, StepRecord};
+pub use memory::Memory;
+pub use node::{AsyncNode, AsyncTask, Jump, JumpResult, NodeError, NodeResult};
+pub use outcome::{Ending, OpenGate, Outcome, Pause, RunHandle};
+pub use policy::RetryPolicy;
+pub use records::{EffectRecord, ForkPoint, RunFilter, RunRecord, RunStatus, StepRecord};
 pub use replay::{Replay, ReplayedStep, StepResult};
 pub use run_id::RunId;
-pub use store::{FORMAT_VERSION, Store};
-pub use workflow::{Workflow, WorkflowBuilder};
+pub use store::{EventStream, Key, Namespace, Retention, RunExport, StateStream, StepState, Store};
+pub use testing::{Call, TestKit};
+pub use tokio_util::sync::CancellationToken;
+pub use workflow::Workflow;

@@ -1,73 +1,112 @@
-//! Finds where a stored run stands in today's graph. Runs no node and writes nothing.
+//! Checks that a stored run can go on in today's graph. Runs no node and writes nothing.
 //!
-//! The graph is walked again with the recorded updates in place of the nodes. That rebuilds the
-//! state and the retry counts, and shows whether a changed graph still leads to the same place.
+//! The graph is walked with the recorded updates in place of the nodes, which shows whether a
+//! changed graph still leads to the same place.
+
+use std::collections::HashSet;
 
 use askgraph_graph::{State, StepPath, Task, Walk};
-use serde_json::Value;
 
 use crate::error::RuntimeError;
-use crate::executor::{Answered, Position};
 use crate::history::History;
-use crate::journal::Stopwatch;
-use crate::node::Action;
-use crate::run_id::RunId;
-use crate::workflow::Workflow;
+use crate::node::{Body, Input};
+use crate::workflow::{NodeWalk, Workflow};
 
-pub(crate) fn restore<'a, S: State, E, W>(
-    workflow: &'a Workflow<S, E, W>,
-    env: &'a E,
-    mut history: History,
-) -> Result<Position<'a, S, E, W>, RuntimeError> {
-    let cause = if history.conditions.graph == workflow.fingerprint() {
+pub(crate) struct Check<'a> {
+    history: &'a History,
+    cause: &'static str,
+    reached: HashSet<StepPath>,
+}
+
+/// `graph` is the fingerprint on which the run last ran, and `awaited` the steps that it is about to
+/// go on from.
+pub(crate) fn check<'a, S: State, E, W>(
+    workflow: &Workflow<S, E, W>,
+    env: &E,
+    history: &History,
+    graph: &str,
+    mut awaited: impl Iterator<Item = &'a StepPath>,
+) -> Result<(), RuntimeError> {
+    let cause = if graph == workflow.fingerprint() {
         "the graph has the same shape, so a router or a list of items has changed"
     } else {
         "the graph's shape has changed"
     };
-    let run = history.run;
-    let refuse = |fault| RuntimeError::GraphChanged { run, reason: format!("{fault} ({cause})") };
-
-    let mut position = Position::new(Walk::new(&workflow.graph, env, history.initial.decode()?));
-    while let Some(task) = position.walk.next_task() {
-        let Some(step) = history.steps.remove(task.ticket.path()) else {
-            position.offered.push_back(task);
-            continue;
-        };
-        let Task { ticket, state, parents, .. } = task;
-        drop(state);
-        if parents != step.parents {
-            return Err(refuse(format!("step `{}` now follows other steps", ticket.path())));
-        }
-        if step.seq > history.last_snapshot {
-            position.snapshots.count_step(step.update.len());
-        }
-        history.effects.remove(ticket.path());
-        position.walk.complete(ticket, step.seq, step.update.decode()?);
+    let mut check = Check { history, cause, reached: HashSet::new() };
+    check.walk(Walk::new(&workflow.graph, env, history.saved(1).output()?), env)?;
+    let mut recorded = history.steps().map(|(_, step)| &step.path);
+    if let Some(path) = recorded.find(|path| !check.covers(path)) {
+        return Err(check.refuse(format!("the recorded step `{path}` is no longer reached")));
     }
-    if let Some((path, _)) = history.steps.iter().min_by_key(|(_, step)| step.seq) {
-        return Err(refuse(format!("the recorded step `{path}` is no longer reached")));
+    match awaited.find(|path| !check.reached.contains(path)) {
+        Some(path) => {
+            Err(check.refuse(format!("its steps no longer lead to `{path}`, where it waits")))
+        }
+        None => Ok(()),
     }
-    position.effects = history.effects;
-    Ok(position)
 }
 
-/// Puts `answer` to the gate at `path`, and takes the gate out of the tasks still to run.
-pub(crate) fn answer_gate<S: State, E, W>(
-    position: &mut Position<'_, S, E, W>,
-    env: &E,
-    run: RunId,
-    path: &StepPath,
-    answer: Value,
-) -> Result<Answered<S>, RuntimeError> {
-    let place = position.offered.iter().position(|task| task.ticket.path() == path);
-    let task = place.and_then(|place| position.offered.remove(place));
-    let Some(Task { action: Action::Gate(gate), ticket, state, parents, .. }) = task else {
-        let reason = format!("its steps no longer lead to the gate `{path}`");
-        return Err(RuntimeError::GraphChanged { run, reason });
-    };
-    let stopwatch = Stopwatch::start();
-    let update = gate
-        .answer(&state, env, &answer)
-        .map_err(|message| RuntimeError::AnswerRejected { node: path.node.to_string(), message })?;
-    Ok(Answered { ticket, parents, timing: stopwatch.stop(), answer, update })
+impl Check<'_> {
+    pub fn walk<S: State, E, W>(
+        &mut self,
+        mut walk: NodeWalk<'_, S, E, W>,
+        env: &E,
+    ) -> Result<(), RuntimeError> {
+        let history = self.history;
+        while let Some(Task { ticket, action, state, item, parents, .. }) = walk.next_task() {
+            let path = ticket.path();
+            self.reached.insert(path.clone());
+            let (step, entered) = (history.step(path), history.entered(path));
+            if step.or(entered).is_some_and(|saved| *history.parents(saved) != *parents) {
+                return Err(self.refuse(format!("step `{path}` now follows other steps")));
+            }
+            if let Some(step) = step {
+                let output = step.step_output::<S::Update>()?;
+                if step.entry.input.is_some() {
+                    let (mut edited, mut changes) =
+                        (S::clone(&state), output.changes.iter().cloned());
+                    changes
+                        .try_for_each(|it| it.apply_to(&mut edited))
+                        .map_err(RuntimeError::InvalidEdit)?;
+                }
+                drop(state);
+                walk.complete(ticket, step.seq, output);
+                continue;
+            }
+            match (&action.body, history.answer(path)?, entered) {
+                (Body::Gate(gate), Some(answer), _) => {
+                    gate.answer(&state, env, &answer).map_err(|fault| {
+                        RuntimeError::AnswerRejected {
+                            node: path.qualified_node(),
+                            message: fault.message,
+                        }
+                    })?;
+                }
+                (_, Some(_), _) => return Err(self.refuse(format!("`{path}` is no longer a gate"))),
+                (Body::Subgraph(subgraph), _, Some(entered)) => {
+                    subgraph.check(
+                        self,
+                        Input { state: &*state, env, item: item.as_ref() },
+                        path,
+                        entered,
+                    )?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The inside of a subgraph that has finished no longer matters.
+    fn covers(&self, path: &StepPath) -> bool {
+        self.reached.contains(path)
+            || path.within.as_ref().is_some_and(|outer| self.history.is_settled(outer))
+    }
+
+    fn refuse(&self, fault: String) -> RuntimeError {
+        RuntimeError::GraphChanged {
+            run: self.history.run,
+            reason: format!("{fault} ({})", self.cause),
+        }
+    }
 }

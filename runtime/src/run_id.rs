@@ -17,6 +17,10 @@ impl RunId {
     pub(crate) fn generate() -> Self {
         Self(Uuid::now_v7())
     }
+
+    pub(crate) fn bytes(&self) -> &[u8; 16] {
+        self.0.as_bytes()
+    }
 }
 
 impl fmt::Display for RunId {

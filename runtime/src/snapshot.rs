@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::json;
+use crate::json::Json;
 
 /// Reading an entry costs about as much as reading this many more bytes.
 const ENTRY_COST: usize = 256;
@@ -25,18 +25,19 @@ impl SnapshotPolicy {
         self.log_cost += ENTRY_COST + update_bytes;
     }
 
+    pub fn is_due(&self) -> bool {
+        self.log_cost >= self.next_try.max(MIN_LOG_COST)
+    }
+
     /// The state as JSON, if saving it now pays.
-    pub fn take(&mut self, state: &impl Serialize) -> Option<String> {
-        if self.log_cost < self.next_try.max(MIN_LOG_COST) {
-            return None;
-        }
+    pub fn take(&mut self, state: &impl Serialize) -> Option<Json> {
         // A state that cannot be encoded can still be rebuilt from its updates.
-        let text = json::encode("the state", state).ok();
-        let text = text.filter(|text| text.len() * MIN_SAVING <= self.log_cost);
-        match &text {
-            Some(text) => *self = Self { log_cost: 0, next_try: text.len() * MIN_SAVING },
+        let json = Json::encode("the state", state).ok();
+        let json = json.filter(|json| json.bytes().len() * MIN_SAVING <= self.log_cost);
+        match &json {
+            Some(json) => *self = Self { log_cost: 0, next_try: json.bytes().len() * MIN_SAVING },
             None => self.next_try = self.log_cost * 2,
         }
-        text
+        json
     }
 }

@@ -1,5 +1,6 @@
 //! The owner's token, and the link that lets a browser read with it.
 
+use askgraph_agent::Caller;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, Request, State};
 use axum::http::header::{AUTHORIZATION, COOKIE, SET_COOKIE, WWW_AUTHENTICATE};
@@ -50,8 +51,9 @@ impl Access {
     }
 }
 
-pub async fn require(State(server): Shared, request: Request, next: Next) -> Response {
+pub async fn require(State(server): Shared, mut request: Request, next: Next) -> Response {
     if server.access.admits(request.method(), request.headers()) {
+        request.extensions_mut().insert(Caller::Owner);
         return next.run(request).await;
     }
     let message = "Send the server's token as `Authorization: Bearer TOKEN`.";

@@ -5,6 +5,7 @@ mod chat;
 mod failure;
 mod runs;
 mod stream;
+mod time_travel;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use failure::Failure;
 
 /// Far above the longest question, even with every character escaped.
 const LARGEST_BODY: usize = 64 << 10;
+const LARGEST_EXPORT: usize = 256 << 20;
 
 pub struct Server {
     pub agent: Arc<Agent>,
@@ -49,10 +51,21 @@ impl Server {
             .route("/api/chat/query", post(chat::query))
             .route("/api/chat/query/stream", post(chat::query_stream))
             .route("/api/runs", get(runs::list))
-            .route("/api/runs/{id}", get(runs::one))
+            .route("/api/runs/prune", post(runs::prune))
+            .route(
+                "/api/runs/replay",
+                post(time_travel::replay_file).layer(DefaultBodyLimit::max(LARGEST_EXPORT)),
+            )
+            .route("/api/runs/{id}", get(runs::one).delete(runs::delete))
+            .route("/api/runs/{id}/stream", get(stream::rejoin))
+            .route("/api/runs/{id}/cancel", post(runs::cancel))
             .route("/api/runs/{id}/checkpoints", get(runs::checkpoints))
-            .route("/api/runs/{id}/checkpoints/{step}", get(runs::state_after))
-            .route("/api/runs/{id}/replay", post(runs::replay))
+            .route("/api/runs/{id}/checkpoints/{*step}", get(time_travel::state_after))
+            .route("/api/runs/{id}/diff", get(time_travel::diff))
+            .route("/api/runs/{id}/export", get(time_travel::export))
+            .route("/api/runs/{id}/replay", post(time_travel::replay))
+            .route("/api/runs/{id}/fork", post(time_travel::fork))
+            .route("/api/runs/{id}/fork/stream", post(time_travel::fork_stream))
             .route("/api/runs/{id}/resume", post(chat::resume))
             .route("/api/runs/{id}/resume/stream", post(chat::resume_stream))
             .route(

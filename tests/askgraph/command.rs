@@ -77,7 +77,7 @@ async fn a_broken_project_names_the_line_and_the_nearest_name() {
 async fn a_run_is_resumed_listed_shown_and_replayed_by_later_commands() {
     let place = Place::with_project().await;
     let run = place.json(&["ask", "income"]).1["run_id"].as_str().unwrap().to_owned();
-    assert!(place.run(&["runs", "list"]).1.contains("paused  income"));
+    assert!(place.run(&["runs", "list"]).1.contains("needs_input  income"));
     assert_eq!(place.json(&["runs", "resume", &run]).0, 3);
     assert_eq!(place.json(&["runs", "resume", &run, "--option", "7"]).0, 1);
     let (code, reply) = place.json(&["runs", "resume", &run, "--option", "2"]);

@@ -3,4 +3,5 @@
 mod command;
 mod http;
 mod place;
+mod time_travel;
 mod your_data;

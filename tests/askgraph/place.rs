@@ -44,6 +44,7 @@ impl Place {
         command.args(arguments).current_dir(self.path("")).env("ASKGRAPH_HOME", self.path("home"));
         command
             .env_remove("ASKGRAPH_TOKEN")
+            .env_remove("ASKGRAPH_RUNS_KEY")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

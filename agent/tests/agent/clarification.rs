@@ -16,7 +16,7 @@ async fn a_run_waits_through_a_restart_and_resumes_by_option_id() {
     assert_eq!(rows(&answered), "paid 93");
     assert_eq!((answered.run_id, &answered.session_id), (asked.run_id, &asked.session_id));
     assert!(shop.steps(&answered).await.contains("confirm clarify resolve discovery confirm plan"));
-    let replay = shop.agent.replay(asked.run_id.unwrap()).await.unwrap();
+    let replay = shop.stored(&asked).await.replay().await.unwrap();
     assert_eq!((replay.diverged_at, replay.data_hash), (None, answered.data_hash));
 }
 
@@ -25,7 +25,7 @@ async fn a_wrong_or_repeated_answer_changes_nothing() {
     let shop = Fixture::shop().await;
     let first = shop.ask("income in OR").await;
     let refusal = async |option| {
-        shop.agent.resume(first.run_id.unwrap(), Some(option), false).await.err().unwrap().kind()
+        shop.stored(&first).await.resume(Some(option), false).await.err().unwrap().kind()
     };
     assert_eq!(refusal("9").await, ErrorKind::BadRequest);
     let second = shop.pick(&first, "1").await;
@@ -63,6 +63,6 @@ async fn a_run_does_not_go_on_under_other_definitions() {
     std::fs::write(shop.path("askgraph.yaml"), include_str!("shop.yaml").replace("SUM(", "MAX("))
         .unwrap();
     let shop = shop.restarted().await;
-    let error = shop.agent.resume(asked.run_id.unwrap(), Some("1"), false).await.err().unwrap();
+    let error = shop.stored(&asked).await.resume(Some("1"), false).await.err().unwrap();
     assert!(error.to_string().contains("project file has changed"), "{error}");
 }

@@ -48,7 +48,7 @@ async fn another_storage_is_learned_along_the_reflect_edge() {
     let reply = events.ask("volume in March").await;
     assert_eq!(rows(&reply), "110");
     assert!(events.steps(&reply).await.contains("result_validation reflect plan validate execute"));
-    assert_eq!(events.agent.replay(reply.run_id.unwrap()).await.unwrap().diverged_at, None);
+    assert_eq!(events.stored(&reply).await.replay().await.unwrap().diverged_at, None);
 }
 
 #[tokio::test]

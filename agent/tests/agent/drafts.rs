@@ -197,7 +197,7 @@ async fn a_run_on_bare_data_resumes_after_a_restart_and_replays_without_it() {
 
     std::fs::remove_file(club.path("data.sqlite")).unwrap();
     std::fs::remove_dir_all(club.path("home/drafts")).unwrap();
-    let replay = club.restarted().await.agent.replay(answered.run_id.unwrap()).await.unwrap();
+    let replay = club.restarted().await.stored(&answered).await.replay().await.unwrap();
     assert_eq!((replay.diverged_at, replay.data_hash), (None, answered.data_hash));
 }
 

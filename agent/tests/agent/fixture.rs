@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use askgraph_agent::{Agent, Caller, ProjectChoice, Question, Reply, Status};
+use askgraph_agent::{Agent, Caller, ProjectChoice, Question, Reply, Status, StoredRun};
 use jiff::civil::date;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqliteConnection};
@@ -90,8 +90,13 @@ impl Fixture {
         last.unwrap()
     }
 
+    /// The reply's run, as the owner opens it.
+    pub async fn stored(&self, reply: &Reply) -> StoredRun<'_> {
+        self.agent.run(&Caller::Owner, reply.run_id.unwrap()).await.unwrap()
+    }
+
     pub async fn pick(&self, reply: &Reply, option: &str) -> Reply {
-        self.agent.resume(reply.run_id.unwrap(), Some(option), false).await.unwrap().reply().await
+        self.stored(reply).await.resume(Some(option), false).await.unwrap().reply().await
     }
 
     /// Each question gives these rows, in this order.
@@ -120,7 +125,7 @@ impl Fixture {
     }
 
     pub async fn steps(&self, reply: &Reply) -> String {
-        let checkpoints = self.agent.checkpoints(reply.run_id.unwrap()).await.unwrap();
+        let checkpoints = self.stored(reply).await.checkpoints().await.unwrap();
         let nodes: Vec<_> = checkpoints.into_iter().map(|it| it.summary.node).collect();
         nodes.join(" ")
     }

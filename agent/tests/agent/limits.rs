@@ -75,6 +75,6 @@ async fn an_empty_or_huge_question_never_becomes_a_run() {
         let asked = shop.agent.ask(&project, Question { text, ..Question::default() }, false).await;
         assert_eq!(asked.err().unwrap().kind(), kind);
     }
-    assert!(shop.agent.runs(&Default::default()).await.unwrap().is_empty());
+    assert!(shop.agent.runs(&Default::default(), Default::default()).await.unwrap().is_empty());
     assert_eq!(shop.ask(&"web 字 ".repeat(330)).await.status, Status::Refused);
 }

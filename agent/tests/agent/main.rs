@@ -16,4 +16,5 @@ mod properties;
 mod runs;
 mod sentences;
 mod sources;
+mod time_travel;
 mod values;

@@ -137,7 +137,7 @@ async fn a_user_sees_a_database_of_only_their_rows() {
     check(&place, "east", &EAST).await;
     let reply = ask(&place, "east", "sales in 2024").await;
     assert!(reply.answer.contains("restricted") && reply.answer.contains("2024-02-05"));
-    let replay = place.agent.replay(reply.run_id.unwrap()).await.unwrap();
+    let replay = place.stored(&reply).await.replay().await.unwrap();
     assert_eq!((replay.diverged_at, replay.data_hash), (None, reply.data_hash));
     assert!(!ask(&place, "east", "how many items").await.answer.contains("restricted"));
     for question in ["sales in West", "sales in Westt"] {

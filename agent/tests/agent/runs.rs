@@ -12,16 +12,11 @@ async fn every_node_is_a_checkpoint_and_grains_run_as_parallel_queries() {
          execute execute analyst result_validation present respond"
     );
     assert_eq!(reply.sql.len(), 2);
-    let run = reply.run_id.unwrap();
-    assert!(
-        shop.agent.checkpoints(run).await.unwrap().iter().all(|it| !it.summary.note.is_empty())
-    );
-    let planned = shop.agent.state_after(run, "plan").await.unwrap();
-    assert!(planned.plan.is_some() && planned.table.is_none());
-    assert_eq!(
-        shop.agent.state_after(run, "reflect").await.unwrap_err().kind(),
-        ErrorKind::NotFound
-    );
+    let run = shop.stored(&reply).await;
+    assert!(run.checkpoints().await.unwrap().iter().all(|it| !it.summary.note.is_empty()));
+    let planned = run.state(Some("plan")).await.unwrap();
+    assert!(planned["plan"].is_object() && planned["table"].is_null());
+    assert_eq!(run.state(Some("reflect")).await.unwrap_err().kind(), ErrorKind::NotFound);
 }
 
 #[tokio::test]
@@ -41,10 +36,11 @@ async fn every_outcome_replays_without_the_database_or_the_project_file() {
 
     let shop = shop.restarted().await;
     for reply in replies {
-        let run = reply.run_id.unwrap();
-        let replay = shop.agent.replay(run).await.unwrap();
+        let run = shop.stored(&reply).await;
+        let replay = run.replay().await.unwrap();
         assert_eq!((replay.diverged_at, &replay.data_hash), (None, &reply.data_hash));
-        let stored = shop.agent.run(run).await.unwrap().reply.unwrap();
+        let stored = run.report().await.unwrap().reply.unwrap();
+        assert_eq!(serde_json::json!(run.record().verdict), serde_json::json!(reply.status));
         assert_eq!((stored.answer, stored.rows), (reply.answer, reply.rows));
     }
 }

@@ -25,7 +25,7 @@ fn a_slow_sibling_does_not_hold_back_a_branch() {
     let graph = sketch("slow fast next", "^>slow ^>fast fast>next slow>$ next>$").build().unwrap();
     let mut walk = Walk::new(&graph, &(), Trail::default());
     let (_slow, fast) = (walk.next_task().unwrap(), walk.next_task().unwrap());
-    walk.complete(fast.ticket, 1, "fast".into());
+    walk.complete(fast.ticket, 1, "fast".to_owned());
     assert_eq!(walk.next_task().unwrap().ticket.path().to_string(), "next");
 }
 
@@ -47,7 +47,7 @@ fn a_retry_falls_back_or_fails_when_its_bound_is_used_up() {
     let graph = sketch("try", "^>try").route("try", [END], |_, _| "try").retry("try", "try", 1);
     let failure = walk_with(&graph.build().unwrap(), |_| 0).failure.unwrap();
     assert_eq!(failure.path.to_string(), "try#1");
-    assert_eq!(failure.message, "the retry edge to `try` has used up its bound of 1");
+    assert_eq!(failure.fault.message, "the retry edge to `try` has used up its bound of 1");
 }
 
 #[test]
@@ -62,7 +62,10 @@ fn a_loop_may_surround_a_fork_or_sit_inside_a_branch() {
 fn a_router_may_only_choose_a_declared_target() {
     let graph = sketch("a", "^>a").route("a", [END], |_, _| "elsewhere").build().unwrap();
     let failure = walk_with(&graph, |_| 0).failure.unwrap();
-    assert_eq!(failure.message, "the router chose `elsewhere`, which is not a declared target");
+    assert_eq!(
+        failure.fault.message,
+        "the router chose `elsewhere`, which is not a declared target"
+    );
 }
 
 /// Forks, routers that read the state, fan-outs and retries, wired at random.

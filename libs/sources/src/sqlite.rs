@@ -1,6 +1,7 @@
 //! One version of a SQLite file: its connections, and what has been learned about its data.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use askgraph_semantic::table::{Row, Value};
@@ -77,9 +78,11 @@ impl Database {
     async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, sqlx::Error> {
         let mut connection = self.pool.acquire().await?;
         let deadline = Instant::now() + timeout;
-        // Dropping the future would leave SQLite working, so it checks the clock itself.
-        (connection.lock_handle().await?)
-            .set_progress_handler(STEPS_BETWEEN_CLOCK_CHECKS, move || Instant::now() < deadline);
+        // Dropping the future would leave SQLite working, so it checks for that and the clock itself.
+        let awaited = Arc::new(());
+        let waiter = Arc::downgrade(&awaited);
+        let goes_on = move || waiter.strong_count() > 0 && Instant::now() < deadline;
+        connection.lock_handle().await?.set_progress_handler(STEPS_BETWEEN_CLOCK_CHECKS, goes_on);
         let rows = sqlx::query(AssertSqlSafe(sql)).fetch(&mut *connection);
         rows.and_then(|row| async move {
             (0..row.len()).map(|column| cell(&row, column)).collect::<Result<Row, _>>()

@@ -1,54 +1,150 @@
 //! The link between one running run and the writer.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
+use super::writer::Command;
+use super::{Store, frame};
+use crate::attachment::Attachment;
+use crate::backend::{ItemWrite, Opening, RunRow, RunWrite};
+use crate::entry::Entry;
 use crate::error::RuntimeError;
-use crate::event::Event;
+use crate::lock::lock;
+use crate::records::{RunRecord, RunStatus};
 use crate::run_id::RunId;
 
-/// A run's epoch counts its owners. An entry from an earlier owner is refused.
-pub(crate) const FIRST_EPOCH: i64 = 1;
+pub(crate) const FIRST_EPOCH: u64 = 1;
+
+/// The last entry on disk, or why no more will be saved.
+pub(super) type Progress = Result<u64, RuntimeError>;
 
 /// The right to append to one run, and the news of how far that has got.
+///
+/// Entries collect here until a flush, so those that a run makes in one go share a commit.
 pub(crate) struct Lease {
-    pub(super) run: RunId,
-    /// The id as it is stored, formatted once because every entry is bound with it.
-    pub(super) id: Arc<str>,
-    pub(super) epoch: i64,
-    /// The last entry on disk, or why no more will be saved.
-    saved: watch::Sender<Result<u64, RuntimeError>>,
-    events: Option<mpsc::UnboundedSender<Event>>,
+    pub store: Store,
+    pub run: RunId,
+    pub cancellation: CancellationToken,
+    pub(super) epoch: u64,
+    pub(super) saved: watch::Sender<Progress>,
+    pending: Mutex<Pending>,
     _active: watch::Receiver<()>,
 }
 
-impl Lease {
-    pub(super) fn new(
-        run: RunId,
-        epoch: i64,
-        last_seq: u64,
-        events: Option<mpsc::UnboundedSender<Event>>,
-        active: watch::Receiver<()>,
-    ) -> Self {
-        let saved = watch::Sender::new(Ok(last_seq));
-        Self { run, id: run.to_string().into(), epoch, saved, events, _active: active }
+struct Pending {
+    write: RunWrite,
+    last_seq: u64,
+    is_queued: bool,
+    /// Work that is being dropped may still try to append after the run has stopped.
+    is_over: bool,
+}
+
+impl Store {
+    /// A lease whose first commit creates the run.
+    pub(crate) fn create(
+        &self,
+        mut record: RunRecord,
+        attachments: impl IntoIterator<Item = (String, Attachment)>,
+    ) -> Arc<Lease> {
+        let (seal, mut write) = (&self.0.seal, RunWrite::new(record.id, FIRST_EPOCH));
+        record.title = seal.close_title(record.id, record.title);
+        write.opening = Some(Opening::Create(Box::new(record)));
+        let close = |(name, it): (_, Attachment)| seal.close_blob(it.hash, it.bytes, Some(name));
+        write.blobs.extend(attachments.into_iter().map(close));
+        self.lease(write, 0)
     }
 
-    pub async fn durable(&self, seq: u64) -> Result<(), RuntimeError> {
-        let is_settled = |saved: &Result<u64, _>| saved.as_ref().ok().is_none_or(|&at| at >= seq);
+    /// A lease whose first commit takes the run over, unless it has moved on since `seen`.
+    /// Its entries follow `last_seq`. With none they replace the log.
+    pub(crate) fn claim(&self, seen: &RunRow, scope: &str, last_seq: Option<u64>) -> Arc<Lease> {
+        let mut write = RunWrite::new(seen.record.id, seen.epoch + 1);
+        let (seen, compacts) = (seen.record.status, last_seq.is_none());
+        write.opening = Some(Opening::Claim { seen, scope: scope.to_owned(), compacts });
+        write.at = self.clock().now();
+        self.lease(write, last_seq.unwrap_or(0))
+    }
+
+    fn lease(&self, write: RunWrite, last_seq: u64) -> Arc<Lease> {
+        Arc::new(Lease {
+            store: self.clone(),
+            run: write.run,
+            cancellation: CancellationToken::new(),
+            epoch: write.epoch,
+            saved: watch::Sender::new(Ok(last_seq)),
+            pending: Mutex::new(Pending { write, last_seq, is_queued: false, is_over: false }),
+            _active: self.0.active_runs.subscribe(),
+        })
+    }
+}
+
+impl Lease {
+    pub fn last_seq(&self) -> u64 {
+        lock(&self.pending).last_seq
+    }
+
+    pub fn append(&self, entry: &Entry) -> u64 {
+        self.append_with(entry, |_| {})
+    }
+
+    /// Appends an entry that commits together with a change to a shared item.
+    pub fn append_with_item(&self, entry: &Entry, item: Option<ItemWrite>) -> u64 {
+        self.append_with(entry, |pending| pending.write.items.extend(item))
+    }
+
+    /// Appends the run's last entry, and waits until it is on disk.
+    pub async fn stop(
+        self: &Arc<Self>,
+        entry: &Entry,
+        status: RunStatus,
+        verdict: Option<String>,
+    ) -> Result<(), RuntimeError> {
+        let seq = self.append_with(entry, |pending| {
+            (pending.write.stop, pending.write.at) = (Some(status), entry.timing.started_at);
+            (pending.write.verdict, pending.is_over) = (verdict, true);
+        });
+        self.durable(seq).await
+    }
+
+    /// Hands what has been appended to the writer.
+    pub fn flush(self: &Arc<Self>) {
+        let mut pending = lock(&self.pending);
+        if pending.is_queued || pending.write.rows.is_empty() {
+            return;
+        }
+        pending.is_queued = true;
+        drop(pending);
+        if self.store.0.writer.send(Command::Save(self.clone())).is_err() {
+            self.revoke(RuntimeError::StoreClosed);
+        }
+    }
+
+    /// Waits until every entry up to `seq` is on disk. Fails once any commit of the run has failed.
+    pub async fn durable(self: &Arc<Self>, seq: u64) -> Result<(), RuntimeError> {
+        let is_settled = |saved: &Progress| saved.as_ref().ok().is_none_or(|&at| at >= seq);
         if !is_settled(&self.saved.borrow()) {
+            self.flush();
             // The wait cannot fail, because `self` holds the sender.
             let _ = self.saved.subscribe().wait_for(is_settled).await;
         }
         self.saved.borrow().clone().map(drop)
     }
 
-    pub(super) fn announce(&self, event: Event) {
-        if let Some(events) = &self.events {
-            // A listener that has gone away is no concern of the run's.
-            let _ = events.send(event);
+    /// Discards what is not yet saved, and leaves the run to be recovered.
+    pub async fn give_up(&self, error: RuntimeError) {
+        if self.saved.borrow().is_ok() {
+            self.store.release(self.run, self.epoch).await;
+            self.revoke(error);
         }
+    }
+
+    /// What there is to commit, unless an earlier commit failed.
+    pub(super) fn take(&self) -> Option<RunWrite> {
+        let mut pending = lock(&self.pending);
+        pending.is_queued = false;
+        let write = std::mem::replace(&mut pending.write, RunWrite::new(self.run, self.epoch));
+        self.saved.borrow().is_ok().then_some(write)
     }
 
     pub(super) fn confirm(&self, seq: u64) {
@@ -63,7 +159,19 @@ impl Lease {
         self.saved.send_modify(|saved| *saved = Err(error));
     }
 
-    pub(super) fn is_revoked(&self) -> bool {
-        self.saved.borrow().is_err()
+    fn append_with(&self, entry: &Entry, also: impl FnOnce(&mut Pending)) -> u64 {
+        let pending = &mut *lock(&self.pending);
+        if !pending.is_over {
+            pending.last_seq += 1;
+            frame::encode(&self.store.0.seal, &mut pending.write, pending.last_seq, entry);
+            also(pending);
+        }
+        pending.last_seq
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.store.forget_running(self.run);
     }
 }

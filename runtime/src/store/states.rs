@@ -1,102 +1,136 @@
 //! Rebuilds a state from the latest snapshot and the updates after it, without the graph.
 
-use std::collections::HashMap;
-
-use askgraph_graph::{State, StepId, StepPath, catch_panic};
+use askgraph_graph::{State, StepId, StepPath};
 
 use super::Store;
-use super::entry::EntryKind;
-use super::log::{StoredEntry, unreadable};
+use super::log::Effects;
+use crate::entry::{Head, Saved, WHOLE_STATE};
 use crate::error::RuntimeError;
+use crate::records::{RunFilter, RunStatus};
 use crate::run_id::RunId;
-
-const SINCE_SNAPSHOT: &str = "
-    AND seq <= ?2 AND kind != 'effect' AND seq >= (
-        SELECT seq FROM log
-        WHERE run = (SELECT key FROM runs WHERE id = ?1) AND seq <= ?2
-            AND kind IN ('started', 'snapshot')
-        ORDER BY seq DESC LIMIT 1)
-    ORDER BY seq";
 
 impl Store {
     /// The state that the run's [`Outcome`](crate::Outcome) had.
     ///
     /// For a run that has not stopped, it holds all the updates so far in the order saved.
     pub async fn state<S: State>(&self, run: RunId) -> Result<S, RuntimeError> {
-        let entries = self.entries(run, SINCE_SNAPSHOT, None).await?;
-        let heads = match entries.last() {
-            Some(last) if last.kind.final_status().is_some() => last.parent.into_iter().collect(),
-            _ => entries.iter().map(|entry| entry.seq).collect(),
-        };
-        rebuild(run, entries, heads)
+        let row = self.run_row(run).await?;
+        let base = self.base(run, u64::MAX).await?;
+        let entries = self.log_from(&row, base, Effects::Skip).await?;
+        match entries.last().map(|last| &last.entry.head) {
+            Some(Head::Stopped { heads: Some(heads) }) => rebuild(&entries, heads),
+            _ => {
+                let is_outermost = |saved: &&Saved| matches!(&saved.entry.head, Head::Step(step) if step.path.within.is_none());
+                let steps: Vec<_> = entries.iter().filter(is_outermost).map(|it| it.seq).collect();
+                rebuild(&entries, &steps)
+            }
+        }
+    }
+
+    /// The state of the thread's newest finished run, from which a conversation's next turn starts.
+    pub async fn thread_state<S: State>(&self, thread: &str) -> Result<Option<S>, RuntimeError> {
+        let (thread, status) = (Some(thread.to_owned()), Some(RunStatus::Finished));
+        match self
+            .runs(&RunFilter { thread, status, limit: 1, ..RunFilter::default() })
+            .await?
+            .pop()
+        {
+            Some(run) => self.state(run.id).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// The state that the step at `path` saw, with the step's own update applied.
+    ///
+    /// [`StepPath::start`] gives the initial state. Inside a subgraph that has a state of its own,
+    /// `S` is the type of that state.
     pub async fn state_after<S: State>(
         &self,
         run: RunId,
         path: &StepPath,
     ) -> Result<S, RuntimeError> {
-        let seq: Option<i64> = sqlx::query_scalar(
-            "SELECT seq FROM log WHERE run = (SELECT key FROM runs WHERE id = ?)
-                AND kind = 'step' AND node = ? AND iteration = ? AND branch IS ? LIMIT 1",
-        )
-        .bind(run.to_string())
-        .bind(path.node.clone())
-        .bind(path.iteration)
-        .bind(path.branch)
-        .fetch_optional(&self.0.readers)
-        .await?;
-        let Some(seq) = seq else {
-            self.run(run).await?;
-            return Err(RuntimeError::StepNotFound { run, path: path.clone() });
-        };
-        rebuild(run, self.entries(run, SINCE_SNAPSHOT, Some(seq)).await?, vec![seq as StepId])
+        self.state_at(run, self.find_step(run, path).await?).await
+    }
+
+    /// The state that the step at `path` saw.
+    pub async fn state_before<S: State>(
+        &self,
+        run: RunId,
+        path: &StepPath,
+    ) -> Result<S, RuntimeError> {
+        let step = self.entry(run, self.find_step(run, path).await?).await?;
+        self.state_at(run, step.entry.head.parent().first().copied().unwrap_or(1)).await
+    }
+
+    async fn find_step(&self, run: RunId, path: &StepPath) -> Result<u64, RuntimeError> {
+        let row = self.run_row(run).await?;
+        if row.record.compacted {
+            return Err(RuntimeError::Compacted(run));
+        }
+        if *path == StepPath::start() {
+            return Ok(1);
+        }
+        if let Some(seq) = self.0.backend.find(run, &path.to_string(), u64::MAX).await? {
+            return Ok(seq);
+        }
+        // The step may be absent because its row is damaged, which is the better thing to say.
+        self.log_from(&row, 1, Effects::Skip).await?;
+        Err(RuntimeError::StepNotFound { run, path: path.clone() })
+    }
+
+    /// The state after the step or join `seq`.
+    pub(super) async fn state_at<S: State>(&self, run: RunId, seq: u64) -> Result<S, RuntimeError> {
+        let base = self.base(run, seq).await?;
+        let entries = self.entries(run, base..=seq, Effects::Skip).await?;
+        if entries.is_empty() {
+            return Err(RuntimeError::missing(run, base));
+        }
+        rebuild(&entries, &[seq])
+    }
+
+    async fn base(&self, run: RunId, at_most: u64) -> Result<u64, RuntimeError> {
+        Ok(self.0.backend.find(run, WHOLE_STATE, at_most).await?.unwrap_or(1))
     }
 }
 
-enum Move {
+enum Move<'a> {
     Visit(StepId),
-    Apply(Box<StoredEntry>),
+    Apply(&'a Saved),
 }
 
 /// Applies `heads` and their ancestors, parents first, which is the order in which the run merged
-/// them. The first entry is the snapshot, and stands for everything before it.
-fn rebuild<S: State>(
-    run: RunId,
-    entries: Vec<StoredEntry>,
-    heads: Vec<StepId>,
-) -> Result<S, RuntimeError> {
-    let mut entries = entries.into_iter();
-    let mut snapshot = entries.next().ok_or(RuntimeError::RunNotFound(run))?;
-    let mut state: S = snapshot.take_output()?.decode()?;
-    let mut unvisited: HashMap<_, _> = entries.map(|entry| (entry.seq, Some(entry))).collect();
-
-    let mut moves: Vec<_> = heads.into_iter().rev().map(Move::Visit).collect();
+/// them. The first entry holds a whole state, and stands for everything before it.
+fn rebuild<S: State>(entries: &[Saved], heads: &[StepId]) -> Result<S, RuntimeError> {
+    let first = &entries[0];
+    let (mut base, mut steps) = (first, Vec::new());
+    let mut is_visited = vec![false; entries.len()];
+    let mut moves: Vec<_> = heads.iter().rev().copied().map(Move::Visit).collect();
     while let Some(next) = moves.pop() {
-        match next {
-            Move::Visit(seq) if seq <= snapshot.seq => {}
-            Move::Visit(seq) => {
-                let slot = unvisited.get_mut(&seq);
-                match slot.ok_or_else(|| unreadable(run, seq, "it is missing"))?.take() {
-                    Some(step) if step.kind == EntryKind::Step => {
-                        let parent = step.parent;
-                        moves.push(Move::Apply(Box::new(step)));
-                        moves.extend(parent.map(Move::Visit));
-                    }
-                    Some(mut join) if join.kind == EntryKind::Join => {
-                        let parents: Vec<StepId> = join.take_output()?.decode()?;
-                        moves.extend(parents.into_iter().rev().map(Move::Visit));
-                    }
-                    _ => {}
-                }
+        let seq = match next {
+            Move::Apply(step) => {
+                steps.push(step);
+                continue;
             }
-            Move::Apply(mut step) => {
-                let update = step.take_output()?.decode()?;
-                catch_panic(|| state.apply(update))
-                    .map_err(|panic| unreadable(run, step.seq, format!("the reducer {panic}")))?;
+            Move::Visit(seq) if seq <= first.seq => continue,
+            Move::Visit(seq) => seq,
+        };
+        let index = (seq - first.seq) as usize;
+        let saved = entries.get(index).ok_or_else(|| RuntimeError::missing(first.run, seq))?;
+        if std::mem::replace(&mut is_visited[index], true) {
+            continue;
+        }
+        match &saved.entry.head {
+            Head::Step(step) => {
+                moves.push(Move::Apply(saved));
+                moves.extend(step.parent.map(Move::Visit));
             }
+            Head::Join { steps } => moves.extend(steps.iter().rev().copied().map(Move::Visit)),
+            Head::Entered { .. } if saved.entry.output.is_some() => base = saved,
+            Head::Entered { parent, .. } => moves.extend(parent.map(Move::Visit)),
+            _ => return Err(saved.unreadable("it is not a step")),
         }
     }
+    let mut state = base.output()?;
+    steps.into_iter().try_for_each(|step| step.apply_to(&mut state))?;
     Ok(state)
 }

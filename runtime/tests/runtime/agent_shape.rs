@@ -52,12 +52,12 @@ fn workflow() -> Workflow<Trail, Script, World> {
 /// Runs to the end, reopening the store at every gate, and checks that the run replays.
 async fn trail(detours: &[(&'static str, usize, &'static str)]) -> String {
     let (flow, script) = (workflow(), || Script(detours.to_vec()));
-    let (_folder, mut store) = new_store().await;
+    let (place, mut store) = new_store().await;
     let run = flow.run(script(), World::new()).store(&store).start(Trail::default());
     let (id, mut outcome) = (run.id(), run.outcome().await.unwrap());
     while matches!(outcome.ending, Ending::Paused { .. }) {
         store.close().await;
-        store = Store::open(store.path()).await.unwrap();
+        store = Store::open(&place.file).await.unwrap();
         let run = flow.run(script(), World::new()).store(&store).resume(id, "net").await.unwrap();
         outcome = run.outcome().await.unwrap();
     }

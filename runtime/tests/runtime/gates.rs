@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
-use askgraph_runtime::{END, Ending, EventKind, RunStatus, RuntimeError, START, Store};
-use tokio::sync::mpsc;
+use askgraph_runtime::{END, Ending, EventKind, OpenGate, RunStatus, RuntimeError, START, Store};
 
 use crate::support::*;
 
@@ -15,26 +14,22 @@ fn flow() -> Flow {
 
 #[tokio::test]
 async fn a_paused_run_resumes_after_the_store_is_reopened() {
-    let (_folder, store) = new_store().await;
-    let (sender, receiver) = mpsc::unbounded_channel();
-    let launch = flow().run((), World::new()).store(&store).events(sender.clone());
-    let paused = launch.start(Trail::default()).outcome().await.unwrap();
-    assert!(
-        matches!(&paused.ending, Ending::Paused { node, prompt, .. } if node == "ask" && prompt == "BEFORE")
-    );
+    let (place, store) = new_store().await;
+    let paused = run(&flow(), &store).await;
+    assert_eq!(paused.ending.gates(), [OpenGate { path: path("ask"), prompt: "BEFORE".into() }]);
     store.close().await;
 
-    let store = Store::open(store.path()).await.unwrap();
+    let store = Store::open(&place.file).await.unwrap();
     assert_eq!(store.ending(paused.run_id).await.unwrap(), Some(paused.ending));
     assert_eq!(store.state::<Trail>(paused.run_id).await.unwrap(), paused.state);
     let world = Arc::new(World::new());
-    let launch = flow().run((), world.clone()).store(&store).events(sender);
+    let launch = flow().run((), world.clone()).store(&store);
     let outcome = launch.resume(paused.run_id, 7).await.unwrap().outcome().await.unwrap();
     assert_eq!(outcome.state.text(), "BEFORE 7 AFTER");
     assert_eq!(world.calls(), ["after"]);
     assert_eq!(store.steps(paused.run_id).await.unwrap()[1].answer, Some(7.into()));
 
-    let events = drain(receiver).await;
+    let events = drain(store.events(paused.run_id, 0)).await;
     assert!(events.is_sorted_by(|a, b| a.seq < b.seq));
     assert_eq!((events.len(), &events[3].kind), (7, &EventKind::RunResumed));
 }
@@ -57,8 +52,8 @@ async fn a_rejected_answer_leaves_the_run_paused() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn of_two_racing_answers_exactly_one_wins() {
-    let (_folder, store) = new_store().await;
-    let other = Store::open(store.path()).await.unwrap();
+    let (place, store) = new_store().await;
+    let other = Store::open(&place.file).await.unwrap();
     for _ in 0..10 {
         let id = run(&flow(), &store).await.run_id;
         let world = Arc::new(World::holding("after"));
@@ -89,17 +84,75 @@ async fn retry_counts_survive_resumes_and_a_stale_answer_is_refused() {
     assert_eq!((outcome.state.text().as_str(), outcome.ending), ("1 2 3", Ending::Finished));
 }
 
-#[tokio::test]
-async fn gates_in_parallel_branches_are_asked_in_turn() {
+fn side_by_side() -> Flow {
     let builder = with_gate(with_gate(Flow::builder(), "x"), "y").pure("z", says("z"));
-    let fork = |builder: Builder, node| builder.edge(START, node).edge(node, END);
-    let flow = ["y", "z", "x"].into_iter().fold(builder, fork).build().unwrap();
-    let (_folder, store) = new_store().await;
+    let builder = builder.node("after_x", fetch).chain([START, "y", END]).chain([START, "z", END]);
+    builder.chain([START, "x", "after_x", END]).build().unwrap()
+}
+
+#[tokio::test]
+async fn several_gates_are_open_at_once_and_take_answers_in_any_order() {
+    let (flow, store) = (side_by_side(), Store::in_memory());
+    let launch = || flow.run((), World::new()).store(&store);
+    let paused = run(&flow, &store).await;
+    let id = paused.run_id;
+    assert_eq!(
+        Vec::from_iter(paused.ending.gates().iter().map(|it| it.path.to_string())),
+        ["x", "y"]
+    );
+    check_record(&flow, &store, &paused).await;
+    assert!(matches!(
+        launch().resume(id, 1).await,
+        Err(RuntimeError::SeveralGates { open: 2, .. })
+    ));
+    let half_bad = launch().resume_many(id, [(path("x"), 1), (path("y"), 99)]).await;
+    assert!(matches!(half_bad, Err(RuntimeError::AnswerRejected { .. })));
+
+    let paused = done(launch().answering(path("y")).resume(id, 2).await).await;
+    assert_eq!(paused.ending.gates().len(), 1);
+    assert_eq!(answer(&flow, &store, id, 1).await.state.text(), "2 z 1 AFTER_X");
+
     let id = run(&flow, &store).await.run_id;
-    assert_eq!(flow.replay(&store, id, &()).await.unwrap().divergence(), None);
-    answer(&flow, &store, id, 1).await;
-    assert_eq!(answer(&flow, &store, id, 2).await.state.text(), "2 z 1");
-    assert_eq!(paths(&store, id).await, "z x y");
+    let together = done(launch().resume_many(id, [(path("x"), 1), (path("y"), 2)]).await).await;
+    assert_eq!(together.state.text(), "2 z 1 AFTER_X");
+    check_record(&flow, &store, &together).await;
+}
+
+#[tokio::test]
+async fn an_answer_waits_while_the_answer_to_another_gate_is_followed_up() {
+    let (flow, store) = (side_by_side(), Store::in_memory());
+    let (id, world) = (run(&flow, &store).await.run_id, Arc::new(World::holding("after_x")));
+    let send = |gate, digit| {
+        flow.run((), world.clone()).store(&store).answering(path(gate)).resume(id, digit)
+    };
+    send("x", 1).await.unwrap();
+    world.is_holding.notified().await;
+    assert!(matches!(send("x", 5).await, Err(RuntimeError::AlreadyAnswered(_))));
+    let release = async {
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        world.release();
+    };
+    let (second, ()) = tokio::join!(send("y", 2), release);
+    assert_eq!(done(second).await.state.text(), "2 z 1 AFTER_X");
+}
+
+#[tokio::test]
+async fn breakpoints_hold_each_visit_until_the_run_proceeds() {
+    let builder =
+        Flow::builder().pure("a", says("a")).pure("b", says("b")).chain([START, "a", "b"]);
+    let (flow, store) = (builder.retry_or("b", "a", 1, END).build().unwrap(), Store::in_memory());
+    let launch = || flow.run((), World::new()).store(&store).break_before("b").break_after("b");
+    let mut outcome = launch().start(Trail::default()).outcome().await.unwrap();
+    assert!(matches!(launch().resume(outcome.run_id, 1).await, Err(RuntimeError::NotPaused(_))));
+    let mut stops = Vec::new();
+    while let Ending::Paused(pause) = &outcome.ending {
+        check_record(&flow, &store, &outcome).await;
+        stops.push(format!("{} before {}", outcome.state.text(), pause.breakpoints[0]));
+        outcome = done(launch().proceed(outcome.run_id).await).await;
+    }
+    assert_eq!(stops, ["a before b", "a b before a#1", "a b a before b#1"]);
+    let misspelt = launch().break_before("c").start(Trail::default()).outcome().await;
+    assert!(matches!(misspelt, Err(RuntimeError::UnknownBreakpoint(_))));
 }
 
 #[tokio::test]
@@ -109,7 +162,7 @@ async fn a_changed_graph_resumes_only_if_the_past_still_fits() {
     let id = run(&chain(base(), &["before", "new", "ask", "after"]), &store).await.run_id;
     let renamed = with_gate(base(), "question");
     let unsafe_changes = [
-        (chain(renamed, &["before", "new", "question", "ask", "after"]), "lead to the gate `ask`"),
+        (chain(renamed, &["before", "new", "question", "ask", "after"]), "no longer lead to `ask`"),
         (chain(base(), &["before", "after", "new", "ask"]), "`new` is no longer reached"),
         (chain(base(), &["new", "before", "ask", "after"]), "`new` now follows other steps"),
     ];

@@ -57,14 +57,48 @@ fn effects_from_another_scope_are_not_reused() {
 
 #[tokio::test]
 async fn a_run_with_a_live_owner_cannot_be_taken_over() {
-    let (_folder, store) = new_store().await;
+    let (place, store) = new_store().await;
     let world = Arc::new(World::holding("rest"));
     let run = flow().run((), world.clone()).store(&store).start(Trail::default());
     world.is_holding.notified().await;
-    for store in [&store, &Store::open(store.path()).await.unwrap()] {
+    for store in [&store, &Store::open(&place.file).await.unwrap()] {
         let attempt = flow().run((), World::new()).store(store).recover(run.id()).await;
         assert!(matches!(attempt, Err(RuntimeError::OwnerAlive(_))));
     }
     world.release();
     assert_eq!(run.outcome().await.unwrap().state.text(), "LOOK DEPOSIT+REST");
+}
+
+#[test]
+fn a_run_that_keeps_killing_its_process_is_no_longer_offered_for_recovery() {
+    let (_folder, file) = new_file();
+    let id = crash(&file);
+    let recover_and_crash = || {
+        Runtime::new().unwrap().block_on(async {
+            let (store, world) =
+                (Store::open(&file).await.unwrap(), Arc::new(World::holding("rest")));
+            let offered = store.interrupted().await.unwrap().len();
+            flow().run((), world.clone()).store(&store).recover(id).await.unwrap();
+            world.is_holding.notified().await;
+            offered
+        })
+    };
+    assert_eq!([(); 4].map(|()| recover_and_crash()), [1, 1, 1, 0]);
+}
+
+#[tokio::test]
+async fn a_failed_run_is_retried_without_its_finished_branches() {
+    async fn task(_: &Trail, _: &(), item: &str, ctx: &Context<World>) -> NodeResult<Trail> {
+        let result = call(ctx, &format!("{item}{}", ctx.attempt())).await?;
+        if result == "B1" { Err("down".into()) } else { Ok(result) }
+    }
+    let flow = chain(Flow::builder().fan_out("each", |_, _| vec!["a", "b", "c"], task), &["each"]);
+    let (store, world) = (Store::in_memory(), Arc::new(World::new()));
+    let failed = run(&flow, &store).await;
+    assert_eq!(failure(&failed), "each[1]: down");
+    let retry = || flow.run((), world.clone()).store(&store).retry(failed.run_id);
+    let outcome = done(retry().await).await;
+    assert_eq!((outcome.state.text(), world.calls()), ("A1 B2 C1".into(), vec!["b2".into()]));
+    check_record(&flow, &store, &outcome).await;
+    assert!(matches!(retry().await, Err(RuntimeError::NotFailed { .. })));
 }

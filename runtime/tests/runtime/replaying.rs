@@ -12,14 +12,14 @@ fn flow(first_word: &'static str) -> Flow {
 
 #[tokio::test]
 async fn unchanged_code_replays_a_paused_run_and_a_finished_one() {
-    let (_folder, store) = new_store().await;
+    let (place, store) = new_store().await;
     let paused = run(&flow("hi"), &store).await;
     let replay = flow("hi").replay(&store, paused.run_id, &()).await.unwrap();
     assert_eq!((replay.divergence(), &replay.state), (None, &paused.state));
     assert_eq!(replay.steps[2].replayed, Some(StepResult::Paused("hi HI".into())));
 
     let finished = answer(&flow("hi"), &store, paused.run_id, 4).await;
-    let entries = || sql(store.path(), "SELECT count(*) FROM log");
+    let entries = || sql(&place.file, "SELECT count(*) FROM log");
     let before = entries().await;
     // Servers replay inside spawned tasks, so the future has to be `Send`.
     let (reader, id) = (store.clone(), paused.run_id);
@@ -34,7 +34,7 @@ async fn changed_code_is_named_even_if_it_swallows_the_missing_effect() {
     let (_folder, store) = new_store().await;
     let id = run(&flow("hi"), &store).await.run_id;
     let replay = flow("bye").replay(&store, id, &()).await.unwrap();
-    assert_eq!(replay.diverged_at(), Some("first"));
+    assert_eq!(replay.diverged_at().as_deref(), Some("first"));
     let [first, echo, ask] = &replay.steps[..] else { panic!("{replay:?}") };
     assert_eq!(first.recorded, Some(StepResult::Update("hi".into())));
     assert_eq!(first.replayed, Some(StepResult::Update("bye".into())));
@@ -59,6 +59,9 @@ async fn a_changed_route_is_a_divergence() {
     ];
     for (then, now, expected) in cases {
         let id = run(&flow(then), &store).await.run_id;
-        assert_eq!(flow(now).replay(&store, id, &()).await.unwrap().diverged_at(), expected);
+        assert_eq!(
+            flow(now).replay(&store, id, &()).await.unwrap().diverged_at().as_deref(),
+            expected
+        );
     }
 }

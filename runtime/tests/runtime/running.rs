@@ -1,30 +1,62 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use askgraph_runtime::{Context, END, Ending, Event, NodeResult, START, State, Workflow};
+use askgraph_runtime::{
+    Context, END, Ending, Jump, JumpResult, NodeResult, RuntimeError, START, State, Store, Workflow,
+};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use tokio::sync::{Barrier, mpsc};
+use tokio::sync::Barrier;
 
 use crate::support::*;
 
 #[tokio::test]
-async fn a_run_needs_no_store_and_still_has_events() {
+async fn a_run_needs_no_store() {
     let flow = chain(Flow::builder().pure("a", says("a")).node("b", fetch), &["a", "b"]);
-    let (sender, receiver) = mpsc::unbounded_channel();
-    let run = flow.run((), World::new()).events(sender).start(Trail::default());
-    let id = run.id();
+    let run = flow.run((), World::new()).start(Trail::default());
+    assert!(matches!(run.events(), Err(RuntimeError::NoStore)));
     let outcome = run.outcome().await.unwrap();
     assert_eq!((outcome.state.text().as_str(), outcome.ending), ("a B", Ending::Finished));
+}
 
-    let events = drain(receiver).await;
-    let json = serde_json::to_value(&events).unwrap();
-    let types: Vec<_> = json.as_array().unwrap().iter().map(|event| &event["type"]).collect();
-    assert_eq!(types, ["run_started", "step_finished", "step_finished", "run_finished"]);
-    assert_eq!(json[2]["run_id"], id.to_string());
-    assert_eq!(json[2]["path"], json!({"node": "b", "iteration": 0, "branch": null}));
-    assert_eq!(json[2]["update"], "B");
-    assert_eq!(serde_json::from_value::<Vec<Event>>(json).unwrap(), events);
+#[tokio::test]
+async fn a_node_jumps_to_a_declared_target_with_an_update() {
+    async fn again(trail: &Trail, _: &(), ctx: &Context<World>) -> JumpResult<Trail> {
+        Ok(Jump::to(if trail.0.len() < 3 { "pick" } else { END }, call(ctx, "again").await?))
+    }
+    let flow = |target: &'static str| {
+        let builder = Flow::builder()
+            .pure_jump("pick", ["again", END], move |_, _| Ok(Jump::to(target, "pick".into())));
+        builder
+            .jump("again", ["pick", END], again)
+            .retry("again", "pick", 5)
+            .edge(START, "pick")
+            .build()
+            .unwrap()
+    };
+    let store = Store::in_memory();
+    let outcome = run(&flow("again"), &store).await;
+    assert_eq!(outcome.state.text(), "pick AGAIN pick AGAIN");
+    check_record(&flow("again"), &store, &outcome).await;
+    assert_eq!(
+        flow(END).replay(&store, outcome.run_id, &()).await.unwrap().diverged_at().unwrap(),
+        "pick"
+    );
+    let astray = run(&flow("nowhere"), &store).await;
+    assert_eq!(failure(&astray), "pick: the node chose `nowhere`, which is not a declared target");
+}
+
+#[tokio::test]
+async fn a_router_picks_several_branches_and_a_deferred_node_sees_them_all() {
+    let mut builder = Flow::builder().pure("sum", |trail, _| Ok(format!("({})", trail.text())));
+    for name in ["a", "b", "c"] {
+        builder = builder.node(name, fetch).edge(name, END);
+    }
+    let builder = builder.route_many(START, ["sum", "a", "b", "c"], |_, _| vec!["c", "sum", "a"]);
+    let (flow, store) =
+        (builder.defer("sum").edge("sum", END).build().unwrap(), Store::in_memory());
+    let outcome = run(&flow, &store).await;
+    assert_eq!(outcome.state.text(), "A C (A C)");
+    check_record(&flow, &store, &outcome).await;
 }
 
 #[tokio::test]

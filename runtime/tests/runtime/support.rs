@@ -2,13 +2,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use askgraph_runtime::{
-    Context, END, Event, NodeResult, Outcome, RunId, START, State, Store, Workflow, WorkflowBuilder,
+    Context, END, Ending, Event, EventStream, NodeResult, Outcome, RunHandle, RunId, RuntimeError,
+    START, State, StepPath, Store, Workflow, WorkflowBuilder,
 };
+use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Row};
 use tempfile::TempDir;
-use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::{Notify, Semaphore};
 
 /// A state in which the order of updates shows.
@@ -83,8 +84,7 @@ pub type Builder = WorkflowBuilder<Trail, (), World>;
 
 /// Links the nodes from the start to the end, and builds the workflow.
 pub fn chain(builder: Builder, nodes: &[&str]) -> Flow {
-    let stops = [&[START], nodes, &[END]].concat();
-    stops.windows(2).fold(builder, |builder, pair| builder.edge(pair[0], pair[1])).build().unwrap()
+    builder.chain([&[START], nodes, &[END]].concat()).build().unwrap()
 }
 
 /// Adds a gate that shows the trail, and accepts a number under ten.
@@ -102,9 +102,38 @@ pub fn new_file() -> (TempDir, PathBuf) {
     (folder, file)
 }
 
-pub async fn new_store() -> (TempDir, Store) {
+pub struct Place {
+    pub file: PathBuf,
+    _folder: TempDir,
+}
+
+pub async fn new_store() -> (Place, Store) {
     let (folder, file) = new_file();
-    (folder, Store::open(file).await.unwrap())
+    let store = Store::open(&file).await.unwrap();
+    (Place { file, _folder: folder }, store)
+}
+
+pub fn path(text: &str) -> StepPath {
+    text.parse().unwrap()
+}
+
+pub async fn done<S>(run: Result<RunHandle<S>, RuntimeError>) -> Outcome<S> {
+    run.unwrap().outcome().await.unwrap()
+}
+
+/// The step at fault and its message.
+pub fn failure<S>(outcome: &Outcome<S>) -> String {
+    let Ending::Failed { path, message, .. } = &outcome.ending else {
+        panic!("{:?}", outcome.ending)
+    };
+    format!("{path}: {message}")
+}
+
+/// Checks that the store has the outcome's state, and that a replay comes to the same.
+pub async fn check_record(flow: &Flow, store: &Store, outcome: &Outcome<Trail>) {
+    assert_eq!(store.state::<Trail>(outcome.run_id).await.unwrap(), outcome.state);
+    let replay = flow.replay(store, outcome.run_id, &()).await.unwrap();
+    assert_eq!((replay.divergence(), &replay.state), (None, &outcome.state));
 }
 
 pub async fn run(flow: &Flow, store: &Store) -> Outcome<Trail> {
@@ -121,12 +150,8 @@ pub async fn paths(store: &Store, run: RunId) -> String {
     steps.iter().map(|step| step.path.to_string()).collect::<Vec<_>>().join(" ")
 }
 
-pub async fn drain(mut receiver: UnboundedReceiver<Event>) -> Vec<Event> {
-    let mut events = Vec::new();
-    while let Some(event) = receiver.recv().await {
-        events.push(event);
-    }
-    events
+pub async fn drain(events: EventStream) -> Vec<Event> {
+    events.into_stream().try_collect().await.unwrap()
 }
 
 /// Runs SQL on the file behind the store's back, and returns the first number that it selects.
@@ -136,4 +161,9 @@ pub async fn sql(file: &Path, sql: &str) -> Option<i64> {
     let rows = sqlx::query(AssertSqlSafe(sql)).fetch_all(&mut connection).await.unwrap();
     connection.close().await.unwrap();
     rows.first().and_then(|row| row.try_get(0).ok())
+}
+
+/// A number that depends on the whole text and its order.
+pub fn digest(text: &str) -> u64 {
+    text.bytes().fold(7, |sum, byte| (sum * 31 + u64::from(byte)) % 9973)
 }

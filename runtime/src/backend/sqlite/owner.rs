@@ -6,7 +6,6 @@
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use uuid::Uuid;
@@ -49,7 +48,7 @@ impl Owners {
 
 /// This store's proof of life.
 pub(super) struct Owner {
-    pub name: Arc<str>,
+    pub name: String,
     path: PathBuf,
     _lock: File,
 }
@@ -63,7 +62,7 @@ impl Owner {
             .and_then(|()| File::create_new(&path))
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|error| RuntimeError::file(&path, error))?;
-        Ok(Self { name: name.into(), path, _lock: lock })
+        Ok(Self { name, path, _lock: lock })
     }
 }
 

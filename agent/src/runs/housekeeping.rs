@@ -1,0 +1,119 @@
+//! Recovers the runs that a crash cut off, and removes or compacts old ones.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use askgraph_policies::Caller;
+use askgraph_runtime::{Retention, RunId, RuntimeError};
+use askgraph_state::GraphState;
+use jiff::{Span, SpanRelativeTo};
+use serde::{Deserialize, Serialize};
+
+use super::owner_only;
+use crate::{Agent, AgentError};
+
+/// A length of time such as `30d` or `12h`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Age(Duration);
+
+/// Which runs to clear away. A run must meet every rule that is given.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pruning {
+    pub older_than: Option<Age>,
+    pub keep_per_session: Option<u32>,
+    /// Waiting and interrupted runs may go too.
+    pub unfinished: bool,
+    /// Keep each run's reply, and drop only its steps.
+    pub compact: bool,
+    /// Count, and change nothing.
+    pub dry_run: bool,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Pruned {
+    pub removed: u64,
+    pub compacted: u64,
+}
+
+impl FromStr for Age {
+    type Err = AgentError;
+
+    fn from_str(text: &str) -> Result<Self, AgentError> {
+        let span = text.parse::<Span>().ok();
+        let signed =
+            span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+        signed
+            .and_then(|it| it.try_into().ok())
+            .map(Self)
+            .ok_or_else(|| AgentError::Age(text.to_owned()))
+    }
+}
+
+impl TryFrom<String> for Age {
+    type Error = AgentError;
+
+    fn try_from(text: String) -> Result<Self, AgentError> {
+        text.parse()
+    }
+}
+
+impl Agent {
+    /// Sets going every run whose process died, and says for each whether that worked.
+    pub async fn recover(&self) -> Result<Vec<(RunId, Result<(), AgentError>)>, AgentError> {
+        let mut outcomes = Vec::new();
+        for record in self.store.interrupted().await? {
+            let recovery =
+                async { self.run(&Caller::Owner, record.id).await?.resume(None, false).await };
+            outcomes.push((record.id, recovery.await.map(drop)));
+        }
+        Ok(outcomes)
+    }
+
+    /// The space is used again by later runs. [`shrink`](Self::shrink) gives it back.
+    pub async fn prune(&self, caller: &Caller, pruning: &Pruning) -> Result<Pruned, AgentError> {
+        owner_only(caller, "prune runs")?;
+        let retention = Retention {
+            older_than: pruning.older_than.map(|age| age.0),
+            keep_per_thread: pruning.keep_per_session,
+            include_unfinished: pruning.unfinished && !pruning.compact,
+        };
+        if retention.older_than.is_none() && retention.keep_per_thread.is_none() {
+            return Err(AgentError::NoRetentionRule);
+        }
+        if !pruning.compact {
+            let removed = match pruning.dry_run {
+                true => self.store.expired(&retention).await?.len() as u64,
+                false => self.store.prune(&retention).await?,
+            };
+            return Ok(Pruned { removed, compacted: 0 });
+        }
+        let mut compacted = 0;
+        for run in self.store.expired(&retention).await?.iter().filter(|run| !run.compacted) {
+            compacted += u64::from(pruning.dry_run || self.compact(run.id).await?);
+        }
+        Ok(Pruned { removed: 0, compacted })
+    }
+
+    /// Shrinks the store's file to what it holds. Runs in progress wait for that.
+    pub async fn shrink(&self) -> Result<(), AgentError> {
+        Ok(self.store.vacuum().await?)
+    }
+
+    /// Removes one run that is not running.
+    pub async fn delete(&self, caller: &Caller, run: RunId) -> Result<(), AgentError> {
+        self.visible_run(caller, run).await?;
+        owner_only(caller, "delete a run")?;
+        Ok(self.store.delete(run).await?)
+    }
+
+    /// A run that is damaged, or has moved on, is left as it is and does not stop the others.
+    async fn compact(&self, run: RunId) -> Result<bool, AgentError> {
+        use RuntimeError::{Conflict, NotEnded, RunNotFound, Unreadable};
+        match self.store.compact::<GraphState>(run).await {
+            Err(Unreadable { .. } | NotEnded { .. } | RunNotFound(_) | Conflict) => Ok(false),
+            result => Ok(result.map(|()| true)?),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Stored runs: who may open one, and what it holds.
+//!
+//! Everything about a run goes through a [`StoredRun`], which only [`Agent::run`] and
+//! [`Agent::exported_run`] make.
+
+mod compare;
+mod fork;
+mod housekeeping;
+mod replay;
+
+use askgraph_policies::{Caller, Scope};
+use askgraph_runtime::{
+    EffectRecord, RunExport, RunFilter, RunId, RunRecord, RuntimeError, StepPath, Store,
+};
+use askgraph_semantic::language::Language;
+use askgraph_semantic::project::Project;
+use askgraph_state::GraphState;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+pub use self::compare::Comparison;
+pub use self::fork::ForkRequest;
+pub use self::housekeeping::{Age, Pruned, Pruning};
+pub use self::replay::{ReplayReport, ReplayStep};
+use crate::{Agent, AgentError, Reply, StepSummary};
+
+/// The name of the place before the first step.
+pub const START: &str = "start";
+
+/// A run that its reader may see.
+pub struct StoredRun<'a> {
+    pub(crate) agent: &'a Agent,
+    pub(crate) store: Store,
+    pub(crate) record: RunRecord,
+    reader: Caller,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RunReport {
+    #[serde(flatten)]
+    pub run: RunRecord,
+    /// `None` while the run has not stopped.
+    pub reply: Option<Reply>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Checkpoint {
+    pub seq: u64,
+    #[serde(flatten)]
+    pub summary: StepSummary,
+    pub started_at: Timestamp,
+    pub update: Value,
+    /// What forks changed after the update.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Value>,
+    pub effects: Vec<EffectRecord>,
+}
+
+impl Agent {
+    /// Newest first. The owner sees everyone's runs, and a user their own.
+    pub async fn runs(
+        &self,
+        reader: &Caller,
+        mut filter: RunFilter,
+    ) -> Result<Vec<RunRecord>, AgentError> {
+        if *reader != Caller::Owner {
+            filter.principal = Some(reader.principal());
+        }
+        Ok(self.store.runs(&filter).await?)
+    }
+
+    /// A user may open their own runs, for as long as they have the rights that they had then.
+    pub async fn run(&self, reader: &Caller, id: RunId) -> Result<StoredRun<'_>, AgentError> {
+        let record = self.visible_run(reader, id).await?;
+        let run =
+            StoredRun { agent: self, store: self.store.clone(), record, reader: reader.clone() };
+        if *reader != Caller::Owner {
+            let (today, then) = (run.todays_project().await?, run.recorded_project().await?);
+            if !has_same_rights(reader, &then, &today.project) {
+                return Err(AgentError::RightsChanged(id));
+            }
+        }
+        Ok(run)
+    }
+
+    /// The run in a file that [`StoredRun::export`] wrote. It is read in memory, and cannot go on.
+    pub async fn exported_run(&self, file: &[u8]) -> Result<StoredRun<'_>, AgentError> {
+        let store = Store::in_memory();
+        let record = store.import(&RunExport::from_bytes(file)?).await?;
+        Ok(StoredRun { agent: self, store, record, reader: Caller::Owner })
+    }
+
+    /// Stops a running, waiting or interrupted run, in whichever process it is.
+    pub async fn cancel(&self, caller: &Caller, id: RunId) -> Result<RunRecord, AgentError> {
+        self.visible_run(caller, id).await?;
+        self.store.cancel(id).await?;
+        Ok(self.store.run(id).await?)
+    }
+
+    async fn visible_run(&self, reader: &Caller, id: RunId) -> Result<RunRecord, AgentError> {
+        let record = self.store.run(id).await?;
+        match *reader == Caller::Owner || record.principal == Some(reader.principal()) {
+            true => Ok(record),
+            false => Err(RuntimeError::RunNotFound(id).into()),
+        }
+    }
+}
+
+impl StoredRun<'_> {
+    /// As it was when the run was opened.
+    pub fn record(&self) -> &RunRecord {
+        &self.record
+    }
+
+    pub async fn report(&self) -> Result<RunReport, AgentError> {
+        let reply = Reply::stored(&self.store, &self.record).await?;
+        Ok(RunReport { run: self.record.clone(), reply })
+    }
+
+    pub async fn checkpoints(&self) -> Result<Vec<Checkpoint>, AgentError> {
+        let steps = self.store.steps(self.record.id).await?.into_iter().map(|step| Checkpoint {
+            seq: step.seq,
+            summary: StepSummary::new(&step.path, step.duration_us, &step.update),
+            started_at: step.started_at,
+            update: step.update,
+            edits: step.edits,
+            effects: step.effects,
+        });
+        Ok(steps.collect())
+    }
+
+    /// The whole state after a step such as `start`, `plan` or `execute[0]`, or else the latest.
+    pub async fn state(&self, step: Option<&str>) -> Result<Value, AgentError> {
+        let (store, run) = (&self.store, self.record.id);
+        let state: GraphState = match step {
+            Some(step) => store.state_after(run, &step_path(step)?).await?,
+            None => store.state(run).await?,
+        };
+        Ok(json(&state))
+    }
+
+    /// One file that replays on any machine. It holds the project file, so only the owner gets it.
+    pub async fn export(&self) -> Result<Vec<u8>, AgentError> {
+        owner_only(&self.reader, "export a run")?;
+        Ok(self.store.export(self.record.id).await?.to_bytes())
+    }
+
+    /// Whom the run is for, who need not be its reader.
+    pub(crate) fn caller(&self) -> Result<Caller, AgentError> {
+        let principal = self.record.principal.as_deref();
+        principal.map(Caller::from_principal).ok_or(AgentError::ForeignRun(self.record.id))
+    }
+}
+
+pub(crate) fn owner_only(caller: &Caller, action: &'static str) -> Result<(), AgentError> {
+    if *caller == Caller::Owner { Ok(()) } else { Err(AgentError::OwnerOnly(action)) }
+}
+
+fn step_path(step: &str) -> Result<StepPath, AgentError> {
+    Ok(if step == START { StepPath::start() } else { step.parse()? })
+}
+
+fn json(state: &GraphState) -> Value {
+    serde_json::to_value(state).expect("the state was read from JSON")
+}
+
+fn has_same_rights(user: &Caller, then: &Project, today: &Project) -> bool {
+    let Caller::User(name) = user else { return true };
+    let rights = |project: &Project| {
+        let role = &project.roles[&project.users.get(name)?.role];
+        let rows = Scope::of(user, project, Language::default()).ok()?.row_rules();
+        let ruled: Vec<_> = role.rows.keys().cloned().collect();
+        Some((role.datasets.clone(), role.metrics.clone(), role.columns.clone(), ruled, rows))
+    };
+    rights(then) == rights(today)
+}

@@ -1,0 +1,51 @@
+//! Replays a run with no database and no project file.
+
+use std::sync::Arc;
+
+use askgraph_nodes::Env;
+use askgraph_runtime::{RunId, StepResult};
+use serde::Serialize;
+
+use super::StoredRun;
+use crate::AgentError;
+
+#[derive(Debug, Serialize)]
+pub struct ReplayReport {
+    pub run_id: RunId,
+    /// The first node whose output is not what was recorded.
+    pub diverged_at: Option<String>,
+    /// Of the rows that the replay computed.
+    pub data_hash: Option<String>,
+    pub steps: Vec<ReplayStep>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ReplayStep {
+    pub step: String,
+    pub same: bool,
+    /// `None` where the replay did not come to this step.
+    pub replayed: Option<StepResult>,
+    /// Given only where it differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<StepResult>,
+}
+
+impl StoredRun<'_> {
+    /// Runs today's code against what the run recorded.
+    pub async fn replay(&self) -> Result<ReplayReport, AgentError> {
+        let env = Env { project: Arc::new(self.recorded_project().await?), caller: self.caller()? };
+        let replay = self.agent.workflow.replay(&self.store, self.record.id, &env).await?;
+        let diverged_at = replay.diverged_at();
+        let steps = replay.steps.into_iter().map(|step| {
+            let same = step.is_same();
+            ReplayStep {
+                step: step.path.to_string(),
+                same,
+                replayed: step.replayed,
+                recorded: step.recorded.filter(|_| !same),
+            }
+        });
+        let data_hash = replay.state.response.and_then(|response| response.data_hash);
+        Ok(ReplayReport { run_id: self.record.id, diverged_at, data_hash, steps: steps.collect() })
+    }
+}

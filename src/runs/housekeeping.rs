@@ -1,0 +1,86 @@
+//! Exporting, removing and pruning runs, and a server's care of its store.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use askgraph_agent::{Age, Agent, Caller, Pruning, RunId, StoredRun};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{Outcome, output};
+
+const PRUNE_EVERY: Duration = Duration::from_secs(3600);
+
+pub fn report(value: &impl Serialize, sentence: &str, json: bool) -> Outcome {
+    if json {
+        output::json(value)
+    } else {
+        output::line(sentence)
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub async fn export(run: &StoredRun<'_>, file: Option<PathBuf>, json: bool) -> Outcome {
+    let bytes = run.export().await?;
+    let Some(path) = file else {
+        std::io::stdout().write_all(&bytes)?;
+        output::line("");
+        return Ok(ExitCode::SUCCESS);
+    };
+    let mut options = File::options();
+    // The file holds the users' data.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    (options.write(true).create_new(true).open(&path).and_then(|mut file| file.write_all(&bytes)))
+        .map_err(|cause| format!("{} cannot be written: {cause}.", path.display()))?;
+    let name = path.to_string_lossy();
+    report(&json!({"run_id": run.record().id, "file": name}), &format!("Wrote {name}."), json)
+}
+
+pub async fn delete(agent: &Agent, caller: &Caller, run: RunId, json: bool) -> Outcome {
+    agent.delete(caller, run).await?;
+    report(&json!({"removed": 1}), &format!("Run {run} is removed."), json)
+}
+
+pub async fn prune(agent: &Agent, caller: &Caller, pruning: &Pruning, json: bool) -> Outcome {
+    let pruned = agent.prune(caller, pruning).await?;
+    if !pruning.dry_run {
+        agent.shrink().await?;
+    }
+    let (verb, count) =
+        if pruning.compact { ("compacted", pruned.compacted) } else { ("removed", pruned.removed) };
+    let would = if pruning.dry_run { "that would be " } else { "" };
+    report(&pruned, &format!("Runs {would}{verb}: {count}."), json)
+}
+
+/// Goes on with the runs that a crash cut off.
+pub async fn recover(agent: &Agent) {
+    match agent.recover().await {
+        Err(error) => output::aside(&format!("No run could be recovered: {error}")),
+        Ok(runs) => runs.iter().for_each(|(run, outcome)| match outcome {
+            Ok(()) => output::aside(&format!("Run {run} was cut off, and goes on.")),
+            Err(error) => {
+                output::aside(&format!("Run {run} was cut off, and cannot go on: {error}"))
+            }
+        }),
+    }
+}
+
+/// Prunes for as long as the server runs.
+pub async fn keep_pruning(agent: Arc<Agent>, keep_runs: Option<Age>, keep_steps: Option<Age>) {
+    loop {
+        for (older_than, compact) in [(keep_runs, false), (keep_steps, true)] {
+            let pruning = Pruning { older_than, compact, ..Pruning::default() };
+            if older_than.is_some()
+                && let Err(error) = agent.prune(&Caller::Owner, &pruning).await
+            {
+                output::aside(&format!("Old runs could not be pruned: {error}"));
+            }
+        }
+        tokio::time::sleep(PRUNE_EVERY).await;
+    }
+}
