@@ -161,3 +161,34 @@ joins:
     assert_eq!(picked("到"), "trips.end_id trips.目的地 destinations.id destinations.town");
     assert_eq!(picked("by way of"), "trips.via_id breaks.id breaks.town");
 }
+
+#[test]
+fn lists_and_headings_are_read_as_people_type_them() {
+    for (written, names) in [
+        ("[门店，店铺、网点]", &["门店", "店铺", "网点"][..]),
+        ("shop, outlet", &["shop", "outlet"]),
+        ("711", &["711"]),
+        ("", &[]),
+    ] {
+        let text = PROJECT.replace("label: name", &format!("names: {written}")) + "filters:\n";
+        assert_eq!(Project::parse(&text).unwrap()[&DatasetId::new("stores")].naming.names, names);
+    }
+    let project = Project::parse(&PROJECT.replace("metrics: [takings]", "metrics: ")).unwrap();
+    assert_eq!(project.roles["local"].metrics, Some(Vec::new()));
+}
+
+#[test]
+fn a_slip_of_the_keyboard_is_named() {
+    for (right, wrong, cause) in [
+        ("  db: ", "  db:\u{a0}", "no-break space"),
+        ("    label: name", "\tlabel: name", "spaces, not tabs"),
+        ("label: name", "label：name", "full-width colon"),
+        ("sources:", "```yaml\nsources:", "Markdown fence"),
+        ("SUM(visits.spend)", "ROUND(SUM(visits.spend), 2)", "put the whole value in quotes"),
+        ("{role: measure}", "measure", "line 20: expected `key: value`"),
+        (PROJECT, "", "the file is empty"),
+    ] {
+        let message = mistake(right, wrong);
+        assert!(message.contains(cause), "{wrong}: {message}");
+    }
+}

@@ -21,18 +21,39 @@ impl fmt::Display for Mistake {
     }
 }
 
-impl From<serde_saphyr::Error> for ProjectError {
-    fn from(error: serde_saphyr::Error) -> Self {
+/// What on a line is likely to have confused the parser, and what to do about it.
+const SLIPS: [(&str, &str); 5] = [
+    ("\t", "indent with spaces, not tabs"),
+    ("\u{a0}", "this line holds a no-break space; type a plain one"),
+    ("\u{3000}", "this line holds a full-width space; type a plain one"),
+    ("：", "this line holds a full-width colon; type `: `"),
+    ("```", "remove the Markdown fence"),
+];
+
+impl ProjectError {
+    pub(super) fn of_yaml(error: &serde_saphyr::Error, yaml: &str) -> Self {
         use serde_saphyr::Error::{SerdeUnknownField, SerdeUnknownVariant};
         let message = match error.original_error() {
+            SerdeUnknownField { field, .. } if field.contains([')', '\'']) => {
+                format!("a comma ended the value before `{field}`; put the whole value in quotes")
+            }
             SerdeUnknownField { field, expected, .. } => unknown("key", field, expected),
             SerdeUnknownVariant { variant, expected, .. } => unknown("value", variant, expected),
             other => {
                 let text = other.to_string();
-                text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned()
+                match text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause) {
+                    _ if yaml.trim().is_empty() => "the file is empty; `askgraph init` drafts one",
+                    "expected mapping start" => "expected `key: value` entries here",
+                    cause => cause,
+                }
+                .to_owned()
             }
         };
-        Self(vec![Mistake { line: error.location().map(|place| place.line()), message }])
+        let line = error.location().map(|place| place.line());
+        let text = line.and_then(|line| yaml.lines().nth((line as usize).checked_sub(1)?));
+        let slip = SLIPS.iter().find(|(mark, _)| text.is_some_and(|text| text.contains(mark)));
+        let message = slip.map_or(message.clone(), |(_, advice)| format!("{message} ({advice})"));
+        Self(vec![Mistake { line, message }])
     }
 }
 

@@ -21,15 +21,15 @@ pub struct ProjectFile {
     pub fiscal_year: Option<FiscalEntry>,
     pub limits: Option<Spanned<Limits>>,
     pub datasets: IndexMap<Text, DatasetEntry>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub joins: Vec<JoinEntry>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub metrics: IndexMap<Text, MetricEntry>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub filters: IndexMap<Text, FilterEntry>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub roles: IndexMap<Text, RoleEntry>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub users: IndexMap<Text, UserEntry>,
 }
 
@@ -67,6 +67,7 @@ pub struct FieldEntry {
     pub names: List,
     pub description: Option<String>,
     pub unit: Option<String>,
+    #[serde(deserialize_with = "or_empty")]
     pub values: IndexMap<String, List>,
 }
 
@@ -118,7 +119,9 @@ pub struct FilterEntry {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RoleEntry {
+    #[serde(deserialize_with = "written")]
     pub datasets: Option<Vec<Text>>,
+    #[serde(deserialize_with = "written")]
     pub metrics: Option<Vec<Text>>,
     pub rows: IndexMap<Text, Text>,
     pub columns: IndexMap<Text, ColumnRule>,
@@ -128,8 +131,20 @@ pub struct RoleEntry {
 #[serde(deny_unknown_fields)]
 pub struct UserEntry {
     pub role: Text,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub attributes: IndexMap<String, String>,
+}
+
+/// A heading may stand with nothing under it.
+fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+/// A grant with nothing under it grants nothing, whereas one that is left out grants all.
+fn written<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Text>>, D::Error> {
+    or_empty(from).map(Some)
 }
 
 #[derive(Clone, Deserialize)]
@@ -161,15 +176,20 @@ impl Hash for Text {
 
 /// One name or a list of them.
 #[derive(Default, Deserialize)]
-#[serde(from = "ShortOrFull<String, Vec<String>>")]
+#[serde(from = "Option<ShortOrFull<String, Vec<String>>>")]
 pub struct List(pub Vec<String>);
 
-impl From<ShortOrFull<String, Vec<String>>> for List {
-    fn from(written: ShortOrFull<String, Vec<String>>) -> Self {
-        Self(match written {
-            ShortOrFull::Short(one) => vec![one],
-            ShortOrFull::Full(many) => many,
-        })
+impl From<Option<ShortOrFull<String, Vec<String>>>> for List {
+    fn from(written: Option<ShortOrFull<String, Vec<String>>>) -> Self {
+        let items = match written {
+            Some(ShortOrFull::Short(one)) => vec![one],
+            Some(ShortOrFull::Full(many)) => many,
+            None => Vec::new(),
+        };
+        // A Chinese keyboard types these for a comma, and YAML would see one long name.
+        Self(
+            items.iter().flat_map(|it| it.split(['，', '、'])).map(|it| it.trim().into()).collect(),
+        )
     }
 }
 
@@ -204,6 +224,10 @@ impl<'de, Short: Deserialize<'de>, Full: Deserialize<'de>> Visitor<'de>
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
         Short::deserialize(StrDeserializer::new(text)).map(ShortOrFull::Short)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
+        self.visit_str(&number.to_string())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {

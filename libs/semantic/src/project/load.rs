@@ -24,7 +24,8 @@ impl Project {
                 enforce_alias_anchor_ratio: false,
             },
         };
-        let file: ProjectFile = serde_saphyr::from_str_with_options(yaml, options)?;
+        let file: ProjectFile = serde_saphyr::from_str_with_options(yaml, options)
+            .map_err(|error| ProjectError::of_yaml(&error, yaml))?;
         let mut loader = Loader::default();
         loader.settings(&file);
         file.datasets.into_iter().for_each(|(id, entry)| loader.dataset(&id, entry));

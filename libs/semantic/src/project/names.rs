@@ -19,6 +19,8 @@ pub struct Naming {
 
 impl Naming {
     pub(super) fn new(id: &str, names: Vec<String>, description: Option<String>) -> Self {
+        // Without brackets, `names: a, b` is one text to YAML.
+        let names = names.iter().flat_map(|name| name.split(", ")).map(str::to_owned).collect();
         Self { id: id.to_owned(), names, description }
     }
 
