@@ -60,7 +60,7 @@ async fn names_joins_dates_and_numbers_need_no_set_up() {
 async fn identifiers_are_spelled_out() {
     let (_, text) = drafted(
         "CREATE TABLE part (p_partkey INTEGER PRIMARY KEY, p_name, p_unitprice REAL, p_weight_kg REAL);
-         CREATE TABLE OrderLines (custNo INT, qty INT, shipDt DATE, membership, no_show, zip INT, numvisits INT);
+         CREATE TABLE OrderLines (custNo INT, qty INT, shipDt DATE, membership, no_show, zip INT, numvisits INT, LName);
          CREATE TABLE 订单表 (订单编号 INTEGER, 下单日期 DATE, \"金额(元)\" REAL)",
     )
     .await;
@@ -76,6 +76,7 @@ async fn identifiers_are_spelled_out() {
             " no_show: {}",
             " zip: {names",
             "number of visits",
+            "last_name: {column: LName",
             "  订单:\n    table: 订单表",
             "key: [订单编号]\n    time: 下单日期",
         ],
@@ -88,8 +89,8 @@ async fn a_join_needs_the_data_to_bear_it_out() {
         "CREATE TABLE towns (town_id, name); INSERT INTO towns VALUES (1, 'a'), (1, 'b');
          CREATE TABLE brands (id INTEGER PRIMARY KEY, name); INSERT INTO brands VALUES (1, 'c');
          CREATE TABLE shelves (aisle, bay, name, PRIMARY KEY (aisle, bay)); INSERT INTO shelves VALUES (1, 2, 'd');
-         CREATE TABLE items (id INTEGER PRIMARY KEY, town_id, brand_id, aisle, bay);
-         INSERT INTO items VALUES (1, 1, 77, 1, 2);
+         CREATE TABLE items (id INTEGER PRIMARY KEY, town_id, brand_id, aisle, bay, num_brands, rival_brands);
+         INSERT INTO items VALUES (1, 1, 77, 1, 2, 1, 1);
          CREATE TABLE vans (id INTEGER PRIMARY KEY, town_id REFERENCES towns (town_id));",
     )
     .await;

@@ -169,6 +169,10 @@ fn hint(many: &Dataset, at: usize, one: &Dataset) -> Option<(Hint, usize)> {
             || subject.before(&one.name).is_some_and(|role| role.is_any(SUPERIORS));
         return key.filter(|key| is_superior && *key != at).map(|key| (Hint::Loose, key));
     }
+    // `num_ports` counts them, and small counts look just like ids.
+    if !has_suffix && (subject.counted().is_some() || subject.one() != subject.to_string()) {
+        return None;
+    }
     if subject.ends_with(&one.name) {
         let alike = one.find(|it| match has_suffix {
             true => one.own_name(it) == suffix,

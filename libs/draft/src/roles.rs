@@ -72,7 +72,10 @@ fn is_id(name: &Name, column: &Column, links: bool) -> bool {
     let is_initial_id = name.len() == 1 && name.id().len() <= 4 && name.id().ends_with("id");
     name.ends_with_any(IDS)
         || is_initial_id && (links || !name.is_any("bid|paid|aid|void|grid|mid"))
-        || links && is_numeric() && !name.has_any(CALENDAR_PARTS) && !name.ends_with_any("code")
+        || links
+            && is_numeric()
+            && !name.has_any(CALENDAR_PARTS)
+            && !name.ends_with_any("code|name")
 }
 
 fn by_values(field: &mut Field, column: &Column, table: &Table, evidence: &Evidence) -> FieldRole {

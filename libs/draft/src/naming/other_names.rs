@@ -107,7 +107,10 @@ fn of_field(dataset: &Dataset, field: &Field, points: bool, taken: &Taken) -> Ve
     let mut names = vec![field.name.clone(), dataset.own_name(field)];
     let head = field.name.last();
     let is_only_one = taken.heads.get(&head).is_some_and(|names| names.len() == 1);
-    if is_only_one && head.is_any(HEADS) && !field.name.has_any("of|per|is|has|minimum|maximum") {
+    if is_only_one
+        && head.is_any(HEADS)
+        && !field.name.has_any("of|per|is|has|minimum|maximum|email address|ip|web")
+    {
         names.push(head);
     }
     let mut derive = |rule: &dyn Fn(&Name) -> Vec<Name>| {
@@ -136,7 +139,7 @@ fn of_field(dataset: &Dataset, field: &Field, points: bool, taken: &Taken) -> Ve
     derive(&|name| if tables.contains(name) { Vec::new() } else { synonyms(name) });
     let own = dataset.own_name(field);
     if own.is_any(GENERIC) {
-        names.push(Name::of(&format!("{} {own}", dataset.name)));
+        names.push(Name::of(&format!("{} {own}", dataset.name.one())));
     }
     // What is derived must not take the place of a table or of another column.
     let is_taken = |name: &Name| {

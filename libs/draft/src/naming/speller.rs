@@ -88,6 +88,9 @@ impl Speller {
     }
 
     fn spell(&self, words: &[String], is_column: bool) -> Name {
+        // `LName` is cut like `lName`, and is one abbreviation.
+        let whole = [words.concat()];
+        let words = if expansion(&whole[0]).is_some() { &whole } else { words };
         let words: Vec<_> = words.iter().flat_map(|word| self.separate(word)).collect();
         let spelled = words.iter().enumerate().map(|(at, word)| {
             let next = words.get(at + 1);
