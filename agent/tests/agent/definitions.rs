@@ -61,6 +61,10 @@ async fn fiscal_years_filter_group_and_say_their_days() {
         ("每个财年的运费", "FY2022 1; FY2023 6; FY2024 24"),
         ("fees by fiscal quarter in FY2023", "FY2023-Q1 2; FY2023-Q4 4"),
         ("fees in 2023", "12"),
+        ("fees in FY2022 vs the previous fiscal year", "1 NULL NULL NULL"),
+        ("fees in the previous fiscal year", "6"),
+        ("上一财年的运费", "6"),
+        ("fees this fiscal year vs the previous period", "24 2 22 11"),
     ])
     .await;
     for (question, stated) in [

@@ -67,6 +67,7 @@ impl Binder<'_> {
             .find(|n| start.day() == 1 && moved_back(&own, Grain::Month, *n).end == Some(start));
         let whole = UNITS
             .into_iter()
+            .chain(self.project.fiscal_year.map(Grain::FiscalYear))
             .filter(|it| *it != Grain::Week || !own.unfinished || start.day() != 1)
             .find(fills);
         whole

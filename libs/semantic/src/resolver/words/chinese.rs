@@ -142,10 +142,13 @@ pub const WORDS: Vocabulary = &[
     (Word::Unsupported(Feature::Attribution), "为什么|为何|为啥|归因|什么原因"),
     (Word::Unsupported(Feature::Reconciliation), "对账|核对|不一致|差异"),
     (Word::Unsupported(Feature::Lineage), "血缘|上游|下游"),
-    (Word::Earlier(Some(Grain::Year)), "同比|去年同期|上年同期|去年同月|上年|上一年|前一年|年同比"),
+    (
+        Word::Earlier(Some(Grain::Year)),
+        "同比|去年同期|上年同期|去年同月|上年|上一年|前一年|年同比|上一财年|前一财年|上财年同期",
+    ),
     (
         Word::Earlier(Some(Grain::Quarter)),
-        "上季度同期|上一季度|前一季度|前一个季度|季度环比|季环比",
+        "上季度同期|上一季度|前一季度|前一个季度|季度环比|季环比|上一财季|前一财季",
     ),
     (Word::Earlier(Some(Grain::Month)), "上月同期|上个月同期|前一个月|前一月|上一个月|月环比"),
     (Word::Earlier(Some(Grain::Week)), "上周同期|前一周|上一周|周环比|周同比"),

@@ -288,12 +288,15 @@ pub const WORDS: Vocabulary = &[
          same period in the previous year|same month the year before|same month a year earlier|\
          same month of the previous year|same quarter the year before|same quarter a year earlier|\
          same quarter of the previous year|year before|a year earlier|a year before|a year ago|\
-         previous year|prior year|preceding year|year to year|from year to year",
+         previous year|prior year|preceding year|year to year|from year to year|\
+         previous fiscal year|prior fiscal year|preceding fiscal year|previous fy|prior fy|\
+         previous financial year|prior financial year",
     ),
     (
         Word::Earlier(Some(Grain::Quarter)),
         "qoq|q/q|quarter over quarter|quarter on quarter|same period last quarter|quarter before|\
-         a quarter earlier|previous quarter|prior quarter|preceding quarter",
+         a quarter earlier|previous quarter|prior quarter|preceding quarter|\
+         previous fiscal quarter|prior fiscal quarter|preceding fiscal quarter",
     ),
     (
         Word::Earlier(Some(Grain::Month)),
