@@ -16,6 +16,9 @@ const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_runs.sql")];
 pub const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"AGrs");
+/// Syncing a file that has grown costs about twice as much as syncing one that was overwritten, so
+/// the write-ahead log is kept short enough to be reused soon.
+const CHECKPOINT_PAGES: u32 = 250;
 
 /// The writing connection to a store in the current format.
 pub(super) fn open(path: &Path) -> Done<Connection> {
@@ -42,7 +45,8 @@ pub(super) fn open(path: &Path) -> Done<Connection> {
 
 fn try_open(path: &Path) -> Done<Connection> {
     let connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-    connection.execute_batch("PRAGMA synchronous = FULL")?;
+    connection.pragma_update(None, "synchronous", "FULL")?;
+    connection.pragma_update(None, "wal_autocheckpoint", CHECKPOINT_PAGES)?;
     if version(&connection, path)? == FORMAT_VERSION {
         return Ok(connection);
     }
