@@ -262,7 +262,11 @@ async fn perform<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static>(
     }
     let stopwatch = run.journal.store().map(|store| store.clock().stopwatch());
     let input = Input { state: &*state, env: &*run.env, item: item.as_ref() };
-    let report = Job { run, action, kind, input, path: ticket.path() }.perform(parent).await?;
+    let job = Job { run, action, kind, input, path: ticket.path() };
+    let report = match job.plain_call() {
+        Some(node) => job.call(node)?,
+        None => job.perform(parent).await?,
+    };
     Ok(Finished {
         ticket,
         parent,

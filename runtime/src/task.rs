@@ -13,7 +13,7 @@ use crate::entry::Head;
 use crate::error::RuntimeError;
 use crate::history::{RecordedEffect, Trace};
 use crate::json::Json;
-use crate::node::{Action, Attempted, Body, Gate, Input, StepOutput, Work, guarded};
+use crate::node::{Action, Attempted, Body, Gate, Input, PureFn, StepOutput, Work, guarded};
 use crate::outcome::{OpenGate, Pause};
 use crate::policy::{Cache, Policy};
 use crate::run::Run;
@@ -101,6 +101,27 @@ impl<S: State, E, W> Job<'_, S, E, W> {
         Ok(report.handled(&action.policy, input))
     }
 
+    /// The node's function, if the step is one plain call of it. Setting up the futures of `perform`
+    /// would cost more than many such calls do.
+    pub fn plain_call(&self) -> Option<&PureFn<S, E>> {
+        let Self { run, action: Action { body, policy, .. }, .. } = *self;
+        let Body::Work(Work::Pure(node)) = body else { return None };
+        let has_options =
+            policy.retry.is_some() || policy.cache.is_some() || policy.permits.is_some();
+        let has_record = run.past.as_ref().is_some_and(|past| past.traces.contains_key(self.path));
+        (!has_options && !has_record && run.permits.is_none() && !run.announces_tasks)
+            .then_some(&**node)
+    }
+
+    pub fn call(&self, node: &PureFn<S, E>) -> Result<Report<S>, RuntimeError> {
+        self.run.journal.check_cancellation()?;
+        let attempted = self.input.call(node);
+        if let Err(fault) = &attempted {
+            self.note_failure(1, 0, fault)?;
+        }
+        Ok(Report::of(self.path, attempted).handled(&self.action.policy, self.input))
+    }
+
     async fn through_cache(
         &self,
         work: &Work<S, E, W>,
@@ -150,17 +171,27 @@ impl<S: State, E, W> Job<'_, S, E, W> {
                 Ok(output) => return Ok(Ok(output)),
                 Err(fault) => fault,
             };
-            // A node that gives up because its token fired has not failed.
-            journal.check_cancellation()?;
-            let retry = self.action.policy.retry.as_ref();
-            delay = retry.and_then(|retry| retry.delay(attempt - forgiven, &fault));
-            let (path, retry_at) = (self.path.clone(), delay.map(|it| journal.clock().after(it)));
-            journal
-                .note(Head::AttemptFailed { path, attempt, fault: fault.clone(), retry_at }, None);
+            delay = self.note_failure(attempt, forgiven, &fault)?;
             if delay.is_none() {
                 return Ok(Err(fault));
             }
         }
+    }
+
+    /// Returns the delay before the next attempt, if there is to be one.
+    fn note_failure(
+        &self,
+        attempt: u32,
+        forgiven: u32,
+        fault: &Fault,
+    ) -> Result<Option<Duration>, RuntimeError> {
+        let (journal, retry) = (&self.run.journal, self.action.policy.retry.as_ref());
+        // A node that gives up because its token fired has not failed.
+        journal.check_cancellation()?;
+        let delay = retry.and_then(|retry| retry.delay(attempt - forgiven, fault));
+        let (path, retry_at) = (self.path.clone(), delay.map(|it| journal.clock().after(it)));
+        journal.note(Head::AttemptFailed { path, attempt, fault: fault.clone(), retry_at }, None);
+        Ok(delay)
     }
 
     /// The failure is saved first, so that a crash cannot give the step more attempts.
