@@ -3,7 +3,7 @@
 //! A stream pulls from the store and holds one page. So a run never waits for a reader, nothing
 //! piles up for a slow one, and only what is on disk is ever seen.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use askgraph_graph::{State, StepId, StepPath};
@@ -39,6 +39,8 @@ impl Store {
             follower: Follower::new(self, run, after),
             latest: None,
             before_fan_out: None,
+            last_join: None,
+            joins: HashSet::new(),
         }
     }
 }
@@ -84,6 +86,10 @@ pub struct StateStream<S> {
     latest: Option<(StepId, Arc<S>)>,
     /// The state that the tasks of the latest fan-out saw, by their parent.
     before_fan_out: Option<(Option<StepId>, Arc<S>)>,
+    /// With this, a loop around parallel branches is not read from its start at every turn.
+    last_join: Option<(StepId, Arc<S>)>,
+    /// The join entries that no step has followed yet.
+    joins: HashSet<StepId>,
 }
 
 /// The state after one step, as [`Store::state_after`] gives it.
@@ -106,8 +112,12 @@ impl<S: State> StateStream<S> {
                 Head::Step(step) if step.path.within.is_none() => {
                     break (saved.clone(), step.clone());
                 }
-                _ => self.follower.advance(),
+                Head::Join { .. } => {
+                    self.joins.insert(saved.seq);
+                }
+                _ => {}
             }
+            self.follower.advance();
         };
         let mut state = self.state_before(step.parent).await?;
         self.before_fan_out = step.path.branch.map(|_| (step.parent, state.clone()));
@@ -120,13 +130,22 @@ impl<S: State> StateStream<S> {
     async fn state_before(&mut self, parent: Option<StepId>) -> Result<Arc<S>, RuntimeError> {
         let latest = self.latest.take().filter(|(seq, _)| Some(*seq) == parent);
         let shared = self.before_fan_out.take().filter(|(before, _)| *before == parent);
-        match latest.map(|(_, state)| state).or(shared.map(|(_, state)| state)) {
-            Some(state) => Ok(state),
-            None => {
-                let Follower { store, run, .. } = &self.follower;
-                store.state_at(*run, parent.unwrap_or(1)).await.map(Arc::new)
-            }
+        if let Some(state) = latest.map(|(_, state)| state).or(shared.map(|(_, state)| state)) {
+            return Ok(state);
         }
+        let (Follower { store, run, .. }, seq) = (&self.follower, parent.unwrap_or(1));
+        let shortcut = match &self.last_join {
+            Some((join, state)) => store.state_since(*run, (*join, &**state), seq).await?,
+            None => None,
+        };
+        let state = Arc::new(match shortcut {
+            Some(state) => state,
+            None => store.state_at(*run, seq).await?,
+        });
+        if self.joins.remove(&seq) {
+            self.last_join = Some((seq, state.clone()));
+        }
+        Ok(state)
     }
 }
 

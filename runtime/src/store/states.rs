@@ -88,6 +88,22 @@ impl Store {
         rebuild(&entries, &[seq])
     }
 
+    /// Like `state_at`, from a state known earlier. It gives `None` if some branch that leads to `seq`
+    /// goes around that one.
+    pub(super) async fn state_since<S: State>(
+        &self,
+        run: RunId,
+        (known, state): (StepId, &S),
+        seq: u64,
+    ) -> Result<Option<S>, RuntimeError> {
+        let entries = self.entries(run, known..=seq, Effects::Skip).await?;
+        if entries.is_empty() {
+            return Ok(None);
+        }
+        let lineage = Lineage::of(&entries, &[seq])?;
+        (!lineage.goes_around_first).then(|| lineage.apply(state.clone())).transpose()
+    }
+
     async fn base(&self, run: RunId, at_most: u64) -> Result<u64, RuntimeError> {
         Ok(self.0.backend.find(run, WHOLE_STATE, at_most).await?.unwrap_or(1))
     }
@@ -98,39 +114,58 @@ enum Move<'a> {
     Apply(&'a Saved),
 }
 
-/// Applies `heads` and their ancestors, parents first, which is the order in which the run merged
-/// them. The first entry holds a whole state, and stands for everything before it.
+/// The first entry holds a whole state, and stands for everything before it.
 fn rebuild<S: State>(entries: &[Saved], heads: &[StepId]) -> Result<S, RuntimeError> {
-    let first = &entries[0];
-    let (mut base, mut steps) = (first, Vec::new());
-    let mut is_visited = vec![false; entries.len()];
-    let mut moves: Vec<_> = heads.iter().rev().copied().map(Move::Visit).collect();
-    while let Some(next) = moves.pop() {
-        let seq = match next {
-            Move::Apply(step) => {
-                steps.push(step);
+    let lineage = Lineage::of(entries, heads)?;
+    lineage.apply(lineage.base.output()?)
+}
+
+/// Some heads and their ancestors, parents first, which is the order in which the run merged them.
+struct Lineage<'a> {
+    /// The first entry, or the entering of a subgraph with a state of its own.
+    base: &'a Saved,
+    steps: Vec<&'a Saved>,
+    goes_around_first: bool,
+}
+
+impl<'a> Lineage<'a> {
+    fn of(entries: &'a [Saved], heads: &[StepId]) -> Result<Self, RuntimeError> {
+        let first = &entries[0];
+        let mut lineage = Self { base: first, steps: Vec::new(), goes_around_first: false };
+        let mut is_visited = vec![false; entries.len()];
+        let mut moves: Vec<_> = heads.iter().rev().copied().map(Move::Visit).collect();
+        while let Some(next) = moves.pop() {
+            let seq = match next {
+                Move::Apply(step) => {
+                    lineage.steps.push(step);
+                    continue;
+                }
+                Move::Visit(seq) if seq <= first.seq => {
+                    lineage.goes_around_first |= seq < first.seq;
+                    continue;
+                }
+                Move::Visit(seq) => seq,
+            };
+            let index = (seq - first.seq) as usize;
+            let saved = entries.get(index).ok_or_else(|| RuntimeError::missing(first.run, seq))?;
+            if std::mem::replace(&mut is_visited[index], true) {
                 continue;
             }
-            Move::Visit(seq) if seq <= first.seq => continue,
-            Move::Visit(seq) => seq,
-        };
-        let index = (seq - first.seq) as usize;
-        let saved = entries.get(index).ok_or_else(|| RuntimeError::missing(first.run, seq))?;
-        if std::mem::replace(&mut is_visited[index], true) {
-            continue;
-        }
-        match &saved.entry.head {
-            Head::Step(step) => {
-                moves.push(Move::Apply(saved));
-                moves.extend(step.parent.map(Move::Visit));
+            match &saved.entry.head {
+                Head::Step(step) => {
+                    moves.extend([Move::Apply(saved), Move::Visit(step.parent.unwrap_or(1))])
+                }
+                Head::Join { steps } => moves.extend(steps.iter().rev().copied().map(Move::Visit)),
+                Head::Entered { .. } if saved.entry.output.is_some() => lineage.base = saved,
+                Head::Entered { parent, .. } => moves.extend(parent.map(Move::Visit)),
+                _ => return Err(saved.unreadable("it is not a step")),
             }
-            Head::Join { steps } => moves.extend(steps.iter().rev().copied().map(Move::Visit)),
-            Head::Entered { .. } if saved.entry.output.is_some() => base = saved,
-            Head::Entered { parent, .. } => moves.extend(parent.map(Move::Visit)),
-            _ => return Err(saved.unreadable("it is not a step")),
         }
+        Ok(lineage)
     }
-    let mut state = base.output()?;
-    steps.into_iter().try_for_each(|step| step.apply_to(&mut state))?;
-    Ok(state)
+
+    fn apply<S: State>(&self, mut state: S) -> Result<S, RuntimeError> {
+        self.steps.iter().try_for_each(|step| step.apply_to(&mut state))?;
+        Ok(state)
+    }
 }

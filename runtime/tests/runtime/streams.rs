@@ -1,7 +1,10 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use askgraph_runtime::{Context, Event, EventKind, NodeResult, RetryPolicy, Store};
+use askgraph_runtime::{
+    Context, END, Event, EventKind, NodeResult, RetryPolicy, START, State, Store, Workflow,
+};
 use serde_json::json;
 
 use crate::support::*;
@@ -59,4 +62,33 @@ async fn another_process_follows_the_events_and_states_of_a_running_run() {
     assert_eq!(states.next().await.unwrap().unwrap().state.text(), "a TALK");
     assert!(states.next().await.unwrap().is_none());
     assert_eq!(drain(events).await.len(), 2);
+}
+
+#[tokio::test]
+async fn the_history_of_a_loop_around_parallel_branches_takes_linear_work() {
+    static APPLIED: AtomicUsize = AtomicUsize::new(0);
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Count(usize);
+    impl State for Count {
+        type Update = ();
+        fn apply(&mut self, (): ()) {
+            APPLIED.fetch_add(1, Ordering::Relaxed);
+            self.0 += 1;
+        }
+    }
+    let builder = Workflow::<Count>::builder().pure("think", |_, _| Ok(())).pure_fan_out(
+        "act",
+        |_, _| vec![(); 2],
+        |_, _, ()| Ok(()),
+    );
+    let flow =
+        builder.chain([START, "think", "act"]).retry_or("act", "think", 59, END).build().unwrap();
+    let store = Store::in_memory();
+    let id = flow.run((), ()).store(&store).start(Count(0)).outcome().await.unwrap().run_id;
+    let (mut states, mut last) = (store.states::<Count>(id, 0), 0);
+    while let Some(step) = states.next().await.unwrap() {
+        last = step.state.0;
+    }
+    assert_eq!(last, 179);
+    assert!(APPLIED.load(Ordering::Relaxed) <= 3 * 180);
 }
