@@ -40,7 +40,7 @@ pub enum AgentError {
          `explain_only` before `plan`."
     )]
     NotEditable { field: String, step: String },
-    #[error("`{0}` is not a length of time such as 30d or 12h.")]
+    #[error("`{0}` is not a length of time such as 30d, 12h or 15min.")]
     Age(String),
     #[error("Say which runs may go: give an age, a number to keep in each session, or both.")]
     NoRetentionRule,

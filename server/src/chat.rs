@@ -88,9 +88,10 @@ async fn go_on(
     Ok(open(server, &who, &run?).await?.resume(option_id.as_deref(), watch).await?)
 }
 
-/// The content type is not checked, so that a plain `curl -d` works.
+/// The content type is not checked, so that a plain `curl -d` works. No body is an empty object.
 pub fn json<T: DeserializeOwned>(body: Body) -> Result<T, Failure> {
-    serde_json::from_slice(&body?).map_err(|error| {
+    let body = body?;
+    serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(|error| {
         Failure::new(
             StatusCode::BAD_REQUEST,
             format!("The body is not the JSON that this route takes: {error}."),

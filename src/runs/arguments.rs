@@ -39,7 +39,8 @@ pub enum Action {
     },
     /// Show each step of a run: what it changed, why, and how long it took
     Show {
-        run: String,
+        #[arg(value_name = "RUN[@STEP]")]
+        place: String,
         /// Print this step's update and effects, and the state after it
         #[arg(long)]
         step: Option<String>,

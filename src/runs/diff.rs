@@ -39,10 +39,13 @@ pub fn print(comparison: &Comparison, json: bool) -> Outcome {
 fn print_some(differences: &[Difference], most: usize) {
     for Difference { at, left, right } in differences.iter().take(most) {
         output::line(&format!("  {at}"));
-        for (sign, value) in [('-', left), ('+', right)] {
-            value
-                .iter()
-                .for_each(|value| output::line(&format!("    {sign} {}", shortened(value))));
+        let texts = [left, right].map(|side| side.as_ref().map(Value::to_string));
+        let skipped =
+            texts[0].as_deref().zip(texts[1].as_deref()).map_or(0, |(a, b)| shared_start(a, b));
+        for (sign, text) in ['-', '+'].into_iter().zip(texts) {
+            let Some(text) = text else { continue };
+            let rest = output::cut(&text.chars().skip(skipped).collect::<String>(), LONGEST_VALUE);
+            output::line(&format!("    {sign} {}{rest}", if skipped > 0 { "…" } else { "" }));
         }
     }
     if differences.len() > most {
@@ -53,6 +56,8 @@ fn print_some(differences: &[Difference], most: usize) {
     }
 }
 
-fn shortened(value: &Value) -> String {
-    output::cut(&value.to_string(), LONGEST_VALUE)
+/// How many characters to leave out, so that two long values are shown where they part.
+fn shared_start(left: &str, right: &str) -> usize {
+    let shared = left.chars().zip(right.chars()).take_while(|(a, b)| a == b).count();
+    if shared > LONGEST_VALUE / 2 { shared - LONGEST_VALUE / 4 } else { 0 }
 }

@@ -37,9 +37,12 @@ pub async fn run(agent: &Agent, Runs { action, user, json }: Runs) -> Outcome {
             let filter = RunFilter { thread: session, principal: None, status, before, limit };
             show::list(&agent.runs(caller, filter).await?, json)
         }
-        Action::Show { run, step: None } => show::run(&finder.run(&run).await?, json).await,
-        Action::Show { run, step: Some(step) } => {
-            show::step(&finder.run(&run).await?, &step, json).await
+        Action::Show { place, step } => {
+            let (run, at) = finder.place(&place).await?;
+            match step.as_deref().or(at) {
+                Some(step) => show::step(&run, step, json).await,
+                None => show::run(&run, json).await,
+            }
         }
         Action::State { place } => {
             let (run, step) = finder.place(&place).await?;

@@ -28,6 +28,7 @@ async fn the_command_forks_compares_and_exports_to_a_machine_with_no_project() {
         ),
         "{diff}"
     );
+    assert!(diff.lines().any(|line| line.contains("+ …") && line.contains("2024-04-01")), "{diff}");
     let (_, diff) = place.json(&["runs", "diff", "last@confirm", "last@plan"]);
     assert_eq!(
         (&diff["differences"][0]["at"], &diff["steps"]),
@@ -66,6 +67,7 @@ async fn the_command_lists_outcomes_cancels_compacts_and_prunes() {
 
     let prune = |more: &[&str]| place.json(&[&["runs", "prune"], more].concat()).1;
     assert_eq!(prune(&[])["status"], "failed");
+    assert_eq!(prune(&["--older-than", "0m"])["status"], "failed");
     assert_eq!(prune(&["--older-than", "30d"])["removed"], 0);
     assert_eq!(prune(&["--older-than", "0s", "--dry-run"])["removed"], 3);
     assert_eq!(prune(&["--older-than", "0s", "--compact"])["compacted"], 3);

@@ -41,7 +41,8 @@ impl FromStr for Age {
     type Err = AgentError;
 
     fn from_str(text: &str) -> Result<Self, AgentError> {
-        let span = text.parse::<Span>().ok();
+        // Whoever writes `3m` for months would lose all but the last three minutes.
+        let span = text.parse::<Span>().ok().filter(|_| !text.ends_with(['m', 'M']));
         let signed =
             span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
         signed
