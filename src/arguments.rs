@@ -72,6 +72,9 @@ pub struct View {
     /// Print one JSON object and nothing else
     #[arg(long)]
     pub json: bool,
+    /// Print the rows as CSV, and the sentence to standard error
+    #[arg(long, conflicts_with_all = ["json", "sql"])]
+    pub csv: bool,
     /// Also print the SQL
     #[arg(long)]
     pub sql: bool,

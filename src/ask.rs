@@ -56,6 +56,8 @@ pub async fn conclude(agent: &Agent, mut reply: Reply, view: View) -> Outcome {
     }
     if view.json {
         output::json(&reply);
+    } else if view.csv {
+        export(&reply)?;
     } else {
         print(&reply, view);
     }
@@ -65,6 +67,18 @@ pub async fn conclude(agent: &Agent, mut reply: Reply, view: View) -> Outcome {
         Status::NeedsInput => 3,
         Status::Refused => 4,
     }))
+}
+
+/// Standard output holds the table or nothing, so that no message ends up in a file as data.
+fn export(reply: &Reply) -> std::io::Result<()> {
+    let options = reply.options.iter().map(|it| format!("  {}  {}", it.id, label(it, reply)));
+    let said = [reply.answer.clone()].into_iter().chain(reply.warnings.clone()).chain(options);
+    said.for_each(|line| output::aside(&line));
+    let mut out = stdout().lock();
+    match out.write_all(&reply.csv().unwrap_or_default()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 fn pick(reply: &Reply) -> Result<Option<&Choice>, dialoguer::Error> {

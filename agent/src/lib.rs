@@ -6,6 +6,7 @@ mod ask;
 mod check;
 mod drafts;
 mod error;
+mod export;
 mod feed;
 mod progress;
 mod projects;
@@ -61,8 +62,10 @@ impl Agent {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         let created = folder.recursive(true).create(home).and_then(|()| home.canonicalize());
         let home = created.map_err(|cause| AgentError::Home { path: home.to_owned(), cause })?;
+        // Stored values must not lie in the clear beside encrypted runs.
+        let projects = projects::Projects::new(key.is_none().then(|| home.join("facts")));
         let store = Store::open_with_key(home.join("runs.sqlite"), key).await?;
-        Ok(Self { projects: projects::Projects::new(&home), home, store, workflow: workflow() })
+        Ok(Self { projects, home, store, workflow: workflow() })
     }
 
     /// Waits for the runs in progress, then closes the store.

@@ -37,7 +37,7 @@ pub(crate) struct OpenProject {
 pub(crate) struct Projects {
     open: Mutex<HashMap<PathBuf, Arc<OpenProject>>>,
     /// Where value indexes and other facts about the sources are kept.
-    facts: PathBuf,
+    facts: Option<PathBuf>,
 }
 
 impl Agent {
@@ -98,8 +98,8 @@ impl StoredRun<'_> {
 }
 
 impl Projects {
-    pub fn new(home: &Path) -> Self {
-        Self { open: Mutex::default(), facts: home.join("facts") }
+    pub fn new(facts: Option<PathBuf>) -> Self {
+        Self { open: Mutex::default(), facts }
     }
 
     pub fn is_open(&self, location: &Path) -> bool {
@@ -116,9 +116,12 @@ impl Projects {
         let text = read(&location).map_err(unreadable)?;
         let project = Project::parse(&text)
             .map_err(|mistakes| AgentError::ProjectInvalid { path: path.to_owned(), mistakes })?;
-        let sources = Sources::of(&project, location.parent().unwrap_or(&location))?;
+        let mut sources = Sources::of(&project, location.parent().unwrap_or(&location))?;
+        if let Some(folder) = &self.facts {
+            sources = sources.kept_in(folder, &location, text.as_bytes());
+        }
         let project = Arc::new(OpenProject {
-            sources: Arc::new(sources.kept_in(&self.facts, &location, text.as_bytes())),
+            sources: Arc::new(sources),
             project: Arc::new(project),
             text: Attachment::new(text),
             location: Attachment::new(location.to_string_lossy().as_bytes()),

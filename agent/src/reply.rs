@@ -22,6 +22,7 @@ pub struct Reply {
     pub session_id: Option<String>,
     pub answer: String,
     pub columns: Vec<Column>,
+    #[serde(serialize_with = "askgraph_semantic::table::as_plain_json")]
     pub rows: Vec<Row>,
     pub truncated: bool,
     /// The statements that the rows were computed from.

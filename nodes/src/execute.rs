@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use askgraph_policies::authorize;
+use askgraph_policies::{authorize, guards};
+use askgraph_runtime::NodeError;
 use askgraph_semantic::issue::Gate;
 use askgraph_semantic::query::Query;
-use askgraph_sql::render;
+use askgraph_semantic::table::digest;
+use askgraph_sql::{Statement, probes, render_exactly};
 use askgraph_state::{Executed, GraphState, Update};
 
 use crate::setting::{Context, Step, counted, refuse, source_failed};
@@ -16,14 +18,9 @@ pub fn queries(state: &GraphState, _: &Env) -> Vec<Query> {
 }
 
 pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context) -> Step {
-    // The state may have been edited or left waiting since it was validated.
-    let rendered = env.scope(state).map_err(|issue| vec![issue]).and_then(|scope| {
-        state.proposal.iter().try_for_each(|proposal| scope.check(proposal))?;
-        authorize(&query, &scope).map(|plan| render(&plan)).map_err(|issue| vec![issue])
-    });
-    let statement = match rendered {
+    let statement = match statement(state, env, &query, context).await? {
         Ok(statement) => statement,
-        Err(issues) => return Ok(refuse("execute", issues)),
+        Err(halt) => return Ok(halt),
     };
     let (statement, is_answer) = (&statement, matches!(query, Query::Aggregation(_)));
     let fetch = |world: Arc<World>| async move {
@@ -52,4 +49,41 @@ pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context)
         },
         Err(error) => source_failed("execute", Gate::Execution, error),
     })
+}
+
+/// The query's statement, or the update that stops the run.
+async fn statement(
+    state: &GraphState,
+    env: &Env,
+    query: &Query,
+    context: &Context,
+) -> Result<Result<Statement, Update>, NodeError> {
+    let refused = |issues| Ok(Err(refuse("execute", issues)));
+    // The state may have been edited or left waiting since it was validated.
+    let scope = match env.scope(state) {
+        Ok(scope) => scope,
+        Err(issue) => return refused(vec![issue]),
+    };
+    let authorized = (state.proposal.iter().try_for_each(|proposal| scope.check(proposal)))
+        .and_then(|()| authorize(query, &scope).map_err(|issue| vec![issue]));
+    let plan = match authorized {
+        Ok(plan) => plan,
+        Err(issues) => return refused(issues),
+    };
+    let probes = &probes(&plan);
+    let Some((_, first)) = probes.first() else { return Ok(Ok(render_exactly(&plan, &[]))) };
+    let look = |world: Arc<World>| async move {
+        world.sources.open(first.source())?.number_storage(probes).await
+    };
+    let request: Vec<_> = probes.iter().map(|(_, probe)| probe.sql()).collect();
+    let found = match context.effect("digits", &digest(&request), look).await? {
+        Ok(found) => found,
+        Err(error) => return Ok(Err(source_failed("execute", Gate::Execution, error))),
+    };
+    let mut fields = probes.iter().map(|(field, _)| field).zip(&found);
+    match fields.find_map(|(field, it)| guards::readable_numbers(field, *it, env.describer(state)))
+    {
+        Some(issue) => refused(vec![issue]),
+        None => Ok(Ok(render_exactly(&plan, &found))),
+    }
 }

@@ -36,6 +36,7 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let repeats = state.results.iter().skip(plan.aggregations.len() + plan.time_fields.len());
     let repeats = (plan.unique.iter().zip(repeats))
         .find_map(|(unique, result)| guards::no_repeats(unique, &result.rows, describer));
+    let cuts = given(&state.findings, "findings")?.cuts;
     let issues: Vec<_> = time_spans(state)
         .filter_map(|span| guards::readable_dates(span.field, span.misfit, describer))
         .chain(
@@ -44,7 +45,8 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
                 .take(1),
         )
         .chain(repeats)
-        .chain(guards::clean_cut(given(&state.findings, "findings")?.cuts.inside_tie, describer))
+        .chain(guards::clean_cut(cuts.inside_tie, describer))
+        .chain(guards::no_overflow(cuts.overflowed, describer))
         .collect();
     if !issues.is_empty() {
         return Ok(refuse("result_validation", issues));

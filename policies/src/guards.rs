@@ -3,6 +3,7 @@
 use askgraph_semantic::comparison::days_in;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::describe::Describer;
+use askgraph_semantic::digits::NumberStorage;
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::plan::Unique;
 use askgraph_semantic::project::FieldId;
@@ -74,5 +75,32 @@ pub fn no_repeats(unique: &Unique, repeats: &[Row], describer: Describer) -> Opt
             "`{dataset}`里有多条记录的键相同，而项目文件认为它是唯一的，这样会算错。运行`askgraph check`可以查看是哪些记录。"
         );
         Issue::new(Gate::Unique, describer.dataset(dataset), message)
+    })
+}
+
+/// The source would read “1,200” as 1.
+pub fn readable_numbers(
+    field: &FieldId,
+    stored: NumberStorage,
+    describer: Describer,
+) -> Option<Issue> {
+    (stored == NumberStorage::Unreadable).then(|| {
+        let message = say!(
+            describer.language,
+            "`{field}` holds text that is no plain number, as “1,200” and “$5” are not, and would be miscounted. `askgraph check` shows it. Give the field an `expr` that makes it a number.",
+            "`{field}`里有不是纯数字的文本（例如“1,200”或“$5”），会被算错。运行`askgraph check`可以查看。请用`expr`把它转换成数字。"
+        );
+        Issue::new(Gate::Result, describer.field(field), message)
+    })
+}
+
+pub fn no_overflow(overflowed: bool, describer: Describer) -> Option<Issue> {
+    overflowed.then(|| {
+        let message = say!(
+            describer.language,
+            "A figure overflows: it has more than the 28 digits that can be kept exactly. Narrow the question, or scale the field down in its `expr`.",
+            "结果溢出：位数超过了能精确保存的28位。请缩小范围，或在`expr`里缩小这个字段的数量级。"
+        );
+        Issue::new(Gate::Result, "", message)
     })
 }

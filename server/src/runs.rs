@@ -7,6 +7,7 @@ use askgraph_agent::{
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -52,6 +53,23 @@ pub async fn list(
     let runs = server.agent.runs(&who, filter).await?;
     let next = runs.get(limit as usize - 1).map(|last| last.id);
     Ok(Json(json!({"runs": runs, "next_before": next})))
+}
+
+pub async fn csv(
+    State(server): Shared,
+    who: Who,
+    run: RunPath,
+) -> Result<impl IntoResponse, Failure> {
+    let RunReport { run: RunRecord { id, .. }, reply } =
+        open(&server, &who, &run?).await?.report().await?;
+    let (csv, truncated) = (reply.and_then(|reply| Some((reply.csv()?, reply.truncated))))
+        .ok_or_else(|| Failure::new(StatusCode::CONFLICT, format!("Run {id} has no answer.")))?;
+    let headers = [
+        ("content-type", "text/csv; charset=utf-8".to_owned()),
+        ("content-disposition", format!("attachment; filename=\"{id}.csv\"")),
+        ("askgraph-truncated", truncated.to_string()),
+    ];
+    Ok((headers, csv))
 }
 
 pub async fn one(

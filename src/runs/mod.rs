@@ -60,7 +60,7 @@ pub async fn run(agent: &Agent, Runs { action, user, json }: Runs) -> Outcome {
         }
         Action::Replay { run, step } => replay::replay(&finder.run(&run).await?, step, json).await,
         Action::Fork { place, edit, session, sql } => {
-            let ((run, step), view) = (finder.place(&place).await?, View { json, sql });
+            let ((run, step), view) = (finder.place(&place).await?, View { json, sql, csv: false });
             let request = ForkRequest {
                 step: step.map(str::to_owned),
                 edit: edit.unwrap_or_default(),
@@ -70,7 +70,7 @@ pub async fn run(agent: &Agent, Runs { action, user, json }: Runs) -> Outcome {
             ask::conclude(agent, ask::follow(pending).await, view).await
         }
         Action::Resume { run, option, sql } => {
-            resume(agent, &finder.run(&run).await?, option, View { json, sql }).await
+            resume(agent, &finder.run(&run).await?, option, View { json, sql, csv: false }).await
         }
         Action::Cancel { run } => {
             let run = agent.cancel(caller, finder.id(&run).await?).await?;

@@ -2,8 +2,9 @@
 
 use std::process::ExitCode;
 
-use askgraph_agent::{RunRecord, StoredRun};
+use askgraph_agent::{Checkpoint, RunRecord, RunReport, StoredRun};
 use jiff::tz::TimeZone;
+use serde::Serialize;
 use serde_json::json;
 
 use crate::{Outcome, output};
@@ -32,13 +33,19 @@ pub fn list(runs: &[RunRecord], json: bool) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Not built as a `serde_json::Value`, which would cut the answer's decimals to 17 digits.
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    report: RunReport,
+    checkpoints: Vec<Checkpoint>,
+}
+
 pub async fn run(run: &StoredRun<'_>, json: bool) -> Outcome {
     let (record, report) = (run.record(), run.report().await?);
     let checkpoints = if record.compacted { Vec::new() } else { run.checkpoints().await? };
     if json {
-        let mut report = serde_json::to_value(report)?;
-        report["checkpoints"] = serde_json::to_value(checkpoints)?;
-        output::json(&report);
+        output::json(&Shown { report, checkpoints });
         return Ok(ExitCode::SUCCESS);
     }
     let RunRecord { id, title, started_at, .. } = record;

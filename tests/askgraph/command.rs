@@ -92,7 +92,10 @@ async fn a_run_is_resumed_listed_shown_and_replayed_by_later_commands() {
     let step: Value =
         serde_json::from_str(&place.run(&["runs", "show", "last", "--step", "execute[0]"]).1)
             .unwrap();
-    assert_eq!(step["checkpoint"]["effects"][0]["response"]["Ok"], json!([[1211.5]]));
+    assert_eq!(
+        step["checkpoint"]["effects"][1]["response"]["Ok"],
+        json!([[{"decimal": "1211.5"}]])
+    );
 
     std::fs::remove_file(place.path("data.sqlite")).unwrap();
     let (code, replay) = place.json(&["runs", "replay", &run]);

@@ -95,7 +95,7 @@ async fn the_stream_names_each_node_and_the_run_replays_without_its_database() {
     );
     assert_eq!(
         send(server.get(&format!("{run}/checkpoints/execute[0]"))).await.1["results"][0]["rows"],
-        reply["rows"]
+        json!([[{"decimal": "1204.5"}]])
     );
     let (code, failed) = send(server.post("/api/chat/query", json!({"question": "takings"}))).await;
     assert_eq!((code, &failed["status"]), (503, &json!("failed")));

@@ -28,11 +28,15 @@ impl Place {
     pub async fn with_project() -> Self {
         let place = Self::empty();
         std::fs::write(place.path("askgraph.yaml"), PROJECT).unwrap();
-        let options = SqliteConnectOptions::new().filename(place.path("data.sqlite"));
-        let mut connection = options.create_if_missing(true).connect().await.unwrap();
-        sqlx::raw_sql(DATA).execute(&mut connection).await.unwrap();
-        connection.close().await.unwrap();
+        place.execute(DATA).await;
         place
+    }
+
+    pub async fn execute(&self, sql: &'static str) {
+        let options = SqliteConnectOptions::new().filename(self.path("data.sqlite"));
+        let mut connection = options.create_if_missing(true).connect().await.unwrap();
+        sqlx::raw_sql(sql).execute(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -2,6 +2,7 @@ mod answers;
 mod check;
 mod clarification;
 mod dates;
+mod decimals;
 mod declines;
 mod definitions;
 mod derived;

@@ -1,6 +1,7 @@
 //! Everything that a role withholds holds the word "zq", which must then appear nowhere.
 
 use askgraph_agent::{Caller, Reply, Status};
+use serde_json::{Value, json};
 
 use crate::fixture::{Fixture, rows};
 
@@ -215,4 +216,47 @@ async fn no_withheld_value_reaches_the_home_folder() {
     for secret in ["zqmail", "zqpass", "zqdune", "zqelm", "zqnorth", "zqpost", "zqworks"] {
         assert!(!place.holds("home", secret), "{secret}");
     }
+}
+
+#[tokio::test]
+async fn lists_shares_and_absence_stay_within_the_role() {
+    let place = Fixture::new(PROJECT, DATA).await;
+    let cases = [
+        ("list client names and emails", "Alder ***; Birch ***"),
+        ("sales by channel with share of total", "kiosk 20 0.6667; web 10 0.3333"),
+        ("items with no orders", "Ladle"),
+    ];
+    check(&place, "east", &cases).await;
+    let questions = ["list client names and passports", "list clients sorted by email"];
+    check_forbidden(&place, "east", &questions).await;
+    check_forbidden(&place, "analyst", &["list orders with their weight"]).await;
+}
+
+#[tokio::test]
+async fn every_way_to_a_ruled_dataset_must_be_permitted() {
+    // An item's owner is a second way from an order to the clients, and a sponsor leads back.
+    let joins =
+        "joins:\n  - {from: items.id, to: clients.id}\n  - {from: sponsors.id, to: items.id}";
+    let place = Fixture::new(&PROJECT.replace("joins:", joins), DATA).await;
+    place
+        .execute(
+            "UPDATE orders SET item_id = 3 WHERE id = 2; INSERT INTO items VALUES (3, 'Zqjug')",
+        )
+        .await;
+    check(&place, "east", &[("sales", "10"), ("how many items", "2")]).await;
+}
+
+#[tokio::test]
+async fn an_edited_fork_has_the_rights_of_whoever_asked() {
+    let place = Fixture::new(PROJECT, DATA).await;
+    let run = place.stored(&ask(&place, "east", "sales by channel").await).await;
+    let ledger = run.state(Some("confirm")).await.unwrap()["proposal"].to_string();
+    for (field, expected) in [("clients.area", "East 30"), ("clients.passport", "Refused")] {
+        let edited: Value = serde_json::from_str(&ledger.replace("orders.channel", field)).unwrap();
+        let request = json!({"step": "confirm", "edit": {"proposal": edited}});
+        let forked = run.fork(serde_json::from_value(request).unwrap(), false).await.unwrap();
+        let found = rows(&forked.reply().await);
+        assert!(found.starts_with(expected), "{found}");
+    }
+    assert!(!place.holds("home", "zqpass"));
 }

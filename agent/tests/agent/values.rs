@@ -15,20 +15,20 @@ datasets:
     fields:
       id: {role: id}
       day: {role: time}
-      born: {role: time}
+      admitted: {role: time}
       town: {values: {Oldtown: [老城]}}
       ward:
       ailment:
       guest: {values: {Guest-7 Élan: [the regular]}}
 roles:
-  clerk: {columns: {visits.ailment: mask, visits.born: hide}, rows: {visits: 'town = :town'}}
+  clerk: {columns: {visits.ailment: mask, visits.admitted: hide}, rows: {visits: 'town = :town'}}
 users:
   clerk: {role: clerk, attributes: {town: Oldtown}}
 ";
 
 async fn visits(count: usize) -> Fixture {
     let data = format!(
-        "CREATE TABLE visits (id INTEGER PRIMARY KEY, day, born, town, ward, ailment, guest);
+        "CREATE TABLE visits (id INTEGER PRIMARY KEY, day, admitted, town, ward, ailment, guest);
          WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})
          INSERT INTO visits SELECT i, '2024-02-01', '1961-07-19', iif(i % 2, 'Oldtown', 'Newtown'),
            iif(i % 3, 'Upperward', 'Lowerward'), iif(i % 2, 'Sniffles', 'Hiccups'),
@@ -73,7 +73,7 @@ async fn hidden_masked_and_near_unique_fields_are_found_but_never_kept() {
             .check(&[
                 ("how many visits with Sniffles", "10"),
                 ("how many visits for Guest-3 Élan", "1"),
-                ("how many visits born in 1961", "20"),
+                ("how many visits admitted in 1961", "20"),
             ])
             .await;
     }
@@ -81,7 +81,7 @@ async fn hidden_masked_and_near_unique_fields_are_found_but_never_kept() {
     for secret in ["Sniffles", "Hiccups", "Guest", "1961"] {
         assert!(!place.holds("home/facts", secret), "{secret}");
     }
-    let stricter = PROJECT.replace("visits.born: hide", "visits.ward: hide");
+    let stricter = PROJECT.replace("visits.admitted: hide", "visits.ward: hide");
     std::fs::write(place.path("askgraph.yaml"), stricter).unwrap();
     let place = place.restarted().await;
     place.check(&[("how many visits in Lowerward", "6")]).await;
@@ -131,4 +131,15 @@ async fn commands_share_a_home_and_outlive_damaged_entries() {
             std::fs::write(entry, "{\"entries\": [[\"old").unwrap();
         }
     }
+}
+
+#[tokio::test]
+async fn an_encrypted_home_stores_no_value_in_the_clear() {
+    let place = visits(20).await;
+    let key = "ab".repeat(32).parse().unwrap();
+    let agent = Agent::open_with_key(&place.path("sealed"), Some(key)).await.unwrap();
+    let question = Question { text: "how many visits in Oldtown".into(), ..Question::default() };
+    let asked = agent.ask(&ProjectChoice::File(place.path("askgraph.yaml")), question, false).await;
+    assert_eq!(rows(&asked.unwrap().reply().await), "10");
+    assert!(!place.holds("sealed", "Upperward"));
 }

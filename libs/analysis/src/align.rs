@@ -13,7 +13,7 @@ use askgraph_semantic::table::{Row, Value};
 use askgraph_semantic::time::Grain;
 use indexmap::IndexMap;
 
-use crate::arithmetic::evaluate;
+use crate::arithmetic::{Overflow, evaluate};
 
 /// A group's aggregates in each query that has the group.
 type Found<'a> = Vec<Option<&'a [Value]>>;
@@ -23,9 +23,9 @@ pub fn aligned_rows(
     plan: &Plan,
     results: &[&[Row]],
     project: &Project,
-) -> Vec<Row> {
+) -> Result<Vec<Row>, Overflow> {
     if plan.aggregations[0].listing {
-        return results[0].to_vec();
+        return Ok(results[0].to_vec());
     }
     let keys = &plan.aggregations[0].keys;
     let mut groups: IndexMap<Cow<[Value]>, Found> = IndexMap::new();
@@ -77,7 +77,11 @@ pub fn aligned_rows(
                 (None, _) => Value::Null,
             }
         };
-        key.iter().cloned().chain(plan.formulas.iter().map(|it| evaluate(it, &cell))).collect()
+        key.iter()
+            .cloned()
+            .map(Ok)
+            .chain(plan.formulas.iter().map(|it| evaluate(it, &cell)))
+            .collect()
     };
     groups.iter().map(row).collect()
 }

@@ -1,40 +1,65 @@
 //! Computes a metric's formula for one group.
 
 use askgraph_semantic::project::{Formula, Operator};
-use askgraph_semantic::table::Value;
+use askgraph_semantic::table::{Decimal, Value, exact_sum};
+use rust_decimal::RoundingStrategy::MidpointAwayFromZero;
 
-pub fn evaluate<T>(formula: &Formula<T>, term: &impl Fn(&T) -> Value) -> Value {
+/// An exact result has more digits than a decimal keeps.
+#[derive(Debug)]
+pub struct Overflow;
+
+pub fn evaluate<T>(formula: &Formula<T>, term: &impl Fn(&T) -> Value) -> Result<Value, Overflow> {
     let (operator, operands) = match formula {
-        Formula::Term(slot) => return term(slot),
-        Formula::Constant(value) => return value.clone(),
+        Formula::Term(slot) => return Ok(term(slot)),
+        Formula::Constant(value) => return Ok(value.clone()),
         Formula::Apply(operator, operands) => (*operator, operands),
     };
-    let operands: Vec<_> = operands.iter().map(|operand| evaluate(operand, term)).collect();
+    let operands = operands.iter().map(|operand| evaluate(operand, term));
+    let operands: Vec<_> = operands.collect::<Result<_, _>>()?;
     match (operator, &operands[..]) {
         (Operator::Coalesce, _) => {
-            operands.into_iter().find(|it| !it.is_null()).unwrap_or(Value::Null)
+            Ok(operands.into_iter().find(|it| !it.is_null()).unwrap_or(Value::Null))
         }
-        (Operator::NullIf, [value, other]) if value != other => value.clone(),
+        (Operator::NullIf, [value, other]) => {
+            Ok(if value == other { Value::Null } else { value.clone() })
+        }
         (Operator::Abs | Operator::Round, [value]) => apply(operator, value, &Value::Integer(0)),
         (_, [left, right]) => apply(operator, left, right),
-        _ => Value::Null,
+        _ => Ok(Value::Null),
     }
 }
 
-/// Integers stay exact while they fit. Division is true division, and NULL for a zero divisor.
-pub fn apply(operator: Operator, left: &Value, right: &Value) -> Value {
-    if let (Value::Integer(left), Value::Integer(right)) = (left, right) {
-        let exact = match operator {
-            Operator::Add => left.checked_add(*right),
-            Operator::Subtract => left.checked_sub(*right),
-            Operator::Multiply => left.checked_mul(*right),
-            Operator::Abs => left.checked_abs(),
-            _ => None,
-        };
-        if let Some(exact) = exact {
-            return Value::Integer(exact);
+/// Integers and decimals stay exact. Division is true division, and NULL for a zero divisor.
+pub fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Overflow> {
+    let Some((one, other)) = left.exact().zip(right.exact()) else {
+        return Ok(in_floats(operator, left, right));
+    };
+    let exact = match operator {
+        Operator::Add => exact_sum(one, other),
+        Operator::Subtract => exact_sum(one, -other),
+        Operator::Multiply => one.checked_mul(other),
+        Operator::Abs => Some(one.abs()),
+        // Cents into dollars only moves the point.
+        Operator::Divide if is_power_of_ten(other) => one.checked_div(other),
+        Operator::Round if other >= Decimal::ZERO => {
+            u32::try_from(other).ok().map(|it| one.round_dp_with_strategy(it, MidpointAwayFromZero))
         }
-    }
+        _ => return Ok(in_floats(operator, left, right)),
+    };
+    let exact = exact.ok_or(Overflow)?;
+    Ok(match (left, right, i64::try_from(exact)) {
+        (Value::Integer(_), Value::Integer(_), Ok(whole)) if exact.is_integer() => {
+            Value::Integer(whole)
+        }
+        _ => Value::decimal(exact),
+    })
+}
+
+fn is_power_of_ten(number: Decimal) -> bool {
+    number.scale() == 0 && (0..=9).any(|power| number.mantissa() == 10_i128.pow(power))
+}
+
+fn in_floats(operator: Operator, left: &Value, right: &Value) -> Value {
     let (Some(left), Some(right)) = (left.number(), right.number()) else { return Value::Null };
     let result = match operator {
         Operator::Add => without_noise(left + right, left.abs().max(right.abs())),

@@ -11,7 +11,7 @@ use askgraph_semantic::table::{Row, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::align::aligned_rows;
-use crate::arithmetic::apply;
+use crate::arithmetic::{Overflow, apply};
 
 /// What was left out on the way to the answer's rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct Cuts {
     pub tie_at_cut: bool,
     /// The source cut its rows inside a tie, so the wrong ones may have been kept.
     pub inside_tie: bool,
+    /// A figure has more digits than can be kept exactly, so there are no rows.
+    pub overflowed: bool,
 }
 
 /// Gives rows of every key and then every formula, or the one row of a figure across groups.
@@ -33,12 +35,22 @@ pub fn merge(
     results: &[&[Row]],
     project: &Project,
 ) -> (Vec<Row>, Cuts) {
+    let overflowed = |Overflow| (Vec::new(), Cuts { overflowed: true, ..Cuts::default() });
+    merged(contract, plan, results, project).unwrap_or_else(overflowed)
+}
+
+fn merged(
+    contract: &Contract,
+    plan: &Plan,
+    results: &[&[Row]],
+    project: &Project,
+) -> Result<(Vec<Row>, Cuts), Overflow> {
     let keys = plan.aggregations[0].keys.len();
-    let mut rows = aligned_rows(contract, plan, results, project);
+    let mut rows = aligned_rows(contract, plan, results, project)?;
     let mut cuts = Cuts { empty: nothing_matched(plan, results, project), ..Cuts::default() };
     if let Some(extra) = contract.extras().iter().position(|extra| *extra == Extra::RunningTotal) {
         let first = keys + (extra + 1) * contract.measures.len();
-        accumulate(&mut rows, keys, first..first + contract.measures.len());
+        accumulate(&mut rows, keys, first..first + contract.measures.len())?;
     }
     for threshold in &contract.thresholds {
         let measure =
@@ -65,54 +77,68 @@ pub fn merge(
         cuts.truncated = rows.len() > project.limits.rows;
         rows.truncate(project.limits.rows);
     }
-    // The source breaks ties between integers just as this does, but sees noise in fractions.
+    // The source breaks ties between integers just as this does, but sees the others as floats.
     cuts.inside_tie = last_fetched.zip(rows.last()).is_some_and(|(fetched, kept)| {
-        deciding.last().is_some_and(|sort| matches!(kept[sort.column], Value::Real(_)))
-            && compare(&fetched, kept, deciding).is_eq()
+        deciding.split_last().is_some_and(|(Sort { column, .. }, before)| {
+            let numbers = fetched[*column].number().zip(kept[*column].number());
+            !matches!(kept[*column], Value::Integer(_))
+                && compare(&fetched, kept, before).is_eq()
+                && numbers.is_some_and(|(one, other)| (one - other).abs() <= one.abs() * 1e-14)
+        })
     });
-    match contract.across {
-        Some(function) => (vec![across(function, &rows, keys, contract)], cuts),
+    Ok(match contract.across {
+        Some(function) => (vec![across(function, &rows, keys, contract)?], cuts),
         None => (rows, cuts),
-    }
+    })
 }
 
 /// The first key is the time, and each combination of the others runs on by itself.
-fn accumulate(rows: &mut [Row], keys: usize, columns: std::ops::Range<usize>) {
+fn accumulate(
+    rows: &mut [Row],
+    keys: usize,
+    columns: std::ops::Range<usize>,
+) -> Result<(), Overflow> {
     rows.sort_by(|left, right| left[..keys].cmp(&right[..keys]));
     let mut totals: HashMap<(Row, usize), Value> = HashMap::new();
     for row in rows {
         for column in columns.clone() {
             let total = totals.entry((row[1..keys].to_vec(), column)).or_insert(Value::Null);
-            *total = plus(total, &row[column]);
+            *total = plus(total, &row[column])?;
             row[column] = total.clone();
         }
     }
+    Ok(())
 }
 
-fn plus(total: &Value, more: &Value) -> Value {
+fn plus(total: &Value, more: &Value) -> Result<Value, Overflow> {
     match (total, more) {
-        (Value::Null, only) | (only, Value::Null) => only.clone(),
+        (Value::Null, only) | (only, Value::Null) => Ok(only.clone()),
         _ => apply(Operator::Add, total, more),
     }
 }
 
-fn across(function: Function, rows: &[Row], keys: usize, contract: &Contract) -> Row {
+fn across(
+    function: Function,
+    rows: &[Row],
+    keys: usize,
+    contract: &Contract,
+) -> Result<Row, Overflow> {
     // Rows with no customer add to a total, but they are not one more customer.
     let takes_all = function == Function::Sum || contract.rows_of.is_some();
     let counts = |row: &&Row| takes_all || row[..keys].iter().any(|key| !key.is_null());
     let rows: Vec<_> = rows.iter().filter(counts).collect();
     if function.counts() {
-        return vec![Value::Integer(rows.len() as i64)];
+        return Ok(vec![Value::Integer(rows.len() as i64)]);
     }
     let figure = |column: usize| {
         let cells = rows.iter().map(|row| &row[column]).filter(|cell| !cell.is_null());
-        let total = || cells.clone().fold(Value::Null, |total, cell| plus(&total, cell));
+        let total = || cells.clone().try_fold(Value::Null, |total, cell| plus(&total, cell));
         match function {
             Function::Average => {
-                apply(Operator::Divide, &total(), &Value::Integer(cells.clone().count() as i64))
+                apply(Operator::Divide, &total()?, &Value::Integer(cells.clone().count() as i64))
             }
-            Function::Min => cells.clone().min().cloned().unwrap_or(Value::Null),
-            Function::Max => cells.clone().max().cloned().unwrap_or(Value::Null),
+            Function::Min => Ok(cells.clone().min().cloned().unwrap_or(Value::Null)),
+            Function::Max => Ok(cells.clone().max().cloned().unwrap_or(Value::Null)),
             _ => total(),
         }
     };

@@ -10,7 +10,7 @@ use askgraph_semantic::project::{FieldRole, Format, FormatKind, Function};
 use askgraph_semantic::proposal::{Group, Measure};
 use askgraph_semantic::query::Key;
 use askgraph_semantic::say;
-use askgraph_semantic::table::{Row, Value, digest};
+use askgraph_semantic::table::{Row, Value, data_hash};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ impl Table {
                 columns[at].name += &format!("_{}", at + 1);
             }
         }
-        Self { columns, data_hash: digest(&rows), rows, truncated }
+        Self { columns, data_hash: data_hash(&rows), rows, truncated }
     }
 
     pub(crate) fn positions(&self, kind: ColumnKind) -> impl Iterator<Item = usize> {

@@ -10,6 +10,7 @@
 pub mod comparison;
 pub mod contract;
 pub mod describe;
+pub mod digits;
 pub mod issue;
 pub mod language;
 pub mod number;

@@ -23,6 +23,8 @@ pub enum Fault {
     Timeout,
     /// The database rejected the statement, most often because the project does not match it.
     Statement,
+    /// A number has more digits than can be kept exactly.
+    Overflow,
 }
 
 const REJECTED: &str = " rejected a query: ";
@@ -31,6 +33,11 @@ const ADVICE: &str = ". Run `askgraph check` to hold the project file against th
 impl SourceError {
     pub(crate) fn new(fault: Fault, message: String) -> Self {
         Self { fault, message }
+    }
+
+    pub(crate) fn overflow() -> Self {
+        let message = "A sum overflows: it has more digits than can be computed exactly, which is 28 at most. Narrow the question, or scale the field down in its `expr`.";
+        Self::new(Fault::Overflow, message.into())
     }
 
     pub(crate) fn rejected(source: &str, cause: &str) -> Self {

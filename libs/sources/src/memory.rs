@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use askgraph_semantic::digits::NumberStorage;
+use askgraph_semantic::project::FieldId;
 use askgraph_semantic::resolver::ValueIndex;
 use askgraph_semantic::table::{Row, Value};
 use askgraph_sql::{Keep, Statement};
+use futures_util::future::try_join_all;
 use tokio::sync::OnceCell;
 
 use crate::shelf::Shelf;
@@ -47,6 +50,15 @@ impl Database {
             Ok(rows)
         };
         self.memory.facts.recall(statement, learn, |_| 0).await
+    }
+
+    /// What each of a plan's probes finds.
+    pub async fn number_storage(
+        &self,
+        probes: &[(FieldId, Statement)],
+    ) -> Result<Vec<NumberStorage>, SourceError> {
+        let found = try_join_all(probes.iter().map(|(_, probe)| self.fact(probe))).await?;
+        Ok(found.iter().map(|rows| NumberStorage::of(rows)).collect())
     }
 
     /// The values that `listing` gives, or only their outline where the field must be searched.

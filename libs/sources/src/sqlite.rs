@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use askgraph_semantic::table::{Row, Value};
-use askgraph_sql::Statement;
+use askgraph_sql::{Overflow, Statement};
 use futures_util::TryStreamExt;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
 use sqlx::{AssertSqlSafe, ConnectOptions, Row as _, SqlitePool, TypeInfo, ValueRef};
@@ -48,7 +48,8 @@ impl Database {
 
     /// Runs the statement now. Answers are never served from memory.
     pub async fn rows(&self, statement: &Statement) -> Result<Vec<Row>, SourceError> {
-        self.select(statement.sql()).await
+        let rows = self.select(statement.sql()).await?.into_iter().map(|row| statement.read(row));
+        rows.collect::<Result<_, _>>().map_err(|Overflow| SourceError::overflow())
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -118,6 +119,7 @@ impl Database {
                     self.timeout.as_secs_f64()
                 ),
             ),
+            (Some(SQL_ERROR), _) if cause == "integer overflow" => return SourceError::overflow(),
             (Some(SQL_ERROR | TOO_BIG), _) | (_, sqlx::Error::Decode(_)) => {
                 return SourceError::rejected(&name, &cause);
             }

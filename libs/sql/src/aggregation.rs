@@ -1,13 +1,21 @@
 //! One grain's aggregates, with each row counted once in a group.
 
-use askgraph_semantic::project::{FieldRole, Function};
-use askgraph_semantic::query::{Absent, Aggregated, Aggregation, Key, Time};
+use askgraph_semantic::digits::NumberStorage;
+use askgraph_semantic::query::{Absent, Aggregation, Key, Time};
 use askgraph_semantic::time::Grain;
 
+use crate::exact::{Cell, Operand};
+use crate::figure::Figure;
 use crate::rows::Rows;
 use crate::time;
 
-pub fn select(rows: &Rows, query: &Aggregation) -> String {
+/// Fills `cells` with the way to read each column.
+pub fn select(
+    rows: &Rows,
+    query: &Aggregation,
+    known: &[(Operand, NumberStorage)],
+    cells: &mut Vec<Cell>,
+) -> String {
     let project = rows.project;
     let of_metrics = query.conditions_of.iter().flat_map(|id| &project[id].condition);
     let conditions = (of_metrics.map(|condition| rows.expression(condition, rows.dataset)))
@@ -17,14 +25,14 @@ pub fn select(rows: &Rows, query: &Aggregation) -> String {
         .chain(query.time.iter().filter(|_| query.closing).map(|time| closing(rows, time, query)));
     let mut from = rows.clauses(conditions);
     let mut keys: Vec<_> = query.keys.iter().map(|it| key(rows, it, query.time.as_ref())).collect();
-    let mut arguments: Vec<_> = query.aggregates.iter().map(|it| argument(rows, it)).collect();
+    let mut figures: Vec<_> =
+        query.aggregates.iter().map(|it| Figure::of(rows, it, known)).collect();
     if query.joins.iter().any(|hop| hop.to_many) {
-        from = once_per_row(rows, &from, &mut keys, &mut arguments);
+        let inputs = keys.iter_mut().chain(figures.iter_mut().flat_map(Figure::inputs));
+        from = once_per_row(rows, &from, inputs);
     }
-    let aggregates = query.aggregates.iter().zip(arguments).map(|(aggregated, argument)| {
-        let argument = argument.unwrap_or_else(|| "*".into());
-        if query.listing { argument } else { aggregated.function(project).call(&argument) }
-    });
+    cells.extend(keys.iter().map(|_| Cell::AsItIs).chain(figures.iter().map(Figure::cell)));
+    let aggregates = figures.iter().map(|figure| figure.exactly(query.listing));
     let columns: Vec<_> = keys.iter().cloned().chain(aggregates).collect();
     let mut sql = format!("SELECT {}\n{from}", columns.join(", "));
     if !keys.is_empty() && !query.listing {
@@ -33,7 +41,12 @@ pub fn select(rows: &Rows, query: &Aggregation) -> String {
     }
     let order: Vec<_> = (query.order.iter())
         .map(|sort| {
-            format!("{}{} NULLS LAST", sort.column + 1, if sort.descending { " DESC" } else { "" })
+            // Text does not sort as the number that it spells.
+            let by = match sort.column.checked_sub(keys.len()).map(|at| &figures[at]) {
+                Some(figure) if figure.cell() == Cell::Written => figure.roughly(query.listing),
+                _ => (sort.column + 1).to_string(),
+            };
+            format!("{by}{} NULLS LAST", if sort.descending { " DESC" } else { "" })
         })
         .collect();
     if !order.is_empty() {
@@ -80,37 +93,16 @@ fn closing(rows: &Rows, time: &Time, query: &Aggregation) -> String {
     format!("{day} IN (\nSELECT MAX({day})\n{from}{}\n)", grouping.unwrap_or_default())
 }
 
-/// `None` counts rows.
-fn argument(rows: &Rows, aggregated: &Aggregated) -> Option<String> {
-    match aggregated {
-        Aggregated::Rows => None,
-        Aggregated::Own(field) if rows.plan.masks(field) => rows.mask(field),
-        Aggregated::Field(Function::Min | Function::Max | Function::Average, field)
-            if rows.project[field].role != FieldRole::Time =>
-        {
-            Some(rows.number(field))
-        }
-        Aggregated::Own(field) if rows.project[field].role == FieldRole::Measure => {
-            Some(rows.number(field))
-        }
-        Aggregated::Field(_, field) | Aggregated::Own(field) => Some(rows.field(field)),
-        Aggregated::OfMetric(metric, index) => {
-            Some(rows.expression(&rows.project[metric].aggregates[*index].argument, rows.dataset))
-        }
-    }
-}
-
 /// A join to children repeats each row. This folds the copies in a group back into one, and
-/// points `keys` and `arguments` at the folded rows.
-fn once_per_row(
+/// points `inputs` at the folded rows.
+fn once_per_row<'a>(
     rows: &Rows,
     from: &str,
-    keys: &mut [String],
-    arguments: &mut [Option<String>],
+    inputs: impl Iterator<Item = &'a mut String>,
 ) -> String {
     let mut columns: Vec<_> =
         rows.project[rows.dataset].key.iter().map(|key| rows.field(key)).collect();
-    for (number, column) in (1..).zip(keys.iter_mut().chain(arguments.iter_mut().flatten())) {
+    for (number, column) in (1..).zip(inputs) {
         let name = format!("c{number}");
         columns.push(format!("{column} AS {name}"));
         *column = name;

@@ -7,6 +7,7 @@ use askgraph_semantic::project::{
     DatasetId, Expression, FieldId, FieldRole, Hop, Portable, Project, Reference, Relation,
 };
 use askgraph_semantic::proposal::{Bound, Condition, Filter, Test};
+use askgraph_semantic::query::Query;
 use sqlparser::ast::{BinaryOperator, Expr, Ident, visit_expressions_mut};
 
 use crate::{functions, literal};
@@ -47,7 +48,13 @@ impl Rows<'_> {
 
     /// Every table of every statement is read through this, as if it had no other rows.
     fn visible(&self, id: &DatasetId) -> impl Iterator<Item = String> {
-        self.always(id).into_iter().chain(self.plan.permit(id).map(|it| self.permit(it, id)))
+        // SQLite takes every subquery for a small one, and would go through all permitted rows by
+        // their parent's index rather than through the period's. It cannot with `IS TRUE`.
+        let has_period = matches!(self.plan.query(), Query::Aggregation(query)
+            if query.time.as_ref().is_some_and(|time| time.window.is_some()));
+        let permit = self.plan.permit(id).map(|it| self.permit(it, id));
+        let permit = permit.map(|it| if has_period { format!("({it}) IS TRUE") } else { it });
+        self.always(id).into_iter().chain(permit)
     }
 
     pub(crate) fn always(&self, id: &DatasetId) -> Option<String> {
@@ -87,15 +94,19 @@ impl Rows<'_> {
 
     /// In brackets unless it is a name. Columns are those of `dataset`.
     pub fn expression(&self, expression: &Expression, dataset: &DatasetId) -> String {
-        let tree = expression.with_names(|reference| match reference {
+        let tree = in_dialect(self.tree(expression, dataset));
+        if expression.is_name() { tree.to_string() } else { format!("({tree})") }
+    }
+
+    /// The expression with SQL in place of each name.
+    pub fn tree(&self, expression: &Expression, dataset: &DatasetId) -> Expr {
+        expression.with_names(|reference| match reference {
             Reference::Field(field) => self.field(field),
             // Unqualified, a quoted name that is no column would silently become text.
             Reference::Column(column) => {
                 format!("{}.{}", literal::name(dataset.as_str()), literal::name(column))
             }
-        });
-        let tree = in_dialect(tree);
-        if expression.is_name() { tree.to_string() } else { format!("({tree})") }
+        })
     }
 
     pub fn filter(&self, filter: &Filter) -> String {

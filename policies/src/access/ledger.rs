@@ -36,8 +36,18 @@ impl Scope<'_> {
             Binding::Rows(dataset) | Binding::Without(dataset) | Binding::Subject(dataset) => {
                 self.may_read(dataset)
             }
+            Binding::Order(order) => {
+                keys_of(&order.group, self.project).iter().all(|key| match key {
+                    Key::Field(field) => self.may_use(field),
+                    Key::Time(_) => true,
+                })
+            }
             // These name no data. Whatever they lead to is judged as a query.
-            _ => true,
+            Binding::Period(_)
+            | Binding::AllTime
+            | Binding::Baseline(_)
+            | Binding::RunningTotal
+            | Binding::Across(_) => true,
         }
     }
 

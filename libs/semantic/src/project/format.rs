@@ -1,8 +1,9 @@
 //! How a number is shown. Raw values never change.
 
+use rust_decimal::RoundingStrategy::MidpointAwayFromZero;
 use serde::{Deserialize, Serialize};
 
-use crate::table::Value;
+use crate::table::{Decimal, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,19 +40,27 @@ impl Format {
         let Some(number) = value.number() else { return value.to_string() };
         let percent = self.kind == FormatKind::Percent;
         let number = number / self.scale.unwrap_or(1.0) * if percent { 100.0 } else { 1.0 };
-        let decimals = self.decimals.map_or_else(|| self.usual_decimals(number), usize::from);
-        let digits = match value {
-            // A large integer has more digits than a float keeps.
-            Value::Integer(whole) if decimals == 0 && !percent && self.scale.is_none() => {
-                whole.to_string()
-            }
-            _ => rounded(number, decimals),
-        };
+        // A wide decimal's float has lost its fraction.
+        let has_fraction = value.exact().is_some_and(|it| !it.is_integer()) && number.abs() > 1e15;
+        let usual = || if has_fraction { 2 } else { self.usual_decimals(number) };
+        let decimals = self.decimals.map_or_else(usual, usize::from);
+        let digits = self.exactly(value, decimals).unwrap_or_else(|| rounded(number, decimals));
         match (&self.unit, percent) {
             (_, true) => format!("{}%", grouped(&digits)),
             (Some(unit), _) => format!("{} {unit}", grouped(&digits)),
             (None, _) => grouped(&digits),
         }
+    }
+
+    /// An integer or a decimal may have more digits than a float keeps.
+    fn exactly(&self, value: &Value, decimals: usize) -> Option<String> {
+        let factor = if self.kind == FormatKind::Percent { 100 } else { 1 };
+        let scale = Decimal::try_from(self.scale.unwrap_or(1.0)).ok()?;
+        let number = value.exact()?.checked_div(scale)?.checked_mul(factor.into())?;
+        let number =
+            number.round_dp_with_strategy(decimals as u32, MidpointAwayFromZero).normalize();
+        let point = if number.scale() == 0 && decimals > 0 { "." } else { "" };
+        Some(format!("{number}{point}{}", "0".repeat(decimals - number.scale() as usize)))
     }
 
     fn usual_decimals(&self, number: f64) -> usize {

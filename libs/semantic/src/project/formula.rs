@@ -7,7 +7,7 @@ use sqlparser::ast::{
 };
 
 use super::{DatasetId, Expression, MetricId};
-use crate::table::Value;
+use crate::table::{Decimal, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -179,7 +179,9 @@ pub(super) fn read(tree: &Expr, terms: &mut impl Terms) -> Result<Formula<Term>,
 }
 
 fn constant(text: &str) -> Result<Formula<Term>, String> {
-    let value = text.parse().map(Value::Integer).or_else(|_| text.parse().map(Value::real));
+    let value = text.parse().map(Value::Integer).or_else(|_| {
+        Decimal::from_str_exact(text).map(Value::decimal).or_else(|_| text.parse().map(Value::real))
+    });
     value.map(Formula::Constant).map_err(|_| format!("`{text}` is not a number"))
 }
 

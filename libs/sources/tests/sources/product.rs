@@ -13,7 +13,7 @@ use askgraph_semantic::proposal::{Binding, Entry, Origin, Proposal};
 use askgraph_semantic::query::Query;
 use askgraph_semantic::resolver::{Discovered, Resolver};
 use askgraph_sources::Sources;
-use askgraph_sql::render;
+use askgraph_sql::{probes, render_exactly};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use tempfile::TempDir;
@@ -74,8 +74,10 @@ impl Product {
         gates::check(&case).map_err(first)?;
         let (mut results, mut sql) = (Vec::new(), Vec::new());
         for query in plan.aggregations.iter().cloned().map(Query::Aggregation) {
-            let statement = render(&authorize(&query, &scope)?);
-            let rows = self.sources.open(statement.source()).unwrap().rows(&statement).await;
+            let (plan, database) = (authorize(&query, &scope)?, self.sources.open("db").unwrap());
+            let found = database.number_storage(&probes(&plan)).await.unwrap();
+            let statement = render_exactly(&plan, &found);
+            let rows = database.rows(&statement).await;
             results.push(rows.unwrap_or_else(|error| panic!("{error}\n{}", statement.sql())));
             sql.push(statement.sql().to_owned());
         }
