@@ -38,6 +38,9 @@ pub fn tokenize(text: &str) -> Vec<Token> {
                 continue;
             }
             let kind = kind_of(character);
+            // "Top10" is no code, as "A10" is.
+            glued &=
+                !(kind == TokenKind::Digits && tokens.last().is_some_and(|it| it.text == "top"));
             match tokens.last_mut() {
                 // Two single quotation marks stand for a double one.
                 Some(last) if glued && character == '\'' && last.text == "'" => {

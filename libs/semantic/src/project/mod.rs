@@ -229,6 +229,16 @@ impl Project {
         dataset.label.as_ref() == Some(id) || dataset.key == [id.clone()]
     }
 
+    /// Whether its rows have names, as people and products do, and not just numbers.
+    pub(crate) fn has_names(&self, id: &DatasetId) -> bool {
+        const SERIALS: [&str; 7] = ["no", "number", "num", "ref", "reference", "code", "id"];
+        self[id].label.as_ref().is_some_and(|label| {
+            let id = crate::phrase_key::spaced(&self[label].naming.id).to_lowercase();
+            self[label].role != FieldRole::Id
+                && !id.rsplit(' ').next().is_some_and(|last| SERIALS.contains(&last))
+        })
+    }
+
     /// Whether the field is called a year, and is no date.
     pub(crate) fn holds_years(&self, id: &FieldId) -> bool {
         let is_year = |name: String| {

@@ -56,6 +56,13 @@ impl Resolver<'_> {
         {
             return Intent::Unsupported { feature, words: self.words(&first.span).to_owned() };
         }
+        let moves_object = self.question.contains(['把', '将']);
+        if moves_object && self.question.contains(['改', '删', '设', '清', '调']) {
+            return Intent::Unsupported {
+                feature: Feature::Write,
+                words: self.question.to_owned(),
+            };
+        }
         let has = |word| items.iter().any(|item| item.word() == Some(word));
         let ends_by_asking_back = self.question.trim_end_matches(['?', '？', ' ']).ends_with('呢')
             && !has(Word::Quantity)

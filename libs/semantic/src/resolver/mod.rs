@@ -11,6 +11,7 @@ mod grammar;
 mod intent;
 mod lattice;
 mod lookup;
+mod periods;
 mod search;
 mod stop;
 mod suggest;
@@ -34,7 +35,7 @@ use crate::language::Language;
 use crate::project::Project;
 use crate::proposal::Proposal;
 use crate::text::{Token, tokenize};
-use crate::time::{Grain, PeriodError, Window, periods_at};
+use crate::time::{Grain, PeriodError, Window};
 use grammar::{Failure, Sentence};
 use lattice::{Lattice, Lexeme};
 use words::Word;
@@ -86,6 +87,7 @@ impl<'a> Resolver<'a> {
                     unsupported(feature, self.words(&span), self.language).into()
                 }
                 Failure::CountOrList(span) => self.count_or_list(span),
+                Failure::Through(span) => self.during_or_until(span),
                 Failure::Period(error, span) => self.bad_period(&error, span).into(),
             })?;
         bind::bind(self, sentence, found)
@@ -130,45 +132,6 @@ impl<'a> Resolver<'a> {
         lattice::not_glue(&self.tokens, &covered).iter().map(|span| self.words(span)).collect()
     }
 
-    /// Whether the words in these spans name exactly this period. In a comparison, words with no
-    /// year may take the other period's.
-    pub fn reads_as(&self, spans: &[Range<usize>], window: &Window, compared: bool) -> bool {
-        let [span] = spans else { return false };
-        let Some(at) = self.tokens.iter().position(|token| token.span.start == span.start) else {
-            return false;
-        };
-        let in_its_year = || self.period_in_year(span, window.start?.year());
-        periods_at(&self.tokens, at, self.today, self.project.fiscal_year).iter().any(|period| {
-            self.span_of(&(at..at + period.len)) == *span && period.window == Ok(*window)
-        }) || compared && in_its_year() == Some(*window)
-    }
-
-    /// The period that the whole text names.
-    fn period_of(&self, text: &str, today: Date) -> Option<Window> {
-        let tokens = tokenize(text);
-        let longest = periods_at(&tokens, 0, today, self.project.fiscal_year).into_iter().next()?;
-        longest.window.ok().filter(|_| longest.len == tokens.len())
-    }
-
-    /// The period in that year, if the words name none of their own.
-    fn period_in_year(&self, span: &Range<usize>, year: i16) -> Option<Window> {
-        let words = self.words(span);
-        let text = match Language::of(words) {
-            Language::Chinese => format!("{year}年{words}"),
-            Language::English => format!("{words} {year}"),
-        };
-        self.period_of(&text, self.today).filter(|_| !self.names_its_year(span))
-    }
-
-    /// A period with no year comes round again, where "2023" stays and "last month" moves on.
-    fn names_its_year(&self, span: &Range<usize>) -> bool {
-        let year = self.today.year();
-        let [now, next] = [Date::new(year, 12, 31), Date::new(year + 1, 12, 31)]
-            .map(|today| self.period_of(self.words(span), today.ok()?)?.start);
-        let mentions = ["year", "年", "last", "this", "上", "本", "这"];
-        now == next || mentions.iter().any(|word| self.words(span).to_lowercase().contains(word))
-    }
-
     fn opens_with(&self, word: &str) -> bool {
         self.tokens.first().is_some_and(|token| token.text == word)
     }
@@ -185,7 +148,7 @@ impl<'a> Resolver<'a> {
         let whole = |sentence: &Sentence| self.earlier.is_some() || sentence.asks_something();
         match &best {
             Ok(sentence) if whole(sentence) => best,
-            Err(Failure::Unknown(_) | Failure::CountOrList(_)) => best,
+            Err(Failure::Unknown(_) | Failure::CountOrList(_) | Failure::Through(_)) => best,
             _ => readings.flatten().find(whole).map_or(best, Ok),
         }
     }

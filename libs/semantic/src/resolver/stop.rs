@@ -129,6 +129,18 @@ impl Resolver<'_> {
         Stop::Ask(Clarification::new(Issue::new(Gate::OneMeaning, words, message), options))
     }
 
+    pub(super) fn during_or_until(&self, span: Range<usize>) -> Stop {
+        let words = self.words(&span);
+        let options = ["during", "until"].map(|word| {
+            let (label, mut question) =
+                (words.replacen("through", word, 1), self.question.to_owned());
+            question.replace_range(span.clone(), &label);
+            (label, Decision::Reword(question))
+        });
+        let message = format!("What do you mean by “{words}”?");
+        Stop::Ask(Clarification::new(Issue::new(Gate::OneMeaning, words, message), options))
+    }
+
     pub(super) fn bad_period(&self, error: &PeriodError, span: Range<usize>) -> Issue {
         let (words, today) = (self.words(&span), self.today);
         let language = self.language;

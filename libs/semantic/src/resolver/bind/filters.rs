@@ -37,7 +37,10 @@ impl Binder<'_> {
     fn is_meant(&self, phrase: &ConditionPhrase, filter: &Filter) -> Result<bool, Stop> {
         let words = self.words(&phrase.spans);
         let is_ordinary = meanings_of(&words).iter().any(|word| match word {
-            Word::Verb(_) => !phrase.before_noun,
+            Word::Verb(_) => {
+                !phrase.before_noun
+                    && (phrase.preposition != Some(Word::Be) || words.ends_with("ed"))
+            }
             word => *word == Word::Request,
         });
         let governed =

@@ -22,8 +22,8 @@ impl Binder<'_> {
             };
             // "The products' average price" is one number. "Product sales" may well be a table.
             let is_measured = self.bases.iter().all(|base| *base == dataset);
-            let can_group = self.project[&dataset].label.is_some() && !is_measured
-                || self.sentence.list.is_some();
+            let can_group =
+                self.project.has_names(&dataset) && !is_measured || self.sentence.list.is_some();
             let binding = if *doubtful
                 && can_group
                 && !self.lists

@@ -9,6 +9,7 @@ use crate::project::{FieldRole, FormatKind, Formula, Function};
 use crate::proposal::{Binding, Group, Measure, Order, Ranking};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{AcrossPhrase, RankPhrase};
+use crate::resolver::words::{BAD, GOOD};
 use crate::say;
 
 impl Binder<'_> {
@@ -55,7 +56,7 @@ impl Binder<'_> {
         Ok(())
     }
 
-    /// More is taken to be better for totals and counts. A rate or an average can go either way.
+    /// The project decides, else the measure's name. Failing both, more of a total is better.
     fn lower_is_better(&self, measure: &Measure, spans: &[Range<usize>]) -> Result<bool, Stop> {
         let known = match measure {
             Measure::Metric(id) => {
@@ -67,7 +68,7 @@ impl Binder<'_> {
                                 .aggregates
                                 .iter()
                                 .all(|it| it.function == Function::Sum || it.function.counts());
-                metric.lower_is_better.or(adds_up.then_some(false))
+                adds_up.then_some(false)
             }
             Measure::Count(_) | Measure::Aggregate(Function::Sum | Function::CountDistinct, _) => {
                 Some(false)
@@ -75,6 +76,24 @@ impl Binder<'_> {
             Measure::Aggregate(..) | Measure::Own(_) => None,
         };
         let (language, name) = (self.describer.language, self.describer.measure(measure));
+        let (declared, mut names) = match measure {
+            Measure::Metric(id) => {
+                (self.project[id].lower_is_better, self.project[id].naming.all().collect())
+            }
+            _ => (None, Vec::new()),
+        };
+        names.push(name.clone());
+        let names = format!(" {}", names.join(" ").to_lowercase().replace('-', " "));
+        let says = |words: &str| {
+            words.split('|').any(|word| {
+                names.contains(&if word.is_ascii() { format!(" {word}") } else { word.into() })
+            })
+        };
+        let known = declared.or(match (says(GOOD), says(BAD)) {
+            (false, false) => known,
+            (true, true) => None,
+            (_, is_bad) => Some(is_bad),
+        });
         let meanings = vec![
             Meaning {
                 value: false,

@@ -31,6 +31,7 @@ impl Binder<'_> {
             }
             (None, _) => 1.0,
             (Some(Unit::Seconds(typed)), Some(Unit::Seconds(own))) => typed / own,
+            (Some(typed @ Unit::Other(_)), Some(own)) if typed == own => 1.0,
             // A scaled unit such as 万元 is for display, and the stored amount is not in it.
             (Some(typed @ Unit::Money(_)), own)
                 if own.is_none_or(|own| own == typed) && !is_fraction =>
@@ -50,7 +51,11 @@ fn unit_words(naming: &Naming) -> Vec<String> {
     let stated =
         description.windows(2).filter(|pair| pair[0].text == "in").map(|pair| pair[1].clone());
     // In an id, "min" is more often a minimum than minutes.
-    id.chain(stated).map(|token| token.text).filter(|word| word != "min").collect()
+    let bracketed = description
+        .windows(2)
+        .filter(|pair| matches!(&*pair[0].text, "(" | ","))
+        .map(|pair| pair[1].clone());
+    id.chain(stated).chain(bracketed).map(|token| token.text).filter(|word| word != "min").collect()
 }
 
 fn unit_called(word: &str) -> Option<Unit> {

@@ -1,7 +1,7 @@
 //! Verbs and "now", which name no field but still say which rows count.
 
 use super::Binder;
-use crate::project::DatasetId;
+use crate::project::{DatasetId, Function};
 use crate::proposal::{Binding, Group, Measure};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{Counting, Mention};
@@ -11,7 +11,7 @@ use crate::time::PeriodError;
 impl Binder<'_> {
     /// Rows that have a date but no name record events, such as a sale.
     fn is_event(&self, dataset: &DatasetId) -> bool {
-        self.project[dataset].label.is_none() && !self.project.default_times(dataset).is_empty()
+        !self.project.has_names(dataset) && !self.project.default_times(dataset).is_empty()
     }
 
     /// "Now" is not all of history, unless a condition such as "open" picks out the present.
@@ -129,7 +129,12 @@ impl Binder<'_> {
                 || self.project[base].label.is_none()
                     && self.project.joins.iter().any(|join| join.from == *base)
         };
-        named_by_verb || self.bases.iter().any(is_fact)
+        // A metric that adds something up says itself which rows it is about.
+        let is_sum = |it: &Measure| matches!(it, Measure::Metric(id) if !self.project.is_made_of(id, &[Function::Count]));
+        let measures = super::measures(self.bindings());
+        named_by_verb
+            || !measures.is_empty() && measures.iter().all(is_sum)
+            || self.bases.iter().any(is_fact)
     }
 
     /// "Published" says nothing new where the question names both ends of it.

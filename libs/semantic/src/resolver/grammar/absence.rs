@@ -9,6 +9,7 @@ const LINKS: &[Word] =
 
 impl Parser<'_> {
     pub(super) fn presence(&mut self) -> Result<(), Failure> {
+        (2..self.parts.len()).rev().for_each(|at| self.put_denial_first(at));
         self.each(|parser, at| {
             let denies = parser.is(at, &[Word::No, Word::Not]) && parser.typed(at).is_none();
             if denies {
@@ -17,6 +18,28 @@ impl Parser<'_> {
             Ok(())
         })?;
         self.each(Self::empty_field)
+    }
+
+    /// 一张订单都没有 is 没有订单.
+    fn put_denial_first(&mut self, at: usize) {
+        let is_denial =
+            self.chinese && self.is(at, &[Word::No, Word::Not]) && self.noun(at - 1).is_some();
+        if !is_denial
+            || !self
+                .resolver
+                .words(&(self.span(at - 1).end..self.span(at).start))
+                .contains(['都', '也'])
+        {
+            return;
+        }
+        let first = (0..at - 1).rfind(|at| self.condition(*at).is_none()).unwrap_or_default();
+        let says_one = self.number(first) == Some((1.0, false));
+        if says_one || self.mark_before(first + 1, Word::Filler).is_some() {
+            self.parts[first + 1..=at].rotate_right(1);
+        }
+        if says_one {
+            self.echo(first);
+        }
     }
 
     /// "No web orders", "have not placed an order", "never sold".
@@ -28,6 +51,16 @@ impl Parser<'_> {
         if is_verb && self.noun(object).is_some_and(|noun| self.is_child(noun, object)) {
             self.echo(after_verbs);
             after_verbs += 1;
+        }
+        // "Who has not ordered" names the orders by their date.
+        if let Some(noun) = self.noun(after_verbs).filter(|_| self.is_time_verb(after_verbs)) {
+            let dated = noun.homes(self.project).into_iter().filter(|id| {
+                self.project[id].time.as_ref().is_some_and(|it| noun.fields.contains(it))
+            });
+            let dated = Noun::of_datasets(dated.collect());
+            if self.is_child(&dated, after_verbs) {
+                self.parts[after_verbs].kind = Kind::Noun(dated);
+            }
         }
         let at = self.skip_modifiers(after_verbs);
         let denial = |kind| {

@@ -11,7 +11,11 @@ impl Parser<'_> {
     pub(super) fn clauses(&mut self) -> Result<(), Failure> {
         self.thresholds()?;
         // "Where is it?" asks for a field that the question does not name.
-        if self.resolver.opens_with("where") && self.is(2, &[Word::Be, Word::Link]) {
+        let is_figurative = self.resolver.tokens.iter().any(|it| it.text == "stand");
+        if self.resolver.opens_with("where")
+            && !is_figurative
+            && self.is(2, &[Word::Be, Word::Link])
+        {
             return self.misplaced(1);
         }
         self.free_nouns()?;
@@ -209,7 +213,10 @@ impl Parser<'_> {
         let is_dimension = !noun.fields_in(&[FieldRole::Dimension], project).is_empty();
         if noun.datasets.is_empty() || asked_for {
             // "Country revenue" is revenue by country.
-            if !(is_dimension && before_quantity) || self.sentence.ranking.is_some() {
+            // So is "revenue: country by channel".
+            let crosses = matches!(self.kind(at + 1), Some(Kind::Group(it)) if it.marker == Some(Word::By))
+                && self.is(at - 1, &[Word::Be, Word::Comma]);
+            if !(is_dimension && (before_quantity || crosses)) || self.sentence.ranking.is_some() {
                 return self.misplaced(at);
             }
             self.sentence.groups.push(GroupPhrase::subject(Grouped::Noun(noun), vec![span]));
@@ -236,6 +243,21 @@ impl Parser<'_> {
             object => object.is_some(),
         };
         let fits = match word {
+            // "The business customers" are only some of them.
+            Word::Link if self.typed(at) == Some(Word::Us) => {
+                self.noun_in(at + 1).is_none_or(|it| it.datasets.is_empty()) || self.chinese
+            }
+            Word::More => {
+                // "Is it higher in the north or in the south?"
+                let is_choice = self.has(|it| matches!(it, Kind::Condition(it) if matches!(it.listed_with, Some(Word::Or | Word::And))));
+                if is_choice && self.sentence.versus.is_none() {
+                    self.sentence.versus = Some(self.span(at));
+                }
+                self.sentence.echoes.push(self.span(at));
+                self.sentence.versus.is_some()
+                    && !self.sentence.lists
+                    && !self.has(|it| matches!(it, Kind::Group(_)))
+            }
             Word::Be | Word::Link | Word::With | Word::Possessive | Word::Comma => true,
             // A last "and" is the trace of a value that was taken for a word.
             Word::And => {
@@ -246,6 +268,7 @@ impl Parser<'_> {
             Word::In if self.typed(at) == Some(Word::Role) => true,
             Word::Of | Word::In | Word::From | Word::To => {
                 leads_somewhere
+                    || self.is(at - 1, &[Word::Link]) && at + 1 == self.parts.len()
                     || self.sentence.lists
                     || !self.sentence.shown.is_empty()
                     || self.sentence.ranking.is_some()
@@ -270,7 +293,7 @@ impl Parser<'_> {
                 .is_some_and(|it| it.conjunction == Some(Word::Or)),
             Word::Versus => {
                 self.sentence.versus = Some(self.span(at));
-                true
+                self.resolver.words(&self.span(at)) != "than"
             }
             Word::Trend => {
                 self.sentence.trend = Some(self.span(at));

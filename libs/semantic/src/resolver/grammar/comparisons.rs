@@ -2,7 +2,7 @@
 
 use super::{ConditionKind, ConditionPhrase, Counting, Kind, Limit, Parser, Quantity};
 use crate::proposal::{Bound, Comparison};
-use crate::resolver::words::{DURATION, MONEY, Unit, Word, meanings};
+use crate::resolver::words::{DURATION, MONEY, Unit, WEIGHT, Word, meanings};
 use crate::time::Grain;
 
 /// A bound as it was written, from part `first` to part `last`.
@@ -156,12 +156,7 @@ impl Parser<'_> {
                 let is_field =
                     before.counting == Counting::AsNamed && before.noun.metrics.is_empty();
                 let may_be_bare = (said_equal
-                    || is_field
-                        && subject + 1 == first
-                        && !self.is_ranked()
-                        && !self
-                            .resolver
-                            .says(&[self.span(subject - 1)], Word::Compare(Comparison::Below)))
+                    || is_field && subject + 1 == first && !self.is_ranked())
                     && before.noun.is_quantity(self.project);
                 (first, last) = (subject, if repeats { next } else { last });
                 (before, may_be_bare)
@@ -182,7 +177,8 @@ impl Parser<'_> {
                     (Some(Word::Than(_, nouns)), _) => nouns,
                     (_, Some(Unit::Money(_))) => MONEY,
                     (_, Some(Unit::Seconds(_))) => DURATION,
-                    (_, None) => return number,
+                    (_, Some(Unit::Other("kg" | "g" | "t" | "lb"))) => WEIGHT,
+                    (_, Some(Unit::Other(_)) | None) => return number,
                 };
                 let subject = (0..=subject)
                     .rfind(|at| {

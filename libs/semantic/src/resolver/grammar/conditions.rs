@@ -90,6 +90,18 @@ impl Parser<'_> {
         let mut at = 0;
         while at < self.parts.len() {
             while self.extend_list(at) {}
+            // 华东和华南两个大区 says how many were listed.
+            let listed = self
+                .condition(at)
+                .and_then(|it| it.choices().first())
+                .map(|it| it.hits.len() as f64);
+            if listed
+                .is_some_and(|listed| listed > 1.0 && self.number(at + 1) == Some((listed, false)))
+                && self.chinese
+            {
+                let spans = self.remove(vec![at + 1]);
+                self.sentence.echoes.extend(spans);
+            }
             at = self.take_cue(at).unwrap_or(at + 1);
         }
         for at in (0..self.parts.len()).rev() {
@@ -240,7 +252,7 @@ impl Parser<'_> {
                 exclusion.spans.push(span);
                 parser.reduce(at, named, Kind::Word(Word::Link));
             } else {
-                parser.parts[at].kind = Kind::Word(Word::Link);
+                parser.parts[at].kind = Kind::Word(Word::Of);
             }
             Ok(())
         })

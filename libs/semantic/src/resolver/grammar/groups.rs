@@ -14,8 +14,9 @@ impl Parser<'_> {
             }
             Some(marker @ (Word::By | Word::Each | Word::Per)) => parser.marked_groups(at, marker),
             Some(Word::EachAfter) => {
-                let first = at.saturating_sub(1);
+                let first = at.saturating_sub(1).max(1);
                 let Some((_, by)) = parser.groupable(first) else { return parser.misplaced(at) };
+                let first = first - usize::from(parser.is(first - 1, &[Word::In]));
                 parser.group(first, at, by, Word::By);
                 Ok(())
             }
@@ -74,6 +75,17 @@ impl Parser<'_> {
         if is_agent {
             self.parts[marker_at].kind = Kind::Word(Word::From);
             return Ok(());
+        }
+        // "Store by store" names them twice, and counts nothing.
+        let before = marker_at - 1;
+        if marker == Word::By
+            && self.noun(before).is_some_and(|it| it.plural == Some(false))
+            && self
+                .resolver
+                .words(&self.span(before))
+                .eq_ignore_ascii_case(self.resolver.words(&self.span(last)))
+        {
+            self.echo(before);
         }
         let after_average = self.is(marker_at - 1, &[Word::Average]);
         if (marker == Word::Per || after_average) && self.averages_rows_of(&by) {
@@ -146,8 +158,7 @@ impl Parser<'_> {
             kind => matches!(kind, Kind::Word(Word::Average)),
         });
         let are_unnamed = |noun: &Noun| {
-            noun.fields.is_empty()
-                && noun.datasets.iter().all(|id| self.project[id].label.is_none())
+            noun.fields.is_empty() && noun.datasets.iter().all(|id| !self.project.has_names(id))
         };
         !says_average && matches!(by, Grouped::Noun(noun) if are_unnamed(noun))
     }

@@ -13,7 +13,11 @@ impl Parser<'_> {
         let kind = match lexeme {
             Lexeme::Word(Word::Attribute(nouns)) => {
                 let fields = self.fields_called(nouns, self.project.fields.keys());
-                if fields.is_empty() { Kind::Unknown } else { Kind::Noun(Noun::of_fields(fields)) }
+                if fields.is_empty() {
+                    Kind::Unknown
+                } else {
+                    Kind::Noun(Noun { is_verb: true, ..Noun::of_fields(fields) })
+                }
             }
             Lexeme::Word(Word::AveragePer(grain)) => {
                 lead_with(Kind::Word(Word::Average));
@@ -71,6 +75,8 @@ impl Parser<'_> {
             Word::Stop if ends_question || !after_noun => {}
             Word::Stop if matches!(before, Kind::Word(Word::Versus | Word::Average)) => {}
             Word::Stop => return Some(Word::Comma),
+            Word::Us => return Some(Word::Link),
+            Word::Kind if matches!(before, Kind::Condition(_)) => sentence.echoes.push(span),
             Word::Role => return Some(Word::In),
             Word::Except => return Some(Word::Not),
             Word::Than(comparison, _) => return Some(Word::Compare(comparison)),

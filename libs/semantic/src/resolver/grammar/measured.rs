@@ -55,7 +55,10 @@ impl Parser<'_> {
                 && (!noun.is_quantity(self.project)
                     || self.mark_before(at, Word::Filler).is_some())
             || self.chinese;
+        // "With a due date in May" says which date is meant.
+        let is_dated = noun.is_time(self.project) && self.has(|it| matches!(it, Kind::Period(_)));
         is_led
+            && !is_dated
             && describes
             && noun.metrics.is_empty()
             && noun.datasets.is_empty()
@@ -68,7 +71,7 @@ impl Parser<'_> {
         let (project, sentence) = (self.project, &self.sentence);
         let Some(noun) = self.noun(at) else { return Ok(()) };
         let (is_metric, is_dataset) = (!noun.metrics.is_empty(), !noun.datasets.is_empty());
-        let are_events = noun.datasets.iter().all(|id| project[id].label.is_none());
+        let are_events = noun.datasets.iter().all(|id| !project.has_names(id));
         let measured = self.has(|kind| matches!(kind, Kind::Quantity(_)))
             || !sentence.thresholds.is_empty()
             || sentence.ranking.as_ref().is_some_and(|ranking| ranking.measure.is_some())
@@ -103,7 +106,22 @@ impl Parser<'_> {
             () if lists && !ranked && !over_time => return self.list(at),
             // "Only web orders" narrows the last question.
             () if follows && self.is_modifier(at - 1) => {}
-            () if !ranked && !split && is_dataset && self.is_described(at) => return self.list(at),
+            () if !ranked && !split && is_dataset && self.is_described(at) => {
+                let is_a_flag = |it: &Kind| {
+                    matches!(
+                        it,
+                        Kind::Condition(ConditionPhrase {
+                            kind: ConditionKind::Present(_),
+                            denied: false,
+                            ..
+                        })
+                    )
+                };
+                if is_metric && are_events && self.has(is_a_flag) {
+                    return Err(Failure::CountOrList(self.span(at)));
+                }
+                return self.list(at);
+            }
             () if is_metric || is_dataset && !ranked && (split || sentence.combined.is_some()) => {
                 self.make_quantity(at, count)
             }
@@ -144,6 +162,13 @@ impl Parser<'_> {
 
     /// Whether no noun comes before, so that a leading "in 2024" governs nothing.
     fn is_first(&self, at: usize) -> bool {
+        // Nor does the "of" in "a breakdown of orders" or "the trend of orders".
+        let governor = (0..at).rfind(|at| !self.is_modifier(*at)).unwrap_or_default();
+        if governor == 1 && self.is(1, &[Word::Of])
+            || governor > 0 && self.is(governor - 1, &[Word::Trend])
+        {
+            return true;
+        }
         let modified = self.is_modifier(at.saturating_sub(1));
         modified
             && self.parts[..at]
@@ -165,7 +190,10 @@ impl Parser<'_> {
         let governed = self.governor(at).is_some_and(Word::is_preposition);
         // "Customers and their revenue" lists customers. It does not count them.
         let leads = !noun.metrics.is_empty() && !governed && after > at + 1 && quantity(after);
-        let follows = self.is(start.saturating_sub(1), JOINTS)
+        // In "revenue, French customers only", the customers only carry the condition.
+        let narrows = start < at && self.is(start - 1, &[Word::Comma]) && !self.is(at + 1, JOINTS);
+        let follows = !narrows
+            && self.is(start.saturating_sub(1), JOINTS)
             && (quantity(before) || self.is(start - 1, &[Word::And]) && !noun.metrics.is_empty());
         leads || follows
     }

@@ -44,6 +44,8 @@ pub(super) enum Failure {
     Period(PeriodError, Range<usize>),
     /// Things are named, with nothing to say whether to count or to list them.
     CountOrList(Range<usize>),
+    /// "Through 2024" is that year, or all time up to its end.
+    Through(Range<usize>),
 }
 
 #[derive(Clone, Debug)]

@@ -90,17 +90,21 @@ impl Parser<'_> {
             matches!(self.word(at.saturating_sub(1)), Some(Word::Which { .. } | Word::Top { .. }))
                 || matches!(self.kind(at.saturating_sub(1)), Some(Kind::Number { .. }));
         let quantity = head.is_quantity(self.project);
+        // 有订单的客户 are only some of the customers.
+        if possessive
+            && (!head.datasets.is_empty()
+                || self.is(at - 1, &[Word::With, Word::No, Word::Not, Word::Link]))
+        {
+            return None;
+        }
         if !head.metrics.is_empty() || quantity && (stands_alone || ranked || self.chinese) {
             return None;
         }
         // A verb such as "hired" follows its noun without forming a compound with it.
-        let is_verb = self.resolver.words(&self.span(last)).ends_with("ed");
-        if is_verb
-            || head.is_time(self.project)
-                && self.chinese
-                && !possessive
-                && !self.is(at.saturating_sub(1), &[Word::By])
-        {
+        let is_verb = head.is_verb
+            || self.resolver.words(&self.span(last)).ends_with("ed")
+            || self.is_time_verb(last);
+        if is_verb && !self.is(at - 1, &[Word::By]) {
             return None;
         }
         let mut noun = self.owned_by(head, owners)?;

@@ -43,6 +43,15 @@ impl Parser<'_> {
 
     /// "2024 vs 2023", "year on year", "growth from March to April", 比上月增长多少.
     pub(super) fn compared_periods(&mut self) -> Result<(), Failure> {
+        let is_open = |at: &usize| {
+            self.window(*at).is_some_and(|it| it.start.is_none() && it.as_years().is_some())
+        };
+        if let Some(at) = (0..self.parts.len())
+            .filter(is_open)
+            .find(|at| self.resolver.words(&self.span(*at)).starts_with("through "))
+        {
+            return Err(Failure::Through(self.span(at)));
+        }
         self.read_relative_to_the_other();
         let periods = self.places(|kind| matches!(kind, Kind::Period(_)));
         let earlier = self.words(|word| matches!(word, Word::Earlier(_)));
@@ -52,7 +61,9 @@ impl Parser<'_> {
             .is_empty();
         let has_two = periods.len() > 1 || !earlier.is_empty();
         let growth = self.words(|word| {
-            matches!(word, Word::Growth(_)) || word == Word::Changed && (has_two || !grained)
+            matches!(word, Word::Growth(_))
+                || word == Word::More && has_two
+                || word == Word::Changed && (has_two || !grained)
         });
         let follows = self.resolver.earlier.is_some()
             && versus.first().zip(periods.first()).is_some_and(|(word, period)| {
@@ -93,7 +104,7 @@ impl Parser<'_> {
                     return self.misplaced(word);
                 };
                 // "Sales in the same period last year" asks for that period alone.
-                if !said && self.names_a_period(word) {
+                if !said && self.resolver.names_a_period(&self.span(word)) {
                     return self.unsupported(Feature::Periods, word, word);
                 }
                 (Compared::Back(unit), None)
@@ -139,13 +150,6 @@ impl Parser<'_> {
     fn is_held_against(&self, periods: &[usize]) -> bool {
         let lead = |at: &usize| self.skip_back(*at, &[Word::To, Word::With]);
         periods.iter().all(|at| self.is(lead(at), &[Word::Versus]))
-    }
-
-    fn names_a_period(&self, word: usize) -> bool {
-        let words = self.resolver.words(&self.span(word)).to_lowercase();
-        let is_rate = words.len() <= 3
-            || ["over", " on ", "-on-", "to year", "比"].iter().any(|it| words.contains(it));
-        !is_rate
     }
 
     fn spans_two(&self, period: usize) -> bool {
@@ -229,7 +233,7 @@ impl Parser<'_> {
     /// The words of a comparison, and those that only tie them to the rest.
     fn with_their_glue(&self, mut words: Vec<usize>) -> Vec<usize> {
         const LEADS: &[Word] =
-            &[Word::In, Word::To, Word::From, Word::With, Word::And, Word::By, Word::Of];
+            &[Word::In, Word::To, Word::From, Word::With, Word::And, Word::Or, Word::By, Word::Of];
         let loose = [Word::Percent, Word::Between];
         words.extend(self.words(|word| loose.contains(&word)));
         let is_bare = |at: &usize| self.noun_in(self.skip_modifiers(at + 1)).is_none();

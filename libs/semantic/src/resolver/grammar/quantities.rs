@@ -3,6 +3,7 @@
 use super::{AcrossPhrase, Counting, Failure, Kind, Parser, Part, Quantity};
 use crate::project::{FormatKind, Function};
 use crate::resolver::Feature;
+use crate::resolver::lattice::Noun;
 use crate::resolver::words::{Scale, Superlative, Word};
 
 impl Parser<'_> {
@@ -26,7 +27,8 @@ impl Parser<'_> {
                 noun.metrics.iter().any(|id| parser.project[id].format.kind == FormatKind::Amount);
             match parser.counting(word) {
                 None if is_amount && parser.is(word, &[Word::Amount]) => {
-                    parser.reduce(at, word, Kind::Noun(noun.clone()));
+                    let noun = Noun { datasets: Vec::new(), ..noun.clone() };
+                    parser.reduce(at, word, Kind::Noun(noun));
                 }
                 Some(Counting::HowMany) if parser.is(word, &[Word::Count]) => {
                     parser.apply(Counting::HowMany, word, at)?;
@@ -49,10 +51,13 @@ impl Parser<'_> {
     pub(super) fn distant_quantities(&mut self) -> Result<(), Failure> {
         for at in (0..self.parts.len()).rev() {
             let Some(counting) = self.counting(at) else { continue };
+            let opens = at == 1 && counting != Counting::HowMany;
             let between = |at: &usize| {
                 self.is_modifier(*at)
                     || self.is(*at, &[Word::Of, Word::Distinct, Word::Be])
-                    || *at == 2 && self.is(2, &[Word::Comma])
+                    || opens
+                        && (self.is(*at, &[Word::Comma, Word::Link])
+                            || matches!(self.word(*at), Some(Word::Which { .. })))
                     || matches!(self.kind(*at), Some(Kind::Group(_)))
             };
             let next = (at + 1..).find(|at| !between(at)).unwrap_or(at);

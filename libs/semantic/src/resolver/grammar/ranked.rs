@@ -91,7 +91,7 @@ impl Parser<'_> {
             |noun| Quantity { counting: Counting::AsNamed, noun, spans: vec![self.span(at)] };
         let own_time = |of_events_only: bool| {
             let datasets = self.noun(subject)?.datasets.iter();
-            let dated = datasets.filter(|id| !of_events_only || project[*id].label.is_none());
+            let dated = datasets.filter(|id| !of_events_only || !project.has_names(id));
             let times: Vec<_> = dated.filter_map(|id| project[id].time.clone()).collect();
             (!times.is_empty()).then(|| plain(Noun::of_fields(times)))
         };

@@ -22,7 +22,11 @@ impl Parser<'_> {
         let repeats = object.is_some_and(|at| {
             self.twin(at).is_some_and(|twin| twin < first && self.is_measurable(twin))
         });
-        let predicate = object.and_then(|object| {
+        // "Of all orders in May, what share were late" names the whole first.
+        let opens = object.is_none() && !self.chinese && self.is(1, &[Word::Of, Word::In]);
+        let whole = Some(self.skip_modifiers(2))
+            .filter(|at| opens && *at < first && self.is_measurable(*at));
+        let predicate = object.or(whole.map(|_| first)).and_then(|object| {
             (object + 1..self.parts.len())
                 .find(|at| self.is(*at, &[Word::Be, Word::Link, Word::With]))
         });
@@ -32,9 +36,12 @@ impl Parser<'_> {
                 .then(|| self.span(first).end..self.span(object.unwrap_or(end - 1)).end),
             repeats,
             predicate: predicate.map(|at| self.span(at).start),
-            among: self.marks_of(Word::Among).last().map(|span| span.start),
+            among: whole
+                .map(|_| self.span(first).start)
+                .or(self.marks_of(Word::Among).last().map(|span| span.start)),
         };
-        match object {
+        words.extend(whole.map(|_| 1));
+        match object.or(whole) {
             Some(at) if repeats => words.push(at),
             Some(at) => {
                 let is_thing = self.noun(at).is_some_and(|noun| !noun.is_quantity(self.project));

@@ -153,11 +153,16 @@ impl Parser<'_> {
         let is_time = self.noun(at).is_some_and(|noun| noun.is_time(self.project));
         let next = self.skip(at + 1, &[Word::In, Word::Be]);
         let is_dated = matches!(self.kind(next), Some(Kind::Period(_)));
-        let words = self.resolver.words(&self.span(at));
-        is_time
-            && (is_dated
-                || words.ends_with("ed")
-                || self.chinese && !words.ends_with(['期', '间', '日']))
+        is_time && is_dated || self.is_time_verb(at)
+    }
+
+    /// Whether a date goes by a verb here, such as "signed up" or 发货.
+    pub(super) fn is_time_verb(&self, at: usize) -> bool {
+        let words = self.resolver.words(&self.span(at)).to_lowercase();
+        let is_noun = ["date", "time", "day", "_", " at", " on", "期", "间", "日"]
+            .iter()
+            .any(|it| words.contains(it));
+        self.noun(at).is_some_and(|noun| noun.is_time(self.project)) && !is_noun
     }
 
     /// The things in "of the top 3 French customers".
@@ -210,7 +215,7 @@ impl Parser<'_> {
     fn is_read_by_row(&self, noun: &Noun, owner: Option<usize>) -> bool {
         let sentence = &self.sentence;
         let datasets = owner.and_then(|at| self.noun_in(at)).map_or(&[][..], |it| &it.datasets);
-        let are_named = datasets.iter().all(|id| self.project[id].label.is_some());
+        let are_named = datasets.iter().all(|id| self.project.has_names(id));
         let is_summed = noun
             .fields_in(&[FieldRole::Measure], self.project)
             .iter()

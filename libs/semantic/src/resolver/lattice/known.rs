@@ -37,8 +37,17 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
         add(len, WORD, Lexeme::Word(Word::Grain(grain)));
     }
     for (len, key) in exact_keys(ahead(LONGEST_WORD)) {
-        for (cost, word) in (WORD..).zip(meanings(&key)) {
+        // "Under" is "in" only where no number follows.
+        let compares = meanings(&key).iter().any(|word| matches!(word, Word::Compare(_)))
+            && (at + len..tokens.len().min(at + len + 4)).any(|at| number_at(tokens, at).is_some());
+        for (cost, word) in (WORD..)
+            .zip(meanings(&key))
+            .filter(|(_, word)| !compares || matches!(word, Word::Compare(_)))
+        {
             add(len, cost, Lexeme::Word(*word));
+        }
+        if let Some(window) = resolver.period_before(&resolver.span_of(&(at..at + len))) {
+            add(len, NAME + 1, Lexeme::Period(Ok(window)));
         }
         if meanings(&key).is_empty() && project.is_role_word(&key) {
             add(len, WORD, Lexeme::Word(Word::Role));
@@ -50,6 +59,19 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
     if let Some(len) = quoted_len(tokens, at) {
         add(len, NAME, Lexeme::Quoted);
     }
+    // "Return" and "book" may be verbs, but a name is never dropped as one without a sign of it.
+    let names: Vec<_> = edges
+        .iter()
+        .filter(|it| matches!(it.lexeme, Lexeme::Noun(_) | Lexeme::Filter(..)))
+        .map(|it| it.len)
+        .collect();
+    edges.retain(|edge| {
+        let is_dropped = matches!(
+            edge.lexeme,
+            Lexeme::Word(Word::Filler | Word::Request | Word::Us | Word::Kind | Word::Verb(_))
+        );
+        !is_dropped || !names.contains(&edge.len) || stands_as_verb(tokens, at..at + edge.len)
+    });
     let says_more = |edge: &Edge| {
         edge.len == 1 && !matches!(edge.lexeme, Lexeme::Word(Word::Verb(Verb::Relation)))
     };
@@ -58,6 +80,20 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
         edges.extend(derived.into_iter().map(|lexeme| Edge { len: 1, cost: GUESS, lexeme }));
     }
     edges
+}
+
+/// Whether the words around these are those of a verb.
+fn stands_as_verb(tokens: &[Token], words: Range<usize>) -> bool {
+    const BEFORE: &str =
+        "we they who that did do does not never have has had was were been please to";
+    const AFTER: &str = "the a an any me us all our their more fewer at 了 过";
+    let is_among = |at: usize, list: &str| {
+        tokens.get(at).is_some_and(|token| list.split(' ').any(|it| it == token.text))
+    };
+    is_among(words.end, AFTER)
+        || is_among(words.start.wrapping_sub(1), BEFORE)
+        || tokens[words.start].text.ends_with("ed")
+        || tokens[words.start].kind == TokenKind::Han
 }
 
 /// Whatever its field is called, a thing's label is its "name".
@@ -85,9 +121,8 @@ fn from_verb(verb: &str, project: &Project) -> Vec<Lexeme> {
             continue;
         }
         events.extend(found.datasets);
-        events.extend(
-            project.datasets_ending_in(&noun).filter(|id| project[*id].label.is_none()).cloned(),
-        );
+        events
+            .extend(project.datasets_ending_in(&noun).filter(|id| !project.has_names(id)).cloned());
         if is_inflected {
             let dates = ["date", "year", "time"].map(|unit| named(&format!("{noun} {unit}")));
             fields.extend(found.fields);
@@ -101,7 +136,8 @@ fn from_verb(verb: &str, project: &Project) -> Vec<Lexeme> {
         datasets.dedup();
         (!datasets.is_empty()).then_some(Lexeme::Verb { datasets, by_agent })
     };
-    let field = (!fields.is_empty()).then(|| Lexeme::Noun(Noun::of_fields(fields)));
+    let field = (!fields.is_empty())
+        .then(|| Lexeme::Noun(Noun { is_verb: true, ..Noun::of_fields(fields) }));
     verb(events, false).into_iter().chain(field).chain(verb(agents, true)).collect()
 }
 

@@ -36,6 +36,8 @@ pub(crate) struct Noun {
     pub fields: Vec<FieldId>,
     /// `None` in Chinese, which does not mark it.
     pub plural: Option<bool>,
+    /// A verb stands for it, as "weighs" does for a weight.
+    pub is_verb: bool,
 }
 
 #[derive(Clone, Debug)]

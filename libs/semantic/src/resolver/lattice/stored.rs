@@ -25,6 +25,15 @@ impl Lattice<'_> {
         {
             return edge(quote, range.len() + 2, STRONG, hits);
         }
+        // In "did not open a ticket", the word is no status.
+        let before_article =
+            tokens.get(range.end).is_some_and(|it| ["a", "an", "any"].contains(&&*it.text));
+        let after_auxiliary = ["not", "t", "never", "we", "they", "who", "that", "did"]
+            .map(Some)
+            .contains(&tokens.get(range.start.wrapping_sub(1)).map(|it| &*it.text));
+        if before_article && after_auxiliary {
+            return None;
+        }
         let is_number = tokens[range.clone()].iter().any(|token| token.kind == TokenKind::Digits)
             && self.is_spelled_by(range, |lexeme| {
                 matches!(lexeme, Lexeme::Number { .. } | Lexeme::Period(_))

@@ -9,6 +9,18 @@ use crate::time::Grain;
 pub const WORDS: Vocabulary = &[
     (
         Word::Filler,
+        "请帮我|请帮忙|麻烦你|劳驾|能帮我|可不可以|方便|我想|我要|想看|想知道|想问|问一下|问下|看一下|看一看|查一下|查一查|\
+         算一下|算一算|算下|统计一下|统计下|拉一下|拉下|拉个|拉出|拉|调出|出一下|出个|给|发我|说说|讲讲|报一下|整理|整理一下|\
+         找|找一下|找到|筛选|筛选出|筛出|选出|挑出|看一眼|瞧瞧|咱|本公司|全公司|整个公司|到底|究竟|具体|大概|实际|\
+         咋样|什么情况|是怎样的|是怎么样的|怎么样了|状况|水平|结果|数值|啦|嘛|哈|哦|就|又|则|所|得|地|着|好|这边|那边|上|把|将|仍|仍然|还在",
+    ),
+    (
+        Word::Verb(Verb::Light),
+        "有过|发生过|产生了|拿到|拿下|收|收了|进账|入账|挣|赚到|做到|做了|跑了|办理|受理|接到|接了|接待|承接|开出|录得|\
+         出现|存在|涉及|来源于|源自|出自|带来了|被|由|经由|经|走",
+    ),
+    (
+        Word::Filler,
         "请|请问|麻烦|帮我|帮忙|给我|告诉我|我|我们|我们的|咱们|你|想|想要|要|需要|知道|了解|能否|能|可以|\
          能不能|看|看看|看下|查|查查|查询|查看|查下|一下|下|统计|汇总|算|算算|给出|找出|\
          来看|来|进行|情况|表现|怎么样|怎样|如何|怎么|吗|吧|啊|呀|了|过|谢谢|都|所有|全部|所有的|\
@@ -17,7 +29,7 @@ pub const WORDS: Vocabulary = &[
     ),
     (Word::Among, "里|中|里面|当中|之中|其中"),
     (Word::Request, "数据|显示|展示|分析|计算|维度|图|返回|输出|包括"),
-    (Word::Only, "只|仅|只看|只要|只算|仅看"),
+    (Word::Only, "只|仅|只看|只留|只保留|只统计|只有|仅限|只要|只算|仅看"),
     (Word::Now, "目前|现在|当前|现有"),
     (Word::Greeting, "你好|您好|你是谁"),
     (
@@ -30,7 +42,7 @@ pub const WORDS: Vocabulary = &[
     ),
     (
         Word::Classifier,
-        "个|位|名|家|首|条|笔|单|张|件|种|款|次|场|份|台|部|本|门|项|辆|间|座|类|人|只|支|大|票|艘|架|所|套|篇|封|户|批|宗|起|例|趟|班|节|堂|栋|期|集",
+        "个|分|星|位|名|家|首|条|笔|单|张|件|种|款|次|场|份|台|部|本|门|项|辆|间|座|类|人|只|支|大|票|艘|架|所|套|篇|封|户|批|宗|起|例|趟|班|节|堂|栋|期|集",
     ),
     (Word::Be, "是|为|等于|属于|叫|名为|名叫"),
     (
@@ -41,22 +53,35 @@ pub const WORDS: Vocabulary = &[
     (trade("消费", &["消费金额", "消费额"]), "花|花费|消费"),
     (trade("购买", &[]), "买|购买"),
     (Word::Name, "名称|名字|姓名"),
-    (Word::Possessive, "的"),
-    (Word::In, "在|于|通过|针对|使用|用"),
+    (
+        Word::More,
+        "更高|更多|更低|更少|更大|更小|更好|更差|哪个高|哪个多|谁高|谁多|哪个更高|哪个更多|谁更高|谁更多|哪个更好|是涨是跌",
+    ),
+    (Word::EachAfter, "层面|级别"),
+    (Word::Us, "平台|平台上|公司|我司|全平台"),
+    (Word::Kind, "地区|区域|区|类别|类型|系列|这类|这种"),
+    (
+        Word::Verb(Verb::Relation),
+        "寄|寄出|送|配送|派送|发|发出|运|运送|运输|骑|住|入住|就诊|看诊|接诊|治疗|租|租用|租赁|借|学|学习|教|讲授|点|点单|\
+         订|预订|参加|参与|报|开通|投放|生产|制造|承保|投保|承运|乘坐|飞|到访|光顾|上过|开发|录入|登记|发起|\
+         新建|新增|签|签了|签约|开|办|管理|服务|提供|发布|发表|开设",
+    ),
+    (Word::Possessive, "的|名下|名下的|旗下|旗下的|下面的|下的|手上的"),
+    (Word::In, "在|于|因为|因|由于|通过|针对|使用|用"),
     (Word::From, "来自|从"),
-    (Word::To, "到|往|发往"),
+    (Word::To, "到|往|发往|寄往|运往|送往|去往|飞往|开往|销往|卖给"),
     (Word::With, "有|拥有|带有"),
     (Word::By, "按|按照|根据|依据|以"),
     (Word::Each, "每|各|各个|每一|分|不同|不同的|按每|按各"),
     (Word::And, "和|与|及|以及|跟|及其|还有|且|并且|而且|并"),
-    (Word::Or, "或|或者"),
+    (Word::Or, "或|或者|还是"),
     (Word::Not, "不|未|不是|不为|不在|不等于|尚未|从未|从来没有|从来没|从没|从没有|未曾|不曾"),
     (Word::Except, "非|除了|除|除去|除开|排除|剔除|去掉|去除|不含|不包括|不算"),
     (Word::NotAfter, "以外|之外|除外|外"),
-    (Word::No, "没有|无|没"),
+    (Word::No, "没有|无|没|没有人|没人|无人|从来没有人|从来没人|从没人|从未有人|零"),
     (Word::Other, "其他|其它|其余|别的"),
     (Word::Which { several: false }, "哪|哪一|什么"),
-    (Word::Which { several: true }, "哪些|哪几|有哪些|都有谁|有谁|有什么"),
+    (Word::Which { several: true }, "哪些|哪几|有没有|是哪些|是哪几|有哪些|都有谁|有谁|有什么"),
     (Word::List, "列出|列举|列表|名单|清单|列一下|列下|列出来"),
     (Word::Details, "明细|详情|信息|详细信息|资料"),
     (Word::HowMuch, "多少钱|多少元|多少金额"),
@@ -71,8 +96,8 @@ pub const WORDS: Vocabulary = &[
     (Word::Distinct, "去重|不重复|不同|不同的"),
     (Word::Combined, "一共|总共|共|合计|总计|共计|加起来|加在一起|合起来"),
     (Word::Separately, "分别|各自|各"),
-    (Word::Versus, "对比|比较|相比|比|较|相较|相较于|相比于|比起|比一比"),
-    (Word::Top { descending: true }, "前|第一|头|靠前"),
+    (Word::Versus, "对比|比较|相比|比|对照|比一下|比比|较|相较|相较于|相比于|比起|比一比"),
+    (Word::Top { descending: true }, "前|第一|头|靠前|居首|排第一|榜首"),
     (Word::Top { descending: false }, "后|倒数|最后|垫底|倒数第一|靠后"),
     (most(true, Scale::Amount), "最多"),
     (most(false, Scale::Amount), "最少"),
@@ -81,7 +106,7 @@ pub const WORDS: Vocabulary = &[
     (most(true, Scale::Size), "最畅销|最受欢迎|最热门"),
     (most(true, Scale::Frequency), "最常见"),
     (most(false, Scale::Frequency), "最少见"),
-    (most(true, Scale::Merit), "最好|最佳"),
+    (most(true, Scale::Merit), "最好|最佳|最强"),
     (most(false, Scale::Merit), "最差"),
     (most(true, Scale::Attribute(DURATION)), "最长"),
     (most(false, Scale::Attribute(DURATION)), "最短"),
@@ -100,7 +125,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Sorted, "排名|排行|排行榜|排序|排列|排|排在"),
     (Word::Direction { descending: true }, "降序|从高到低|由高到低|从大到小|从多到少|倒序"),
     (Word::Direction { descending: false }, "升序|从低到高|由低到高|从小到大|从少到多"),
-    (Word::Compare(Comparison::Above), "超过|大于|高于|多于|超出"),
+    (Word::Compare(Comparison::Above), "超过|大于|高于|多于|超出|突破|超"),
     (Word::Compare(Comparison::AtLeast), "不低于|不少于|不小于|至少|大于等于|至少有"),
     (Word::Compare(Comparison::Below), "低于|小于|少于|不足|不到|不满"),
     (Word::Compare(Comparison::AtMost), "不超过|不高于|不多于|不大于|至多|小于等于"),
@@ -118,6 +143,12 @@ pub const WORDS: Vocabulary = &[
     (Word::Unit(Unit::Money("usd")), "美元|美金"),
     (Word::Unit(Unit::Money("cny")), "元|块|块钱|人民币"),
     (Word::Unit(Unit::Money("eur")), "欧元"),
+    (Word::Unit(Unit::Other("kg")), "公斤|千克"),
+    (Word::Unit(Unit::Other("g")), "克"),
+    (Word::Unit(Unit::Other("t")), "吨"),
+    (Word::Unit(Unit::Other("km")), "公里|千米"),
+    (Word::Unit(Unit::Other("m")), "米"),
+    (Word::Unit(Unit::Other("sqm")), "平方米|平米"),
     (Word::Grain(Grain::Day), "日|天|日期"),
     (Word::Grain(Grain::Week), "周|星期"),
     (Word::Grain(Grain::Month), "月|月份|月度"),
@@ -131,13 +162,13 @@ pub const WORDS: Vocabulary = &[
     (Word::Trend, "趋势|走势|变化趋势|随时间变化|随时间的变化"),
     (Word::Changed, "变化|变动"),
     (Word::AllTime, "历史|历史上|有史以来|全部时间|所有时间|历史累计"),
-    (Word::ReferBack, "那|那么|换成|改成|改为|改看|换为|改按|同样"),
+    (Word::ReferBack, "那|那么|换成|改成|改为|改看|换为|改按|同样|换|换到|改到"),
     // After a whole question, 呢 is only a softener.
     (Word::Filler, "呢"),
     (Word::Also, "再|也|加上|再加上|同时|附上|带上"),
-    (Word::Split, "拆|拆分|拆开|细分|划分|分组|分布|展开|分开"),
+    (Word::Split, "拆|拆分|拆开|细分|划分|分组|分布|展开|分开|拆一下|分一下|拆解|分类"),
     (Word::Pronoun, "他们|它们|这些|那些|这几|其|他|它"),
-    (Word::Unsupported(Feature::Write), "删除|删掉|清空|修改|更新|插入|把|将"),
+    (Word::Unsupported(Feature::Write), "删除|删掉|清空|修改|更新|插入"),
     (Word::Unsupported(Feature::Forecast), "预测|预计|预估|将会"),
     (Word::Unsupported(Feature::Attribution), "为什么|为何|为啥|归因|什么原因"),
     (Word::Unsupported(Feature::Reconciliation), "对账|核对|不一致|差异"),

@@ -10,6 +10,25 @@ use crate::time::Grain;
 pub const WORDS: Vocabulary = &[
     (
         Word::Filler,
+        "where are we on|where are we with|where are we at on|where do we stand on|where do we stand with|\
+         how are we doing on|how are we doing with|how did we do on|how did we do with|how do we stand on|\
+         i was wondering|i'm wondering|i am wondering|wondering|curious|i'm looking for|i am looking for|\
+         looking for|i'm after|i'm interested in|i am interested in|interested in|would like|would love|\
+         i'd love|i'd love to|like to|want|want to|need|need to|may i|might|do you know|do we know|\
+         let me know|let us know|remind me|remind me of|send me|run me|walk me through|\
+         take me through|go through|pull together|put together|draw up|bring up|dig up|dig out|\
+         look into|check on|have a look at|a look at|a sense of|an idea of|a view of|a table of|\
+         a rundown of|rundown of|a summary of|an overview of|overview of|a snapshot of|a picture of|\
+         a report on|a chart of|a graph of|if you can|if possible|when you can|when you get a chance|\
+         quick question|quick one|one more thing|ok|okay|great|thx|cheers|sorry|by the way|btw|fyi|\
+         actual|really|simply|they're|we're|i'm|i'd|we'd|there's|it's|that's|me|us|\
+         which ones|which are they|who are they|what are they|if so|if any|your|whole|entire|\
+         company wide|companywide|across the company|across the business|across the board|\
+         for the company|for the business|for the whole company|for the whole business|\
+         in the company|as a whole|on our books|in our records|in the records|thanks a lot",
+    ),
+    (
+        Word::Filler,
         "the|a|an|a single|any|all|all of|our|my|we|i|you|we've|i've|there|please|pls|plz|kindly|thanks|\
          thank you|can|could|would|can you|let's|let me|i'd like|i would like|i'd like to|\
          i would like to|we'd like|we'd like to|i want|i want to|we want|we want to|i need|\
@@ -26,10 +45,10 @@ pub const WORDS: Vocabulary = &[
     (
         Word::Request,
         "show|find|check|display|pull|fetch|compute|plot|chart|graph|summary|figure|figures|\
-         numbers|data|quick|return|identify|retrieve|determine|select|output|report|records|view|showing|displaying",
+         numbers|data|quick|return|identify|retrieve|determine|select|output|report|records|view|showing|displaying|group|track",
     ),
     (Word::Only, "only|just"),
-    (Word::Now, "now|right now|currently|at the moment|at present"),
+    (Word::Now, "now|still|right now|currently|presently|at the moment|at present"),
     (Word::Greeting, "hi|hello|hey|good morning|who are you"),
     (
         Word::Help,
@@ -40,62 +59,54 @@ pub const WORDS: Vocabulary = &[
     (Word::Define, "define|defined|definition|calculated|computed|measured|formula|meaning"),
     (Word::Be, "is|are|was|were|be|been|being|equals|equal to|is equal to|named|called|titled|as"),
     (Word::Name, "name|names"),
-    (Word::Loose, "so|if|but|than|up|am|me|off"),
+    (
+        Word::Us,
+        "the company|the business|the platform|the firm|our company|our business|our platform",
+    ),
+    (
+        Word::Kind,
+        "type|types|kind|kinds|category|categories|region|regions|area|segment|segments|tier|ones|one",
+    ),
+    (Word::More, "more|fewer|less|higher|lower|greater|bigger|smaller|better|worse"),
+    (Word::Loose, "so|if|but|up|am|off"),
     (
         Word::Link,
         "that|who|used on|used in|used by|used for|do|does|did|done|doing|they|it|he|she|he/she|whom|in which|for which",
-    ),
-    (
-        Word::Verb(Verb::Light),
-        "get|gets|got|gotten|make|makes|made|take|takes|took|taken|take in|took in|generate|\
-         generates|generated|generating|bring|brings|brought|bring in|brings in|brought in|earn|\
-         earns|earned|earning|receive|received|record|recorded|handle|handles|handled|place|\
-         places|placed|achieve|achieved|reach|reached|hit|produce|produced|contribute|contributed|\
-         come|comes|came|come in|came in|come from|comes from|came from|go|goes|went|saw|seen|\
-         exist|\
-         perform|performed|logged|charged|own|owns|owned|\
-         operate|operates|operated|appear in|appears in|appeared in|issue|issued|raise|raised|\
-         submit|submitted|filed|booked|created|processed|making|placing|getting|receiving|\
-         receives|contributes|account for|accounts for|accounted for|make up|makes up|made up|\
-         represent|represents|represented|occur|occurs|occurred|happen|happened|exists|appear|\
-         appears|given|listed|stored|considered|associated with|related to|linked to|\
-         corresponding to|correspond to|corresponds to|shared by|share the|involve|involves|\
-         involved|involving|cover|covers|covered|handling|owning|found",
-    ),
-    (
-        Word::Verb(Verb::Relation),
-        "write|writes|wrote|written|publish|publishes|published|post|posts|posted|present|\
-         presents|presented|offer|offers|offered|offering|provides|provided|hold|holds|held|\
-         carry|carries|carried|serve|serves|served|serving|assigned|assigned to|attend|attends|\
-         attended|work|works|worked|working|works for|worked for|worked at|works at|employ|\
-         employs|employed|speak|speaks|spoken|teach|teaches|taught|play|plays|played|located|\
-         situated|based|live|lives|living|reside|resides|run|runs|ran|feature|features|featured|\
-         featuring|cause|causes|caused|sent|send|sends|conducted|built|manufactured|hosted",
     ),
     (trade("sold", &["sales"]), "sell|sells|sold|selling"),
     (trade("spent", &["spend", "spending"]), "spend|spends|spent|spending"),
     (trade("bought", &[]), "buy|buys|bought|buying"),
     (trade("purchased", &[]), "purchase|purchased"),
     (trade("ordered", &[]), "ordered"),
-    (Word::Of, "of|about"),
+    (trade("paid", &[]), "pay|pays|paid|paying|paid out|pay out"),
+    (Word::Of, "of|about|out of"),
     (Word::Both, "both"),
     (Word::Possessive, "'s|'"),
     (
         Word::In,
-        "in|on|at|for|during|within|among|across|across all|throughout|under|via|through|using|use|uses|used|located in|based in|live in|lives in|living in|work in|works in|working in|work at|work for|belong to|belongs to|belonging to",
+        "in|on|at|for|due to|because of|paid with|paid by|paid via|paid through|pay with|pay by|during|within|among|across|across all|throughout|under|via|through|using|use|uses|used|located in|based in|live in|lives in|living in|work in|works in|working in|work at|work for|belong to|belongs to|belonging to",
     ),
     (Word::From, "from"),
     (Word::To, "to|into"),
     (Word::With, "with|having|has|have|had|whose|where|when"),
-    (Word::By, "by|based on|in terms of|measured by|according to|grouped by|group by|segmented by"),
-    (Word::Each, "each|every|for each|for every|in each|within each|by each|across|of each"),
+    (
+        Word::By,
+        "by|based on|judged by|going by|as measured by|in terms of|measured by|according to|grouped by|group by|segmented by",
+    ),
+    (
+        Word::Each,
+        "each|every|for each|divide up between|divide between|divided between|divided among|split between|\
+         split among|spread over|spread among|distributed among|distributed between|broken down between|each combination of|every combination of|for each combination of|\
+         for every combination of|one line per|one row per|a line per|a row per|one line for each|\
+         one row for each|a line for each|a row for each|each of|for each of|in each of|at each|from each|for every|in each|within each|by each|across|of each",
+    ),
     (Word::Per, "per"),
-    (Word::And, "and|as well as|along with|together with|alongside|next to|nor"),
+    (Word::And, "and|plus|as well as|along with|together with|alongside|next to|nor"),
     (Word::Or, "or"),
     (
         Word::Not,
         "not|isn't|aren't|wasn't|weren't|don't|doesn't|didn't|haven't|hasn't|hadn't|neither|\
-         not yet|never|yet to",
+         not yet|never|yet to|nobody|no one|no-one|have yet to|has yet to|failed to",
     ),
     (
         Word::Except,
@@ -104,10 +115,13 @@ pub const WORDS: Vocabulary = &[
          everywhere but|everywhere except|everything but|everything except|all but|not equal to",
     ),
     (Word::NotAfter, "excluded"),
-    (Word::No, "no|without|missing|zero|lack|lacks|lacking"),
+    (Word::No, "no|without|missing|zero|not a single|not one|not even one|lack|lacks|lacking"),
     (Word::Other, "other"),
-    (Word::Which { several: false }, "which|what|which of"),
-    (Word::List, "list|list of|list out|name the|name all|enumerate|show all|show me all"),
+    (Word::Which { several: false }, "which|what|which of|which one|which of our|which of the"),
+    (
+        Word::List,
+        "list|listing|flag|flag any|list of|list out|name the|name all|enumerate|show all|show me all",
+    ),
     (Word::Details, "details|information|info|full details|all columns|all fields|everything"),
     (Word::Times, "times"),
     (Word::HowMany, "how many|number of|count of|no. of|num of|num|numbers of"),
@@ -115,32 +129,39 @@ pub const WORDS: Vocabulary = &[
     (Word::Quantity, "how long|how big|how high|how large"),
     (Word::Count, "count|counts"),
     (Word::Amount, "amount|amounts|value"),
-    (Word::Total, "total|totals|sum|sum of|overall|grand total|aggregate"),
+    (
+        Word::Total,
+        "total|totals|sum|sum of|add up|sum up|total up|tot up|tally|tally up|summed|overall|grand total|aggregate",
+    ),
     (Word::Average, "average|avg|mean|on average"),
     (Word::Distinct, "distinct|unique|different"),
-    (Word::Combined, "combined|in total|altogether|together|in all|all together"),
+    (
+        Word::Combined,
+        "combined|in total|between them|added together|added up|in aggregate|collectively|all told|altogether|together|in all|all together",
+    ),
     (Word::Separately, "respectively|separately|individually|side by side"),
     (
         Word::Versus,
-        "vs|versus|against|compare|compared to|compared with|compare to|compare with|\
+        "vs|versus|than|against|stack up|stack up against|stacks up against|stacked up against|measure up to|\
+         next to|alongside|side by side with|compared with that of|contrast|v|compare|compared to|compared with|compare to|compare with|\
          compared|compares|comparison|comparison of|relative to|compared against",
     ),
-    (Word::Top { descending: true }, "top|leading|number one"),
+    (Word::Top { descending: true }, "top|leading|number one|no. 1|#1"),
     (Word::Top { descending: false }, "bottom"),
-    (most(true, Scale::Amount), "most"),
+    (most(true, Scale::Amount), "most|most of all"),
     (most(false, Scale::Amount), "least|fewest"),
-    (most(true, Scale::Level), "highest|greatest|max|maximum|peak"),
+    (most(true, Scale::Level), "highest|greatest|max|maximum|peak|peaked|steepest|sharpest"),
     (most(false, Scale::Level), "lowest|min|minimum"),
-    (most(true, Scale::Size), "biggest|largest|busiest|most popular"),
-    (most(false, Scale::Size), "smallest|least popular"),
+    (most(true, Scale::Size), "biggest|largest|busiest|most popular|most active"),
+    (most(false, Scale::Size), "smallest|least popular|quietest"),
     (
         most(true, Scale::Frequency),
         "most common|most frequent|most often|most frequently|most commonly|most frequently used|\
          most commonly used|most often used|most used",
     ),
     (most(false, Scale::Frequency), "least common|least frequent|rarest"),
-    (most(true, Scale::Merit), "best|strongest"),
-    (most(false, Scale::Merit), "worst|weakest"),
+    (most(true, Scale::Merit), "best|strongest|best performing|top performing"),
+    (most(false, Scale::Merit), "worst|weakest|poorest|worst performing"),
     (most(true, Scale::Attribute(DURATION)), "longest"),
     (most(false, Scale::Attribute(DURATION)), "shortest"),
     (most(true, Scale::Attribute(PRICE)), "most expensive|priciest"),
@@ -185,13 +206,19 @@ pub const WORDS: Vocabulary = &[
     (
         Word::Compare(Comparison::Above),
         "above|more than|greater than|higher than|larger than|bigger than|exceeds|\
-         exceed|exceeded|exceeding|in excess of",
+         exceed|exceeded|exceeding|in excess of|north of|rose above|rise above|went above|go above|climbed above|came in above|\
+         came in over|ran over|ran above|beyond|topped|tops|topping|surpass|\
+         surpassed|surpasses|passed|cleared|crossed|went over",
     ),
     (
         Word::Compare(Comparison::AtLeast),
-        "at least|no less than|no fewer than|not less than|greater than or equal to",
+        "at least|a minimum of|minimum of|no less than|no fewer than|not less than|greater than or equal to",
     ),
-    (Word::Compare(Comparison::Below), "below|under|less than|fewer than|lower than|smaller than"),
+    (
+        Word::Compare(Comparison::Below),
+        "below|under|south of|fell below|fall below|falls below|fallen below|dropped below|drop below|\
+         dipped below|went below|came in below|came in under|short of|fell short of|stayed under|stayed below|less than|fewer than|lower than|smaller than",
+    ),
     (
         Word::Compare(Comparison::AtMost),
         "at most|no more than|not more than|up to|less than or equal to",
@@ -238,42 +265,68 @@ pub const WORDS: Vocabulary = &[
     (Word::Unit(Unit::Money("cny")), "yuan|cny|rmb|¥"),
     (Word::Unit(Unit::Money("eur")), "euro|euros|eur|€"),
     (Word::Unit(Unit::Money("gbp")), "gbp|£"),
+    (Word::Unit(Unit::Other("kg")), "kg|kgs|kilo|kilos|kilogram|kilograms"),
+    (Word::Unit(Unit::Other("g")), "gram|grams"),
+    (Word::Unit(Unit::Other("t")), "ton|tons|tonne|tonnes"),
+    (Word::Unit(Unit::Other("lb")), "lb|lbs"),
+    (Word::Unit(Unit::Other("km")), "km|kilometer|kilometers|kilometre|kilometres"),
+    (Word::Unit(Unit::Other("m")), "meter|meters|metre|metres"),
+    (Word::Unit(Unit::Other("cm")), "cm|centimeters|centimetres"),
+    (Word::Unit(Unit::Other("mi")), "mile|miles"),
+    (Word::Unit(Unit::Other("sqm")), "sqm|square meters|square metres"),
+    (Word::Unit(Unit::Other("sqft")), "sqft|sq ft|square feet"),
     (Word::Grain(Grain::Day), "day|days|date|dates"),
     (Word::Grain(Grain::Week), "week|weeks"),
     (Word::Grain(Grain::Month), "month|months|calendar month"),
     (Word::Grain(Grain::Quarter), "quarter|quarters|qtr"),
     (Word::Grain(Grain::Year), "year|years|calendar year"),
-    (Word::Every(Grain::Day), "daily|day by day|on a daily basis"),
-    (Word::Every(Grain::Week), "weekly|week by week|on a weekly basis"),
-    (Word::Every(Grain::Month), "monthly|month by month|on a monthly basis|over the months"),
-    (Word::Every(Grain::Quarter), "quarterly|quarter by quarter|on a quarterly basis"),
+    (Word::Every(Grain::Day), "daily|day by day|day to day|from day to day|on a daily basis"),
+    (
+        Word::Every(Grain::Week),
+        "weekly|week by week|week to week|from week to week|on a weekly basis",
+    ),
+    (
+        Word::Every(Grain::Month),
+        "monthly|month by month|month to month|from month to month|on a monthly basis|over the months",
+    ),
+    (
+        Word::Every(Grain::Quarter),
+        "quarterly|quarter by quarter|quarter to quarter|from quarter to quarter|on a quarterly basis",
+    ),
     (
         Word::Every(Grain::Year),
-        "yearly|annual|annually|year by year|on a yearly basis|on an annual basis|over the years",
+        "yearly|annual|year to year|from year to year|annually|year by year|on a yearly basis|on an annual basis|over the years",
     ),
-    (Word::Trend, "trend|trends|trended|trending|over time|time series|timeline|evolution"),
+    (
+        Word::Trend,
+        "trend|trends|trended|trending|over time|time series|timeline|evolution|trajectory|progression",
+    ),
     (
         Word::Changed,
-        "change|changed|changes|evolve|evolved|develop|developed|move|moved|vary|varied",
+        "change|changed|changes|evolve|evolved|develop|developed|move|moved|vary|varied|tracked|tracking|moves|moving|changing|shift|shifted|progressed|fluctuated|varies",
     ),
     (Word::AllTime, "all time|of all time|ever|lifetime|all dates|since the beginning|in history"),
     (
         Word::ReferBack,
         "what about|how about|instead|same|same thing|the same but|same thing but|same but|again|\
-         then|switch to|make that|make it",
+         then|switch to|make that|make it|do that|do the same|the same|same again|same for|\
+         same question|try|narrow that|narrow it|narrow that down|narrow it down|limit that|limit it|\
+         restrict that|restrict it|filter that|filter it|cut that|cut it|change that to|change it to|swap to|\
+         keep only|keep just|show that|show it|show me that|give me that|see that|get that|how does that|\
+         how did that|how's that|what was it|what is it|what's that",
     ),
     (Word::Also, "also|too|as well|add|include|including"),
     (
         Word::Split,
-        "break|break down|breakdown|break out|broken down|broken out|breaks down|split|break that down|\
-         break it down|break this down|split that|split it|split this|drill down",
+        "break|breaking|splitting|breaking down|breaks|broke down|break down|breakdown|break out|broken down|broken out|breaks down|split|break that down|\
+         break it down|break this down|split that|split it|split this|drill down|slice|slice that|slice it|split out|split up|group that|group it|distribution",
     ),
-    (Word::Particle, "down|out"),
-    (Word::EachAfter, "wise"),
+    (Word::Particle, "down|out|up"),
+    (Word::EachAfter, "wise|level|basis|breakdown"),
     (Word::Pronoun, "their|those|these|them|its|his|her|his/her|of those|of these|of them"),
     (
         Word::Unsupported(Feature::Write),
-        "delete|update|insert|truncate|set|remove|drop table|drop the|erase|alter|rename|modify|create",
+        "delete|update|insert|truncate|set|remove|drop table|drop the|erase|alter|rename|modify|create a|create an|create table",
     ),
     (Word::Unsupported(Feature::Forecast), "forecast|predict|prediction|projected|will|going to"),
     (Word::Unsupported(Feature::Attribution), "why|what caused|what drove|root cause"),
@@ -288,7 +341,7 @@ pub const WORDS: Vocabulary = &[
          same period in the previous year|same month the year before|same month a year earlier|\
          same month of the previous year|same quarter the year before|same quarter a year earlier|\
          same quarter of the previous year|year before|a year earlier|a year before|a year ago|\
-         previous year|prior year|preceding year|year to year|from year to year|\
+         previous year|prior year|preceding year|\
          previous fiscal year|prior fiscal year|preceding fiscal year|previous fy|prior fy|\
          previous financial year|prior financial year",
     ),
@@ -334,7 +387,7 @@ pub const WORDS: Vocabulary = &[
     (
         Word::Share,
         "share|shares|proportion|proportions|fraction|portion|as a share|as a proportion|\
-         as a fraction|contribution to|mix",
+         as a fraction|contribution to|contribution|contributions|mix",
     ),
     (
         Word::Percent,
@@ -342,7 +395,10 @@ pub const WORDS: Vocabulary = &[
          as percentages|as a %|as %|in percent|in %|in percentage terms",
     ),
     (Word::Running, "running total|running totals|running sum|running"),
-    (Word::Cumulative, "cumulative|cumulatively|accumulated|cumulative total|cumulative sum"),
+    (
+        Word::Cumulative,
+        "cumulative|cumulatively|accumulate|accumulating|built up|build up|accumulated|cumulative total|cumulative sum",
+    ),
     (Word::Unsupported(Feature::MovingAverage), "moving average|rolling average|running average"),
     (Word::Unsupported(Feature::Median), "median|percentile|standard deviation"),
     (

@@ -2,6 +2,7 @@
 
 mod chinese;
 mod english;
+mod english_verbs;
 mod verbs;
 
 use std::collections::HashMap;
@@ -29,6 +30,12 @@ pub(crate) enum Word {
     Be,
     /// "Name", which is any dataset's label.
     Name,
+    /// "The company", whose data it all is.
+    Us,
+    /// "Region" or "type" after a value, where no field goes by that name.
+    Kind,
+    /// Waits for a "than".
+    More,
     /// A small word that no rule takes. Knowing it keeps "so" from being read as the code SO.
     Loose,
     /// Joins a clause to a noun: "that", "did".
@@ -201,6 +208,8 @@ pub(crate) enum Scale {
 pub(crate) enum Unit {
     Seconds(f64),
     Money(&'static str),
+    /// One that is not converted, and must be the field's own.
+    Other(&'static str),
 }
 
 /// What people ask for that askgraph recognises but does not do.
@@ -228,9 +237,17 @@ pub(crate) const AGE: &[&str] = &["age", "年龄"];
 pub(crate) const BIRTH: &[&str] =
     &["birth date", "date of birth", "birthday", "birth year", "出生日期", "生日"];
 const HEIGHT: &[&str] = &["height", "身高", "高度"];
-const WEIGHT: &[&str] = &["weight", "重量", "体重"];
+pub(crate) const WEIGHT: &[&str] = &["weight", "重量", "体重"];
 const PAY: &[&str] = &["salary", "wage", "工资", "薪资"];
 pub(crate) const MONEY: &[&str] = &["amount", "total", "price", "金额", "价格"];
+
+/// Words in a measure's name that say whether more of it is better.
+pub(crate) const GOOD: &str = "rating|satisfaction|success|on time|completion|conversion|retention|renewal|\
+    attendance|occupancy|utilization|utilisation|margin|yield|attainment|pass rate|win rate|\
+    评分|满意|成功|准时|准点|完成|完课|转化|留存|续费|出勤|入住率|利用率|利润率|毛利率|合格|达成";
+pub(crate) const BAD: &str = "late|delay|cancel|refund|return rate|churn|loss|lost|defect|error|fail|\
+    complaint|damage|no show|overdue|bounce|wait|cost|downtime|scrap|default|risk|\
+    延迟|延误|逾期|取消|退款|退货|流失|损|缺陷|不良|错误|失败|投诉|爽约|等待|成本|停机|违约|风险";
 
 type Vocabulary = &'static [(Word, &'static str)];
 
@@ -250,7 +267,7 @@ const SYMBOLS: Vocabulary = &[
     (Word::Filler, "(|)|-|~"),
     (Word::Stop, "?|.|!|;"),
     (Word::Comma, ",|、"),
-    (Word::And, "&"),
+    (Word::And, "&|+|/"),
     (Word::Be, "=|==|:"),
     (Word::Not, "!=|<>|≠"),
     (Word::Compare(Comparison::Above), ">"),
@@ -265,10 +282,19 @@ const SYMBOLS: Vocabulary = &[
 pub(crate) fn meanings(exact_key: &str) -> &'static [Word] {
     static WORDS: LazyLock<HashMap<String, Vec<Word>>> = LazyLock::new(|| {
         let mut words: HashMap<String, Vec<Word>> = HashMap::new();
-        for (word, phrases) in [SYMBOLS, english::WORDS, chinese::WORDS].into_iter().flatten() {
-            for phrase in phrases.split('|') {
-                words.entry(exact_key_of(&tokenize(phrase))).or_default().push(*word);
-            }
+        let mut add = |phrase: &str, word: Word| {
+            let meanings = words.entry(exact_key_of(&tokenize(phrase))).or_default();
+            meanings.extend(Some(word).filter(|word| !meanings.contains(word)));
+        };
+        let listed = [SYMBOLS, english::WORDS, english_verbs::OTHER_FORMS, chinese::WORDS];
+        for (word, phrases) in listed.into_iter().flatten() {
+            phrases.split('|').for_each(|phrase| add(phrase, *word));
+        }
+        for (word, verbs) in english_verbs::REGULAR {
+            verbs
+                .split('|')
+                .flat_map(english_verbs::inflected)
+                .for_each(|phrase| add(&phrase, *word));
         }
         words
     });
@@ -306,6 +332,7 @@ impl Word {
                 | Comma
                 | Stop
                 | Among
+                | Us
                 | Both
                 | Which { .. }
                 | List
