@@ -125,6 +125,9 @@ fn variants(project: &Project, sense: &Sense, name: &str) -> impl Iterator<Item 
             ("日期", ""),
             ("时间", ""),
         ],
+        Sense::Field(_) => {
+            &[("phone", "phone number"), ("email", "email address"), ("电话", "电话号码")]
+        }
         _ => &[],
     };
     endings

@@ -101,7 +101,16 @@ impl Binder<'_> {
             return Ok(());
         };
         // "How many products were sold" may count the products or the units.
-        if trade.passive && counts_things && !self.counts_distinct() && sentence.share.is_none() {
+        let is_object = sentence
+            .quantities
+            .iter()
+            .flat_map(|it| &it.spans)
+            .all(|it| it.start > trade.span.start);
+        if (trade.passive || is_object)
+            && counts_things
+            && !self.counts_distinct()
+            && sentence.share.is_none()
+        {
             return Err(self.misplaced(std::slice::from_ref(&trade.span)));
         }
         let named =

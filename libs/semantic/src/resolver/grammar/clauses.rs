@@ -223,7 +223,21 @@ impl Parser<'_> {
         } else {
             let listed = self.sentence.list.is_some() && !self.sentence.lists && !governed
                 || self.is(at + 1, &[Word::And, Word::With]) && before_quantity && !governed;
-            let doubtful = listed || before_quantity && !described && !governed;
+            // "Sales for all stores" may want a row for each.
+            let all = self.mark_before(at, Word::Filler).is_some_and(|it| {
+                ["all", "all of", "所有", "全部"].contains(&self.resolver.words(it))
+            });
+            let is_for_all = all && !described && self.resolver.words(&self.span(at - 1)) == "for";
+            if all && self.sentence.separately && self.sentence.versus.is_none() {
+                self.sentence.groups.push(GroupPhrase::subject(Grouped::Noun(noun), vec![span]));
+                return Ok(());
+            }
+            let says_total = self.sentence.combined.is_some() || is_for_all && self.has(|it| {
+                matches!(it, Kind::Group(_))
+                    || matches!(it, Kind::Quantity(it) if it.counting != super::Counting::AsNamed)
+            });
+            let doubtful =
+                listed || (is_for_all || before_quantity && !described && !governed) && !says_total;
             self.sentence.mentions.push(Mention { noun, span, doubtful });
         }
         Ok(())

@@ -208,7 +208,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn negations(&mut self) -> Result<(), Failure> {
-        const LINKS: &[Word] = &[Word::Be, Word::In, Word::From, Word::To, Word::Link, Word::With];
+        const LINKS: &[Word] =
+            &[Word::Be, Word::In, Word::From, Word::To, Word::Link, Word::With, Word::By];
         self.each(|parser, at| {
             let target = match parser.word(at) {
                 Some(Word::Not | Word::No) => {

@@ -98,6 +98,15 @@ impl Parser<'_> {
             // "Which stores, and what were their sales" has a row for each.
             () if measured
                 && !ranked
+                && is_asked_for
+                && noun.plural == Some(false)
+                && self
+                    .has(|it| matches!(it, Kind::Quantity(it) if !it.noun.metrics.is_empty())) =>
+            {
+                return self.misplaced(at - 1);
+            }
+            () if measured
+                && !ranked
                 && (is_asked_for || has_their || shows && is_dataset && !split) =>
             {
                 return self.make_group(at);
@@ -157,7 +166,11 @@ impl Parser<'_> {
                 .get(at + 1)
                 .map_or(String::new(), |it| self.resolver.words(&it.span).to_lowercase()),
         );
-        relative || (if self.chinese { 0..at } else { at..self.parts.len() }).any(picks)
+        let is_dated = self.is_time_verb(at + 1)
+            && self.noun(at).is_some_and(|it| {
+                it.metrics.is_empty() && it.datasets.iter().all(|id| self.project.has_names(id))
+            });
+        relative || is_dated || (if self.chinese { 0..at } else { at..self.parts.len() }).any(picks)
     }
 
     /// Whether no noun comes before, so that a leading "in 2024" governs nothing.

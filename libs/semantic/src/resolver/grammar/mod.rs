@@ -101,6 +101,7 @@ pub(super) fn parse(resolver: &Resolver, items: Vec<Item>) -> Result<Sentence, F
     parser.years();
     parser.compared_periods()?;
     parser.times()?;
+    parser.values_as_nouns();
     parser.adjacent_quantities()?;
     parser.value_lists();
     parser.comparisons();

@@ -1,6 +1,6 @@
 //! Nouns that narrow each other: "supplier city", "the customer's city", "product brand".
 
-use super::{Counting, Failure, Kind, Parser, Quantity};
+use super::{Counting, Failure, Kind, Parser, Part, Quantity};
 use crate::phrase_key::loose_key;
 use crate::project::{DatasetId, FieldId, FieldRole};
 use crate::resolver::lattice::Noun;
@@ -44,6 +44,47 @@ impl Parser<'_> {
             self.project[*id].role != FieldRole::Id && self.project[*id].naming.all().any(is_named)
         };
         among.filter(fits).cloned().collect()
+    }
+
+    /// In "the top 3 desserts", a kind of dish stands for the dishes of that kind.
+    pub(super) fn values_as_nouns(&mut self) {
+        let project = self.project;
+        for at in (1..self.parts.len()).rev() {
+            let Some([choice]) = self.condition(at).map(|it| it.choices()) else { continue };
+            let before = self.skip_back(at, &[Word::Of]);
+            let is_asked = self.number(before).is_some() && self.is_ranked()
+                || matches!(
+                    self.word(before),
+                    Some(Word::Which { .. } | Word::Top { .. } | Word::HowMany)
+                )
+                || self.chinese
+                    && self.is(before, &[Word::Possessive])
+                    && self.is_ranked()
+                    && self.word(before - 1).is_none_or(|it| matches!(it, Word::Most(_)))
+                    && self.noun(before - 1).is_none()
+                || before == 0
+                    && (self.mark_before(at + 2, Word::Pronoun).is_some()
+                        || self.sentence.list.is_some()
+                            && !self.has(|it| matches!(it, Kind::Noun(_))));
+            let goes_on = self
+                .noun(self.skip_modifiers(self.skip(at + 1, &[Word::And, Word::Or])))
+                .is_some()
+                && self.mark_before(at + 2, Word::Pronoun).is_none()
+                || self.condition(self.skip(at + 1, &[Word::And, Word::Or, Word::Comma])).is_some();
+            if is_asked
+                && !goes_on
+                && !project.identifies(&choice.field)
+                && choice.hits[0].is_category()
+            {
+                let span = self.span(at);
+                let plural = (!self.chinese).then(|| self.resolver.words(&span).ends_with('s'));
+                let noun = Noun {
+                    plural,
+                    ..Noun::of_datasets(vec![project[&choice.field].dataset.clone()])
+                };
+                self.parts.insert(at + 1, Part { kind: Kind::Noun(noun), span });
+            }
+        }
     }
 
     /// "Rented 5 times" counts the rentals.

@@ -65,6 +65,19 @@ impl Parser<'_> {
                 || word == Word::More && has_two
                 || word == Word::Changed && (has_two || !grained)
         });
+        // "How does it vary by region" compares the regions.
+        if let &[word] = &growth[..]
+            && !has_two
+            && self.is(word + 1, &[Word::By, Word::Each, Word::Between, Word::In, Word::From])
+            && ["var", "differ"]
+                .iter()
+                .any(|it| self.resolver.words(&self.span(word)).starts_with(it))
+            && self.noun(word + 2).is_some()
+        {
+            self.parts[word + 1].kind = Kind::Word(Word::Each);
+            self.echo(word);
+            return Ok(());
+        }
         let follows = self.resolver.earlier.is_some()
             && versus.first().zip(periods.first()).is_some_and(|(word, period)| {
                 let led_by = self.skip_back(*period, &[Word::To, Word::With, Word::Link]);

@@ -98,7 +98,8 @@ impl Parser<'_> {
         };
         let is_noun =
             |kind: &Kind| matches!(kind, Kind::Noun(_) | Kind::Quantity(_) | Kind::Group(_));
-        if self.resolver.earlier.is_some() && !self.has(is_noun) {
+        let is_of_share = self.has(|it| matches!(it, Kind::Word(Word::Share | Word::Percent)));
+        if self.resolver.earlier.is_some() && !self.has(is_noun) && !is_of_share {
             self.sentence.across =
                 Some(AcrossPhrase { function, doubtful: false, spans: vec![self.span(at)] });
             self.take(at);

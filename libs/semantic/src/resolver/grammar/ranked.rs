@@ -16,7 +16,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn measure_beside(&self, at: usize, scale: Scale) -> Option<usize> {
-        let next = self.skip_modifiers(self.skip(at + 1, &[Word::Of, Word::Link, Word::Distinct]));
+        let next = self
+            .skip_modifiers(self.skip(at + 1, &[Word::Of, Word::In, Word::Link, Word::Distinct]));
+        let next = next + usize::from(self.chinese && self.number(next) == Some((1.0, false)));
         // "The highest monthly sales" ranks the months.
         let next =
             next + usize::from(matches!(self.kind(next), Some(Kind::Group(_))) && next == at + 1);
@@ -39,7 +41,12 @@ impl Parser<'_> {
                     _ => false,
                 });
             let has_size = !matches!(scale, Scale::Recency | Scale::Age);
-            is_ordered || has_size && self.is_rankable(*at, scale) && !ranks_dataset
+            // In "the most in each store" or "highest in orders", only a quantity is the measure.
+            let is_a_place = *at > 0
+                && self.governor(*at) == Some(Word::In)
+                && self.noun(*at).is_some_and(|it| !it.is_quantity(self.project));
+            !is_a_place && is_ordered
+                || !is_a_place && has_size && self.is_rankable(*at, scale) && !ranks_dataset
         })
     }
 

@@ -40,12 +40,13 @@ impl Parser<'_> {
             words.iter().all(|at| matches!(self.word(*at), Some(Word::Most(_))));
         let points_at_one = asks_which.is_some() && self.chinese;
         if subject.is_none()
-            && count.is_none()
+            && count.is_none_or(|(_, n)| n == 1)
             && only_superlatives
             && !points_at_one
             && !self.has(|kind| matches!(kind, Kind::Shown(noun) if self.identifies(noun)))
             && self.extremes(&words)
         {
+            count.into_iter().for_each(|(at, _)| self.echo(at));
             return Ok(());
         }
         let cuts =

@@ -42,7 +42,7 @@ pub const WORDS: Vocabulary = &[
     ),
     (
         Word::Classifier,
-        "个|分|星|位|名|家|首|条|笔|单|张|件|种|款|次|场|份|台|部|本|门|项|辆|间|座|类|人|只|支|大|票|艘|架|所|套|篇|封|户|批|宗|起|例|趟|班|节|堂|栋|期|集",
+        "个|分|星|道|杯|瓶|盒|箱|包|双|段|位|名|家|首|条|笔|单|张|件|种|款|次|场|份|台|部|本|门|项|辆|间|座|类|人|只|支|大|票|艘|架|所|套|篇|封|户|批|宗|起|例|趟|班|节|堂|栋|期|集",
     ),
     (Word::Be, "是|为|等于|属于|叫|名为|名叫"),
     (
@@ -126,7 +126,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Direction { descending: true }, "降序|从高到低|由高到低|从大到小|从多到少|倒序"),
     (Word::Direction { descending: false }, "升序|从低到高|由低到高|从小到大|从少到多"),
     (Word::Compare(Comparison::Above), "超过|大于|高于|多于|超出|突破|超"),
-    (Word::Compare(Comparison::AtLeast), "不低于|不少于|不小于|至少|大于等于|至少有"),
+    (Word::Compare(Comparison::AtLeast), "不低于|达到|达|满|不少于|不小于|至少|大于等于|至少有"),
     (Word::Compare(Comparison::Below), "低于|小于|少于|不足|不到|不满"),
     (Word::Compare(Comparison::AtMost), "不超过|不高于|不多于|不大于|至多|小于等于"),
     (Word::CompareAfter(Comparison::AtLeast), "以上|及以上|或以上"),
@@ -162,7 +162,10 @@ pub const WORDS: Vocabulary = &[
     (Word::Trend, "趋势|走势|变化趋势|随时间变化|随时间的变化"),
     (Word::Changed, "变化|变动"),
     (Word::AllTime, "历史|历史上|有史以来|全部时间|所有时间|历史累计"),
-    (Word::ReferBack, "那|那么|换成|改成|改为|改看|换为|改按|同样|换|换到|改到"),
+    (
+        Word::ReferBack,
+        "那|那么|换成|改成|改为|改看|换为|改按|再算一次|再算一遍|再算算|重新算|重算|再来一次|再看一次|再看一遍|同样|换|换到|改到",
+    ),
     // After a whole question, 呢 is only a softener.
     (Word::Filler, "呢"),
     (Word::Also, "再|也|加上|再加上|同时|附上|带上"),

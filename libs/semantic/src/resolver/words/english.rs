@@ -1,13 +1,25 @@
 //! English grammar words. Phrases are separated by `|`.
 
 use super::{
-    AGE, DURATION, Feature, HEIGHT, PAY, PRICE, Scale, Unit, Verb, Vocabulary, WEIGHT, Word,
-    growth, most, trade,
+    AGE, DURATION, Feature, HEIGHT, PAY, PRICE, Scale, Unit, Vocabulary, WEIGHT, Word, growth,
+    most, trade,
 };
 use crate::proposal::{Comparison, TextMatch};
 use crate::time::Grain;
 
 pub const WORDS: Vocabulary = &[
+    (
+        Word::Filler,
+        "would you mind|do you mind|telling me|showing me|giving me|sending me|checking|pulling|\
+         pulling up|getting me|finding|working out|calculating|build a table of|make a table of|\
+         create a table of|build a table with|build a report of|build me|make me|tabulate|lay out|\
+         show both|show them|show all of them|put them|it'd be great to|it would be great to|\
+         it would help to|would be helpful|would help|would be great|i'd be grateful for|appreciate|\
+         any chance|any idea|is it possible to|i'm trying to|trying to|understand|figure out|\
+         hoping to|i was hoping to|i was hoping for|i'm hoping to|i'd be interested in|i'd be keen to|\
+         curious about|curious to|i'm curious about|wondering about|summarised|summarized|\
+         dr|dr.|mr|mr.|mrs|mrs.|prof|prof.|single|individual",
+    ),
     (
         Word::Filler,
         "where are we on|where are we with|where are we at on|where do we stand on|where do we stand with|\
@@ -124,7 +136,7 @@ pub const WORDS: Vocabulary = &[
     ),
     (Word::Details, "details|information|info|full details|all columns|all fields|everything"),
     (Word::Times, "times"),
-    (Word::HowMany, "how many|number of|count of|no. of|num of|num|numbers of"),
+    (Word::HowMany, "how many|number of|count of|no. of|num of|num"),
     (Word::HowMuch, "how much|how much money|amount of"),
     (Word::Quantity, "how long|how big|how high|how large"),
     (Word::Count, "count|counts"),
@@ -150,8 +162,15 @@ pub const WORDS: Vocabulary = &[
     (Word::Top { descending: false }, "bottom"),
     (most(true, Scale::Amount), "most|most of all"),
     (most(false, Scale::Amount), "least|fewest"),
-    (most(true, Scale::Level), "highest|greatest|max|maximum|peak|peaked|steepest|sharpest"),
-    (most(false, Scale::Level), "lowest|min|minimum"),
+    (
+        most(true, Scale::Level),
+        "highest|lead|leads|led|in the lead|came first|came top|come top|comes top|came out on top|\
+         comes out on top|on top|at the top|ahead|widest|fattest|greatest|max|maximum|peak|peaked|steepest|sharpest",
+    ),
+    (
+        most(false, Scale::Level),
+        "lowest|min|minimum|thinnest|slimmest|narrowest|came last|comes last|at the bottom|trails|trailed",
+    ),
     (most(true, Scale::Size), "biggest|largest|busiest|most popular|most active"),
     (most(false, Scale::Size), "smallest|least popular|quietest"),
     (
@@ -212,7 +231,7 @@ pub const WORDS: Vocabulary = &[
     ),
     (
         Word::Compare(Comparison::AtLeast),
-        "at least|a minimum of|minimum of|no less than|no fewer than|not less than|greater than or equal to",
+        "at least|reached|reach|reaches|reaching|hit|a minimum of|minimum of|no less than|no fewer than|not less than|greater than or equal to",
     ),
     (
         Word::Compare(Comparison::Below),
@@ -309,7 +328,7 @@ pub const WORDS: Vocabulary = &[
     (
         Word::ReferBack,
         "what about|how about|instead|same|same thing|the same but|same thing but|same but|again|\
-         then|switch to|make that|make it|do that|do the same|the same|same again|same for|\
+         then|switch to|make that|make it|do that|do the same|same again|same for|\
          same question|try|narrow that|narrow it|narrow that down|narrow it down|limit that|limit it|\
          restrict that|restrict it|filter that|filter it|cut that|cut it|change that to|change it to|swap to|\
          keep only|keep just|show that|show it|show me that|give me that|see that|get that|how does that|\
@@ -334,16 +353,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Unsupported(Feature::Lineage), "lineage|upstream|downstream"),
     (
         Word::Earlier(Some(Grain::Year)),
-        "yoy|y/y|year over year|year on year|same period last year|same period of last year|\
-         same time last year|this time last year|same month last year|same quarter last year|\
-         same day last year|same period a year ago|same period a year earlier|\
-         same period the year before|same period the previous year|same period of the previous year|\
-         same period in the previous year|same month the year before|same month a year earlier|\
-         same month of the previous year|same quarter the year before|same quarter a year earlier|\
-         same quarter of the previous year|year before|a year earlier|a year before|a year ago|\
-         previous year|prior year|preceding year|\
-         previous fiscal year|prior fiscal year|preceding fiscal year|previous fy|prior fy|\
-         previous financial year|prior financial year",
+        "yoy|y/y|year over year|year on year|this time last year|year before|a year earlier|a year before|a year ago|previous year|prior year|preceding year",
     ),
     (
         Word::Earlier(Some(Grain::Quarter)),
@@ -406,3 +416,8 @@ pub const WORDS: Vocabulary = &[
         "hourly|by hour|per hour|time of day|day of week|day of the week|weekday|weekdays|weekends",
     ),
 ];
+
+/// The halves of "the same month a year ago".
+pub const SAME_PERIOD: &str = "period|time|point|stretch|span|quarter|month|months|day|days|dates";
+pub const A_YEAR_BACK: &str = "last year|a year ago|a year earlier|a year before|one year earlier|\
+    the year before|the previous year|the prior year";

@@ -8,7 +8,7 @@ pub const REGULAR: Vocabulary =
 pub const OTHER_FORMS: Vocabulary =
     &[(Word::Verb(Verb::Light), LIGHT_FORMS), (Word::Verb(Verb::Relation), RELATION_FORMS)];
 
-const LIGHT: &str = "get|make|take|generate|bring|earn|receive|record|handle|place|achieve|reach|hit|produce|\
+const LIGHT: &str = "score|get|make|take|generate|bring|earn|receive|record|handle|place|achieve|reach|hit|produce|\
     contribute|come|go|exist|perform|log|own|operate|issue|raise|submit|file|book|process|\
     occur|happen|appear|represent|involve|cover|put|keep|clock|look|fare|stand|sit|attract|\
     draw|drive|yield|incur|lodge|spread|distribute|divide|slice|tag|label|mark|consider|\
@@ -32,7 +32,7 @@ const RELATIONS: &str = "write|publish|post|present|offer|provide|hold|carry|ser
     send|conduct|build|manufacture|host|open|sign|acquire|onboard|create|stay|visit|manage|\
     look after|deliver|treat|stock|supply|ship|start|ride|fly|travel|study|rent|hire|lease|\
     borrow|lend|watch|listen to|read|stream|download|enrol|enroll|enter|train|coach|support|\
-    insure|underwrite|fund|finance|sponsor|organize|organise|lead|direct|author|compose|\
+    insure|underwrite|fund|finance|sponsor|organize|organise|direct|author|compose|\
     perform in|star in|act in|appear on|design|develop|assemble|pack|pick|load|haul|\
     transport|route|dispatch|collect|prepare|cook|bake|wear|fit|install|inspect|test|examine|\
     diagnose|prescribe|refer|admit|consult|advise|recruit|flow|cross|belong|originate|source|\

@@ -290,6 +290,13 @@ pub(crate) fn meanings(exact_key: &str) -> &'static [Word] {
         for (word, phrases) in listed.into_iter().flatten() {
             phrases.split('|').for_each(|phrase| add(phrase, *word));
         }
+        for period in english::SAME_PERIOD.split('|') {
+            for back in english::A_YEAR_BACK.split('|') {
+                for joint in ["", "of", "in"] {
+                    add(&format!("same {period} {joint} {back}"), Word::Earlier(Some(Grain::Year)));
+                }
+            }
+        }
         for (word, verbs) in english_verbs::REGULAR {
             verbs
                 .split('|')
