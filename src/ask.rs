@@ -178,7 +178,7 @@ fn print_evidence(reply: &Reply, view: View) {
     let entries = reply.read_as.iter().map(|entry| {
         let origin = match entry.origin {
             Origin::Question => "",
-            Origin::Earlier => language.pick(" (earlier)", "（沿用）"),
+            Origin::Earlier | Origin::Result => language.pick(" (earlier)", "（沿用）"),
             Origin::Choice => language.pick("(picked)", "（选择）"),
         };
         vec![format!("{}{origin}", entry.words), entry.kind.clone(), entry.meaning.clone()]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgraph_analysis::{Findings, Table, merge};
+use askgraph_analysis::{Findings, Table, merge, picked_rows};
 use askgraph_state::{GraphState, Update};
 
 use crate::Env;
@@ -13,9 +13,10 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let results: Vec<_> =
         state.results.iter().take(plan.aggregations.len()).map(|it| &it.rows[..]).collect();
     let (rows, cuts) = merge(contract, plan, &results, &env.project);
+    let picked = picked_rows(contract, &rows, &env.project);
     let table = Table::lock(rows, cuts.truncated, contract, env.describer(state));
     let note =
         format!("locked {} as {}", counted(table.rows.len(), "row", "rows"), table.data_hash);
-    let findings = Findings::of(&table, contract, cuts);
+    let findings = Findings { picked, ..Findings::of(&table, contract, cuts) };
     Ok(Update { table: Some(Arc::new(table)), findings: Some(findings), ..Update::noting(note) })
 }

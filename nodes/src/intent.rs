@@ -91,14 +91,23 @@ async fn last_question(
         if state.explain_only || matches!(state.intent, Some(Intent::Catalogue { .. })) {
             continue;
         }
-        if state.response.is_some_and(|response| response.status == Status::Answered) {
-            return Ok(state.proposal);
+        if state.response.as_ref().is_some_and(|response| response.status == Status::Answered) {
+            return Ok(with_its_rows(&state, env));
         }
         if !matches!(state.intent, Some(Intent::SmallTalk | Intent::Fragment { .. })) {
             break;
         }
     }
     Ok(None)
+}
+
+/// The ledger, with the rows that it picked where the caller may filter by them.
+fn with_its_rows(state: &GraphState, env: &Env) -> Option<Proposal> {
+    let (proposal, findings) = state.proposal.as_ref().zip(state.findings.as_ref())?;
+    let pinned = Proposal { ledger: [&proposal.ledger[..], &findings.picked].concat() };
+    let may_pin = fits_project(&pinned, &env.project)
+        && env.scope(state).is_ok_and(|scope| scope.check(&pinned).is_ok());
+    Some(if may_pin { pinned } else { proposal.clone() })
 }
 
 fn introduction(state: &GraphState) -> Issue {

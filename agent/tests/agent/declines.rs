@@ -29,7 +29,7 @@ async fn words_that_would_change_the_number_if_dropped() {
         ("how many customers only bought snacks", "only"),
         ("sales right now", "right now"),
         ("web sales and store units", "store"),
-        ("sales for Drinks or Coast", "Coast"),
+        ("web sales for Drinks or Coast", "Coast"),
         ("sales excluding paid web orders", "excluding"),
         ("sales not in 2024", "not"),
         ("postage of orders with drinks and snacks", "drinks and snacks"),

@@ -92,6 +92,21 @@ async fn figures_across_groups() {
 }
 
 #[tokio::test]
+async fn a_follow_up_about_those_keeps_exactly_those_rows() {
+    let cases = [
+        // Oat Bar has more units than Show Me, but was not among them.
+        ("top 2 products by sales >> which of those had the fewest units", "Show Me 3"),
+        ("top 2 products by sales >> their sales in February", "Show Me 20"),
+        (
+            "top 1 channel by sales >> break that down by status",
+            "web placed 40; web paid 20; web cancelled 10",
+        ),
+        ("top 1 customer by sales >> split that by year", "2023 Twin 8; 2024 Twin 45"),
+    ];
+    Fixture::shop().await.check(&cases).await;
+}
+
+#[tokio::test]
 async fn what_could_be_computed_in_two_ways_is_declined() {
     let cases = [
         ("sales in Q1 vs December 2023", "vs"),
@@ -104,7 +119,6 @@ async fn what_could_be_computed_in_two_ways_is_declined() {
         ("total sales of the top 2 products", "total sales"),
         ("how many customers have fewer than 2 orders", "customers"),
         ("average sales by category", "average sales"),
-        ("top 2 products by sales >> which of those had the most units", "which of those"),
     ];
     Fixture::shop().await.check_declined(&cases).await;
 }

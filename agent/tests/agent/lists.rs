@@ -19,6 +19,11 @@ async fn a_list_shows_the_named_fields_or_else_the_label() {
         ("list customers with a phone", "O'Brick & Co 555-0101; Twin 555-0104"),
         ("list cancelled orders", "3 2024-02-29 12:00:00"),
         ("when was order 4 shipped", "2024-03-06"),
+        ("products with a price above the average", "Show Me"),
+        ("products with a price under 3 or over 10", "Oat Bar 2; Show Me 20"),
+        ("products priced 2 or 3", "50% Cocoa 3; Oat Bar 2"),
+        ("top 2 snacks by price", "50% Cocoa 3; Oat Bar 2"),
+        ("有高邮费订单的客户", "O'Brick & Co; Twin"),
         ("which products were sold in March", "Green Tea; Show Me"),
         ("which customers bought both Green Tea and Show Me", "O'Brick & Co 2"),
     ];
@@ -73,6 +78,9 @@ async fn things_with_no_activity() {
         ("customers who never bought Green Tea", "Twin; Élan Café"),
         ("products without tags", "50% Cocoa; Show Me"),
         ("products that are not organic", "50% Cocoa; Oat Bar; Show Me"),
+        ("products with no paid sales in February", "50% Cocoa; Green Tea; Oat Bar"),
+        ("customers who have not ordered in March", "O'Brick & Co; Élan Café"),
+        ("一个订单都没有的商品", "50% Cocoa"),
         ("customers in Coast with no cancelled orders", "O'Brick & Co"),
     ];
     Fixture::shop().await.check(&cases).await;

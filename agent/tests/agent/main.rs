@@ -19,3 +19,4 @@ mod sentences;
 mod sources;
 mod time_travel;
 mod values;
+mod wording;

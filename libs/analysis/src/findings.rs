@@ -1,6 +1,7 @@
 //! What stands out in a locked table. Each finding points at rows, and holds no number itself.
 
 use askgraph_semantic::contract::Contract;
+use askgraph_semantic::proposal::Entry;
 use serde::{Deserialize, Serialize};
 
 use crate::{ColumnKind, Cuts, Table};
@@ -15,6 +16,9 @@ pub struct Findings {
     /// The first and last row of a plain time series.
     pub trend: Option<(usize, usize)>,
     pub cuts: Cuts,
+    /// Filters that keep just these rows, for a follow-up about them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub picked: Vec<Entry>,
 }
 
 /// More rows than this tie, and none stands out.
@@ -26,6 +30,9 @@ impl Findings {
         let measure =
             contract.measures.iter().position(|it| Some(it) == ranked).unwrap_or_default();
         let column = table.positions(ColumnKind::Metric).nth(measure).unwrap_or_default();
+        let ranked_by = contract.ranking.as_ref().and_then(|ranking| ranking.by);
+        let extra = contract.extras().iter().position(|extra| Some(*extra) == ranked_by);
+        let column = column + extra.map_or(0, |extra| extra + 1);
         let mut findings = Self { column, cuts, ..Self::default() };
         // The rows that were cut off may hold the extremes.
         if table.truncated

@@ -10,6 +10,7 @@ mod chart;
 mod findings;
 mod merge;
 mod sentence;
+mod shown;
 mod table;
 
 pub use catalogue::catalogue;
@@ -18,4 +19,5 @@ pub use chart::{Chart, ChartKind};
 pub use findings::Findings;
 pub use merge::{Cuts, merge};
 pub use sentence::answer;
+pub use shown::picked_rows;
 pub use table::{Column, ColumnKind, Table};

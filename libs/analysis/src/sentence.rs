@@ -181,8 +181,10 @@ impl Writer<'_> {
         }
         if ranking.limit == Some(1) {
             let (scope, label) = (self.scope(), self.label(0));
-            let (measure, value) =
-                (self.describer.measure(&ranking.measure), self.cell(0, self.findings.column));
+            let (measure, value) = (
+                &self.table.columns[self.findings.column].title,
+                self.cell(0, self.findings.column),
+            );
             return match ranking.descending {
                 true => say!(
                     language,

@@ -137,6 +137,21 @@ impl Describer<'_> {
                 let name = self.project[id].naming.title(language);
                 return format!("{}{name}", either(("", ""), ("not ", "非")));
             }
+            Condition::Counted(id) => {
+                let name = self.project[id].naming.title(language);
+                return format!(
+                    "{}{name}",
+                    either(
+                        ("it counts towards ", "计入"),
+                        ("it does not count towards ", "不计入")
+                    )
+                );
+            }
+            Condition::Any(filters) => {
+                let any =
+                    language.any_of(&filters.iter().map(|it| self.filter(it)).collect::<Vec<_>>());
+                return format!("{}{any}", either(("", ""), ("none of: ", "都不满足：")));
+            }
             Condition::Related(id) => {
                 let there_is = either(("there is some ", "有"), ("there is no ", "没有"));
                 return format!("{there_is}{}", self.dataset(id));
@@ -150,6 +165,15 @@ impl Describer<'_> {
             Test::Number(bound) => {
                 let format = self.format(&Measure::Own(field.clone()));
                 (either(("is", ""), ("is not", "不")), self.bound(*bound, &format))
+            }
+            Test::Mean(comparison) => {
+                let dataset = self.dataset(&self.project[field].dataset);
+                let mean =
+                    say!(language, "the average over every {dataset}", "全部{dataset}的平均值");
+                (
+                    either(("is", ""), ("is not", "不")),
+                    format!("{}{mean}", self.comparison(*comparison)),
+                )
             }
             Test::Text(kind, text) => {
                 let verb = match kind {
@@ -188,17 +212,25 @@ impl Describer<'_> {
             let decimals = (decimals > 2).then_some(decimals as u8);
             Format { decimals, ..format.clone() }.show(&Value::Real(number))
         };
-        let (english, chinese, limit) = match bound {
-            Bound::Compare(Comparison::Above, limit) => ("above ", "大于", limit),
-            Bound::Compare(Comparison::AtLeast, limit) => ("at least ", "大于等于", limit),
-            Bound::Compare(Comparison::Below, limit) => ("below ", "小于", limit),
-            Bound::Compare(Comparison::AtMost, limit) => ("at most ", "小于等于", limit),
-            Bound::Compare(Comparison::Equal, limit) => ("", "等于", limit),
-            Bound::Between(low, high) => {
-                return say!(self.language, "from {} to {}", "在{}至{}之间", show(low), show(high));
+        match bound {
+            Bound::Compare(comparison, limit) => {
+                format!("{}{}", self.comparison(comparison), show(limit))
             }
+            Bound::Between(low, high) => {
+                say!(self.language, "from {} to {}", "在{}至{}之间", show(low), show(high))
+            }
+        }
+    }
+
+    fn comparison(self, comparison: Comparison) -> &'static str {
+        let (english, chinese) = match comparison {
+            Comparison::Above => ("above ", "大于"),
+            Comparison::AtLeast => ("at least ", "大于等于"),
+            Comparison::Below => ("below ", "小于"),
+            Comparison::AtMost => ("at most ", "小于等于"),
+            Comparison::Equal => ("", "等于"),
         };
-        format!("{}{}", self.language.pick(english, chinese), show(limit))
+        self.language.pick(english, chinese)
     }
 
     pub fn threshold(self, Threshold { measure, bound }: &Threshold) -> String {
@@ -302,6 +334,12 @@ impl Describer<'_> {
                     Condition::Field(field, _) => field.to_string(),
                     Condition::Named(id) => self.project[id].condition.to_string(),
                     Condition::Related(dataset) => dataset.to_string(),
+                    other => other
+                        .fields(self.project)
+                        .iter()
+                        .map(|id| id.as_str())
+                        .collect::<Vec<_>>()
+                        .join(", "),
                 };
                 ("filter", "筛选", format!("{} ({source})", self.filter(filter)))
             }

@@ -35,6 +35,8 @@ pub enum Origin {
     Earlier,
     /// Picked by the user among options.
     Choice,
+    /// Picks out the rows of the last answer. A follow-up about "those" inherits it.
+    Result,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +102,9 @@ pub enum Condition {
     Named(FilterId),
     /// The row is joined to at least one row of this dataset.
     Related(DatasetId),
+    /// The row meets this metric's own `where`.
+    Counted(MetricId),
+    Any(Vec<Filter>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,6 +112,8 @@ pub enum Condition {
 pub enum Test {
     OneOf(Vec<Value>),
     Number(Bound),
+    /// Against the field's mean over all the rows of its dataset.
+    Mean(Comparison),
     Text(TextMatch, String),
     /// Not NULL, not empty text and, for a measure, not zero.
     Present,
@@ -225,20 +232,43 @@ impl Group {
     }
 }
 
+impl Filter {
+    /// Whether it, or one of its alternatives, is negated.
+    pub fn excludes(&self) -> bool {
+        self.negated
+            || matches!(&self.condition, Condition::Any(filters) if filters.iter().any(Self::excludes))
+    }
+}
+
 impl Condition {
-    pub fn fields<'a>(&'a self, project: &'a Project) -> &'a [FieldId] {
+    pub fn fields<'a>(&'a self, project: &'a Project) -> Vec<&'a FieldId> {
         match self {
-            Self::Field(field, _) => std::slice::from_ref(field),
-            Self::Named(filter) => &project[filter].condition.fields,
-            Self::Related(_) => &[],
+            Self::Field(field, _) => vec![field],
+            Self::Named(filter) => project[filter].condition.fields.iter().collect(),
+            Self::Counted(metric) => {
+                project[metric].condition.iter().flat_map(|it| &it.fields).collect()
+            }
+            Self::Any(filters) => {
+                filters.iter().flat_map(|it| it.condition.fields(project)).collect()
+            }
+            Self::Related(_) => Vec::new(),
         }
     }
 
     pub fn datasets<'a>(&'a self, project: &'a Project) -> Vec<&'a DatasetId> {
         match self {
             Self::Related(dataset) => vec![dataset],
-            _ => self.fields(project).iter().map(|field| &project[field].dataset).collect(),
+            Self::Any(filters) => {
+                filters.iter().flat_map(|it| it.condition.datasets(project)).collect()
+            }
+            _ => self.fields(project).into_iter().map(|field| &project[field].dataset).collect(),
         }
+    }
+
+    /// Whether both test one field.
+    pub fn shares_a_field(&self, other: &Self, project: &Project) -> bool {
+        let others = other.fields(project);
+        self.fields(project).iter().any(|field| others.contains(field))
     }
 }
 

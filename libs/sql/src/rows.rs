@@ -113,6 +113,16 @@ impl Rows<'_> {
         let sql = match &filter.condition {
             Condition::Named(id) => self.expression(&self.project[id].condition, self.dataset),
             Condition::Related(id) => self.matched(id).unwrap_or_else(|| "1".into()),
+            Condition::Counted(id) => match &self.project[id].condition {
+                Some(condition) => self.expression(condition, self.dataset),
+                None => "1".into(),
+            },
+            Condition::Any(filters) => {
+                format!(
+                    "({})",
+                    filters.iter().map(|it| self.filter(it)).collect::<Vec<_>>().join(" OR ")
+                )
+            }
             Condition::Field(id, test) => self.test(id, test),
         };
         // NOT would also drop the rows where the condition is NULL.
@@ -128,6 +138,11 @@ impl Rows<'_> {
             }
             Test::Number(Bound::Between(low, high)) => {
                 format!("{} BETWEEN {low} AND {high}", self.number(id))
+            }
+            Test::Mean(comparison) => {
+                let all = Rows { dataset: &self.project[id].dataset, joins: &[], ..*self };
+                let mean = format!("SELECT AVG({})\n{}", all.number(id), all.clauses([]));
+                format!("{} {} (\n{mean}\n)", self.number(id), comparison.symbol())
             }
             Test::Text(how, needle) => format!("{field} {}", literal::pattern(*how, needle)),
             Test::Present if self.project[id].role == FieldRole::Measure => {

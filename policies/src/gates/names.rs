@@ -40,11 +40,7 @@ fn is_known(binding: &Binding, project: &Project) -> bool {
         Group::Dataset(id) => has_dataset(id),
         Group::Time(_) => true,
     };
-    let has_filter = |filter: &Filter| match &filter.condition {
-        Condition::Field(id, _) => role(id).is_some(),
-        Condition::Named(id) => project.filters.contains_key(id),
-        Condition::Related(id) => has_dataset(id),
-    };
+    let has_filter = |filter: &Filter| knows(filter, project);
     match binding {
         Binding::Measure(measure) => has_measure(measure),
         Binding::Group(group) | Binding::Order(Order { group, .. }) => has_group(group),
@@ -63,5 +59,17 @@ fn is_known(binding: &Binding, project: &Project) -> bool {
         | Binding::Baseline(_)
         | Binding::RunningTotal
         | Binding::Across(_) => true,
+    }
+}
+
+fn knows(filter: &Filter, project: &Project) -> bool {
+    match &filter.condition {
+        Condition::Field(id, _) => project.fields.contains_key(id),
+        Condition::Named(id) => project.filters.contains_key(id),
+        Condition::Related(id) => project.datasets.contains_key(id),
+        Condition::Counted(id) => project.metrics.contains_key(id),
+        Condition::Any(filters) => {
+            !filters.is_empty() && filters.iter().all(|it| knows(it, project))
+        }
     }
 }

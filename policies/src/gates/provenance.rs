@@ -26,7 +26,7 @@ fn is_traceable(entry: &Entry, case: &Case) -> bool {
             };
             !entry.spans.is_empty()
                 && entry.spans.iter().all(in_question)
-                && has_real_values(entry, case)
+                && !matches!(&entry.binding, Binding::Filter(filter) if !has_real_values(filter, case))
         }
         // An inherited ranking takes on the follow-up's measure, and a share its conditions.
         Origin::Earlier => case.earlier.iter().flat_map(|earlier| &earlier.ledger).any(|old| {
@@ -37,19 +37,22 @@ fn is_traceable(entry: &Entry, case: &Case) -> bool {
                         | (Binding::Share(_), Binding::Share(_))
                 )
         }),
+        Origin::Result => false,
         Origin::Choice => {
             !case.decisions.is_empty() && matches!(entry.binding, Binding::Measure(_))
         }
     }
 }
 
-fn has_real_values(entry: &Entry, case: &Case) -> bool {
-    let Binding::Filter(Filter { condition: Condition::Field(field, Test::OneOf(values)), .. }) =
-        &entry.binding
-    else {
-        return true;
-    };
-    let was_found =
-        |value| case.found.hits.iter().any(|hit| hit.field == *field && hit.values.contains(value));
-    !values.is_empty() && values.iter().all(was_found)
+fn has_real_values(filter: &Filter, case: &Case) -> bool {
+    match &filter.condition {
+        Condition::Field(field, Test::OneOf(values)) => {
+            let was_found = |value| {
+                case.found.hits.iter().any(|hit| hit.field == *field && hit.values.contains(value))
+            };
+            !values.is_empty() && values.iter().all(was_found)
+        }
+        Condition::Any(filters) => filters.iter().all(|it| has_real_values(it, case)),
+        _ => true,
+    }
 }

@@ -56,7 +56,7 @@ impl Planner<'_> {
         measure: &Measure,
     ) -> Result<(), Issue> {
         let Describer { project, language } = self.describer;
-        for filter in filters.iter().filter(|filter| filter.negated) {
+        for filter in filters.iter().filter(|filter| filter.excludes()) {
             let through_children =
                 |to: &&DatasetId| project.route(dataset, to).is_some_and(|route| route.to_many());
             if let Some(children) =

@@ -12,6 +12,7 @@ mod load;
 mod load_access;
 mod load_metrics;
 mod names;
+mod places;
 mod role_words;
 mod routes;
 

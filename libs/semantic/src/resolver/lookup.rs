@@ -13,6 +13,7 @@ use crate::phrase_key::{loose_key, loose_keys};
 use crate::project::{DatasetId, FieldId, FieldRole, Sense};
 use crate::proposal::{Binding, Condition, Filter, Test};
 use crate::query::Query;
+use crate::table::Value;
 use crate::text::{Token, TokenKind, tokenize};
 
 const LONGEST_VALUE: usize = 48;
@@ -144,16 +145,17 @@ impl Resolver<'_> {
         let mut hits = Vec::new();
         for (tokens, key) in self.phrases() {
             let aliased = self.project.values_called(&key);
+            let before = hits.len();
             for (field, index) in indexes {
-                let mut values = index.named(&key, &self.tokens[tokens.clone()]);
-                for (_, stored) in aliased.iter().filter(|(id, _)| id == *field) {
-                    values.extend(index.named(&loose_key(stored), &tokenize(stored)));
-                }
-                if !values.is_empty() {
-                    values.sort();
-                    values.dedup();
-                    let (field, tokens) = ((*field).clone(), tokens.clone());
-                    hits.push(Hit { field, tokens, values, among: index.among() });
+                let stored = aliased.iter().filter(|(id, _)| id == *field).map(|(_, it)| &**it);
+                let typed = index.named(&key, &self.tokens[tokens.clone()]);
+                hits.extend(hit(field, index, &tokens, typed, stored));
+            }
+            // A place goes by another name only where the data does not hold the typed one.
+            if hits.len() == before && (key != "us" || self.is_shouted(&tokens)) {
+                for (field, index) in indexes {
+                    let names = self.project.place_names(&key, field);
+                    hits.extend(hit(field, index, &tokens, Vec::new(), names.into_iter()));
                 }
             }
         }
@@ -236,4 +238,22 @@ impl Resolver<'_> {
             },
         })
     }
+}
+
+fn hit<'a>(
+    field: &FieldId,
+    index: &ValueIndex,
+    tokens: &Range<usize>,
+    mut values: Vec<Value>,
+    other_names: impl Iterator<Item = &'a str>,
+) -> Option<Hit> {
+    values.extend(other_names.flat_map(|name| index.named(&loose_key(name), &tokenize(name))));
+    values.sort();
+    values.dedup();
+    (!values.is_empty()).then(|| Hit {
+        field: field.clone(),
+        tokens: tokens.clone(),
+        values,
+        among: index.among(),
+    })
 }

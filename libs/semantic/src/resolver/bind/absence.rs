@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Binder;
 use crate::language::Language;
-use crate::project::{DatasetId, Hop};
-use crate::proposal::{Binding, Filter};
+use crate::project::{DatasetId, Hop, Term};
+use crate::proposal::{Binding, Condition, Filter};
 use crate::resolver::grammar::{ConditionKind, ConditionPhrase};
 use crate::resolver::{Feature, Stop};
 
@@ -22,15 +22,7 @@ impl Binder<'_> {
         let project = self.project;
         let children = match &phrase.kind {
             ConditionKind::Done => self.done_to(),
-            ConditionKind::Present(noun) if phrase.denied => {
-                // A metric's own condition would have to pick the rows that are missing.
-                if noun.datasets.is_empty()
-                    && noun.metrics.iter().any(|id| project[id].condition.is_some())
-                {
-                    return Err(self.unsupported(Feature::Nested, &phrase.spans));
-                }
-                noun.homes(project)
-            }
+            ConditionKind::Present(noun) if phrase.denied => noun.homes(project),
             _ => return Ok(None),
         };
         let mut children = self.nearest(children, DatasetId::clone);
@@ -48,6 +40,29 @@ impl Binder<'_> {
             return Err(self.misplaced(spans));
         }
         self.enter(spans, Binding::Without(child));
+        Ok(())
+    }
+
+    /// "No paid sales" is about the rows that the metric counts, and not about all.
+    pub(super) fn rows_of_the_metric(&mut self, phrase: &ConditionPhrase) -> Result<(), Stop> {
+        let ConditionKind::Present(noun) = &phrase.kind else { return Ok(()) };
+        let mut metrics = if noun.datasets.is_empty() { noun.metrics.clone() } else { Vec::new() };
+        while let Some(id) = metrics.pop() {
+            let (metric, terms) = (&self.project[&id], self.project[&id].formula.terms());
+            if !metrics.is_empty()
+                || terms.len() > 1
+                || metric.time.is_some() && self.period().is_some()
+            {
+                return Err(self.unsupported(Feature::Nested, &phrase.spans));
+            }
+            metrics.extend(terms.iter().filter_map(|it| {
+                if let Term::Metric(inner) = it { Some(inner.clone()) } else { None }
+            }));
+            if metric.condition.is_some() {
+                let filter = Filter { condition: Condition::Counted(id), negated: false };
+                self.enter(&phrase.spans, Binding::Filter(filter));
+            }
+        }
         Ok(())
     }
 

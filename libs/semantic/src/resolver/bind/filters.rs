@@ -1,8 +1,10 @@
 //! Binds conditions to fields.
 
+use std::collections::BTreeSet;
+
 use super::{Binder, Meaning};
 use crate::project::{FieldId, FieldRole};
-use crate::proposal::{Binding, Condition, Entry, Filter, Group, Measure, Test};
+use crate::proposal::{Binding, Condition, Filter, Group, Measure, Test};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{ConditionKind, ConditionPhrase};
 use crate::resolver::words::{Word, meanings_of};
@@ -13,6 +15,7 @@ impl Binder<'_> {
         for phrase in &self.sentence.conditions {
             if let Some(child) = self.missing_child(phrase)? {
                 self.enter_absence(&phrase.spans, child)?;
+                self.rows_of_the_metric(phrase)?;
                 continue;
             }
             let mut filter = Filter { condition: self.condition(phrase)?, negated: phrase.negated };
@@ -88,6 +91,15 @@ impl Binder<'_> {
                 }
                 noun.datasets.iter().cloned().map(Condition::Related).collect()
             }
+            ConditionKind::Mean(noun, comparison) => {
+                // Beside other conditions, the average may be that of the rows that meet them.
+                let is_alone =
+                    self.sentence.conditions.len() == 1 && self.sentence.period.is_none();
+                let is_plain = |id: &FieldId| {
+                    project[id].role == FieldRole::Measure && (is_alone || phrase.cued)
+                };
+                on_field(&noun.fields, &|id| is_plain(id).then_some(Test::Mean(*comparison)))
+            }
             ConditionKind::Done => Vec::new(),
             ConditionKind::Present(noun) => on_field(&noun.fields, &|_| Some(Test::Present)),
         };
@@ -122,7 +134,8 @@ impl Binder<'_> {
         Meaning { value: condition, label: self.describer.binding(&binding).1 }
     }
 
-    /// Adds "Spanish customers" to "French customers and". Says whether it did.
+    /// Adds "Spanish customers" to "French customers and", or an alternative to the condition
+    /// before its "or". Says whether it did.
     fn joins_earlier_list(
         &mut self,
         phrase: &ConditionPhrase,
@@ -130,69 +143,74 @@ impl Binder<'_> {
     ) -> Result<bool, Stop> {
         let project = self.project;
         let misplaced = self.misplaced(&phrase.spans);
+        let filters: Vec<_> = (self.ledger.iter().enumerate())
+            .filter(|(_, entry)| {
+                !matches!(
+                    entry.binding,
+                    Binding::Filter(Filter { condition: Condition::Related(_), .. })
+                )
+            })
+            .filter_map(|(at, entry)| {
+                if let Binding::Filter(it) = &entry.binding { Some((at, it.clone())) } else { None }
+            })
+            .collect();
+        let twin =
+            filters.iter().find(|(_, it)| it.condition.shares_a_field(&filter.condition, project));
+        let is_value = |it: &Filter| {
+            !it.negated
+                && matches!(it.condition, Condition::Field(_, Test::OneOf(_)) | Condition::Named(_))
+        };
+        let is_or = phrase.conjunction == Some(Word::Or);
         // "With an order from 2023 and an order from 2024" is about two of them, and not one.
         let is_of_many = filter
             .condition
             .datasets(project)
             .iter()
             .any(|id| matches!(self.distance(id), Some((true, _))));
-        let has_twin = self.bindings().any(|it| {
-            matches!(it, Binding::Filter(other) if other.condition.fields(project).iter().any(|id| filter.condition.fields(project).contains(id)))
-        });
         let is_range = matches!(phrase.kind, ConditionKind::Limit(..))
             && phrase.preposition == Some(Word::And);
-        if is_of_many && has_twin && !is_range && phrase.conjunction != Some(Word::Or) {
-            return Err(misplaced);
-        }
-        let filters = self.ledger.iter_mut().filter_map(|entry| match entry {
-            Entry { binding: Binding::Filter(other), .. } if !other.negated && !filter.negated => {
-                Some(entry)
-            }
-            _ => None,
-        });
-        let mut follows_values = false;
-        for Entry { binding, spans, words, .. } in filters {
-            let Binding::Filter(Filter { condition, .. }) = binding else { continue };
-            let shares_field = condition
-                .fields(project)
-                .iter()
-                .any(|id| filter.condition.fields(project).contains(id));
-            let is_value = |it: &Condition| {
-                matches!(it, Condition::Field(_, Test::OneOf(_)) | Condition::Named(_))
-            };
-            follows_values = is_value(condition) && is_value(&filter.condition);
-            match (condition, &filter.condition) {
-                (
-                    Condition::Field(_, Test::OneOf(values)),
-                    Condition::Field(_, Test::OneOf(more)),
-                ) if shares_field && phrase.conjunction.is_some() => {
-                    values.extend(more.iter().cloned());
-                    values.sort();
-                    values.dedup();
-                    spans.extend(phrase.spans.iter().cloned());
-                    *words = format!(
-                        "{words} … {}",
-                        phrase
-                            .spans
-                            .iter()
-                            .map(|span| self.resolver.words(span))
-                            .collect::<String>()
-                    );
-                    return Ok(true);
+        let (at, condition) = match (twin, filters.last()) {
+            (Some(_), _) if is_of_many && !is_range && !is_or => return Err(misplaced),
+            (Some((at, old)), _) if is_value(old) && is_value(filter) => {
+                match (&old.condition, &filter.condition) {
+                    (
+                        Condition::Field(id, Test::OneOf(values)),
+                        Condition::Field(_, Test::OneOf(more)),
+                    ) if phrase.conjunction.is_some() => {
+                        let values: BTreeSet<_> = values.iter().chain(more).cloned().collect();
+                        (
+                            *at,
+                            Condition::Field(id.clone(), Test::OneOf(values.into_iter().collect())),
+                        )
+                    }
+                    _ if is_or => (*at, Condition::Any(vec![old.clone(), filter.clone()])),
+                    // Both at once would match nothing, or drop one of them.
+                    _ => return Err(misplaced),
                 }
-                // Both at once would match nothing, or drop one of them.
-                _ if shares_field && follows_values => return Err(misplaced),
-                _ => {}
             }
-        }
-        // "Tea and France" is not one list, and an "or" between different fields is not supported.
-        let unclear = match phrase.conjunction {
-            Some(Word::And) => {
-                follows_values && !phrase.cued && phrase.preposition == Some(Word::And)
+            // With a third condition, it is unclear how far an "or" between two fields reaches.
+            (_, Some((at, old)))
+                if is_or
+                    && !old.negated
+                    && !filter.negated
+                    && (self.sentence.conditions.len() == 2
+                        || twin.is_some_and(|(twin, _)| twin == at)) =>
+            {
+                (*at, Condition::Any(vec![old.clone(), filter.clone()]))
             }
-            other => other.is_some(),
+            (_, last) => {
+                // "Tea and France" is not one list.
+                let is_listed = last.is_some_and(|(_, old)| is_value(old))
+                    && is_value(filter)
+                    && !phrase.cued
+                    && phrase.preposition == Some(Word::And);
+                let unclear = phrase.conjunction.is_some_and(|word| word != Word::And || is_listed);
+                return if unclear { Err(misplaced) } else { Ok(false) };
+            }
         };
-        if unclear { Err(misplaced) } else { Ok(false) }
+        let spans = [self.ledger.remove(at).spans, phrase.spans.clone()].concat();
+        self.enter(&spans, Binding::Filter(Filter { condition, negated: false }));
+        Ok(true)
     }
 
     /// "France vs Spain" gives a row for each.

@@ -22,7 +22,23 @@ impl Binder<'_> {
                     | Binding::Ranking(_)
             )
         };
-        let mut kept: Vec<Entry> = (earlier.ledger.iter())
+        let narrows = self
+            .bindings()
+            .any(|it| matches!(it, Binding::Filter(_) | Binding::Period(_) | Binding::AllTime));
+        // Anything that changes the figures would change which rows "those" are, so they are named.
+        let changes = narrows
+            || leaves_list
+            || sentence.ranking.is_some()
+            || !sentence.thresholds.is_empty()
+            || !sentence.groups.is_empty()
+            || sentence.trend.is_some();
+        let pins = (sentence.refers && changes || sentence.splits)
+            && earlier.ledger.iter().any(|it| it.origin == Origin::Result);
+        let is_inherited = |entry: &&Entry| match entry.binding {
+            Binding::Ranking(_) | Binding::Threshold(_) if pins => false,
+            _ => entry.origin != Origin::Result || pins,
+        };
+        let mut kept: Vec<Entry> = (earlier.ledger.iter().filter(is_inherited))
             .filter(|entry| !(leaves_list && is_column(&entry.binding)))
             .filter(|entry| !self.bindings().any(|new| self.replaces(new, &entry.binding)))
             .map(|entry| Entry { spans: Vec::new(), origin: Origin::Earlier, ..entry.clone() })
@@ -33,21 +49,25 @@ impl Binder<'_> {
         let (before, after) = (width(&[&earlier.ledger]), width(&[&kept, &self.ledger]));
         let regrouped = !sentence.groups.is_empty();
         let resized = regrouped && after != before || sentence.trend.is_some();
-        let narrows =
-            self.bindings().any(|it| matches!(it, Binding::Filter(_) | Binding::Period(_)));
-        let was_cut = self
-            .earlier()
-            .any(|it| matches!(it, Binding::Ranking(ranking) if ranking.limit.is_some()));
-        let was_picked = was_cut || self.earlier().any(|it| matches!(it, Binding::Threshold(_)));
+        let was_cut = !pins
+            && self
+                .earlier()
+                .any(|it| matches!(it, Binding::Ranking(ranking) if ranking.limit.is_some()));
+        let was_picked =
+            was_cut || !pins && self.earlier().any(|it| matches!(it, Binding::Threshold(_)));
         let cuts_unsaid =
             sentence.ranking.as_ref().is_some_and(|it| it.subject.is_none() && it.limit.is_some());
         let moves_period =
             self.bindings().any(|it| matches!(it, Binding::Period(_) | Binding::AllTime));
         // "Add web orders" could be a column or more rows, and neither is a filter.
         let mut unclear = sentence.adds && narrows
-            || cuts_unsaid && after > 1 && !self.lists && !self.earlier().any(|it| matches!(it, Binding::Ranking(_)))
-            // Anything that changes the figures would change which rows "those" are.
-            || sentence.refers && (was_picked && narrows || was_cut && (sentence.ranking.is_some() || !sentence.thresholds.is_empty()))
+            || cuts_unsaid
+                && after > 1
+                && !self.lists
+                && !self.earlier().any(|it| matches!(it, Binding::Ranking(_)))
+            || sentence.refers
+                && (was_picked && narrows
+                    || was_cut && (sentence.ranking.is_some() || !sentence.thresholds.is_empty()))
             || leaves_list && was_cut;
         for entry in &mut kept {
             match &mut entry.binding {
@@ -143,11 +163,7 @@ impl Binder<'_> {
     /// "What about Spain" replaces France. "Excluding Spain" narrows what was there.
     fn filter_replaces(&self, new: &Filter, old: &Filter) -> bool {
         let project = self.project;
-        let same_field = new
-            .condition
-            .fields(project)
-            .iter()
-            .any(|id| old.condition.fields(project).contains(id));
+        let same_field = new.condition.shares_a_field(&old.condition, project);
         // One value may have been bound to either of two fields that agree.
         let twin = self.found.agreements.iter().filter(|it| !it.second_is_unused).any(|it| {
             let [mine, theirs] = [new, old].map(|filter| filter.condition.fields(project));

@@ -6,11 +6,9 @@ use super::{Binder, Meaning, measures};
 use crate::issue::{Gate, Issue};
 use crate::language::Language;
 use crate::phrase_key::loose_key;
-use crate::project::{
-    DatasetId, FieldId, FieldRole, FormatKind, Formula, Function, MetricId, Term,
-};
-use crate::proposal::{Binding, Group, Measure, Threshold};
-use crate::resolver::grammar::{Counting, GroupPhrase, Quantity};
+use crate::project::{FieldId, FieldRole, FormatKind, Function, MetricId};
+use crate::proposal::{Binding, Measure, Threshold};
+use crate::resolver::grammar::{Counting, Quantity};
 use crate::resolver::lattice::Noun;
 use crate::resolver::words::{Scale, Superlative, Word};
 use crate::resolver::{Feature, Stop};
@@ -89,74 +87,6 @@ impl Binder<'_> {
             .find_map(|it| if let Binding::Rows(id) = it { Some(id.clone()) } else { None });
         if let Some(dataset) = listed.filter(|_| !is_cut) {
             self.enter_measure(&across.spans, Measure::Count(dataset));
-        }
-    }
-
-    /// What is averaged in "average sales per customer", where the mean is over the groups.
-    fn averaged_over_groups(&self, quantity: &Quantity) -> Result<Option<Quantity>, Stop> {
-        let (project, sentence, noun) = (self.project, self.sentence, &quantity.noun);
-        let counting = match quantity.counting {
-            Counting::AverageCount => Counting::HowMany,
-            Counting::Apply(Function::Average)
-                if !noun.metrics.iter().any(|id| self.is_average(id)) =>
-            {
-                Counting::Sum
-            }
-            _ => return Ok(None),
-        };
-        let of_rows = counting == Counting::Sum
-            && (noun.is_measure_field(project)
-                || noun.metrics.is_empty() && noun.datasets.is_empty());
-        let is_picked = sentence.ranking.is_some() || !sentence.thresholds.is_empty();
-        let is_ranked = sentence
-            .ranking
-            .as_ref()
-            .and_then(|it| it.measure.as_ref())
-            .is_some_and(|it| it.spans == quantity.spans);
-        let over_groups = match &sentence.groups[..] {
-            [only] if only.averaged => true,
-            // "The average amount per month" may be a mean of the rows in each, or of the months.
-            [only]
-                if of_rows
-                    && only.noun().is_none()
-                    && self.resolver.words(&only.spans[0]).starts_with("per") =>
-            {
-                let language = self.describer.language;
-                let meanings = vec![
-                    Meaning {
-                        value: false,
-                        label: say!(language, "the average row in each", "每个时段内的平均值"),
-                    },
-                    Meaning {
-                        value: true,
-                        label: say!(language, "one average of their totals", "各时段合计的平均值"),
-                    },
-                ];
-                self.one_of(&only.spans, meanings)?
-            }
-            [only] => {
-                !of_rows && (only.marker == Some(Word::Per) || only.marker.is_none() && is_picked)
-            }
-            [] => !of_rows && sentence.refers,
-            _ => false,
-        };
-        let are_all_averaged = sentence
-            .quantities
-            .iter()
-            .filter(|it| {
-                sentence
-                    .ranking
-                    .as_ref()
-                    .and_then(|it| it.measure.as_ref())
-                    .is_none_or(|ranked| ranked.spans != it.spans)
-            })
-            .all(|it| {
-                matches!(it.counting, Counting::AverageCount | Counting::Apply(Function::Average))
-            });
-        match (over_groups && are_all_averaged && !is_ranked, of_rows) {
-            (true, _) => Ok(Some(Quantity { counting, ..quantity.clone() })),
-            (false, true) if !over_groups => Ok(None),
-            (false, _) => Err(self.unsupported(Feature::Nested, &quantity.spans)),
         }
     }
 
@@ -283,96 +213,6 @@ impl Binder<'_> {
         Meaning { value: measure, label }
     }
 
-    /// Prefers the fields of the datasets that the question names, then of those that it touches.
-    fn in_context(&self, mut fields: Vec<FieldId>) -> Vec<FieldId> {
-        let (project, sentence) = (self.project, self.sentence);
-        let nouns = sentence
-            .groups
-            .iter()
-            .filter_map(GroupPhrase::noun)
-            .chain(sentence.quantities.iter().map(|it| &it.noun));
-        let unique = nouns.filter(|it| it.fields.len() == 1).flat_map(|it| &it.fields);
-        let values = sentence
-            .conditions
-            .iter()
-            .filter(|it| it.choices().len() == 1)
-            .flat_map(|it| it.choices());
-        let touched = unique.chain(values.map(|it| &it.field)).map(|id| &project[id].dataset);
-        let mentioned = self.mentions.iter().flat_map(|it| &it.noun.datasets);
-        for datasets in
-            [mentioned.collect::<Vec<_>>(), self.named_datasets().collect(), touched.collect()]
-        {
-            let is_theirs = |id: &FieldId| datasets.contains(&&project[id].dataset);
-            if fields.iter().any(is_theirs) {
-                fields.retain(is_theirs);
-            }
-        }
-        fields
-    }
-
-    fn grouped_datasets(&self) -> impl Iterator<Item = &DatasetId> {
-        self.sentence.groups.iter().filter_map(GroupPhrase::noun).flat_map(|noun| &noun.datasets)
-    }
-
-    fn named_datasets(&self) -> impl Iterator<Item = &DatasetId> {
-        let acts = self.sentence.acts.iter().flat_map(|act| &act.datasets);
-        (self.mentions.iter().flat_map(|mention| &mention.noun.datasets))
-            .chain(acts)
-            .chain(self.grouped_datasets())
-    }
-
-    /// The datasets that have a row of the answer for each of theirs.
-    fn row_datasets(&self) -> Vec<&DatasetId> {
-        let (project, sentence) = (self.project, self.sentence);
-        let nouns = sentence
-            .groups
-            .iter()
-            .filter_map(GroupPhrase::noun)
-            .chain(sentence.shown.iter().map(|it| &it.noun));
-        let fields = nouns.filter(|it| it.datasets.is_empty()).flat_map(|it| &it.fields);
-        let is_whole = sentence.groups.is_empty() && sentence.combined.is_none();
-        let values = sentence
-            .conditions
-            .iter()
-            .filter(|it| is_whole && !it.negated)
-            .flat_map(|it| it.choices());
-        let named = fields.chain(values.map(|it| &it.field)).filter(|id| project.identifies(id));
-        let inherited = self.earlier().filter(|_| sentence.groups.is_empty()).filter_map(
-            |binding| match binding {
-                Binding::Rows(id) | Binding::Group(Group::Dataset(id)) => Some(id),
-                _ => None,
-            },
-        );
-        self.grouped_datasets()
-            .chain(named.map(|id| &project[id].dataset))
-            .chain(inherited)
-            .collect()
-    }
-
-    /// Those of the fields that have one value in each row of the answer, the nearest first.
-    fn own_fields(&self, fields: &[FieldId], says_total: bool) -> Vec<FieldId> {
-        let project = self.project;
-        let rows = if says_total { self.grouped_datasets().collect() } else { self.row_datasets() };
-        let hops = |id: &FieldId| {
-            let routes = rows.iter().filter_map(|row| project.route(row, &project[id].dataset));
-            routes
-                .filter(|it| !it.to_many())
-                .map(|it| it.hops.len())
-                .min()
-                .filter(|hops| *hops == 0 || !says_total)
-        };
-        // "The total population of cities by country" is not the country's own.
-        let of_mentioned = |id: &FieldId| {
-            self.mentions.iter().any(|it| it.noun.datasets.contains(&project[id].dataset))
-        };
-        let least = fields
-            .iter()
-            .filter_map(hops)
-            .min()
-            .filter(|_| !fields.iter().any(|id| of_mentioned(id) && hops(id).is_none()));
-        fields.iter().filter(|id| least.is_some() && hops(id) == least).cloned().collect()
-    }
-
     /// "How many tickets did we sell" asks for the metric "tickets sold", if there is one.
     fn traded(&self, noun: &Noun, counting: Counting) -> Option<Vec<MetricId>> {
         let participle = self.sentence.trade.as_ref()?.participle;
@@ -393,12 +233,6 @@ impl Binder<'_> {
         Noun::of(self.project.senses_of(&loose_key(name)), self.project)
             .map(|noun| noun.metrics)
             .unwrap_or_default()
-    }
-
-    /// "Average" says nothing new about a metric that is itself an average of rows.
-    fn is_average(&self, id: &MetricId) -> bool {
-        let metric = &self.project[id];
-        matches!(metric.formula, Formula::Term(Term::Aggregate(at)) if metric.aggregates[at].function == Function::Average)
     }
 
     fn sum_metric(&self, fields: &[FieldId]) -> Option<Measure> {

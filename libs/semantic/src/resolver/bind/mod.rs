@@ -1,7 +1,9 @@
 //! Binds a sentence's words to one meaning each, asking where the project leaves a choice.
 
 mod absence;
+mod averages;
 mod comparison;
+mod context;
 mod filters;
 mod follow_up;
 mod groups;
@@ -145,7 +147,8 @@ impl Binder<'_> {
     }
 
     fn earlier(&self) -> impl Iterator<Item = &Binding> {
-        self.resolver.earlier.iter().flat_map(|it| &it.ledger).map(|entry| &entry.binding)
+        let entries = self.resolver.earlier.iter().flat_map(|it| &it.ledger);
+        entries.filter(|entry| entry.origin != Origin::Result).map(|entry| &entry.binding)
     }
 
     fn unsupported(&self, feature: Feature, spans: &[Range<usize>]) -> Stop {

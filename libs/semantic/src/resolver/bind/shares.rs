@@ -32,7 +32,7 @@ impl Binder<'_> {
                 Group::Time(_) => None,
             };
             field.is_some_and(|id| {
-                part.iter().any(|it| it.condition.fields(self.project).contains(id))
+                part.iter().any(|it| it.condition.fields(self.project).contains(&id))
             })
         };
         let within = match part.is_empty() {

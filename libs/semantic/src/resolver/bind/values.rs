@@ -107,7 +107,7 @@ impl Binder<'_> {
             .bindings()
             .chain(self.earlier())
             .any(|it| matches!(it, Binding::Group(Group::Field(id)) if id == field));
-        by_field || self.earlier().any(|it| matches!(it, Binding::Filter(filter) if filter.condition.fields(self.project).contains(field)))
+        by_field || self.earlier().any(|it| matches!(it, Binding::Filter(filter) if filter.condition.fields(self.project).contains(&field)))
     }
 
     /// "From" and "to" pick between fields that have roles, such as a source and a target.

@@ -1,6 +1,6 @@
 //! Comparisons with a number: "price above 20", "at least 10 orders", 时长在3到5分钟之间.
 
-use super::{ConditionKind, ConditionPhrase, Counting, Kind, Limit, Parser, Quantity};
+use super::{ConditionKind, ConditionPhrase, Counting, Kind, Limit, Parser, Part, Quantity};
 use crate::proposal::{Bound, Comparison};
 use crate::resolver::words::{DURATION, MONEY, Unit, WEIGHT, Word, meanings};
 use crate::time::Grain;
@@ -18,9 +18,79 @@ impl Parser<'_> {
         while at < self.parts.len() {
             self.put_subject_first(at);
             at = match self.written_bound(at) {
-                Some(written) => self.attach(written) + 1,
+                Some(written) => {
+                    let attached = self.attach(written);
+                    self.repeat_subject(attached);
+                    attached + 1
+                }
                 None => at + 1,
             };
+        }
+    }
+
+    /// "Under 20 or over 60" and "32 or 33" name their field once.
+    fn repeat_subject(&mut self, at: usize) {
+        let Some(ConditionKind::Limit(quantity, limit)) = self.condition(at).map(|it| &it.kind)
+        else {
+            return;
+        };
+        let next = self.skip(at + 2, &[Word::Be]);
+        let compares =
+            matches!(self.word(next), Some(Word::Compare(_) | Word::Over | Word::Between));
+        let number = next + usize::from(compares);
+        let is_listed = self.is(at + 1, &[Word::Or])
+            && matches!(limit.bound, Bound::Compare(Comparison::Equal, _));
+        let is_bare = self.number(number).is_some()
+            && self.measured(self.skip(number + 1, &[Word::Distinct])).is_none();
+        if self.is(at + 1, &[Word::And, Word::Or])
+            && is_bare
+            && (compares || is_listed)
+            && quantity.counting == Counting::AsNamed
+        {
+            let subject = [Kind::Noun(quantity.noun.clone()), Kind::Word(Word::Be)];
+            let span = self.span(next);
+            self.parts.splice(next..next, subject.map(|kind| Part { kind, span: span.clone() }));
+        }
+    }
+
+    /// "A price above the average", "above-average price", 单价高于平均值.
+    pub(super) fn against_the_average(&mut self) {
+        const LINKS: &[Word] = &[Word::Be, Word::Link, Word::Which { several: false }];
+        for at in (2..self.parts.len()).rev() {
+            let comparison = match self.word(at) {
+                Some(Word::Compare(comparison)) => comparison,
+                Some(Word::Over) => Comparison::Above,
+                _ => continue,
+            };
+            let mean = self.skip(at + 1, &[Word::Total]);
+            let is_field = |at: &usize| {
+                self.noun(*at)
+                    .is_some_and(|it| it.is_measure_field(self.project) && it.metrics.is_empty())
+            };
+            let (before, after) =
+                (Some(self.skip_back(at, LINKS)).filter(is_field), Some(mean + 1).filter(is_field));
+            let Some(noun) = before.or(after).and_then(|at| self.noun(at)).cloned() else {
+                continue;
+            };
+            let differs = after.and_then(|at| self.noun(at)).is_some_and(|it| !it.overlaps(&noun));
+            if !self.is(mean, &[Word::Average]) || differs {
+                continue;
+            }
+            let mut last = after.unwrap_or(mean);
+            // "Of all products" says whose average it is.
+            let of_all = self.is(last + 1, &[Word::Of, Word::In])
+                && last + 3 == self.parts.len()
+                && self.noun(last + 2).is_some_and(|it| {
+                    noun.homes(self.project).iter().any(|id| it.datasets.contains(id))
+                });
+            last += if of_all { 2 } else { 0 };
+            let kind = ConditionKind::Mean(noun, comparison);
+            let condition =
+                ConditionPhrase { cued: of_all || mean > at + 1, ..ConditionPhrase::new(kind) };
+            // What follows could say which rows are averaged.
+            if !self.is(last + 1, &[Word::Of, Word::In]) {
+                self.reduce(before.unwrap_or(at), last, Kind::Condition(condition));
+            }
         }
     }
 

@@ -102,6 +102,7 @@ pub(super) fn parse(resolver: &Resolver, items: Vec<Item>) -> Result<Sentence, F
     parser.compared_periods()?;
     parser.times()?;
     parser.values_as_nouns();
+    parser.against_the_average();
     parser.adjacent_quantities()?;
     parser.value_lists();
     parser.comparisons();

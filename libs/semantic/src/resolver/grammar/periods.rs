@@ -25,7 +25,22 @@ impl Parser<'_> {
                     });
                     is_years && !grouped
                 });
-            if let Some((place, quantity)) = named.and_then(|at| Some((at, self.measured(at)?))) {
+            // "After 2013 or before 2008" names the field once.
+            let first = Some(at.saturating_sub(2)).filter(|first| {
+                self.is(at - 1, &[Word::Or, Word::And])
+                    && self.window(*first).is_some_and(|it| it.start.is_none() || it.end.is_none())
+            });
+            let shared =
+                first.map(|first| self.skip_back(first, &[Word::In, Word::Be])).filter(|at| {
+                    self.noun(*at).is_some_and(|noun| {
+                        !noun.fields.is_empty()
+                            && noun.fields.iter().all(|id| self.project.holds_years(id))
+                    })
+                });
+            let named = named.map(|place| (place, place)).or(shared.map(|noun| (at, noun)));
+            if let Some((place, quantity)) =
+                named.and_then(|(at, noun)| Some((at, self.measured(noun)?)))
+            {
                 let kind =
                     ConditionKind::Limit(quantity, Limit { bound, percent: false, unit: None });
                 self.reduce(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::project::{DatasetId, FieldId, FieldRole, FilterId, Function, Project};
-use crate::proposal::{Bound, TextMatch};
+use crate::proposal::{Bound, Comparison, TextMatch};
 use crate::resolver::Hit;
 use crate::resolver::lattice::Noun;
 use crate::resolver::words::{Growth, Unit, Word};
@@ -155,6 +155,8 @@ pub enum ConditionKind {
     /// On a field it filters rows, and on a metric groups.
     Limit(Quantity, Limit),
     Text(Vec<FieldId>, TextMatch, String),
+    /// A field against its own average.
+    Mean(Noun, Comparison),
     Present(Noun),
     /// The rows that the sentence's verb makes, as in "who never bought".
     Done,

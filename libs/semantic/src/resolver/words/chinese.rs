@@ -88,7 +88,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Quantity, "多少|几|多大|多高"),
     (Word::Count, "数|数量|个数|总数|总数量|人数|笔数|次数|数目|条数"),
     (Word::Total, "总|总的|总体|整体|总和|之和|总额"),
-    (Word::Average, "平均|平均值|均值|平均数"),
+    (Word::Average, "平均|平均水平|平均值|均值|平均数"),
     (Word::AveragePer(Grain::Day), "日均"),
     (Word::AveragePer(Grain::Week), "周均"),
     (Word::AveragePer(Grain::Month), "月均"),

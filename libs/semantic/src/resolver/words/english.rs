@@ -353,7 +353,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Unsupported(Feature::Lineage), "lineage|upstream|downstream"),
     (
         Word::Earlier(Some(Grain::Year)),
-        "yoy|y/y|year over year|year on year|this time last year|year before|a year earlier|a year before|a year ago|previous year|prior year|preceding year",
+        "yoy|y/y|year over year|year on year|this time last year|year before|a year earlier|a year before|a year ago|previous year|prior year|preceding year|previous fiscal year|prior fiscal year|preceding fiscal year|previous fy|prior fy|previous financial year|prior financial year",
     ),
     (
         Word::Earlier(Some(Grain::Quarter)),

@@ -40,7 +40,7 @@ const RELATIONS: &str = "write|publish|post|present|offer|provide|hold|carry|ser
     deal in|trade in|invest in|advertise|promote|launch|release|schedule|arrange|allocate|\
     allocate to|subscribe to|sign up for|apply for|book through|choose";
 const RELATION_FORMS: &str = "wrote|written|held|spoken|taught|based|ran|sent|built|added|rode|ridden|flew|flown|lent|\
-    led|wore|worn|chose|chosen|took part in|underwrote|underwritten|kept in";
+    wore|worn|chose|chosen|took part in|underwrote|underwritten|kept in";
 
 /// The phrase with each ending that its verb may take. A doubled letter is tried for all.
 pub fn inflected(phrase: &str) -> Vec<String> {

@@ -1,0 +1,36 @@
+//! Words that are easily taken for something else.
+
+use crate::fixture::Fixture;
+
+#[tokio::test]
+async fn each_reads_as_a_person_would_read_it() {
+    let cases = [
+        ("sales for Drinks or Coast", "95"),
+        ("how many orders have a ship date in February", "2"),
+        ("categories whose paid rate is under 50%", "Books 0.3333"),
+        ("how many products under price 4", "2"),
+        ("how many customers in California", "1"),
+        ("sales, category by category", "Drinks 63; Books 60; Snacks 20"),
+        ("sales by category, shipped in March", "Drinks 45"),
+        ("which category led on sales in February", "Books 20"),
+        ("how do sales vary by category?", "Drinks 63; Books 60; Snacks 20"),
+        ("were sales higher in Coast or in Hills?", "Hills 53; Coast 50"),
+        ("of all orders in February, what share were web?", "1 0.5"),
+        ("sales in February >> what about the previous month?", "20"),
+        ("would you mind breaking units out by channel for March?", "NULL 10; web 2"),
+        ("把各品类按销售额从低到高排一下", "Snacks 20; Books 60; Drinks 63"),
+    ];
+    Fixture::shop().await.check(&cases).await;
+}
+
+#[tokio::test]
+async fn each_could_be_read_in_two_ways() {
+    let cases = [
+        ("sales through 2023", "through 2023"),
+        ("sales for all customers", "customers"),
+        ("orders without a ship state", "orders"),
+        ("卖了多少商品", "卖"),
+        ("sales for the business customers", "the business"),
+    ];
+    Fixture::shop().await.check_declined(&cases).await;
+}
