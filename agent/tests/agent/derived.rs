@@ -95,7 +95,7 @@ async fn figures_across_groups() {
 async fn a_follow_up_about_those_keeps_exactly_those_rows() {
     let cases = [
         // Oat Bar has more units than Show Me, but was not among them.
-        ("top 2 products by sales >> which of those had the fewest units", "Show Me 3"),
+        ("top 2 products by sales >> which of those had the fewest units", "Show Me 60 3"),
         ("top 2 products by sales >> their sales in February", "Show Me 20"),
         (
             "top 1 channel by sales >> break that down by status",

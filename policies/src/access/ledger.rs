@@ -30,12 +30,6 @@ impl Scope<'_> {
             | Binding::Threshold(Threshold { measure, .. })
             | Binding::Ranking(Ranking { measure, .. }) => self.may_measure(measure),
             Binding::Group(group) => self.may_group(group, contract),
-            Binding::Order(order) => {
-                keys_of(&order.group, self.project).iter().take(1).all(|key| match key {
-                    Key::Field(field) => self.may_use(field),
-                    Key::Time(_) => true,
-                })
-            }
             Binding::Filter(filter) => self.may_filter(filter),
             Binding::Share(share) => share.part.iter().all(|filter| self.may_filter(filter)),
             Binding::TimeField(field) => self.may_use(field),

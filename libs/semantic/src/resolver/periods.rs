@@ -59,10 +59,13 @@ impl Resolver<'_> {
             Binding::Period(window) => Some(window),
             _ => None,
         })?;
-        let unit = meanings_of(self.words(span)).iter().find_map(|word| match word {
-            Word::Earlier(unit) if self.names_a_period(span) => *unit,
-            _ => None,
-        })?;
+        let unit =
+            meanings_of(self.words(span).trim_start_matches("the ")).iter().find_map(|word| {
+                match word {
+                    Word::Earlier(unit) if self.names_a_period(span) => *unit,
+                    _ => None,
+                }
+            })?;
         let words = self.words(span).to_lowercase();
         let is_whole = own.unfinished
             && own.start.is_some_and(|start| unit.start_of(start) == start)

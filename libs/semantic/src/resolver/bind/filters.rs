@@ -48,7 +48,10 @@ impl Binder<'_> {
         });
         let governed =
             phrase.preposition.is_some_and(|word| word.is_preposition() || word == Word::By);
-        if !is_ordinary || phrase.cued || governed {
+        let is_a_name = words.starts_with(char::is_uppercase)
+            || words.ends_with('s')
+            || self.resolver.earlier.is_some() && !words.ends_with("ed");
+        if !is_ordinary || phrase.cued || governed || is_a_name || phrase.choices().is_empty() {
             return Ok(true);
         }
         let ordinary = say!(

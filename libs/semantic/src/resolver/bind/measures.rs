@@ -69,6 +69,9 @@ impl Binder<'_> {
         let filters_groups =
             self.bindings().chain(self.earlier()).any(|it| matches!(it, Binding::Threshold(_)));
         self.lists = all.iter().all(|it| matches!(it, Measure::Own(_))) && !filters_groups;
+        if sentence.wants_rows && !self.lists {
+            return Err(self.misplaced(&sentence.echoes));
+        }
         Ok(ranked_by)
     }
 

@@ -118,6 +118,10 @@ impl Binder<'_> {
             filter.condition.fields(self.project).iter().any(|id| self.is_grouped(id));
         let is_chinese = self.describer.language == Language::Chinese;
         match () {
+            // 商务舱在销售额中占多少 names its part before the 在.
+            () if phrase.among.is_some() && phrase.inside.is_some_and(|start| at < start) => {
+                Describes::Either
+            }
             () if phrase.among.is_some_and(|among| at < among) => Describes::Whole,
             () if is_compared && !filter.negated => Describes::Part,
             () if phrase.repeats || is_chinese && at > word => {

@@ -162,12 +162,15 @@ impl Binder<'_> {
             Binding::Subject(dataset) => !self.bases.contains(dataset),
             _ => false,
         });
+        let is_possession = ["carry", "offer", "employ", "stock", "run", "hold", "manage", "serve"]
+            .contains(&self.resolver.words(verb));
         let has_own_date = self.bases.iter().all(|base| self.project[base].time.is_some());
         let is_dated = self
             .bindings()
             .any(|it| matches!(it, Binding::Period(_) | Binding::Group(Group::Time(_))));
         match has_other_end
             || is_dated && has_own_date
+            || is_possession
             || self.bases.iter().all(|base| self.is_event(base))
         {
             true => Ok(()),

@@ -205,7 +205,7 @@ impl Parser<'_> {
                     self.skip(at + 1, &[Word::In, Word::From, Word::With, Word::Link, Word::Be]),
                 )
                 .is_some();
-        let next = self.skip(at + 1, &[Word::Possessive, Word::And, Word::With]);
+        let next = self.skip(at + 1, &[Word::Possessive, Word::And, Word::With, Word::Comma]);
         let before_quantity = matches!(self.kind(next), Some(Kind::Quantity(_)));
         let asked_for = matches!(self.governor(at), Some(Word::Which { .. }));
         let governed =

@@ -44,8 +44,13 @@ impl Parser<'_> {
             && self.condition(at).is_some()
             && self.noun(self.skip_modifiers(at)).is_none()
         {
-            self.sentence.versus = Some(self.span(marker_at));
-            self.parts[marker_at].kind = Kind::Word(Word::Link);
+            let is_a_list = self.condition(at).is_some_and(|it| it.listed_with.is_some());
+            match is_a_list {
+                true => self.sentence.versus = Some(self.span(marker_at)),
+                false => self.sentence.echoes.push(self.span(marker_at)),
+            }
+            self.parts[marker_at].kind = Kind::Word(Word::Of);
+            self.sentence.wants_rows = !is_a_list;
             return Ok(());
         }
         // "For each French customer" keeps its condition. "By French customers" is only that.

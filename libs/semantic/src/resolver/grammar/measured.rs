@@ -111,6 +111,15 @@ impl Parser<'_> {
             {
                 return self.make_group(at);
             }
+            // "Seller, sales, commission" are the headings of a table.
+            () if measured
+                && !ranked
+                && at == 1
+                && noun.plural == Some(false)
+                && self.is(2, &[Word::Comma]) =>
+            {
+                return self.make_group(at);
+            }
             () if measured => {}
             () if lists && !ranked && !over_time => return self.list(at),
             // "Only web orders" narrows the last question.

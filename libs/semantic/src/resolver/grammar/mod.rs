@@ -19,6 +19,7 @@ mod shares;
 mod shown;
 mod sorting;
 mod thresholds;
+mod verbs;
 
 use std::ops::Range;
 
@@ -95,9 +96,11 @@ pub(super) fn parse(resolver: &Resolver, items: Vec<Item>) -> Result<Sentence, F
         sentence: Sentence::default(),
     };
     items.into_iter().for_each(|item| parser.push(item));
+    let verbs = parser.verbs_in_their_place();
     parser.qualify_nouns();
     parser.text_matches();
     parser.reject_what_no_rule_takes()?;
+    verbs?;
     parser.years();
     parser.compared_periods()?;
     parser.times()?;
@@ -226,7 +229,8 @@ impl Parser<'_> {
     }
 
     fn span(&self, at: usize) -> Range<usize> {
-        self.parts[at].span.clone()
+        let end = self.resolver.question.len();
+        self.parts.get(at).map_or(end..end, |part| part.span.clone())
     }
 
     fn span_from(&self, first: usize, last: usize) -> Range<usize> {

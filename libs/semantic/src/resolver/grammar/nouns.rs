@@ -108,7 +108,14 @@ impl Parser<'_> {
                 .map(|it| it.datasets)
                 .find(|it| !it.is_empty())
         };
-        act.map(|act| act.datasets.clone()).or_else(ordered).map(Noun::of_datasets)
+        // "Rented" may be known as the name of the rentals' date.
+        let dated = || {
+            (0..self.parts.len())
+                .find(|at| self.is_time_verb(*at))
+                .and_then(|at| self.noun(at))
+                .map(|it| it.homes(self.project))
+        };
+        act.map(|act| act.datasets.clone()).or_else(ordered).or_else(dated).map(Noun::of_datasets)
     }
 
     fn compound(&self, at: usize) -> Option<(usize, Noun)> {

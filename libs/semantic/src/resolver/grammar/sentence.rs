@@ -55,6 +55,8 @@ pub struct Sentence {
     pub may_repeat: bool,
     /// "Both", which a threshold on the number of values has taken care of.
     pub wants_all: bool,
+    /// "Every" before a value asks for rows, and not for their total.
+    pub wants_rows: bool,
     pub separately: bool,
     pub asks_how_much: bool,
     /// In a follow-up: what it names comes on top of the last question.
@@ -228,6 +230,8 @@ pub struct SharePhrase {
     pub predicate: Option<usize>,
     /// Where 里 or 中 stands.
     pub among: Option<usize>,
+    /// Where the 在 stands that the 中 closes.
+    pub inside: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -36,6 +36,11 @@ impl Parser<'_> {
                 .then(|| self.span(first).end..self.span(object.unwrap_or(end - 1)).end),
             repeats,
             predicate: predicate.map(|at| self.span(at).start),
+            inside: self
+                .words(|word| word == Word::In)
+                .first()
+                .filter(|at| self.chinese && **at > 1)
+                .map(|at| self.span(*at).start),
             among: whole
                 .map(|_| self.span(first).start)
                 .or(self.marks_of(Word::Among).last().map(|span| span.start)),

@@ -12,6 +12,7 @@ use crate::text::{Token, TokenKind};
 use crate::time::{fiscal_grain_at, periods_at};
 
 const LONGEST_WORD: usize = 8;
+const DETERMINERS: [&str; 8] = ["the", "a", "an", "any", "me", "us", "our", "their"];
 const LONGEST_NAME: usize = 24;
 
 pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
@@ -59,19 +60,6 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
     if let Some(len) = quoted_len(tokens, at) {
         add(len, NAME, Lexeme::Quoted);
     }
-    // "Return" and "book" may be verbs, but a name is never dropped as one without a sign of it.
-    let names: Vec<_> = edges
-        .iter()
-        .filter(|it| matches!(it.lexeme, Lexeme::Noun(_) | Lexeme::Filter(..)))
-        .map(|it| it.len)
-        .collect();
-    edges.retain(|edge| {
-        let is_dropped = matches!(
-            edge.lexeme,
-            Lexeme::Word(Word::Filler | Word::Request | Word::Us | Word::Kind | Word::Verb(_))
-        );
-        !is_dropped || !names.contains(&edge.len) || stands_as_verb(tokens, at..at + edge.len)
-    });
     let says_more = |edge: &Edge| {
         edge.len == 1 && !matches!(edge.lexeme, Lexeme::Word(Word::Verb(Verb::Relation)))
     };
@@ -79,21 +67,20 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
         let derived = from_verb(&tokens[at].text, project);
         edges.extend(derived.into_iter().map(|lexeme| Edge { len: 1, cost: GUESS, lexeme }));
     }
-    edges
-}
-
-/// Whether the words around these are those of a verb.
-fn stands_as_verb(tokens: &[Token], words: Range<usize>) -> bool {
-    const BEFORE: &str =
-        "we they who that did do does not never have has had was were been please to";
-    const AFTER: &str = "the a an any me us all our their more fewer at 了 过";
-    let is_among = |at: usize, list: &str| {
-        tokens.get(at).is_some_and(|token| list.split(' ').any(|it| it == token.text))
+    // "Book" may be a verb, but a name is passed over as one only before an object of its own.
+    let is_name = |edge: &&Edge| {
+        matches!(
+            edge.lexeme,
+            Lexeme::Noun(_) | Lexeme::Filter(..) | Lexeme::Verb { by_agent: false, .. }
+        )
     };
-    is_among(words.end, AFTER)
-        || is_among(words.start.wrapping_sub(1), BEFORE)
-        || tokens[words.start].text.ends_with("ed")
-        || tokens[words.start].kind == TokenKind::Han
+    let names: Vec<_> = edges.iter().filter(is_name).map(|edge| edge.len).collect();
+    let has_object =
+        |len: usize| tokens.get(at + len).is_some_and(|it| DETERMINERS.contains(&&*it.text));
+    edges.retain(|edge| {
+        !edge.is_passed_over() || !names.contains(&edge.len) || has_object(edge.len)
+    });
+    edges
 }
 
 /// Whatever its field is called, a thing's label is its "name".

@@ -7,6 +7,7 @@ mod stored;
 pub(super) use known::not_glue;
 pub(super) use lexeme::{Item, Lexeme, Noun};
 
+use super::words::Word;
 use super::{Hit, Resolver};
 use known::known_edges;
 
@@ -24,6 +25,14 @@ struct Edge {
     len: usize,
     cost: u32,
     lexeme: Lexeme,
+}
+
+impl Edge {
+    /// Whether reading the words this way would bind them to nothing.
+    fn is_passed_over(&self) -> bool {
+        use Word::{Filler, Kind, Request, Us, Verb};
+        matches!(self.lexeme, Lexeme::Word(Filler | Request | Us | Kind | Verb(_)))
+    }
 }
 
 /// A reading from some token on: its first edge, and which reading continues it.
@@ -53,7 +62,13 @@ impl<'a> Lattice<'a> {
                 lattice.value_edge(&range, same_words.cloned().collect())
             })
             .collect();
-        values.into_iter().for_each(|(at, edge)| lattice.edges[at].push(edge));
+        for (at, value) in values {
+            // Binding asks whether "paid" is a status. A second reading must not just drop it.
+            let is_preferred = value.cost <= NAME;
+            lattice.edges[at]
+                .retain(|edge| !(is_preferred && edge.len == value.len && edge.is_passed_over()));
+            lattice.edges[at].push(value);
+        }
         lattice.find_paths();
         lattice
     }

@@ -10,7 +10,9 @@ use crate::time::Grain;
 pub const WORDS: Vocabulary = &[
     (
         Word::Filler,
-        "would you mind|do you mind|telling me|showing me|giving me|sending me|checking|pulling|\
+        "return the|return all|return a|return their|return its|return each|select the|select all|\
+         output the|report the|report our|view the|view all|group the|group our|track the|track our|\
+         would you mind|do you mind|telling me|showing me|giving me|sending me|checking|pulling|\
          pulling up|getting me|finding|working out|calculating|build a table of|make a table of|\
          create a table of|build a table with|build a report of|build me|make me|tabulate|lay out|\
          show both|show them|show all of them|put them|it'd be great to|it would be great to|\
@@ -18,7 +20,7 @@ pub const WORDS: Vocabulary = &[
          any chance|any idea|is it possible to|i'm trying to|trying to|understand|figure out|\
          hoping to|i was hoping to|i was hoping for|i'm hoping to|i'd be interested in|i'd be keen to|\
          curious about|curious to|i'm curious about|wondering about|summarised|summarized|\
-         dr|dr.|mr|mr.|mrs|mrs.|prof|prof.|single|individual",
+         dr|dr.|mr|mr.|mrs|mrs.|prof|prof.",
     ),
     (
         Word::Filler,
@@ -32,12 +34,12 @@ pub const WORDS: Vocabulary = &[
          look into|check on|have a look at|a look at|a sense of|an idea of|a view of|a table of|\
          a rundown of|rundown of|a summary of|an overview of|overview of|a snapshot of|a picture of|\
          a report on|a chart of|a graph of|if you can|if possible|when you can|when you get a chance|\
-         quick question|quick one|one more thing|ok|okay|great|thx|cheers|sorry|by the way|btw|fyi|\
+         quick question|quick one|one more thing|ok|okay|thx|cheers|sorry|by the way|btw|fyi|\
          actual|really|simply|they're|we're|i'm|i'd|we'd|there's|it's|that's|me|us|\
          which ones|which are they|who are they|what are they|if so|if any|your|whole|entire|\
-         company wide|companywide|across the company|across the business|across the board|\
-         for the company|for the business|for the whole company|for the whole business|\
-         in the company|as a whole|on our books|in our records|in the records|thanks a lot",
+         company wide|companywide|across the board|\
+         \
+         as a whole|on our books|in our records|in the records|thanks a lot",
     ),
     (
         Word::Filler,
@@ -57,7 +59,7 @@ pub const WORDS: Vocabulary = &[
     (
         Word::Request,
         "show|find|check|display|pull|fetch|compute|plot|chart|graph|summary|figure|figures|\
-         numbers|data|quick|return|identify|retrieve|determine|select|output|report|records|view|showing|displaying|group|track",
+         numbers|data|quick|identify|retrieve|determine|records|showing|displaying",
     ),
     (Word::Only, "only|just"),
     (Word::Now, "now|still|right now|currently|presently|at the moment|at present"),
@@ -73,7 +75,8 @@ pub const WORDS: Vocabulary = &[
     (Word::Name, "name|names"),
     (
         Word::Us,
-        "the company|the business|the platform|the firm|our company|our business|our platform",
+        "across the company|across the business|for the company|for the business|for the whole company|for the whole business|in the company|\
+         the company|the business|the platform|the firm|our company|our business|our platform",
     ),
     (
         Word::Kind,
@@ -124,7 +127,8 @@ pub const WORDS: Vocabulary = &[
         Word::Except,
         "non|excluding|exclude|excl|except|except for|other than|apart from|aside from|outside|\
          outside of|but not|not including|not counting|leaving out|leave out|ignoring|\
-         everywhere but|everywhere except|everything but|everything except|all but|not equal to",
+         everyone except|everyone but|anyone except|anyone but|anything but|anything except|\
+         all except|everywhere but|everywhere except|everything but|everything except|all but|not equal to",
     ),
     (Word::NotAfter, "excluded"),
     (Word::No, "no|without|missing|zero|not a single|not one|not even one|lack|lacks|lacking"),
@@ -164,14 +168,17 @@ pub const WORDS: Vocabulary = &[
     (most(false, Scale::Amount), "least|fewest"),
     (
         most(true, Scale::Level),
-        "highest|lead|leads|led|in the lead|came first|came top|come top|comes top|came out on top|\
+        "highest|highest single|single highest|lead|leads|led|in the lead|came first|came top|come top|comes top|came out on top|\
          comes out on top|on top|at the top|ahead|widest|fattest|greatest|max|maximum|peak|peaked|steepest|sharpest",
     ),
     (
         most(false, Scale::Level),
         "lowest|min|minimum|thinnest|slimmest|narrowest|came last|comes last|at the bottom|trails|trailed",
     ),
-    (most(true, Scale::Size), "biggest|largest|busiest|most popular|most active"),
+    (
+        most(true, Scale::Size),
+        "biggest|largest|biggest single|largest single|single biggest|single largest|busiest|most popular|most active",
+    ),
     (most(false, Scale::Size), "smallest|least popular|quietest"),
     (
         most(true, Scale::Frequency),

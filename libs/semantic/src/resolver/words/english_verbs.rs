@@ -8,7 +8,7 @@ pub const REGULAR: Vocabulary =
 pub const OTHER_FORMS: Vocabulary =
     &[(Word::Verb(Verb::Light), LIGHT_FORMS), (Word::Verb(Verb::Relation), RELATION_FORMS)];
 
-const LIGHT: &str = "score|get|make|take|generate|bring|earn|receive|record|handle|place|achieve|reach|hit|produce|\
+const LIGHT: &str = "score|charge|get|make|take|generate|bring|earn|receive|record|handle|place|achieve|reach|hit|produce|\
     contribute|come|go|exist|perform|log|own|operate|issue|raise|submit|file|book|process|\
     occur|happen|appear|represent|involve|cover|put|keep|clock|look|fare|stand|sit|attract|\
     draw|drive|yield|incur|lodge|spread|distribute|divide|slice|tag|label|mark|consider|\
@@ -27,7 +27,7 @@ const LIGHT_FORMS: &str = "rang up|rung up|ran up|came out|came out at|came in a
     came in|came from|went|saw|seen|charged|created|made up|given|listed|stored|shared by|\
     share the|found|responsible for|accountable for|behind|fell in|fell into|fell under|\
     thanks to";
-const RELATIONS: &str = "write|publish|post|present|offer|provide|hold|carry|serve|assign|assign to|attend|work|\
+const RELATIONS: &str = "star|write|publish|post|present|offer|provide|hold|carry|serve|assign|assign to|attend|work|\
     work for|work at|employ|speak|teach|play|locate|situate|live|reside|run|feature|cause|\
     send|conduct|build|manufacture|host|open|sign|acquire|onboard|create|stay|visit|manage|\
     look after|deliver|treat|stock|supply|ship|start|ride|fly|travel|study|rent|hire|lease|\
