@@ -165,7 +165,8 @@ impl<'a, S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Executor<
             let task = task.with_action(|_| &());
             self.running.spawn(async move {
                 let task = task.with_action(|()| &*action);
-                run.journal.flushing(perform(&run, task, parent, saved_first)).await
+                // Boxed, so that the many tasks that wait for their first turn are small.
+                run.journal.flushing(Box::pin(perform(&run, task, parent, saved_first))).await
             });
         }
     }

@@ -1,135 +1,156 @@
 //! Turns the writes of any number of runs into one transaction.
+//!
+//! Nothing is read back in between. A write to a run that has moved on breaks a constraint instead.
 
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::errors::Done;
-use crate::backend::{Blob, ItemWrite, Opening, RunWrite};
-use crate::error::RuntimeError;
-use crate::records::{RunRecord, RunStatus};
+use super::bounded;
+use super::script::Script;
+use crate::backend::{ItemWrite, LogRow, Opening, RunWrite};
 
-pub(super) fn commit(db: &Connection, owner: &str, writes: &[RunWrite]) -> Done<()> {
-    execute(db, "BEGIN IMMEDIATE", [])?;
-    let done = writes
-        .iter()
-        .try_for_each(|it| write(db, owner, it))
-        .and_then(|()| execute(db, "COMMIT", []));
-    // After some errors SQLite has rolled back by itself.
-    if !db.is_autocommit() {
-        execute(db, "ROLLBACK", [])?;
+/// Keeps the bodies of one statement far below SQLite's limit on the size of a value.
+const LOG_ROWS_PER_STATEMENT: usize = 2048;
+const SMALL_COMMIT_ROWS: usize = 32;
+const SMALL_COMMIT_BLOB_BYTES: usize = 64 << 10;
+
+/// A write, and its run's id as it is stored.
+type Named<'a> = (Arc<str>, &'a RunWrite);
+
+pub(super) fn script(owner: &Arc<str>, writes: &[RunWrite]) -> Script {
+    let mut script = Script::default();
+    let writes: Vec<Named> = writes.iter().map(|it| (it.run.to_string().into(), it)).collect();
+    // A claim depends on what came before it. Other writes can be sorted by table.
+    for writes in writes.chunk_by(|_, (_, it)| !matches!(it.opening, Some(Opening::Claim { .. }))) {
+        claim(&mut script, owner, &writes[0]);
+        create(&mut script, owner, writes);
+        append(&mut script, writes);
+        keep_blobs(&mut script, writes);
+        write_items(&mut script, &Vec::from_iter(writes.iter().flat_map(|(_, it)| &it.items)));
+        stop(&mut script, writes);
     }
-    done.map(drop)
+    script
 }
 
-/// Returns how many rows the statement changed.
-pub(super) fn execute(db: &Connection, sql: &str, params: impl Params) -> Done<usize> {
-    Ok(db.prepare_cached(sql)?.execute(params)?)
+/// Whether this is one run's commit, and takes little more than the sync.
+pub(super) fn is_small(writes: &[RunWrite]) -> bool {
+    let [write] = writes else { return false };
+    let blob_bytes: usize = write.blobs.iter().map(|blob| blob.bytes.len()).sum();
+    write.rows.len() <= SMALL_COMMIT_ROWS && blob_bytes <= SMALL_COMMIT_BLOB_BYTES
 }
 
-fn write(db: &Connection, owner: &str, write: &RunWrite) -> Done<()> {
-    let run = match &write.opening {
-        Some(Opening::Create(record)) => create(db, owner, write, record)?,
-        Some(Opening::Claim { seen, scope, compacts }) => {
-            let run = key(db, write, write.epoch - 1)?;
-            claim(db, run, owner, write, (*seen, scope))?;
-            if *compacts {
-                compact(db, run)?;
-            }
-            run
+/// A run with another epoch or status breaks `NOT NULL` on `epoch`.
+fn claim(script: &mut Script, owner: &Arc<str>, (id, write): &Named) {
+    let Some(Opening::Claim { seen, scope, compacts }) = &write.opening else { return };
+    let sql = "UPDATE runs SET epoch = CASE WHEN epoch + 1 = ? AND status = ? THEN epoch + 1 END,
+        status = 'running', verdict = NULL, owner = ?, scope = ?, updated_at = ? WHERE id = ?";
+    (script.add(sql).bind(bounded(write.epoch)).bind(seen.stored().as_str()))
+        .bind(owner.clone())
+        .bind(scope)
+        .bind(write.at.as_microsecond())
+        .bind(id.clone());
+    if *compacts {
+        for sql in [
+            "UPDATE runs SET compacted = true WHERE id = ?",
+            "DELETE FROM log WHERE run = (SELECT key FROM runs WHERE id = ?)",
+            "DELETE FROM blob_uses
+                WHERE run = (SELECT key FROM runs WHERE id = ?) AND NOT is_attachment",
+        ] {
+            script.add(sql).bind(id.clone());
         }
-        None => key(db, write, write.epoch)?,
-    };
-    let mut append = db.prepare_cached("INSERT INTO log VALUES (?, ?, ?, ?)")?;
-    for row in &write.rows {
-        append.execute((run, row.seq, &row.label, &row.body))?;
     }
-    write.blobs.iter().try_for_each(|blob| keep_blob(db, run, blob))?;
-    write.items.iter().try_for_each(|item| write_item(db, item))?;
-    if let Some(status) = write.stop {
-        let sql = "UPDATE runs SET status = ?, verdict = ?, updated_at = ?, last_stop = ?, owner = NULL WHERE key = ?";
-        execute(
-            db,
-            sql,
-            (status.as_str(), &write.verdict, write.at.as_microsecond(), write.last_seq(), run),
-        )?;
-    }
-    Ok(())
 }
 
-/// A former owner finds no run with its epoch.
-fn key(db: &Connection, write: &RunWrite, epoch: u64) -> Done<i64> {
-    let mut find = db.prepare_cached("SELECT key FROM runs WHERE id = ? AND epoch = ?")?;
-    let key = find.query_row((write.run.to_string(), epoch), |row| row.get(0)).optional()?;
-    Ok(key.ok_or(RuntimeError::Conflict)?)
-}
-
-fn create(db: &Connection, owner: &str, write: &RunWrite, record: &RunRecord) -> Done<i64> {
+fn create(script: &mut Script, owner: &Arc<str>, writes: &[Named]) {
+    let rows = Vec::from_iter(writes.iter().filter_map(|(id, write)| match &write.opening {
+        Some(Opening::Create(record)) => Some((id, write.epoch, record)),
+        _ => None,
+    }));
     let sql = "INSERT INTO runs (id, thread, principal, title, scope, graph, fork_run, fork_step,
-            imported, compacted, status, owner, epoch, started_at, updated_at)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?, ?, ?)";
-    let origin = record.forked_from.as_ref();
-    let values = params![
-        record.id.to_string(),
-        record.thread,
-        record.principal,
-        record.title,
-        record.scope,
-        record.graph,
-        origin.map(|origin| origin.run.to_string()),
-        origin.map(|origin| origin.step.to_string()),
-        record.imported,
-        record.compacted,
-        owner,
-        write.epoch,
-        record.started_at.as_microsecond(),
-        record.updated_at.as_microsecond(),
-    ];
-    execute(db, sql, values)?;
-    Ok(db.last_insert_rowid())
+            imported, compacted, owner, epoch, started_at, updated_at, status)
+        SELECT *, 'running' FROM $rows";
+    script.add_rows(sql, 14, &rows, |row, &(id, epoch, record)| {
+        let origin = record.forked_from.as_ref();
+        row.bind(id.clone())
+            .bind(&record.thread)
+            .bind(&record.principal)
+            .bind(&record.title)
+            .bind(&record.scope)
+            .bind(&record.graph)
+            .bind(origin.map(|origin| origin.run.to_string()))
+            .bind(origin.map(|origin| origin.step.to_string()))
+            .bind(record.imported)
+            .bind(record.compacted)
+            .bind(owner.clone())
+            .bind(bounded(epoch))
+            .bind(record.started_at.as_microsecond())
+            .bind(record.updated_at.as_microsecond())
+    });
 }
 
-fn claim(
-    db: &Connection,
-    run: i64,
-    owner: &str,
-    write: &RunWrite,
-    (seen, scope): (RunStatus, &str),
-) -> Done<()> {
-    let sql = "UPDATE runs SET status = 'running', verdict = NULL, epoch = ?, owner = ?, scope = ?,
-        updated_at = ? WHERE key = ? AND status = ?";
-    match execute(
-        db,
-        sql,
-        (write.epoch, owner, scope, write.at.as_microsecond(), run, seen.stored().as_str()),
-    )? {
-        0 => Err(RuntimeError::Conflict.into()),
-        _ => Ok(()),
+/// The rows go as one JSON list and one blob, so that one short statement serves for any number.
+///
+/// A former owner finds no run with its epoch, and so breaks `NOT NULL` on `run`.
+fn append(script: &mut Script, writes: &[Named]) {
+    let sql = "INSERT INTO log
+        SELECT (SELECT key FROM runs WHERE id = value ->> 0 AND epoch = value ->> 1),
+            value ->> 2, value ->> 3, coalesce(substr(?, value ->> 4, value ->> 5), x'')
+        FROM json_each(?)";
+    let rows =
+        writes.iter().flat_map(|(id, it)| it.rows.iter().map(move |row| (id, it.epoch, row)));
+    for rows in Vec::from_iter(rows).chunks(LOG_ROWS_PER_STATEMENT) {
+        let mut bodies = Vec::with_capacity(rows.iter().map(|(.., row)| row.body.len()).sum());
+        let list = Vec::from_iter(rows.iter().map(|&(id, epoch, LogRow { seq, label, body })| {
+            let start = bodies.len() + 1;
+            bodies.extend_from_slice(body);
+            (id, epoch, seq, label, start, body.len())
+        }));
+        let list = serde_json::to_string(&list).expect("text and numbers always serialize");
+        script.add(sql).bind(bodies).bind(list);
     }
 }
 
-fn compact(db: &Connection, run: i64) -> Done<()> {
-    execute(db, "UPDATE runs SET compacted = true WHERE key = ?", [run])?;
-    execute(db, "DELETE FROM log WHERE run = ?", [run])?;
-    execute(db, "DELETE FROM blob_uses WHERE run = ? AND NOT is_attachment", [run]).map(drop)
-}
-
-fn keep_blob(db: &Connection, run: i64, Blob { id, name, bytes }: &Blob) -> Done<()> {
-    let sql = "INSERT INTO blobs VALUES (?, ?)
+fn keep_blobs(script: &mut Script, writes: &[Named]) {
+    let uses = writes.iter().flat_map(|(id, it)| it.blobs.iter().map(move |blob| (id, blob)));
+    let uses = Vec::from_iter(uses);
+    let distinct = BTreeMap::from_iter(uses.iter().map(|(_, blob)| (&blob.id, &*blob.bytes)));
+    // Without a `WHERE`, SQLite takes `ON` for the start of a join's condition.
+    let sql = "INSERT INTO blobs SELECT * FROM $rows WHERE true
         ON CONFLICT DO UPDATE SET bytes = excluded.bytes WHERE bytes != excluded.bytes";
-    execute(db, sql, (id, &**bytes))?;
-    let sql = "INSERT OR IGNORE INTO blob_uses VALUES (?, ?, ?, ?)";
-    execute(db, sql, (run, name.is_some(), name.as_deref().unwrap_or_default(), id)).map(drop)
+    script.add_rows(sql, 2, &Vec::from_iter(distinct), |row, &(id, bytes)| {
+        row.bind(id.as_slice()).bind(bytes)
+    });
+    let sql = "INSERT OR IGNORE INTO blob_uses SELECT (SELECT key FROM runs WHERE id = column1),
+        column2 IS NOT NULL, coalesce(column2, ''), column3 FROM $rows";
+    script.add_rows(sql, 3, &uses, |row, &(id, blob)| {
+        row.bind(id.clone()).bind(&blob.name).bind(blob.id.as_slice())
+    });
 }
 
-pub(super) fn write_item(db: &Connection, item: &ItemWrite) -> Done<()> {
-    let ItemWrite { namespace, key, value, expires_at } = item;
-    let expires_at = expires_at.map(|at| at.as_microsecond());
-    match value {
-        Some(value) => execute(
-            db,
-            "REPLACE INTO items VALUES (?, ?, ?, ?)",
-            (namespace, key, expires_at, value),
-        ),
-        None => execute(db, "DELETE FROM items WHERE namespace = ? AND key = ?", (namespace, key)),
+pub(super) fn write_items(script: &mut Script, items: &[&ItemWrite]) {
+    for items in items.chunk_by(|one, next| one.value.is_some() == next.value.is_some()) {
+        let sql = match items[0].value {
+            Some(_) => "REPLACE INTO items SELECT * FROM $rows",
+            None => {
+                "DELETE FROM items WHERE (namespace, key) IN (SELECT column1, column2 FROM $rows)"
+            }
+        };
+        script.add_rows(sql, 4, items, |row, item| {
+            let expires_at = item.expires_at.map(|at| at.as_microsecond());
+            row.bind(&item.namespace).bind(&item.key).bind(expires_at).bind(&item.value)
+        });
     }
-    .map(drop)
+}
+
+fn stop(script: &mut Script, writes: &[Named]) {
+    let rows = Vec::from_iter(writes.iter().filter_map(|(id, it)| Some((id, it.stop?, it))));
+    let sql = "UPDATE runs SET status = column2, verdict = column3, updated_at = column4,
+        last_stop = column5, owner = NULL FROM $rows WHERE id = column1";
+    script.add_rows(sql, 5, &rows, |row, &(id, status, write)| {
+        row.bind(id.clone())
+            .bind(status.as_str())
+            .bind(&write.verdict)
+            .bind(write.at.as_microsecond())
+            .bind(bounded(write.last_seq()))
+    });
 }

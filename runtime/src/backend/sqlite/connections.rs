@@ -1,149 +1,153 @@
-//! The connection that writes and those that read, and the threads on which they work.
+//! The connection that writes and those that read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, OpenFlags};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteRow};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
-use super::commit;
-use super::errors::{Done, Failed};
+use super::errors::Done;
 use super::owner::Owner;
-use crate::backend::RunWrite;
+use super::script::Script;
 use crate::error::RuntimeError;
 use crate::lock::lock;
 
 /// How long to wait for another process to finish writing.
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_READERS: u32 = 4;
-const CACHED_STATEMENTS: usize = 32;
-/// A commit may hold up a tokio worker only while commits have been taking less than this.
+/// How far a connection's thread may read ahead of the task that takes its rows.
+const BUFFERED_ROWS: usize = 1024;
+/// The longest that a commit may hold up a tokio worker.
 const QUICK_COMMIT: Duration = Duration::from_millis(1);
-const SMALL_COMMIT_ROWS: usize = 32;
-const SMALL_COMMIT_BLOB_BYTES: usize = 64 << 10;
 
-pub(super) fn connect(path: &Path, flags: OpenFlags) -> Done<Connection> {
-    let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags(path, flags)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-    Ok(connection)
+pub(super) type Query<'a> = sqlx::query::Query<'a, sqlx::Sqlite, SqliteArguments>;
+
+pub(super) fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(path)
+        .busy_timeout(BUSY_TIMEOUT)
+        .row_buffer_size(BUFFERED_ROWS)
+        .disable_statement_logging()
 }
 
-/// Runs `work` on a thread that may block.
-pub(super) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Done<T> + Send + 'static,
-) -> Result<T, RuntimeError> {
-    let done = tokio::task::spawn_blocking(work).await.map_err(|_| RuntimeError::StoreClosed)?;
-    done.map_err(|Failed(error)| error)
-}
-
+/// Not sqlx's pool, whose timeout fires at once under a paused clock.
 pub(super) struct Readers {
-    path: PathBuf,
-    idle: Mutex<Vec<Connection>>,
+    options: SqliteConnectOptions,
+    idle: Mutex<Vec<SqliteConnection>>,
     permits: Semaphore,
 }
 
 impl Readers {
-    pub fn new(path: PathBuf) -> Self {
-        Self { path, idle: Mutex::default(), permits: Semaphore::new(MAX_READERS as usize) }
+    pub fn new(path: &Path) -> Self {
+        let permits = Semaphore::new(MAX_READERS as usize);
+        Self { options: options(path), idle: Mutex::default(), permits }
     }
 
-    pub async fn read<T: Send + 'static>(
+    pub async fn read<T>(
         &self,
-        read: impl FnOnce(&Connection) -> Done<T> + Send + 'static,
-    ) -> Result<T, RuntimeError> {
+        query: Query<'_>,
+        decode: impl Fn(&SqliteRow) -> Done<T>,
+    ) -> Done<Vec<T>> {
         let _permit = self.permits.acquire().await.map_err(|_| RuntimeError::StoreClosed)?;
-        let (idle, path) = (lock(&self.idle).pop(), self.path.clone());
-        let (found, connection) = blocking(move || {
-            let connection = idle.map_or_else(|| connect(&path, OpenFlags::empty()), Ok)?;
-            Ok((read(&connection)?, connection))
-        })
-        .await?;
+        let idle = lock(&self.idle).pop();
+        let mut connection = match idle {
+            Some(connection) => connection,
+            None => self.options.connect().await?,
+        };
+        let rows = query.fetch_all(&mut connection).await;
         lock(&self.idle).push(connection);
-        Ok(found)
+        rows?.into_iter().map(|row| decode(&row)).collect()
     }
 
     pub async fn close(&self) {
         let _all = self.permits.acquire_many(MAX_READERS).await;
         self.permits.close();
-        lock(&self.idle).clear();
+        let idle = std::mem::take(&mut *lock(&self.idle));
+        for connection in idle {
+            let _ = connection.close().await;
+        }
     }
 }
 
 pub(super) struct Writer(Arc<tokio::sync::Mutex<Option<Writing>>>);
 
 struct Writing {
-    connection: Connection,
+    connection: SqliteConnection,
     /// Kept here so that the backend counts as alive for exactly as long as it can write.
-    owner: Owner,
+    _owner: Owner,
     /// A moving average over the small commits.
     usual_commit: Duration,
 }
 
 impl Writer {
-    pub fn new(connection: Connection, owner: Owner) -> Self {
-        let writing = Writing { connection, owner, usual_commit: QUICK_COMMIT };
+    pub fn new(connection: SqliteConnection, owner: Owner) -> Self {
+        let writing = Writing { connection, _owner: owner, usual_commit: QUICK_COMMIT };
         Self(Arc::new(Some(writing).into()))
     }
 
-    /// On a fast disk, waking another thread and being woken by it takes as long as the commit. So
-    /// a lone run's small commit is made in place, if another worker is there for other tasks.
-    pub async fn commit(&self, writes: &[RunWrite]) -> Result<(), RuntimeError> {
+    pub async fn commit(&self, script: Script, is_small: bool) -> Result<(), RuntimeError> {
         let mut guard = self.0.clone().lock_owned().await;
-        let writing = guard.as_mut().ok_or(RuntimeError::StoreClosed)?;
-        if is_small(writes)
-            && writing.usual_commit < QUICK_COMMIT
-            && Handle::current().metrics().num_workers() > 1
-        {
-            match writing.commit(writes, Duration::ZERO) {
-                Err(Failed(RuntimeError::StoreBusy)) => {}
-                done => return done.map_err(|Failed(error)| error),
-            }
-        }
-        let writes = writes.to_vec();
-        blocking(move || {
-            guard.as_mut().ok_or(RuntimeError::StoreClosed)?.commit(&writes, BUSY_TIMEOUT)
-        })
-        .await
+        let is_lone = script.is_lone();
+        let commit = async move {
+            guard.as_mut().ok_or(RuntimeError::StoreClosed)?.commit(script, is_small).await
+        };
+        if is_lone { Ok(commit.await?) } else { to_the_end(commit).await }
     }
 
     pub async fn write<T: Send + 'static>(
         &self,
-        write: impl FnOnce(&Connection) -> Done<T> + Send + 'static,
+        write: impl FnOnce(&mut SqliteConnection) -> BoxFuture<'_, Done<T>> + Send + 'static,
     ) -> Result<T, RuntimeError> {
-        let guard = self.0.clone().lock_owned().await;
-        blocking(move || {
-            let connection = &guard.as_ref().ok_or(RuntimeError::StoreClosed)?.connection;
-            connection.busy_timeout(BUSY_TIMEOUT)?;
-            write(connection)
+        let mut guard = self.0.clone().lock_owned().await;
+        to_the_end(async move {
+            write(&mut guard.as_mut().ok_or(RuntimeError::StoreClosed)?.connection).await
         })
         .await
     }
 
     /// The last connection to close folds the write-ahead log into the file, which takes a while.
     pub async fn close(&self) {
-        let mut guard = self.0.clone().lock_owned().await;
-        let _ = tokio::task::spawn_blocking(move || drop(guard.take())).await;
+        let mut guard = self.0.lock().await;
+        if let Some(writing) = guard.take() {
+            let _ = writing.connection.close().await;
+        }
     }
 }
 
 impl Writing {
-    fn commit(&mut self, writes: &[RunWrite], patience: Duration) -> Done<()> {
+    /// On a fast disk, going to sleep and being woken adds a quarter to a commit's time. So a worker
+    /// stays awake for a small one, if another worker is there for other tasks.
+    async fn commit(&mut self, script: Script, is_small: bool) -> Done<()> {
         let began = Instant::now();
-        self.connection.busy_timeout(patience)?;
-        commit::commit(&self.connection, &self.owner.name, writes)?;
-        if is_small(writes) {
+        let stays_awake = is_small
+            && self.usual_commit < QUICK_COMMIT
+            && Handle::current().metrics().num_workers() > 1;
+        let mut commit = pin!(script.run(&mut self.connection));
+        loop {
+            if !stays_awake || began.elapsed() >= QUICK_COMMIT {
+                break commit.await?;
+            }
+            match commit.as_mut().now_or_never() {
+                Some(done) => break done?,
+                None => std::thread::yield_now(),
+            }
+        }
+        if is_small {
             self.usual_commit = (self.usual_commit * 7 + began.elapsed().min(4 * QUICK_COMMIT)) / 8;
         }
         Ok(())
     }
 }
 
-fn is_small(writes: &[RunWrite]) -> bool {
-    let [write] = writes else { return false };
-    let blob_bytes: usize = write.blobs.iter().map(|blob| blob.bytes.len()).sum();
-    write.rows.len() <= SMALL_COMMIT_ROWS && blob_bytes <= SMALL_COMMIT_BLOB_BYTES
+/// Gives `work` a task of its own, so that a caller who stops waiting leaves no transaction open.
+async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = Done<T>> + Send + 'static,
+) -> Result<T, RuntimeError> {
+    Ok(tokio::spawn(work).await.map_err(|_| RuntimeError::StoreClosed)??)
 }

@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use rusqlite::ErrorCode;
-use rusqlite::ffi::SQLITE_CONSTRAINT_UNIQUE;
-
 use crate::error::RuntimeError;
 
-/// No public error names the driver, so this is not a `From`.
+const BUSY: i32 = 5;
+const FULL: i32 = 13;
+pub(super) const CANNOT_OPEN: i32 = 14;
+pub(super) const NOT_A_DATABASE: i32 = 26;
+const CONSTRAINT_NOT_NULL: i32 = 1299;
+const CONSTRAINT_UNIQUE: i32 = 2067;
+const PRIMARY_CODE_MASK: i32 = 0xff;
+
+/// Keeps the conversion from sqlx private, so that no public error names the driver.
 pub(super) struct Failed(pub RuntimeError);
 
 pub(super) type Done<T> = Result<T, Failed>;
@@ -18,20 +23,30 @@ impl From<RuntimeError> for Failed {
     }
 }
 
-impl From<rusqlite::Error> for Failed {
-    fn from(error: rusqlite::Error) -> Self {
-        Self(match error.sqlite_error().map(|error| (error.code, error.extended_code)) {
-            Some((ErrorCode::DiskFull, _)) => RuntimeError::StoreFull,
-            Some((ErrorCode::DatabaseBusy, _)) => RuntimeError::StoreBusy,
-            // A run that exists already, or a `seq` that does.
-            Some((_, SQLITE_CONSTRAINT_UNIQUE)) => RuntimeError::Conflict,
+impl From<Failed> for RuntimeError {
+    fn from(Failed(error): Failed) -> Self {
+        error
+    }
+}
+
+impl From<sqlx::Error> for Failed {
+    fn from(error: sqlx::Error) -> Self {
+        Self(match extended_code(&error).map(|code| (code & PRIMARY_CODE_MASK, code)) {
+            Some((FULL, _)) => RuntimeError::StoreFull,
+            Some((BUSY, _)) => RuntimeError::StoreBusy,
+            // A run or a `seq` that exists already, or a run that has moved on.
+            Some((_, CONSTRAINT_UNIQUE | CONSTRAINT_NOT_NULL)) => RuntimeError::Conflict,
             _ => RuntimeError::Database(Arc::new(error)),
         })
     }
 }
 
-/// SQLite's result code, for an error that has no variant of its own.
-pub(super) fn code_of(error: &RuntimeError) -> Option<ErrorCode> {
+/// SQLite's primary result code, for an error that has no variant of its own.
+pub(super) fn code_of(error: &RuntimeError) -> Option<i32> {
     let RuntimeError::Database(error) = error else { return None };
-    error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code()
+    Some(extended_code(error.downcast_ref()?)? & PRIMARY_CODE_MASK)
+}
+
+fn extended_code(error: &sqlx::Error) -> Option<i32> {
+    error.as_database_error()?.code()?.parse().ok()
 }

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use sqlx::sqlite::SqliteSynchronous;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, SqliteConnection};
 
-use super::connections::{BUSY_TIMEOUT, connect};
-use super::errors::{Done, Failed, code_of};
+use super::connections::{BUSY_TIMEOUT, options};
+use super::errors::{CANNOT_OPEN, Done, Failed, NOT_A_DATABASE, code_of};
 use crate::error::RuntimeError;
 
 /// Script `n` takes a file from version `n` to `n + 1`. Released scripts are never edited.
@@ -21,52 +22,62 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"AGrs");
 const CHECKPOINT_PAGES: u32 = 250;
 
 /// The writing connection to a store in the current format.
-pub(super) fn open(path: &Path) -> Done<Connection> {
+pub(super) async fn open(path: &Path) -> Done<SqliteConnection> {
     let deadline = Instant::now() + BUSY_TIMEOUT;
     loop {
-        let error = match try_open(path) {
+        let error = match try_open(path).await {
             Ok(connection) => return Ok(connection),
             Err(Failed(error)) => error,
         };
         // SQLite does not wait for the lock that switching a new file to WAL needs.
         if matches!(error, RuntimeError::StoreBusy) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(2));
+            tokio::time::sleep(Duration::from_millis(2)).await;
             continue;
         }
         return Err(Failed(match code_of(&error) {
-            Some(ErrorCode::NotADatabase) => RuntimeError::NotAStore { path: path.to_owned() },
-            Some(ErrorCode::CannotOpen) => {
-                RuntimeError::file(path, "it cannot be opened as a file")
-            }
+            Some(NOT_A_DATABASE) => RuntimeError::NotAStore { path: path.to_owned() },
+            Some(CANNOT_OPEN) => RuntimeError::file(path, "it cannot be opened as a file"),
             _ => error,
         }));
     }
 }
 
-fn try_open(path: &Path) -> Done<Connection> {
-    let connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-    connection.pragma_update(None, "synchronous", "FULL")?;
-    connection.pragma_update(None, "wal_autocheckpoint", CHECKPOINT_PAGES)?;
-    if version(&connection, path)? == FORMAT_VERSION {
-        return Ok(connection);
+async fn try_open(path: &Path) -> Done<SqliteConnection> {
+    let options = options(path)
+        .create_if_missing(true)
+        .synchronous(SqliteSynchronous::Full)
+        .pragma("wal_autocheckpoint", CHECKPOINT_PAGES.to_string());
+    let mut db = options.connect().await?;
+    if let Err(error) = migrate(&mut db, path).await {
+        // Dropping it would let go of the file only some time later.
+        let _ = db.close().await;
+        return Err(error);
     }
-    connection.execute_batch("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE")?;
+    Ok(db)
+}
+
+async fn migrate(db: &mut SqliteConnection, path: &Path) -> Done<()> {
+    if version(db, path).await? == FORMAT_VERSION {
+        return Ok(());
+    }
+    db.execute("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE").await?;
     // Another process may have migrated the file while this one waited for the lock.
-    for script in &MIGRATIONS[version(&connection, path)? as usize..] {
-        connection.execute_batch(script)?;
+    for script in &MIGRATIONS[version(db, path).await? as usize..] {
+        db.execute(*script).await?;
     }
-    connection.execute_batch(&format!(
+    let finish = format!(
         "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
-    ))?;
-    Ok(connection)
+    );
+    db.execute(AssertSqlSafe(finish)).await?;
+    Ok(())
 }
 
 /// The file's format version, which is zero for an empty file.
-fn version(connection: &Connection, path: &Path) -> Done<u32> {
+async fn version(db: &mut SqliteConnection, path: &Path) -> Done<u32> {
     let sql = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
         FROM pragma_application_id, pragma_user_version";
     let (application, version, objects): (i32, i32, i64) =
-        connection.query_row(sql, [], |row| row.try_into())?;
+        sqlx::query_as(sql).fetch_one(db).await?;
     match (application, u32::try_from(version), objects) {
         (0, Ok(0), 0) => Ok(0),
         (APPLICATION_ID, Ok(found @ 1..=FORMAT_VERSION), _) => Ok(found),

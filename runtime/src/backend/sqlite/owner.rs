@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use uuid::Uuid;
@@ -48,7 +49,7 @@ impl Owners {
 
 /// This store's proof of life.
 pub(super) struct Owner {
-    pub name: String,
+    pub name: Arc<str>,
     path: PathBuf,
     _lock: File,
 }
@@ -62,7 +63,7 @@ impl Owner {
             .and_then(|()| File::create_new(&path))
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|error| RuntimeError::file(&path, error))?;
-        Ok(Self { name, path, _lock: lock })
+        Ok(Self { name: name.into(), path, _lock: lock })
     }
 }
 

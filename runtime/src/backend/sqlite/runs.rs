@@ -1,9 +1,10 @@
 //! Reads the `runs` table.
 
 use jiff::Timestamp;
-use rusqlite::types::Value;
-use rusqlite::{Connection, Params, Row, params_from_iter};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{AssertSqlSafe, Row, query};
 
+use super::connections::Query;
 use super::errors::Done;
 use super::owner::Owners;
 use crate::backend::RunRow;
@@ -11,11 +12,11 @@ use crate::error::RuntimeError;
 use crate::records::{ForkPoint, RunFilter, RunRecord, RunStatus};
 use crate::run_id::RunId;
 
-pub(super) fn one(db: &Connection, owners: &Owners, run: RunId) -> Done<Option<RunRow>> {
-    Ok(select(db, owners, "SELECT * FROM runs WHERE id = ?", [run.to_string()])?.pop())
+pub(super) fn one(run: RunId) -> Query<'static> {
+    query("SELECT * FROM runs WHERE id = ?").bind(run.to_string())
 }
 
-pub(super) fn matching(db: &Connection, owners: &Owners, filter: RunFilter) -> Done<Vec<RunRow>> {
+pub(super) fn matching(filter: RunFilter) -> Query<'static> {
     // The plus sign keeps SQLite on the thread's index, which is the narrower one.
     let by_principal =
         if filter.thread.is_some() { " AND +principal = ?" } else { " AND principal = ?" };
@@ -28,28 +29,25 @@ pub(super) fn matching(db: &Connection, owners: &Owners, filter: RunFilter) -> D
             filter.before.map(|run| run.to_string()),
         ),
     ];
-    let given = conditions.into_iter().filter_map(|(sql, value)| Some((sql, Value::Text(value?))));
+    let given = conditions.into_iter().filter_map(|(sql, value)| Some((sql, value?)));
     let (conditions, values): (String, Vec<_>) = given.unzip();
     let sql = format!("SELECT * FROM runs WHERE true{conditions} ORDER BY key DESC LIMIT ?");
-    select(db, owners, &sql, params_from_iter(values.into_iter().chain([filter.limit.into()])))
+    values.into_iter().fold(query(AssertSqlSafe(sql)), Query::bind).bind(filter.limit)
 }
 
-fn select(db: &Connection, owners: &Owners, sql: &str, params: impl Params) -> Done<Vec<RunRow>> {
-    db.prepare_cached(sql)?.query_and_then(params, |row| read(row, owners))?.collect()
-}
-
-fn read(row: &Row<'_>, owners: &Owners) -> Done<RunRow> {
-    let id = row.get::<_, String>("id")?.parse()?;
+pub(super) fn read(row: &SqliteRow, owners: &Owners) -> Done<RunRow> {
+    let id = row.try_get::<&str, _>("id")?.parse()?;
     let damaged = |error: &dyn ToString| RuntimeError::unreadable(id, 1, error.to_string());
-    let owner: Option<String> = row.get("owner")?;
-    let status = match row.get::<_, String>("status")?.parse().map_err(|it| damaged(&it))? {
+    let owner: Option<String> = row.try_get("owner")?;
+    let status = match row.try_get::<&str, _>("status")?.parse().map_err(|it| damaged(&it))? {
         RunStatus::Running if !owner.is_some_and(|it| owners.is_alive(&it)) => {
             RunStatus::Interrupted
         }
         status => status,
     };
     let time = |microsecond| Timestamp::from_microsecond(microsecond).map_err(|it| damaged(&it));
-    let origin: (Option<String>, Option<String>) = (row.get("fork_run")?, row.get("fork_step")?);
+    let origin: (Option<String>, Option<String>) =
+        (row.try_get("fork_run")?, row.try_get("fork_step")?);
     let forked_from = match origin {
         (Some(run), Some(step)) => {
             Some(ForkPoint { run: run.parse()?, step: step.parse().map_err(|it| damaged(&it))? })
@@ -59,17 +57,17 @@ fn read(row: &Row<'_>, owners: &Owners) -> Done<RunRow> {
     let record = RunRecord {
         id,
         status,
-        verdict: row.get("verdict")?,
-        thread: row.get("thread")?,
-        principal: row.get("principal")?,
-        title: row.get("title")?,
-        scope: row.get("scope")?,
-        graph: row.get("graph")?,
+        verdict: row.try_get("verdict")?,
+        thread: row.try_get("thread")?,
+        principal: row.try_get("principal")?,
+        title: row.try_get("title")?,
+        scope: row.try_get("scope")?,
+        graph: row.try_get("graph")?,
         forked_from,
-        imported: row.get("imported")?,
-        compacted: row.get("compacted")?,
-        started_at: time(row.get("started_at")?)?,
-        updated_at: time(row.get("updated_at")?)?,
+        imported: row.try_get("imported")?,
+        compacted: row.try_get("compacted")?,
+        started_at: time(row.try_get("started_at")?)?,
+        updated_at: time(row.try_get("updated_at")?)?,
     };
-    Ok(RunRow { record, epoch: row.get("epoch")?, last_stop: row.get("last_stop")? })
+    Ok(RunRow { record, epoch: row.try_get("epoch")?, last_stop: row.try_get("last_stop")? })
 }
