@@ -11,6 +11,17 @@ async fn each_reads_as_a_person_would_read_it() {
         ("how many products under price 4", "2"),
         ("how many customers in California", "1"),
         ("how many customers joined in 2024", "3"),
+        ("how does basket look across regions?", "NULL 40; Hills 26.5; Coast 16.6667"),
+        ("which customers sold more than $45", "Twin 53"),
+        ("list customers in Coast, with phone", "O'Brick & Co 555-0101; Élan Café NULL"),
+        (
+            "what percent of orders are web for each seller",
+            "Agent One 1 1; Agent Three 1 0.5; Agent Two 1 0.3333",
+        ),
+        (
+            "what percent of orders are cancelled for each seller",
+            "Agent Three 1 0.5; Agent One 0 0; Agent Two 0 0",
+        ),
         ("sales, category by category", "Drinks 63; Books 60; Snacks 20"),
         ("sales shipped in March, by category", "Drinks 45"),
         ("seller, sales, units", "Agent Three 55 15; Agent Two 48 10; Agent One 40 2"),
@@ -37,6 +48,7 @@ async fn each_could_be_read_in_two_ways() {
         ("how many open orders", "open"),
         ("posted sales in March", "posted"),
         ("配送邮费", "配送"),
+        ("products with a price under 3 and over 10", "over 10"),
         ("target customer Twin", "target"),
         ("sales for the business customers", "the business"),
     ];

@@ -38,7 +38,8 @@ pub fn aligned_rows(
     let mut last_label = time.zip(last_day).map(|((_, grain), day)| Value::Text(grain.label(day)));
     for (at, (query, rows)) in plan.aggregations.iter().zip(results).enumerate() {
         let rows = rows.iter().map(|row| row.split_at(query.keys.len()));
-        if query.purpose == Purpose::Total {
+        // Where the part has no rows but the total has, its share is nothing, and is listed.
+        if query.purpose == Purpose::Total && query.keys != *keys {
             let totals: HashMap<_, _> = rows.collect();
             let shared: Vec<_> =
                 query.keys.iter().filter_map(|key| keys.iter().position(|it| it == key)).collect();

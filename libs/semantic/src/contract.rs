@@ -76,6 +76,9 @@ impl Contract {
         let within = contract.ranking.as_ref().map_or(&[][..], |ranking| &ranking.within);
         (contract.groups)
             .sort_by_key(|group| (!within.contains(group), !matches!(group, Group::Time(_))));
+        if let Some(share) = &mut contract.share {
+            share.within.sort_by_key(|group| contract.groups.iter().position(|it| it == group));
+        }
         contract
     }
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{DatasetId, FieldId, FieldRole, Join, Project};
+use super::{DatasetId, FieldId, FieldRole, Join, Project, Relation};
 
 /// One join on the way from a dataset, in either direction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,19 +76,40 @@ impl Project {
                 !hop.to_many
                     || route.hops.iter().all(|hop| hop.to_many)
                     || self.is_bridge(&hop.to)
-                    || self.is_list_of_values(&hop.to)
+                    || self.sole_value(&hop.to).is_some()
             });
             routes
         })
     }
 
-    /// A table that only gives its one parent several values of a field, such as tags.
-    fn is_list_of_values(&self, id: &DatasetId) -> bool {
-        let values = self[id].fields.iter().filter(|field| self[*field].role != FieldRole::Id);
-        let joins = self.joins.iter().filter(|join| join.from == *id || join.to == *id);
-        let is_a_name = |field: &FieldId| self[field].naming.id.eq_ignore_ascii_case("name");
-        joins.count() == 1
-            && matches!(values.collect::<Vec<_>>()[..], [only] if self[only].role == FieldRole::Dimension && !is_a_name(only))
+    /// The field of a table that only gives its one parent several values, such as tags.
+    pub(crate) fn sole_value(&self, id: &DatasetId) -> Option<&FieldId> {
+        let values: Vec<_> =
+            self[id].fields.iter().filter(|it| self[*it].role != FieldRole::Id).collect();
+        let [only] = values[..] else { return None };
+        let joins: Vec<_> = self.joins.iter().filter(|it| it.from == *id || it.to == *id).collect();
+        let is_a_child = matches!(joins[..], [join] if join.from == *id);
+        let is_a_name = self[only].naming.id.eq_ignore_ascii_case("name");
+        (is_a_child && self[only].role == FieldRole::Dimension && !is_a_name).then_some(only)
+    }
+
+    /// Whether its rows link two rows of one table, as friendships and citations do.
+    pub(crate) fn links_like_to_like(&self, id: &DatasetId) -> bool {
+        let ends: Vec<_> =
+            self.joins.iter().filter(|it| it.from == *id).map(|it| self.table_of(&it.to)).collect();
+        matches!(ends[..], [one, other] if one == other) && self[id].time.is_none()
+    }
+
+    /// The table whose rows these are. A second role may select only some of them.
+    pub(crate) fn table_of(&self, id: &DatasetId) -> &str {
+        match &self[id].relation {
+            Relation::Table(table) => table,
+            Relation::Select(select) => {
+                let rest =
+                    select.strip_prefix("SELECT * FROM ").and_then(|it| it.split(" WHERE ").next());
+                rest.unwrap_or(select).trim_matches('"')
+            }
+        }
     }
 
     /// A table that only links two others.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Binder, Meaning};
 use crate::project::{FieldId, FieldRole};
-use crate::proposal::{Binding, Condition, Filter, Group, Measure, Test};
+use crate::proposal::{Binding, Bound, Condition, Filter, Group, Measure, Test};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{ConditionKind, ConditionPhrase};
 use crate::resolver::words::{Word, meanings_of};
@@ -173,6 +173,9 @@ impl Binder<'_> {
         let is_range = matches!(phrase.kind, ConditionKind::Limit(..))
             && phrase.preposition == Some(Word::And);
         let (at, condition) = match (twin, filters.last()) {
+            (Some((_, old)), _) if !is_or && exclude_each_other(old, filter) => {
+                return Err(misplaced);
+            }
             (Some(_), _) if is_of_many && !is_range && !is_or => return Err(misplaced),
             (Some((at, old)), _) if is_value(old) && is_value(filter) => {
                 match (&old.condition, &filter.condition) {
@@ -265,4 +268,17 @@ impl Binder<'_> {
                 .flat_map(|entry| &entry.spans)
                 .all(|span| span.start > versus.start)
     }
+}
+
+/// "Before 1945 and after 1955" cannot be meant of one row.
+fn exclude_each_other(one: &Filter, other: &Filter) -> bool {
+    let bound = |it: &Filter| match it.condition {
+        Condition::Field(_, Test::Number(bound @ Bound::Compare(_, limit))) if !it.negated => {
+            Some((bound, limit))
+        }
+        _ => None,
+    };
+    let Some(((first, from), (second, to))) = bound(one).zip(bound(other)) else { return false };
+    let tried = [from, to, from.midpoint(to), from.min(to) - 1.0, from.max(to) + 1.0];
+    !tried.iter().any(|number| first.holds_for(*number) && second.holds_for(*number))
 }

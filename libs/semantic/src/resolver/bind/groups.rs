@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Binder, Meaning};
-use crate::project::{FieldRole, Project};
+use crate::project::{DatasetId, FieldRole, Project};
 use crate::proposal::{Binding, Group, Measure};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{GroupPhrase, Grouped, Mention};
@@ -171,10 +171,19 @@ impl Binder<'_> {
 
 /// What a noun may group by, among fields in these roles or in any.
 pub(super) fn senses(noun: &Noun, roles: Option<&[FieldRole]>, project: &Project) -> Vec<Group> {
-    let fields = roles.map_or_else(|| noun.fields.clone(), |roles| noun.fields_in(roles, project));
+    let mut fields = roles.map_or_else(Vec::new, |roles| noun.fields_in(roles, project));
+    if fields.is_empty() && (roles.is_none() || noun.datasets.is_empty()) {
+        fields = noun.fields.clone();
+    }
     // A dataset's name wins over its own fields, and over ids that only point at it.
     let fields = fields.into_iter().filter(|id| !noun.datasets.contains(&project[id].dataset));
-    noun.datasets.iter().cloned().map(Group::Dataset).chain(fields.map(Group::Field)).collect()
+    // A table of tags has a row for each use of a tag, so its rows are not the tags.
+    let whole = |id: &DatasetId| {
+        project
+            .sole_value(id)
+            .map_or_else(|| Group::Dataset(id.clone()), |field| Group::Field(field.clone()))
+    };
+    noun.datasets.iter().map(whole).chain(fields.map(Group::Field)).collect()
 }
 
 /// Whether all rows of one group have the same `other`.

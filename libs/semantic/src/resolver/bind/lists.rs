@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use super::groups::{GROUPABLE, senses};
 use super::{Binder, measures};
+use crate::phrase_key::loose_key;
 use crate::project::{DatasetId, FieldId, FieldRole};
 use crate::proposal::{Binding, Group, Measure};
 use crate::resolver::Stop;
-use crate::resolver::grammar::{ConditionKind, GroupPhrase, Mention, Spans};
+use crate::resolver::grammar::{ConditionKind, ConditionPhrase, GroupPhrase, Mention, Spans};
+use crate::resolver::words::Word;
 
 /// A column that is asked for, with all that its words may stand for.
 struct Wanted {
@@ -35,6 +37,19 @@ impl<'a> Binder<'a> {
             spans: vec![span.clone()],
         });
         wanted.extend(shown);
+        // A code that points at the listed things is their own key.
+        let heads = head.and_then(GroupPhrase::noun).map_or(&[][..], |noun| &noun.datasets);
+        for (pointer, key) in
+            project.joins.iter().filter(|it| heads.contains(&it.to)).flat_map(|it| &it.on)
+        {
+            let (pointer, key) = (Group::Field(pointer.clone()), Group::Field(key.clone()));
+            for Wanted { senses, .. } in wanted
+                .iter_mut()
+                .filter(|it| it.senses.contains(&pointer) && !it.senses.contains(&key))
+            {
+                senses.push(key.clone());
+            }
+        }
         let own: Vec<_> =
             measures(self.bindings()).iter().flat_map(|it| it.datasets(project)).collect();
         let inherited = self
@@ -145,6 +160,24 @@ impl<'a> Binder<'a> {
         Ok(sentence.groups.iter().filter_map(group).collect())
     }
 
+    pub(super) fn check_listed(&self) -> Result<(), Stop> {
+        let listed = self
+            .ledger
+            .iter()
+            .find(|it| matches!(&it.binding, Binding::Rows(id) if self.leaves_its_role_open(id)));
+        // "With English and French" may want both, where "in France and Spain" cannot.
+        let may_want_both = |it: &&ConditionPhrase| {
+            self.lists && it.listed_with == Some(Word::And) && it.preposition == Some(Word::With)
+        };
+        let spans = listed.map(|it| &it.spans).or(self
+            .sentence
+            .conditions
+            .iter()
+            .find(may_want_both)
+            .map(|it| &it.spans));
+        spans.map_or(Ok(()), |spans| Err(self.misplaced(spans)))
+    }
+
     /// "When" wants a date among the columns, and "how" a number.
     fn check_question_word(&self) -> Result<(), Stop> {
         let has = |role| {
@@ -160,6 +193,17 @@ impl<'a> Binder<'a> {
             true => Err(self.misplaced(std::slice::from_ref(&self.resolver.tokens[0].span))),
             false => Ok(()),
         }
+    }
+
+    /// "The order notes for Acme" has a row for each order, as "the notes of orders" would.
+    fn names_its_owner(&self, Wanted { senses, spans }: &Wanted) -> bool {
+        let words = loose_key(&self.words(spans));
+        let mut owners = senses
+            .iter()
+            .filter_map(|it| it.dataset(self.project))
+            .flat_map(|id| self.project[id].naming.all());
+        let says_list = self.sentence.list.is_some() && !self.sentence.conditions.is_empty();
+        says_list && owners.any(|name| words.starts_with(&format!("{} ", loose_key(&name))))
     }
 
     /// The things that have a row each: the subject, or else the last that has "each" before it.

@@ -16,6 +16,9 @@ impl Binder<'_> {
             let spans = std::slice::from_ref(span);
             let nearest = self.nearest(noun.datasets.clone(), DatasetId::clone);
             let dataset = self.one_dataset(spans, nearest)?;
+            if self.is_bypassed(&dataset) || self.leaves_its_role_open(&dataset) {
+                return Err(self.misplaced(spans));
+            }
             let implied = match self.is_joined(&dataset) {
                 true => Binding::Subject(dataset.clone()),
                 false => related(dataset.clone()),
@@ -45,6 +48,37 @@ impl Binder<'_> {
         Ok(())
     }
 
+    /// In "courses taken by students in a program", the program is the students', and a shorter
+    /// way from courses to programs would answer another question.
+    fn is_bypassed(&self, dataset: &DatasetId) -> bool {
+        let project = self.project;
+        let is_far = |id: &DatasetId| matches!(self.distance(id), Some((true, _)));
+        let passes = |to: &DatasetId| {
+            self.bases
+                .iter()
+                .filter_map(|base| project.route(base, to))
+                .any(|route| route.hops.iter().any(|hop| hop.to == *dataset))
+        };
+        is_far(dataset)
+            && self
+                .needed()
+                .into_iter()
+                .any(|to| is_far(to) && !passes(to) && project.belongs_to(dataset, to))
+    }
+
+    /// "The friends of Ada" has people at both ends, and nothing says which one is named.
+    pub(super) fn leaves_its_role_open(&self, dataset: &DatasetId) -> bool {
+        let project = self.project;
+        let is_an_end = |id: &&DatasetId| {
+            project.joins.iter().any(|join| {
+                join.from == *dataset && project.table_of(&join.to) == project.table_of(id)
+            })
+        };
+        project.links_like_to_like(dataset)
+            && !(self.bases.contains(dataset) && !self.lists)
+            && self.needed().iter().any(is_an_end)
+    }
+
     pub(super) fn one_dataset(
         &self,
         spans: &[Range<usize>],
@@ -56,9 +90,10 @@ impl Binder<'_> {
         self.one_of(spans, meanings.collect())
     }
 
-    pub(super) fn is_joined(&self, dataset: &DatasetId) -> bool {
+    /// The datasets that the groups and the conditions are about.
+    fn needed(&self) -> Vec<&DatasetId> {
         let project = self.project;
-        let needed: Vec<&DatasetId> = (self.bindings())
+        (self.bindings())
             .flat_map(|binding| match binding {
                 Binding::Filter(filter) => filter.condition.datasets(project),
                 Binding::Group(group) if !self.lists => {
@@ -68,7 +103,11 @@ impl Binder<'_> {
                 Binding::TimeField(field) => vec![&project[field].dataset],
                 _ => Vec::new(),
             })
-            .collect();
+            .collect()
+    }
+
+    pub(super) fn is_joined(&self, dataset: &DatasetId) -> bool {
+        let (project, needed) = (self.project, self.needed());
         self.bases.iter().any(|base| {
             let mut hops = needed
                 .iter()

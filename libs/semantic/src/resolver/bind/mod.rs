@@ -75,6 +75,7 @@ pub(super) fn bind(
     binder.verbs()?;
     binder.time()?;
     binder.mentions()?;
+    binder.check_listed()?;
     binder.check_absence()?;
     binder.check_verbs()?;
     binder.check_now()?;

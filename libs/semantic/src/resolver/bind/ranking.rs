@@ -29,6 +29,7 @@ impl Binder<'_> {
                 .as_ref()
                 .map_or_else(|| measures(self.earlier()), |it| vec![it.measure.clone()]);
         }
+        candidates.dedup();
         // "The names in descending order" has no figure to go by.
         if let ([], None, [group]) = (&candidates[..], phrase.limit, &groups(self.bindings())[..]) {
             let descending = phrase.descending && !phrase.unsaid_direction;
@@ -41,7 +42,7 @@ impl Binder<'_> {
         let measure = self.one_of(&phrase.spans, meanings.collect())?;
         let within = match phrase.subject {
             Some(subject) => (split_by.iter().enumerate())
-                .filter(|(at, _)| *at != subject)
+                .filter(|(_, it)| split_by.get(subject) != Some(*it))
                 .map(|(_, it)| it.clone())
                 .collect(),
             None if split_by.is_empty() => earlier_ranking.map(|it| it.within).unwrap_or_default(),

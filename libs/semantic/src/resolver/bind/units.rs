@@ -5,7 +5,7 @@ use crate::project::{FormatKind, Naming};
 use crate::proposal::{Bound, Measure};
 use crate::resolver::grammar::Limit;
 use crate::resolver::words::{Unit, Word, meanings_of};
-use crate::text::tokenize;
+use crate::text::{TokenKind, tokenize};
 use crate::time::Grain;
 
 impl Binder<'_> {
@@ -55,7 +55,18 @@ fn unit_words(naming: &Naming) -> Vec<String> {
         .windows(2)
         .filter(|pair| matches!(&*pair[0].text, "(" | ","))
         .map(|pair| pair[1].clone());
-    id.chain(stated).chain(bracketed).map(|token| token.text).filter(|word| word != "min").collect()
+    let last_words = naming
+        .names
+        .iter()
+        .filter_map(|name| tokenize(name).pop())
+        .filter(|it| it.kind == TokenKind::Word);
+    id.chain(last_words)
+        .chain(description.first().cloned())
+        .chain(stated)
+        .chain(bracketed)
+        .map(|token| token.text)
+        .filter(|word| word != "min")
+        .collect()
 }
 
 fn unit_called(word: &str) -> Option<Unit> {

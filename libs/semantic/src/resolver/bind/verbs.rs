@@ -80,18 +80,6 @@ impl Binder<'_> {
             {
                 return Err(self.misplaced(spans));
             }
-            // The verb's own rows would be joined beside the way that the groups are reached.
-            let is_bypassed = !is_joined
-                && super::groups(self.bindings())
-                    .iter()
-                    .filter_map(|it| it.dataset(self.project))
-                    .any(|to| {
-                        matches!(self.distance(to), Some((true, _)))
-                            && act.datasets.iter().any(|id| self.project.belongs_to(id, to))
-                    });
-            if is_bypassed && !self.lists {
-                return Err(self.misplaced(spans));
-            }
             let noun = Noun::of_datasets(act.datasets.clone());
             self.mentions.push(Mention { noun, span: act.span.clone(), doubtful: false });
         }

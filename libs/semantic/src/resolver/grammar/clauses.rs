@@ -177,6 +177,17 @@ impl Parser<'_> {
             self.sentence.echoes.push(span);
             return Ok(());
         }
+        // "For each store type" is not for each store.
+        let follows_group = matches!(self.kind(at - 1), Some(Kind::Group(it)) if it.noun().is_some())
+            && self.resolver.words(&(self.span(at - 1).end..span.start)).trim().is_empty();
+        if follows_group
+            && !self.chinese
+            && !self.is_time_verb(at)
+            && !noun.is_verb
+            && self.noun_in(at + 1).is_none()
+        {
+            return self.misplaced(at);
+        }
         let ends_phrase = self.noun_in(self.skip(at + 1, &[Word::Possessive])).is_none();
         let asks_when = self.resolver.opens_with("when");
         // "The teachers and the courses that they teach" asks for both.
@@ -228,7 +239,14 @@ impl Parser<'_> {
                 ["all", "all of", "所有", "全部"].contains(&self.resolver.words(it))
             });
             let is_for_all = all && !described && self.resolver.words(&self.span(at - 1)) == "for";
-            if all && self.sentence.separately && self.sentence.versus.is_none() {
+            // "Margin across stores" sets them side by side, where "total sales across stores" adds up.
+            let is_plain = |it: &Kind| matches!(it, Kind::Quantity(it) if it.counting == super::Counting::AsNamed && !it.noun.metrics.is_empty());
+            let is_across = self.resolver.words(&self.span(at - 1)) == "across"
+                && !all
+                && self.has(is_plain)
+                && self.sentence.combined.is_none()
+                && !self.has(|it| matches!(it, Kind::Group(_)));
+            if is_across || all && self.sentence.separately && self.sentence.versus.is_none() {
                 self.sentence.groups.push(GroupPhrase::subject(Grouped::Noun(noun), vec![span]));
                 return Ok(());
             }
@@ -282,7 +300,11 @@ impl Parser<'_> {
             Word::In if self.typed(at) == Some(Word::Role) => true,
             Word::Of | Word::In | Word::From | Word::To => {
                 leads_somewhere
-                    || self.is(at - 1, &[Word::Link]) && at + 1 == self.parts.len()
+                    || at + 1 == self.parts.len()
+                        && (self.is(at - 1, &[Word::Link])
+                            || self.resolver.opens_with("how")
+                                && self.noun(at - 1).is_some()
+                                && self.mark_before(at + 1, Word::Filler).is_none())
                     || self.sentence.lists
                     || !self.sentence.shown.is_empty()
                     || self.sentence.ranking.is_some()

@@ -1,7 +1,9 @@
 //! Comparisons with a number: "price above 20", "at least 10 orders", 时长在3到5分钟之间.
 
 use super::{ConditionKind, ConditionPhrase, Counting, Kind, Limit, Parser, Part, Quantity};
+use crate::phrase_key::loose_key;
 use crate::proposal::{Bound, Comparison};
+use crate::resolver::lattice::Noun;
 use crate::resolver::words::{DURATION, MONEY, Unit, WEIGHT, Word, meanings};
 use crate::time::Grain;
 
@@ -241,6 +243,24 @@ impl Parser<'_> {
                 let has = self.is(self.skip_back(first, &[Word::Link]), &[Word::With]);
                 (Quantity { counting, ..after }, has && !self.is_ranked())
             }
+            // "Spent over 500" is about the metric that the verb names, and no field of the subject.
+            _ if self.sentence.trade.as_ref().is_some_and(|it| it.span == self.span(first - 1)) => {
+                let nouns = self.sentence.trade.iter().flat_map(|it| it.nouns).filter(|_| {
+                    limit.unit.is_some() || self.sentence.trade.iter().any(|it| it.nouns.len() > 1)
+                });
+                let named = nouns.filter_map(|name| {
+                    Noun::of(self.project.senses_of(&loose_key(name)), self.project)
+                });
+                let Some(noun) = named.into_iter().find(|noun| !noun.metrics.is_empty()) else {
+                    return number;
+                };
+                first -= 1;
+                let noun = Noun { metrics: noun.metrics, ..Noun::default() };
+                (
+                    Quantity { counting: Counting::AsNamed, noun, spans: vec![self.span(first)] },
+                    false,
+                )
+            }
             _ => {
                 // The unit in "invoices over $500" says which of their fields is meant.
                 let nouns = match (self.typed(first), limit.unit) {
@@ -269,9 +289,16 @@ impl Parser<'_> {
             (Bound::Compare(Comparison::Equal, value), Some(Word::CompareAfter(comparison))) => {
                 (limit.bound, last) = (Bound::Compare(comparison, value), last + 1);
             }
+            (Bound::Compare(own, _), Some(Word::CompareAfter(again))) if own == again => last += 1,
             (Bound::Compare(Comparison::Equal, _), _) if !may_be_bare => return number,
             _ => {}
         }
+        // 25到35岁之间 closes after its noun.
+        last += usize::from(
+            self.chinese
+                && matches!(limit.bound, Bound::Between(..))
+                && self.is(last + 1, &[Word::Between]),
+        );
         let negated = (first..last).any(|at| self.is(at, &[Word::Not]));
         let condition = ConditionPhrase {
             negated,

@@ -186,7 +186,15 @@ impl Parser<'_> {
             || grain.is_none() && !noun.is_time(project)
             || self.sentence.time_field.is_some()
         {
-            return noun.is_groupable(project).then_some((at, Grouped::Noun(noun)));
+            // A grade or an age can be added up, and yet things are counted for each.
+            let is_a_level = noun.metrics.is_empty()
+                && !self.is_ranked()
+                && (self.is(at - 1, &[Word::Each, Word::By])
+                    && noun.plural != Some(true)
+                    && self.noun_in(at + 1).is_none()
+                    && self.counts_things()
+                    || self.is_compared_by_count(at));
+            return (noun.is_groupable(project) || is_a_level).then_some((at, Grouped::Noun(noun)));
         }
         let other_grain = (0..self.parts.len()).any(|at| {
             matches!(self.word(at), Some(Word::Grain(_) | Word::Every(_)))
@@ -201,6 +209,22 @@ impl Parser<'_> {
         let noun = Noun { fields: times, ..Noun::default() };
         self.sentence.time_field = Some(Mention { noun, span: self.span(at), doubtful: false });
         Some((at + usize::from(grain.is_some()), Grouped::Time(grain.unwrap_or(Grain::Day))))
+    }
+
+    fn counts_things(&self) -> bool {
+        self.has(|kind| matches!(kind, Kind::Quantity(it) if !it.noun.datasets.is_empty()))
+            && self.sentence.order.is_none()
+    }
+
+    /// "Grades that have at least 4 students".
+    pub(super) fn is_compared_by_count(&self, at: usize) -> bool {
+        let next = self.skip(at + 1, &[Word::Link, Word::With, Word::Which { several: false }]);
+        let counts = |it: &super::ConditionPhrase| matches!(&it.kind, super::ConditionKind::Limit(it, _) if !it.noun.datasets.is_empty());
+        next > at + 1
+            && self
+                .noun(at)
+                .is_some_and(|it| it.metrics.is_empty() && it.is_measure_field(self.project))
+            && self.condition(next).is_some_and(counts)
     }
 
     fn group(&mut self, first: usize, last: usize, by: Grouped, marker: Word) {

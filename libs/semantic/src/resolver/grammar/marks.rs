@@ -94,6 +94,13 @@ impl Parser<'_> {
                 return (!counted && !sentence.refers).then_some(word);
             }
             Word::Also => sentence.adds = true,
+            // "Group bookings" may be a kind of booking, unless a "by" follows.
+            Word::Split
+                if self.resolver.words(&span).eq_ignore_ascii_case("group")
+                    && (last > 0 || !self.resolver.question.contains(" by ")) =>
+            {
+                return Some(word);
+            }
             Word::Split => sentence.splits = true,
             Word::Particle if sentence.splits => {}
             Word::Combined => sentence.combined = Some(span),

@@ -155,6 +155,13 @@ impl Parser<'_> {
         if is_verb && !self.is(at - 1, &[Word::By]) {
             return None;
         }
+        let is_their_tag = |id: &DatasetId| {
+            self.project.sole_value(id).is_some()
+                && owners.iter().any(|owner| self.project.belongs_to(id, owner))
+        };
+        if !possessive && head.datasets.iter().any(is_their_tag) {
+            return Some((last, head.clone()));
+        }
         let mut noun = self.owned_by(head, owners)?;
         noun.datasets.retain(|id| !owners.contains(id));
         let names_something = !noun.fields.is_empty() || !noun.datasets.is_empty();

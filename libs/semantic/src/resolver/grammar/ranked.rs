@@ -149,6 +149,7 @@ impl Parser<'_> {
                     .is_some_and(|(noun, counted)| noun.overlaps(counted))
                 && !self.is_afterthought(*at)
                 && (matches!(self.word(*at), Some(Word::Grain(_)))
+                    || self.is_compared_by_count(*at)
                     || self.noun(*at).is_some_and(|noun| noun.is_groupable(self.project)))
         };
         let after = |at: usize| {

@@ -62,6 +62,9 @@ impl Parser<'_> {
                 self.mark_before(first, Word::Pronoun).is_some()
                     || are_columns && !counts
                     || before == 1 && !self.chinese
+                    || self.is(before - 1, &[Word::Comma])
+                        && !counts
+                        && self.mark_before(first, Word::Filler).is_none()
             }
             _ => false,
         }

@@ -45,7 +45,8 @@ pub(super) fn known_edges(resolver: &Resolver, at: usize) -> Vec<Edge> {
             .zip(meanings(&key))
             .filter(|(_, word)| !compares || matches!(word, Word::Compare(_)))
         {
-            add(len, cost, Lexeme::Word(*word));
+            // The "number" of "phone number of" goes with the phone.
+            add(len, cost + u32::from(*word == Word::HowMany && at > 0) * 2, Lexeme::Word(*word));
         }
         if let Some(window) = resolver.period_before(&resolver.span_of(&(at..at + len))) {
             add(len, NAME + 1, Lexeme::Period(Ok(window)));

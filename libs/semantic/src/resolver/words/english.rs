@@ -10,7 +10,9 @@ use crate::time::Grain;
 pub const WORDS: Vocabulary = &[
     (
         Word::Filler,
-        "return the|return all|return a|return their|return its|return each|select the|select all|\
+        "confirm|please confirm|series of|in one table|in a table|in the same table|as a table|\
+         in a single table|can you report|please report|track|view of|for the period|in the period|during the period|\
+         over the period|return the|return all|return a|return their|return its|return each|select the|select all|\
          output the|report the|report our|view the|view all|group the|group our|track the|track our|\
          would you mind|do you mind|telling me|showing me|giving me|sending me|checking|pulling|\
          pulling up|getting me|finding|working out|calculating|build a table of|make a table of|\
@@ -111,7 +113,7 @@ pub const WORDS: Vocabulary = &[
     (
         Word::Each,
         "each|every|for each|divide up between|divide between|divided between|divided among|split between|\
-         split among|spread over|spread among|distributed among|distributed between|broken down between|each combination of|every combination of|for each combination of|\
+         split among|spread over|distributed over|split over|spread among|distributed among|distributed between|broken down between|each combination of|every combination of|for each combination of|\
          for every combination of|one line per|one row per|a line per|a row per|one line for each|\
          one row for each|a line for each|a row for each|each of|for each of|in each of|at each|from each|for every|in each|within each|by each|across|of each",
     ),
@@ -213,7 +215,10 @@ pub const WORDS: Vocabulary = &[
          lexicographical order|in lexicographical order",
     ),
     (Word::InOrder { of_time: true }, "chronologically|in chronological order|in date order"),
-    (Word::Sorted, "rank|ranks|ranked|ranking|sort|sorted|leaderboard|ordered"),
+    (
+        Word::Sorted,
+        "rank|ranks|ranked|ranking|sort|sorted|order the|order our|order all|leaderboard|ordered",
+    ),
     (
         Word::Direction { descending: true },
         "descending|desc|longest to shortest|from longest to shortest|descending order|decreasing order|in decreasing order|in reverse|\
@@ -335,7 +340,9 @@ pub const WORDS: Vocabulary = &[
     (
         Word::ReferBack,
         "what about|how about|instead|same|same thing|the same but|same thing but|same but|again|\
-         then|switch to|make that|make it|do that|do the same|same again|same for|\
+         then|switch to|restrict it to|restrict that to|limit it to|limit that to|narrow it to|narrow that to|\
+         narrow it down to|narrow that down to|filter it to|filter that to|cut it to|cut that to|\
+         trim it to|trim that to|restrict to|limit to|narrow to|filter to|make that|make it|do that|do the same|same again|same for|\
          same question|try|narrow that|narrow it|narrow that down|narrow it down|limit that|limit it|\
          restrict that|restrict it|filter that|filter it|cut that|cut it|change that to|change it to|swap to|\
          keep only|keep just|show that|show it|show me that|give me that|see that|get that|how does that|\
@@ -344,7 +351,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Also, "also|too|as well|add|include|including"),
     (
         Word::Split,
-        "break|breaking|splitting|breaking down|breaks|broke down|break down|breakdown|break out|broken down|broken out|breaks down|split|break that down|\
+        "group|break|breaking|splitting|breaking down|breaks|broke down|break down|breakdown|break out|broken down|broken out|breaks down|split|break that down|\
          break it down|break this down|split that|split it|split this|drill down|slice|slice that|slice it|split out|split up|group that|group it|distribution",
     ),
     (Word::Particle, "down|out|up"),
@@ -411,7 +418,10 @@ pub const WORDS: Vocabulary = &[
         "percent|percentage|percentages|per cent|pct|as a percent|as a percentage|as percent|\
          as percentages|as a %|as %|in percent|in %|in percentage terms",
     ),
-    (Word::Running, "running total|running totals|running sum|running"),
+    (
+        Word::Running,
+        "running total|running count of|running tally|running tally of|running totals|running sum",
+    ),
     (
         Word::Cumulative,
         "cumulative|cumulatively|accumulate|accumulating|built up|build up|accumulated|cumulative total|cumulative sum",

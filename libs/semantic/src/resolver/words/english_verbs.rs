@@ -8,7 +8,7 @@ pub const REGULAR: Vocabulary =
 pub const OTHER_FORMS: Vocabulary =
     &[(Word::Verb(Verb::Light), LIGHT_FORMS), (Word::Verb(Verb::Relation), RELATION_FORMS)];
 
-const LIGHT: &str = "score|charge|get|make|take|generate|bring|earn|receive|record|handle|place|achieve|reach|hit|produce|\
+const LIGHT: &str = "score|charge|carry out|suffer|experience|show up|show up in|turn up|turn up in|give us|get|make|take|generate|bring|earn|receive|record|handle|place|achieve|reach|hit|produce|\
     contribute|come|go|exist|perform|log|own|operate|issue|raise|submit|file|book|process|\
     occur|happen|appear|represent|involve|cover|put|keep|clock|look|fare|stand|sit|attract|\
     draw|drive|yield|incur|lodge|spread|distribute|divide|slice|tag|label|mark|consider|\
@@ -20,14 +20,14 @@ const LIGHT: &str = "score|charge|get|make|take|generate|bring|earn|receive|reco
     categorize as|categorise as|mark as|flag as|cost us|earn us|make us|bring us|land at|\
     land in|fall in|fall into|fall under|stem from|originate from|arise from|result from|\
     flow from";
-const LIGHT_FORMS: &str = "rang up|rung up|ran up|came out|came out at|came in at|wound up|stood|stood at|gone|\
+const LIGHT_FORMS: &str = "gave us|gave|shown up|rang up|rung up|ran up|came out|came out at|came in at|wound up|stood|stood at|gone|\
     taken in|reported|drew|drove|driven|dealt with|went through|goes through|gone through|\
     came through|took place|taken place|attributable to|fall on|classed as|flagged|totalled|\
     totaled|totalling|totaling|got|gotten|made|took|taken|took in|brought|brought in|came|\
     came in|came from|went|saw|seen|charged|created|made up|given|listed|stored|shared by|\
     share the|found|responsible for|accountable for|behind|fell in|fell into|fell under|\
     thanks to";
-const RELATIONS: &str = "star|write|publish|post|present|offer|provide|hold|carry|serve|assign|assign to|attend|work|\
+const RELATIONS: &str = "star|target|write|publish|post|present|offer|provide|hold|carry|serve|assign|assign to|attend|work|\
     work for|work at|employ|speak|teach|play|locate|situate|live|reside|run|feature|cause|\
     send|conduct|build|manufacture|host|open|sign|acquire|onboard|create|stay|visit|manage|\
     look after|deliver|treat|stock|supply|ship|start|ride|fly|travel|study|rent|hire|lease|\

@@ -200,6 +200,11 @@ impl Slice<'_> {
         });
         let time = self.groups.iter().position(|group| matches!(group, Group::Time(_)));
         let mut listed: BTreeSet<_> = own.iter().flat_map(|it| it.groups.keys()).collect();
+        // A part with no rows has a share of nothing in each group that has a total.
+        let is_within_all = contract.share.iter().any(|it| it.within == self.groups);
+        listed.extend(
+            totals.iter().flatten().filter(|_| is_within_all).flat_map(|it| it.groups.keys()),
+        );
         // Nothing is compared with a time that has not come.
         let last = time.zip(contract.grains().next()).and_then(|(at, grain)| {
             let last_day = contract.period.and_then(|it| it.end?.yesterday().ok());
