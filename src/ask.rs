@@ -86,7 +86,7 @@ fn pick(reply: &Reply) -> Result<Option<&Choice>, dialoguer::Error> {
     let recommended =
         reply.options.iter().position(|option| option.recommended).unwrap_or_default();
     let menu = Select::new()
-        .with_prompt(output::printable(&reply.answer))
+        .with_prompt(output::printable(reply.answer.trim_end_matches(['?', '？'])))
         .items(labels)
         .default(recommended);
     Ok(menu.interact_opt()?.map(|at| &reply.options[at]))

@@ -126,6 +126,7 @@ impl<'a> Lookups<'a> {
             agreements: try_join_all(checks).await?.into_iter().flatten().collect(),
             near,
             numeric: resolver.numeric(&indexes),
+            in_points: resolver.in_points(&indexes),
             hits,
         })
     }

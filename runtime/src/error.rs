@@ -15,7 +15,9 @@ use crate::run_id::RunId;
 pub enum RuntimeError {
     #[error("`{0}` is not a run id")]
     InvalidRunId(String),
-    #[error("`{0}` is not a run status")]
+    #[error(
+        "`{0}` is not a run status: running, interrupted, paused, finished, failed or cancelled"
+    )]
     InvalidStatus(String),
     #[error("there is no run {0}")]
     RunNotFound(RunId),

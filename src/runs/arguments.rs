@@ -27,7 +27,8 @@ pub enum Action {
         /// Only the runs of this session
         #[arg(long, value_name = "NAME")]
         session: Option<String>,
-        /// Only runs that are running, interrupted, paused, finished, failed or cancelled
+        /// Only runs that are running, interrupted, paused, finished, failed or cancelled. A finished
+        /// run is listed with its answer's status
         #[arg(long)]
         status: Option<RunStatus>,
         /// Only runs older than this one

@@ -2,7 +2,7 @@
 
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::describe::Describer;
-use askgraph_semantic::project::{FieldId, FormatKind, Function};
+use askgraph_semantic::project::{FieldId, FieldRole, FormatKind, Function};
 use askgraph_semantic::proposal::Measure;
 use askgraph_semantic::say;
 use jiff::civil::Date;
@@ -48,6 +48,21 @@ impl Writer<'_> {
     pub(crate) fn cautions(&self, data_ends: &[DataEnd]) -> Vec<String> {
         let (language, contract) = (self.language, self.contract);
         let mut cautions = Vec::new();
+        let project = self.describer.project;
+        // "Cancelled in May" or "members in May" might be taken to go by another date.
+        for DataEnd { field, .. } in
+            data_ends.iter().filter(|_| contract.time_field.is_none() && contract.needs_time())
+        {
+            let dataset = &project[field].dataset;
+            let dates =
+                project[dataset].fields.iter().filter(|id| project[*id].role == FieldRole::Time);
+            let is_narrowed =
+                contract.filters.iter().any(|it| it.condition.datasets(project).contains(&dataset));
+            if dates.count() > 1 && is_narrowed || project.has_names(dataset) {
+                let field = self.describer.field(field);
+                cautions.push(say!(language, "The date used is {field}.", "日期按{field}。"));
+            }
+        }
         let last_day = contract.period.and_then(|window| window.end?.yesterday().ok());
         for DataEnd { field, day, .. } in
             data_ends.iter().filter(|end| last_day.is_some_and(|last| end.day < last))

@@ -31,6 +31,9 @@ impl Findings {
             contract.measures.iter().position(|it| Some(it) == ranked).unwrap_or_default();
         let column = table.positions(ColumnKind::Metric).nth(measure).unwrap_or_default();
         let ranked_by = contract.ranking.as_ref().and_then(|ranking| ranking.by);
+        // Otherwise the sentence is about the last figure that was derived: a share, say.
+        let ranked_by =
+            ranked_by.or(contract.extras().pop().filter(|_| contract.ranking.is_none()));
         let extra = contract.extras().iter().position(|extra| Some(*extra) == ranked_by);
         let column = column + extra.map_or(0, |extra| extra + 1);
         let mut findings = Self { column, cuts, ..Self::default() };

@@ -3,7 +3,7 @@
 use askgraph_semantic::contract::{Contract, Extra};
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::language::Language;
-use askgraph_semantic::project::Function;
+use askgraph_semantic::project::{DatasetId, Function};
 use askgraph_semantic::proposal::Ranking;
 use askgraph_semantic::say;
 
@@ -159,9 +159,32 @@ impl Writer<'_> {
         if let Some(field) = &contract.time_field {
             period += &say!(language, " (by {})", "（按{}）", describer.field(field));
         }
-        let conditions: Vec<_> = (contract.filters.iter().map(|filter| describer.filter(filter)))
+        let project = describer.project;
+        let base =
+            contract.rows_of.clone().or_else(|| contract.measures.first()?.datasets(project).pop());
+        let branch =
+            |to: &DatasetId| project.route(base.as_ref()?, to)?.hops.iter().find(|hop| hop.to_many);
+        let missing = contract.without.as_ref().and_then(branch);
+        let (of_missing, filters): (Vec<_>, Vec<_>) = contract.filters.iter().partition(|it| {
+            missing.is_some()
+                && it.condition.datasets(project).into_iter().any(|id| branch(id) == missing)
+        });
+        let without = contract.without.iter().map(|child| {
+            let conditions: Vec<_> = of_missing.iter().map(|it| describer.filter(it)).collect();
+            match missing.filter(|_| !conditions.is_empty()) {
+                Some(hop) => say!(
+                    language,
+                    "{} where {}",
+                    "{}，其{}",
+                    describer.without(&hop.to),
+                    language.all_of(&conditions)
+                ),
+                None => describer.without(child),
+            }
+        });
+        let conditions: Vec<_> = (filters.into_iter().map(|filter| describer.filter(filter)))
             .chain(contract.thresholds.iter().map(|threshold| describer.threshold(threshold)))
-            .chain(contract.without.iter().map(|dataset| describer.without(dataset)))
+            .chain(without)
             .collect();
         match conditions.join(language.pick("; ", "；")) {
             conditions if conditions.is_empty() => period,

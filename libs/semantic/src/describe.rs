@@ -285,7 +285,7 @@ impl Describer<'_> {
     }
 
     pub fn without(self, dataset: &DatasetId) -> String {
-        say!(self.language, "with no such {}", "没有这样的{}", self.dataset(dataset))
+        say!(self.language, "with no {}", "没有{}", self.dataset(dataset))
     }
 
     pub fn baseline(self, baseline: &Baseline) -> String {

@@ -231,7 +231,7 @@ impl Project {
     }
 
     /// Whether its rows have names, as people and products do, and not just numbers.
-    pub(crate) fn has_names(&self, id: &DatasetId) -> bool {
+    pub fn has_names(&self, id: &DatasetId) -> bool {
         const SERIALS: [&str; 7] = ["no", "number", "num", "ref", "reference", "code", "id"];
         self[id].label.as_ref().is_some_and(|label| {
             let id = crate::phrase_key::spaced(&self[label].naming.id).to_lowercase();

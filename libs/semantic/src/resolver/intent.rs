@@ -32,6 +32,8 @@ pub enum Intent {
 impl Resolver<'_> {
     pub fn intent(&self) -> Intent {
         let mut items = Lattice::new(self, &[]).best();
+        items.retain(|item| item.word() != Some(Word::Stop));
+        let has_loose_pronoun = self.has_loose_pronoun(&items);
         items.retain(|item| {
             !matches!(
                 item.word(),
@@ -67,11 +69,8 @@ impl Resolver<'_> {
         let ends_by_asking_back = self.question.trim_end_matches(['?', '？', ' ']).ends_with('呢')
             && !has(Word::Quantity)
             && !items.iter().any(|item| matches!(item.word(), Some(Word::Which { .. })));
-        let mut opening = items
-            .iter()
-            .take_while(|item| item.noun().is_none() && !matches!(item.lexeme, Lexeme::Unknown));
         let refers_back = has(Word::ReferBack)
-            || opening.any(|item| item.word() == Some(Word::Pronoun))
+            || has_loose_pronoun
             || first.word() == Some(Word::And)
             || has(Word::Also) && !has(Word::And) && !self.goes_on()
             || ends_by_asking_back;
@@ -79,6 +78,29 @@ impl Resolver<'_> {
             true => Intent::Query,
             false => Intent::Fragment { refers_back },
         }
+    }
+
+    /// Whether a pronoun has nothing before it in this question to stand for.
+    pub(super) fn has_loose_pronoun(&self, items: &[Item]) -> bool {
+        let is_loose = |(at, item): (usize, &Item)| {
+            let is_thing = |it: &&Item| {
+                it.noun().is_some() || matches!(it.lexeme, Lexeme::Unknown | Lexeme::Value(_))
+            };
+            let nouns = items[..at].iter().filter(is_thing).count();
+            let has_clause = items[..at].iter().any(|it| {
+                matches!(it.word(), Some(Word::And | Word::Each | Word::By | Word::Most(_)))
+            }) || self.words(&(0..item.span.start)).contains([',', '?', '.', ';']);
+            match &*self.words(&item.span).to_lowercase() {
+                // In "how many orders did they place", the orders are not "they".
+                "they" | "he" | "she" | "them" | "those" | "these" => {
+                    nouns == 0 || nouns == 1 && !has_clause
+                }
+                "that" => at + 1 == items.len(),
+                "其中" => at == 0,
+                _ => item.word() == Some(Word::Pronoun) && nouns == 0,
+            }
+        };
+        items.iter().enumerate().any(is_loose)
     }
 
     /// Whether a further sentence or clause follows the first.
@@ -130,6 +152,10 @@ impl Resolver<'_> {
                 )
             )
         });
+        // "In units" changes what the last question measured.
+        if matches!(items, [first, _] if first.word() == Some(Word::In)) {
+            return false;
+        }
         let mut governed = false;
         let narrows = items[0]
             .word()

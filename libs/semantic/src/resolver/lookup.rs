@@ -61,6 +61,7 @@ impl Resolver<'_> {
         if self.may_hold_values(&items) {
             reading.lookups = self.fields_to_search(&items);
         }
+        reading.lookups.extend(self.measures_beside_a_percentage(&items));
         reading
     }
 
@@ -146,7 +147,9 @@ impl Resolver<'_> {
         for (tokens, key) in self.phrases() {
             let aliased = self.project.values_called(&key);
             let before = hits.len();
-            for (field, index) in indexes {
+            for (field, index) in
+                indexes.iter().filter(|(id, _)| self.project[*id].role != FieldRole::Measure)
+            {
                 let stored = aliased.iter().filter(|(id, _)| id == *field).map(|(_, it)| &**it);
                 let typed = index.named(&key, &self.tokens[tokens.clone()]);
                 hits.extend(hit(field, index, &tokens, typed, stored));
@@ -174,6 +177,20 @@ impl Resolver<'_> {
             |id| items.iter().filter_map(Item::noun).any(|noun| noun.fields.contains(id));
         let numeric = indexes.iter().filter(|(id, index)| is_named(id) && index.is_numeric());
         numeric.map(|(id, _)| (*id).clone()).collect()
+    }
+
+    pub fn in_points(&self, indexes: &[(&FieldId, &ValueIndex)]) -> Vec<FieldId> {
+        let measures =
+            indexes.iter().filter(|(id, _)| self.project[*id].role == FieldRole::Measure);
+        measures.filter(|(_, index)| index.is_in_points()).map(|(id, _)| (*id).clone()).collect()
+    }
+
+    /// Only its values tell whether a field holds 0.15 or 15 for 15%.
+    fn measures_beside_a_percentage(&self, items: &[Item]) -> Vec<FieldId> {
+        let has_percentage =
+            items.iter().any(|it| matches!(it.lexeme, Lexeme::Number { percent: true, .. }));
+        let nouns = items.iter().filter_map(Item::noun).filter(|_| has_percentage);
+        nouns.flat_map(|noun| noun.fields_in(&[FieldRole::Measure], self.project)).collect()
     }
 
     /// Every run of tokens that does not cut a code such as "A12" in two.

@@ -23,6 +23,9 @@ pub struct Discovered {
     /// The named dimensions that hold only numbers, and so can be compared with one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub numeric: Vec<FieldId>,
+    /// The measures that are compared with a percentage, and hold 15 for 15%.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub in_points: Vec<FieldId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub agreements: Vec<Agreement>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -76,6 +79,8 @@ pub struct ValueIndex {
     entries: Vec<(String, Value)>,
     among: usize,
     is_numeric: bool,
+    /// Some value is too large for a fraction, so 15% of this field is 15.
+    is_in_points: bool,
     is_whole: bool,
 }
 
@@ -89,7 +94,9 @@ impl ValueIndex {
         let mut texts = values.iter().map(Value::to_string).filter(|it| !it.trim().is_empty());
         let is_number = |text: String| text.parse::<f64>().is_ok();
         let is_numeric = texts.next().is_some_and(is_number) && texts.all(is_number);
-        Self { among: values.len(), is_numeric, ..Self::default() }
+        let is_in_points =
+            values.iter().any(|it| it.to_string().parse::<f64>().is_ok_and(|it| it.abs() > 2.0));
+        Self { among: values.len(), is_numeric, is_in_points, ..Self::default() }
     }
 
     /// The same field, with these of its values besides.
@@ -138,6 +145,10 @@ impl ValueIndex {
     pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &Value)> {
         let by_key = self.entries.chunk_by(|left, right| left.0 == right.0);
         by_key.map(|same| (same[0].0.as_str(), &same[0].1))
+    }
+
+    pub(super) fn is_in_points(&self) -> bool {
+        self.is_in_points
     }
 
     pub(super) fn is_numeric(&self) -> bool {

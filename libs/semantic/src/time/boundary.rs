@@ -15,7 +15,7 @@ static OPENERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
      recent recently lately next coming upcoming following today yesterday tomorrow tonight final \
      day week weeks wk month quarter qtr year calendar cy fiscal financial fy fq fytd fqtd q h w ' half noon \
      midnight ytd qtd mtd wtd ttm ltm from between since starting beginning start end after before \
-     until till til through thru up to so thus on in no not earlier later all whole entire full \
+     as until till til through thru up to so thus on in no not earlier later all whole entire full \
      weekend several few couple 今 昨 前 大 去 明 后 本 这 当 上 下 近 最 过 第 首 半 十 年 月 季 周 \
      星 礼 从 自 由 截 至 到 迄 直 目 早 晚 不 财 会 整 全 几 元 未 接 凌 中 介"
         .split(' ')

@@ -29,7 +29,7 @@ const SIDES_BEFORE: [(&str, Side); 5] = [
     ("on or after|in or after|no earlier than|not before|不早于", Side::Later { included: true }),
     ("before|prior to|earlier than|早于", Side::Earlier { included: false }),
     (
-        "until|till|til|through|thru|up to|up until|up till|up through|up to and including|\
+        "as of|as at|until|till|til|through|thru|up to|up until|up till|up through|up to and including|\
          on or before|in or before|no later than|not after|截至|截止|截至到|截止到|截止至|直到|不晚于",
         Side::Earlier { included: true },
     ),

@@ -170,7 +170,7 @@ fn declines_rather_than_guesses() {
          Vague: recently | 最近 | the last few months | recent weeks | 近几年 | last Monday | last March
          Vague: last year to date | 2023 YTD | the first week of March | Mar-24 | 三天以前 | 23年之前
          TimeOfDay: the last 24 hours | 3 hours ago | this morning | 10:30 | 3pm | 过去30分钟
-         none: 2023 and 2024 | from March 2024 | as of March | the end of 2023 | 3月底 | the 5th
+         none: 2023 and 2024 | from March 2024 | the end of 2023 | 3月底 | the 5th
          none: the first ten days | 前三个月 | the month before | 1 to 5 | 上周一共",
     );
     check(date(2025, 9, 1), "NotBegun: this month | this week | MTD | September | since today");

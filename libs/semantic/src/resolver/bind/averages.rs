@@ -33,7 +33,23 @@ impl Binder<'_> {
             .and_then(|it| it.measure.as_ref())
             .is_some_and(|it| it.spans == quantity.spans);
         let over_groups = match &sentence.groups[..] {
+            // "The average payment" is an amount, and no number of payments.
+            _ if counting == Counting::Sum
+                && noun.plural == Some(false)
+                && !noun.datasets.is_empty()
+                && !of_rows =>
+            {
+                false
+            }
             [only] if only.averaged => true,
+            [only]
+                if only.marker == Some(Word::Per)
+                    && only.noun().is_some_and(|it| {
+                        it.fields.is_empty() && it.datasets.iter().all(|id| !project.has_names(id))
+                    }) =>
+            {
+                true
+            }
             // "The average amount per month" may be a mean of the rows in each, or of the months.
             [only]
                 if of_rows

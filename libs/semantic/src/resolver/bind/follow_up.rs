@@ -68,7 +68,12 @@ impl Binder<'_> {
             || sentence.refers
                 && (was_picked && narrows
                     || was_cut && (sentence.ranking.is_some() || !sentence.thresholds.is_empty()))
-            || leaves_list && was_cut;
+            || leaves_list && was_cut
+            // A new period would also change who was listed.
+            || sentence.refers && !pins && moves_period && self.earlier().any(|it| matches!(it, Binding::Rows(_))) && self.earlier().any(|it| matches!(it, Binding::Period(_)))
+            || leaves_list && sentence.across.is_none() && self.earlier().any(|it| matches!(it, Binding::Without(_)))
+            || self.may_extend_an_exclusion()
+            || sentence.refers && self.lists && !sentence.groups.is_empty() && self.earlier().any(|it| matches!(it, Binding::Without(_)));
         for entry in &mut kept {
             match &mut entry.binding {
                 // Splitting a top 5 further could keep those five, or rank within each new group.
@@ -118,6 +123,17 @@ impl Binder<'_> {
         kept.append(&mut self.ledger);
         self.ledger = kept;
         Ok(())
+    }
+
+    /// After "excluding tea", "and rice" may exclude rice too.
+    fn may_extend_an_exclusion(&self) -> bool {
+        let extends = |new: &Filter| {
+            self.earlier().any(|it| matches!(it, Binding::Filter(old) if old.negated && old.condition.shares_a_field(&new.condition, self.project)))
+        };
+        self.sentence.only.is_none()
+            && self
+                .bindings()
+                .any(|it| matches!(it, Binding::Filter(new) if !new.negated && extends(new)))
     }
 
     /// Whether what the follow-up names comes beside what was there.

@@ -64,12 +64,19 @@ impl<'a> Binder<'a> {
                 .collect();
             return if self.bases.is_empty() { Err(self.misplaced(&[])) } else { Ok(Vec::new()) };
         }
-        let is_distinct = own.is_empty() && sentence.details.is_none() && match (&wanted[..], head) {
-            ([], _) => false,
-            _ if sentence.distinct.is_some() => true,
-            ([only], None) => inherited.is_none() && only.senses.iter().all(|it| matches!(it, Group::Field(id) if !project.identifies(id) && project[id].role == FieldRole::Dimension)),
-            _ => false,
-        };
+        let is_a_kind = |it: &Group| matches!(it, Group::Field(id) if !project.identifies(id) && project[id].role == FieldRole::Dimension);
+        let is_distinct = own.is_empty()
+            && sentence.details.is_none()
+            && match (&wanted[..], head) {
+                ([], _) => false,
+                _ if sentence.distinct.is_some() => true,
+                ([only], None) => {
+                    inherited.is_none()
+                        && !self.names_its_owner(only)
+                        && only.senses.iter().all(is_a_kind)
+                }
+                _ => false,
+            };
         let owners = head.and_then(GroupPhrase::noun).map(|noun| noun.datasets.clone());
         if let Some((head, noun)) =
             head.zip(head.and_then(GroupPhrase::noun)).filter(|_| is_distinct)

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Binder, Meaning};
+use crate::issue::{Gate, Issue};
 use crate::project::DatasetId;
 use crate::proposal::{Binding, Condition, Filter, Group};
 use crate::resolver::Stop;
@@ -39,7 +40,15 @@ impl Binder<'_> {
                 };
                 let total =
                     Meaning { value: implied, label: say!(language, "one total", "只看合计") };
-                self.one_of(spans, vec![each, total])?
+                let message = say!(
+                    language,
+                    "Do you want a row for each {name}, or one total?",
+                    "要每个{name}一行，还是只看合计？"
+                );
+                self.ask(
+                    Issue::new(Gate::OneMeaning, self.words(spans), message),
+                    vec![each, total],
+                )?
             } else {
                 implied
             };

@@ -2,6 +2,7 @@
 
 use super::{Binder, Meaning, groups};
 use crate::language::Language;
+use crate::project::FieldId;
 use crate::proposal::{Binding, Entry, Filter, Group, Share};
 use crate::resolver::Stop;
 use crate::resolver::grammar::SharePhrase;
@@ -24,7 +25,27 @@ impl Binder<'_> {
         if split_by.is_empty() {
             split_by = groups(self.earlier());
         }
-        let part = self.part(phrase, &split_by)?;
+        let mut part = self.part(phrase, &split_by)?;
+        // After "only tea", a share by category is still of all categories.
+        part.extend(self.earlier().filter(|_| self.sentence.conditions.is_empty()).filter_map(
+            |binding| match binding {
+                Binding::Filter(filter) if !filter.negated => {
+                    let is_split_by = |id: &FieldId| {
+                        split_by.contains(&Group::Field(id.clone()))
+                            || self.project.identifies(id)
+                                && split_by
+                                    .contains(&Group::Dataset(self.project[id].dataset.clone()))
+                    };
+                    filter
+                        .condition
+                        .fields(self.project)
+                        .into_iter()
+                        .any(is_split_by)
+                        .then(|| filter.clone())
+                }
+                _ => None,
+            },
+        ));
         let is_picked = |group: &Group| {
             let field = match group {
                 Group::Field(id) => Some(id),

@@ -30,7 +30,10 @@ impl Binder<'_> {
             .any(|it| matches!(it, Binding::Period(_) | Binding::Group(Group::Time(_))));
         match &self.sentence.time_field {
             Some(mention) => self.named_time(mention, dated),
-            None if dated => self.time_of_mentioned_children(),
+            None if dated => {
+                self.time_of_mentioned_children()?;
+                self.time_of_what_they_did()
+            }
             None => Ok(()),
         }
     }
@@ -105,6 +108,58 @@ impl Binder<'_> {
             break;
         }
         Ok(())
+    }
+
+    /// A member's own date is when they joined. "Who booked yoga in May" is not about that.
+    fn time_of_what_they_did(&mut self) -> Result<(), Stop> {
+        const BEGINNINGS: [&str; 20] = [
+            "get", "got", "add", "sign", "acquir", "onboard", "creat", "open", "regist", "start",
+            "bring", "brought", "publish", "releas", "launch", "新", "签", "创建", "开", "发",
+        ];
+        let (project, sentence) = (self.project, self.sentence);
+        let is_settled = self
+            .bindings()
+            .chain(self.earlier())
+            .any(|it| matches!(it, Binding::TimeField(_) | Binding::Without(_)));
+        let counts_things = super::measures(self.bindings())
+            .iter()
+            .all(|it| it.datasets(project).iter().all(|id| project.has_names(id)));
+        if is_settled || !counts_things || !self.bases.iter().all(|id| project.has_names(id)) {
+            return Ok(());
+        }
+        for entry in self.ledger.clone() {
+            let Binding::Filter(filter) = &entry.binding else { continue };
+            let routes = filter
+                .condition
+                .datasets(project)
+                .into_iter()
+                .filter_map(|to| project.route(&self.bases[0], to));
+            let mut events = routes.flat_map(|route| &route.hops).filter(|hop| hop.to_many);
+            if let Some(theirs) = events.find_map(|hop| project[&hop.to].time.as_ref()) {
+                let own = project
+                    .default_times(&self.bases[0])
+                    .into_iter()
+                    .filter(|_| sentence.verbs.is_empty() && sentence.acts.is_empty());
+                let field = self.one_of(
+                    &entry.spans,
+                    [theirs].into_iter().chain(own).cloned().map(time_meaning).collect(),
+                )?;
+                self.enter(&entry.spans, Binding::TimeField(field));
+                return Ok(());
+            }
+        }
+        let has_dated_children = project
+            .routes(&self.bases[0])
+            .iter()
+            .any(|(id, route)| route.to_many() && project[id].time.is_some());
+        let is_another_deed = |span: &&std::ops::Range<usize>| {
+            let verb = self.resolver.words(span).to_lowercase();
+            span.start > 0 && !BEGINNINGS.iter().any(|it| verb.starts_with(it))
+        };
+        match sentence.verbs.iter().find(is_another_deed).filter(|_| has_dated_children) {
+            Some(verb) => Err(self.misplaced(std::slice::from_ref(verb))),
+            None => Ok(()),
+        }
     }
 
     /// Where the rows have no date but a field called "year", whole years are a condition on it.

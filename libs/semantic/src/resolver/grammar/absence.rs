@@ -1,6 +1,7 @@
 //! What is not there: "no coupon", "owner is empty", "who never ordered", 没有订单的客户.
 
 use super::{ConditionKind, ConditionPhrase, Failure, Kind, Parser};
+use crate::project::FieldId;
 use crate::resolver::lattice::Noun;
 use crate::resolver::words::Word;
 
@@ -46,7 +47,11 @@ impl Parser<'_> {
     fn missing_children(&mut self, word: usize) {
         let mut after_verbs = self.skip(word + 1, LINKS);
         // In "never placed an order", "placed" is the verb, though a date goes by that name too.
-        let is_verb = self.noun(after_verbs).is_some_and(|it| it.is_time(self.project));
+        let is_own_date =
+            |id: &FieldId| self.project[&self.project[id].dataset].time.as_ref() == Some(id);
+        let is_verb = self
+            .noun(after_verbs)
+            .is_some_and(|it| it.is_time(self.project) && it.fields.iter().all(is_own_date));
         let object = self.skip_modifiers(after_verbs + 1);
         if is_verb && self.noun(object).is_some_and(|noun| self.is_child(noun, object)) {
             self.echo(after_verbs);

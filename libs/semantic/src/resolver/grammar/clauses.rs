@@ -147,7 +147,10 @@ impl Parser<'_> {
                 return self.unsupported(Feature::Periods, at, at);
             }
             // "By March" is a deadline, and "to March" has no start.
-            Kind::Period(Ok(window)) if !self.is(at.saturating_sub(1), &[Word::By, Word::To]) => {
+            Kind::Period(Ok(window))
+                if !self.is(at - 1, &[Word::To])
+                    && (self.chinese || !self.is(at - 1, &[Word::By])) =>
+            {
                 self.sentence.period = Some((Some(window), span));
             }
             Kind::Word(Word::AllTime) => self.sentence.period = Some((None, span)),
@@ -204,6 +207,9 @@ impl Parser<'_> {
             return Ok(());
         }
         if noun.is_time(project) && self.sentence.time_field.is_none() {
+            if self.is_time_verb(at) && !self.chinese && !self.dates_its_own_noun(at, &noun) {
+                return self.misplaced(at);
+            }
             let leads_on = self.is(at + 1, &[Word::By, Word::To, Word::In, Word::From, Word::With]);
             let doubtful = leads_on || matches!(self.kind(at + 1), Some(Kind::Group(_)));
             self.sentence.time_field = Some(Mention { noun, span, doubtful });
@@ -275,6 +281,12 @@ impl Parser<'_> {
             object => object.is_some(),
         };
         let fits = match word {
+            Word::Be
+                if self.is(at + 1, &[Word::Of, Word::In])
+                    && self.resolver.words(&self.span(at)) == "as" =>
+            {
+                false
+            }
             // "The business customers" are only some of them.
             Word::Link if self.typed(at) == Some(Word::Us) => {
                 self.noun_in(at + 1).is_none_or(|it| it.datasets.is_empty()) || self.chinese
@@ -298,6 +310,19 @@ impl Parser<'_> {
             Word::Which { .. } | Word::Total => true,
             // In "which region is it in", the object has moved to the front.
             Word::In if self.typed(at) == Some(Word::Role) => true,
+            // In 通过的申请 it is a verb, and says how they ended.
+            Word::In
+                if self.chinese
+                    && (self.is(at + 1, &[Word::Possessive])
+                        || self.resolver.words(&self.span(at)) != "在"
+                            && self.condition(at + 1).is_none()
+                            && matches!(
+                                self.kind(at + 1),
+                                Some(Kind::Quantity(_) | Kind::Word(Word::Link))
+                            )) =>
+            {
+                false
+            }
             Word::Of | Word::In | Word::From | Word::To => {
                 leads_somewhere
                     || at + 1 == self.parts.len()

@@ -109,6 +109,7 @@ impl Parser<'_> {
             Word::Details => sentence.details = Some(span),
             Word::Running | Word::Cumulative => sentence.running = Some(span),
             Word::Verb(verb) => {
+                sentence.verbs.push(span.clone());
                 match verb {
                     Verb::Trade { participle, nouns } => {
                         sentence.trade = Some(Trade { participle, nouns, span, passive });
@@ -118,7 +119,7 @@ impl Parser<'_> {
                 }
                 return Some(Word::Link);
             }
-            Word::Pronoun => sentence.refers |= !after_noun && self.resolver.earlier.is_some(),
+            Word::Pronoun => {}
             _ => return Some(word),
         }
         None

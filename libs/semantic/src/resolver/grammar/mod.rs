@@ -95,6 +95,10 @@ pub(super) fn parse(resolver: &Resolver, items: Vec<Item>) -> Result<Sentence, F
         marks: Vec::new(),
         sentence: Sentence::default(),
     };
+    let end =
+        items.len() - usize::from(items.last().is_some_and(|it| it.word() == Some(Word::Stop)));
+    parser.sentence.refers =
+        resolver.earlier.is_some() && resolver.has_loose_pronoun(&items[..end]);
     items.into_iter().for_each(|item| parser.push(item));
     let verbs = parser.verbs_in_their_place();
     parser.qualify_nouns();

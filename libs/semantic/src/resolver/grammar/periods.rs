@@ -206,6 +206,15 @@ impl Parser<'_> {
             (None, Some(right)) if resolver.names_its_year(&spans[0]) => (left, right),
             _ => (left, right),
         };
+        let overlap = left.end.is_none_or(|end| right.start < Some(end))
+            && right.end.is_none_or(|end| left.start < Some(end));
+        // "How much lower was Q1 than Q4" wants a rate of the later period, where ours is of the earlier.
+        let is_than = |at: usize| {
+            ["than", "比"].iter().any(|it| self.resolver.words(&self.span(at)).ends_with(it))
+        };
+        if overlap || right.start > left.start && (first..second).any(is_than) {
+            return self.unsupported(Feature::Periods, first, second);
+        }
         let [first_span, second_span] = spans;
         let (later, earlier) = match right.start > left.start {
             true => ((right, second_span), (left, first_span)),

@@ -3,6 +3,7 @@
 use super::{Counting, Failure, GroupPhrase, Kind, Parser, Quantity, RankPhrase};
 use crate::project::Function;
 use crate::resolver::words::{AGE, Scale, Superlative, Word};
+use crate::time::PeriodError;
 
 /// How many "the top customers" are. The answer states it.
 const USUAL_LIMIT: usize = 10;
@@ -26,12 +27,27 @@ impl Parser<'_> {
             Some(Word::Most(superlative)) => Some((*at, superlative)),
             _ => None,
         });
+        // "At least" is no superlative, whatever else fails to take it.
+        if let Some((at, _)) = superlative
+            .filter(|(at, _)| self.resolver.words(&self.span(at - 1)).eq_ignore_ascii_case("at"))
+        {
+            return self.misplaced(at);
+        }
         let pivot = superlative.map_or(first, |(at, _)| at);
         let measure = self.stated_measure().or_else(|| {
             superlative.and_then(|(at, superlative)| self.measure_beside(at, superlative.scale))
         });
         let subject = self.subject(&words, measure);
         let count = self.count(&words, subject)?;
+        // 前三个月 are the three months before something, unless a measure comes first.
+        let is_a_period = subject.is_some_and(|at| matches!(self.word(at), Some(Word::Grain(_))))
+            && superlative.is_none();
+        if self.chinese && is_a_period && !(0..first).any(|at| self.is_rankable(at, Scale::Level)) {
+            return Err(Failure::Period(
+                PeriodError::Vague,
+                self.span_from(first, subject.unwrap_or(first).max(first)),
+            ));
+        }
         let asks_which = (0..self.parts.len()).find_map(|at| match self.word(at) {
             Some(Word::Which { several }) => Some(several),
             _ => None,

@@ -37,6 +37,7 @@ pub struct Sentence {
     pub trade: Option<Trade>,
     /// Verbs that the name of a dataset is made from.
     pub acts: Vec<Act>,
+    pub verbs: Spans,
     pub relation: Option<Range<usize>>,
     pub list: Option<Range<usize>>,
     /// It asks which things there are, and not how many.

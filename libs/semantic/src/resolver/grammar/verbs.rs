@@ -1,6 +1,7 @@
 //! A verb is passed over only where it stands as one. In "travel expenses", it is a qualifier.
 
 use super::{Failure, Kind, Parser};
+use crate::resolver::lattice::Noun;
 use crate::resolver::words::{Verb, Word};
 
 const SUBJECTS: [&str; 12] =
@@ -29,6 +30,23 @@ impl Parser<'_> {
             _ => false,
         };
         (1..self.parts.len()).find(strays).map_or(Ok(()), |at| self.misplaced(at))
+    }
+
+    /// A date that goes by "cancelled" dates the members, and not "the bookings cancelled".
+    pub(super) fn dates_its_own_noun(&self, at: usize, date: &Noun) -> bool {
+        let project = self.project;
+        let things =
+            |at: usize| self.noun_in(at).map(|it| &it.datasets).filter(|it| !it.is_empty());
+        let object = things(self.skip_modifiers(at + 1))
+            .filter(|_| !matches!(self.kind(at + 1), Some(Kind::Period(_))));
+        let Some(things) = object.or_else(|| (0..at).rev().find_map(things)) else { return true };
+        date.homes(project).iter().any(|home| {
+            let is_related = |thing| {
+                project.belongs_to(thing, home) && !project.has_names(home)
+                    || object.is_none() && project.route(thing, home).is_some_and(|it| it.to_many())
+            };
+            things.contains(home) || things.iter().any(is_related)
+        })
     }
 
     /// Whether a noun follows with nothing between but other qualifiers.

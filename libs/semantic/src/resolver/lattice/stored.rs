@@ -31,7 +31,7 @@ impl Lattice<'_> {
         let after_auxiliary = ["not", "t", "never", "we", "they", "who", "that", "did"]
             .map(Some)
             .contains(&tokens.get(range.start.wrapping_sub(1)).map(|it| &*it.text));
-        if before_article && after_auxiliary {
+        if before_article && after_auxiliary && !tokens[range.start].text.ends_with("ed") {
             return None;
         }
         let is_number = tokens[range.clone()].iter().any(|token| token.kind == TokenKind::Digits)

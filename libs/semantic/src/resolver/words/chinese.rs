@@ -171,7 +171,7 @@ pub const WORDS: Vocabulary = &[
     (Word::Filler, "呢"),
     (Word::Also, "再|也|加上|再加上|同时|附上|带上"),
     (Word::Split, "拆|拆分|拆开|细分|划分|分组|分布|展开|分开|拆一下|分一下|拆解|分类"),
-    (Word::Pronoun, "他们|它们|这些|那些|这几|其|他|它"),
+    (Word::Pronoun, "他们|它们|这些|那些|这几|他|它"),
     (Word::Unsupported(Feature::Write), "删除|删掉|清空|修改|更新|插入"),
     (Word::Unsupported(Feature::Forecast), "预测|预计|预估|将会"),
     (Word::Unsupported(Feature::Attribution), "为什么|为何|为啥|归因|什么原因"),

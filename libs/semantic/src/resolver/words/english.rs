@@ -64,7 +64,10 @@ pub const WORDS: Vocabulary = &[
          numbers|data|quick|identify|retrieve|determine|records|showing|displaying",
     ),
     (Word::Only, "only|just"),
-    (Word::Now, "now|still|right now|currently|presently|at the moment|at present"),
+    (
+        Word::Now,
+        "now|as of now|as of today|as of right now|still|right now|currently|presently|at the moment|at present",
+    ),
     (Word::Greeting, "hi|hello|hey|good morning|who are you"),
     (
         Word::Help,
@@ -85,7 +88,7 @@ pub const WORDS: Vocabulary = &[
         "type|types|kind|kinds|category|categories|region|regions|area|segment|segments|tier|ones|one",
     ),
     (Word::More, "more|fewer|less|higher|lower|greater|bigger|smaller|better|worse"),
-    (Word::Loose, "so|if|but|up|am|off"),
+    (Word::Loose, "as of|so|if|but|up|am|off"),
     (
         Word::Link,
         "that|who|used on|used in|used by|used for|do|does|did|done|doing|they|it|he|she|he/she|whom|in which|for which",

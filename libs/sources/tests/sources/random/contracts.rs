@@ -156,6 +156,15 @@ impl Dice<'_> {
             5 => Condition::Named(FilterId::new(&format!("special_{}", self.dataset(40)))),
             _ => Condition::Related(dataset_id(self.rng.usize(..self.schema.datasets.len()))),
         };
+        let condition = match &condition {
+            Condition::Field(field, Test::Number(_)) if self.chance(30) => {
+                let other = Condition::Field(field.clone(), Test::Number(self.bound()));
+                Condition::Any(
+                    [condition, other].map(|condition| Filter { condition, negated: false }).into(),
+                )
+            }
+            _ => condition,
+        };
         Filter { condition, negated: self.chance(25) }
     }
 

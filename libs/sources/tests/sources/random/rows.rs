@@ -38,6 +38,8 @@ pub fn dataset_filtered(filter: &Filter) -> usize {
         Condition::Field(id, _) => dataset_of(id),
         Condition::Named(id) => dataset_of(id),
         Condition::Related(id) => dataset_of(id),
+        Condition::Any(filters) => dataset_filtered(&filters[0]),
+        Condition::Counted(_) => panic!("no such condition is generated"),
     }
 }
 
@@ -109,6 +111,8 @@ impl Joined<'_> {
                 self.get(&(dataset, "qty".into())).number().is_some_and(|qty| qty / 2.0 > 1.0)
                     || self.get(&(dataset, "kind".into())).to_string() == "b"
             }
+            Condition::Any(filters) => filters.iter().any(|it| self.passes(it)),
+            Condition::Counted(_) => panic!("no such condition is generated"),
             Condition::Field(field, test) => meets(&self.get(&column_of(field)), test),
         };
         holds != filter.negated
@@ -124,6 +128,7 @@ fn meets(value: &Value, test: &Test) -> bool {
         Test::Text(TextMatch::Contains, part) => text.contains(&part.to_lowercase()),
         Test::Text(TextMatch::StartsWith, part) => text.starts_with(&part.to_lowercase()),
         Test::Text(TextMatch::EndsWith, part) => text.ends_with(&part.to_lowercase()),
+        Test::Mean(_) => panic!("no such test is generated"),
         Test::Present => !text.is_empty() && value.number() != Some(0.0),
     }
 }
