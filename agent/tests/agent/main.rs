@@ -13,6 +13,7 @@ mod keys;
 mod limits;
 mod lists;
 mod policies;
+mod presentation;
 mod properties;
 mod runs;
 mod sentences;

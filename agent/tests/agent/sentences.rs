@@ -11,7 +11,7 @@ async fn the_sentence_states_the_figure_its_period_and_its_filters() {
             "online sales in January",
             "Sales in January 2024 (channel is web) was 20.00. The date used is ordered at.",
         ),
-        ("上个月线上的销售额", "2024年2月（渠道为线上），销售额为10.00。"),
+        ("上个月线上的销售额", "2024年2月（渠道为线上），销售额为10.00。日期按ordered at。"),
         ("units and paid rate in 2023", "In 2023, units was 4 and paid rate was 100.00%."),
         ("drinks sales in 2023", "No rows match sales in 2023 (category is Drinks)."),
         (

@@ -2,116 +2,42 @@
 
 use super::{Binder, groups, measures};
 use crate::issue::{Gate, Issue};
-use crate::proposal::{Baseline, Binding, Condition, Entry, Filter, Group, Origin, Test};
+use crate::proposal::{Baseline, Binding, Condition, Entry, Filter, Group, Origin, Proposal, Test};
 use crate::resolver::Stop;
 use crate::say;
 
 impl Binder<'_> {
     pub(super) fn inherit(&mut self) -> Result<(), Stop> {
         let Some(earlier) = self.resolver.earlier else { return Ok(()) };
-        let sentence = self.sentence;
-        let new_measure = measures(self.bindings()).into_iter().next().filter(|_| !self.adds());
-        let leaves_list = !self.lists && self.earlier().any(|it| matches!(it, Binding::Rows(_)));
-        let is_column = |it: &Binding| {
-            matches!(
-                it,
-                Binding::Rows(_)
-                    | Binding::Group(_)
-                    | Binding::Measure(_)
-                    | Binding::Order(_)
-                    | Binding::Ranking(_)
-            )
-        };
-        let narrows = self
-            .bindings()
-            .any(|it| matches!(it, Binding::Filter(_) | Binding::Period(_) | Binding::AllTime));
-        // Anything that changes the figures would change which rows "those" are, so they are named.
-        let changes = narrows
-            || leaves_list
-            || sentence.ranking.is_some()
-            || !sentence.thresholds.is_empty()
-            || !sentence.groups.is_empty()
-            || sentence.trend.is_some();
-        let pins = (sentence.refers && changes || sentence.splits)
-            && earlier.ledger.iter().any(|it| it.origin == Origin::Result);
+        let pins = self.pins_the_rows(earlier);
         let is_inherited = |entry: &&Entry| match entry.binding {
             Binding::Ranking(_) | Binding::Threshold(_) if pins => false,
+            Binding::Rows(_)
+            | Binding::Group(_)
+            | Binding::Measure(_)
+            | Binding::Order(_)
+            | Binding::Ranking(_) => !self.leaves_list(),
             _ => entry.origin != Origin::Result || pins,
         };
         let mut kept: Vec<Entry> = (earlier.ledger.iter().filter(is_inherited))
-            .filter(|entry| !(leaves_list && is_column(&entry.binding)))
             .filter(|entry| !self.bindings().any(|new| self.replaces(new, &entry.binding)))
             .map(|entry| Entry { spans: Vec::new(), origin: Origin::Earlier, ..entry.clone() })
             .collect();
-        let width = |ledgers: &[&[Entry]]| {
-            groups(ledgers.iter().copied().flatten().map(|it| &it.binding)).len()
-        };
-        let (before, after) = (width(&[&earlier.ledger]), width(&[&kept, &self.ledger]));
-        let regrouped = !sentence.groups.is_empty();
-        let resized = regrouped && after != before || sentence.trend.is_some();
-        let was_cut = !pins
-            && self
-                .earlier()
-                .any(|it| matches!(it, Binding::Ranking(ranking) if ranking.limit.is_some()));
-        let was_picked =
-            was_cut || !pins && self.earlier().any(|it| matches!(it, Binding::Threshold(_)));
-        let cuts_unsaid =
-            sentence.ranking.as_ref().is_some_and(|it| it.subject.is_none() && it.limit.is_some());
-        let moves_period =
-            self.bindings().any(|it| matches!(it, Binding::Period(_) | Binding::AllTime));
-        // "Add web orders" could be a column or more rows, and neither is a filter.
-        let mut unclear = sentence.adds && narrows
-            || cuts_unsaid
-                && after > 1
-                && !self.lists
-                && !self.earlier().any(|it| matches!(it, Binding::Ranking(_)))
-            || sentence.refers
-                && (was_picked && narrows
-                    || was_cut && (sentence.ranking.is_some() || !sentence.thresholds.is_empty()))
-            || leaves_list && was_cut
-            // A new period would also change who was listed.
-            || sentence.refers && !pins && moves_period && self.earlier().any(|it| matches!(it, Binding::Rows(_))) && self.earlier().any(|it| matches!(it, Binding::Period(_)))
-            || leaves_list && sentence.across.is_none() && self.earlier().any(|it| matches!(it, Binding::Without(_)))
+        let width = groups(kept.iter().chain(&self.ledger).map(|it| &it.binding)).len();
+        let resized = !self.sentence.groups.is_empty() && width != groups(self.earlier()).len()
+            || self.sentence.trend.is_some();
+        // "The top 3" of a table with two groups could be of either.
+        let cuts_unsaid = self
+            .sentence
+            .ranking
+            .as_ref()
+            .is_some_and(|it| it.subject.is_none() && it.limit.is_some());
+        let unclear = cuts_unsaid && width > 1 && !self.lists && !self.had(|it| matches!(it, Binding::Ranking(_)))
+            // "Add web orders" could be a column or more rows, and neither is a filter.
+            || self.sentence.adds && self.narrows()
+            || !pins && self.would_change_the_rows()
             || self.may_extend_an_exclusion()
-            || sentence.refers && self.lists && !sentence.groups.is_empty() && self.earlier().any(|it| matches!(it, Binding::Without(_)));
-        for entry in &mut kept {
-            match &mut entry.binding {
-                // Splitting a top 5 further could keep those five, or rank within each new group.
-                Binding::Ranking(ranking) => {
-                    unclear |= resized || regrouped && !ranking.within.is_empty();
-                    ranking.measure =
-                        new_measure.clone().unwrap_or_else(|| ranking.measure.clone());
-                }
-                Binding::Threshold(_) => unclear |= resized,
-                Binding::Baseline(Baseline::Period(_)) => unclear |= moves_period,
-                Binding::Share(share) => {
-                    let is_kept = |it: &Filter| {
-                        !self.bindings().any(|new| self.replaces(new, &Binding::Filter(it.clone())))
-                    };
-                    let replaced = share.part.iter().filter(|it| !is_kept(it)).count();
-                    let new = self.bindings().filter_map(|it| {
-                        if let Binding::Filter(it) = it { Some(it) } else { None }
-                    });
-                    let successors = new
-                        .filter(|new| share.part.iter().any(|old| self.filter_replaces(new, old)));
-                    let part: Vec<_> = share
-                        .part
-                        .iter()
-                        .filter(|it| is_kept(it))
-                        .chain(successors)
-                        .cloned()
-                        .collect();
-                    unclear |= regrouped
-                        && (!share.within.is_empty() || part.is_empty() && resized)
-                        || part.len() != share.part.len() && replaced > 0;
-                    if regrouped && !part.is_empty() {
-                        share.within = groups(self.bindings());
-                    }
-                    share.part = part;
-                }
-                _ => {}
-            }
-        }
+            || !kept.iter_mut().all(|entry| self.adapt(&mut entry.binding, resized));
         if unclear {
             let message = say!(
                 self.describer.language,
@@ -125,10 +51,98 @@ impl Binder<'_> {
         Ok(())
     }
 
+    fn had(&self, is_wanted: impl Fn(&Binding) -> bool) -> bool {
+        self.earlier().any(is_wanted)
+    }
+
+    fn moves_period(&self) -> bool {
+        self.bindings().any(|it| matches!(it, Binding::Period(_) | Binding::AllTime))
+    }
+
+    fn narrows(&self) -> bool {
+        self.moves_period() || self.bindings().any(|it| matches!(it, Binding::Filter(_)))
+    }
+
+    /// Whether it aggregates what the last question listed.
+    fn leaves_list(&self) -> bool {
+        !self.lists && self.had(|it| matches!(it, Binding::Rows(_)))
+    }
+
+    /// Anything that changes the figures would change which rows "those" are, so they are named.
+    fn pins_the_rows(&self, earlier: &Proposal) -> bool {
+        let sentence = self.sentence;
+        let changes = self.narrows()
+            || self.leaves_list()
+            || sentence.ranking.is_some()
+            || !sentence.thresholds.is_empty()
+            || !sentence.groups.is_empty()
+            || sentence.trend.is_some();
+        (sentence.refers && changes || sentence.splits)
+            && earlier.ledger.iter().any(|it| it.origin == Origin::Result)
+    }
+
+    /// Whether it is about the last rows, and yet asking again would find other ones.
+    fn would_change_the_rows(&self) -> bool {
+        let sentence = self.sentence;
+        let was_cut = self.had(|it| matches!(it, Binding::Ranking(it) if it.limit.is_some()));
+        let was_picked = was_cut || self.had(|it| matches!(it, Binding::Threshold(_)));
+        let was_absence = self.had(|it| matches!(it, Binding::Without(_)));
+        let was_dated_list = self.had(|it| matches!(it, Binding::Rows(_)))
+            && self.had(|it| matches!(it, Binding::Period(_)));
+        let picks_again = sentence.ranking.is_some() || !sentence.thresholds.is_empty();
+        let changes = was_picked && self.narrows()
+            || was_cut && picks_again
+            || was_dated_list && self.moves_period()
+            || was_absence && self.lists && !sentence.groups.is_empty();
+        sentence.refers && changes
+            || self.leaves_list() && (was_cut || was_absence && sentence.across.is_none())
+    }
+
+    /// Fits an inherited binding to the follow-up, and says whether there is one way to.
+    fn adapt(&self, binding: &mut Binding, resized: bool) -> bool {
+        let regrouped = !self.sentence.groups.is_empty();
+        match binding {
+            // Splitting a top 5 further could keep those five, or rank within each new group.
+            Binding::Ranking(ranking) => {
+                if let Some(measure) =
+                    measures(self.bindings()).into_iter().next().filter(|_| !self.adds())
+                {
+                    ranking.measure = measure;
+                }
+                !resized && (!regrouped || ranking.within.is_empty())
+            }
+            Binding::Threshold(_) => !resized,
+            Binding::Baseline(Baseline::Period(_)) => !self.moves_period(),
+            Binding::Share(share) => {
+                let new: Vec<_> = self
+                    .bindings()
+                    .filter_map(|it| if let Binding::Filter(it) = it { Some(it) } else { None })
+                    .collect();
+                for old in &mut share.part {
+                    if let Some(successor) = new.iter().find(|new| self.filter_replaces(new, old)) {
+                        *old = (*successor).clone();
+                    }
+                }
+                let is_clear =
+                    !regrouped || share.within.is_empty() && (!share.part.is_empty() || !resized);
+                if regrouped && !share.part.is_empty() {
+                    share.within = groups(self.bindings());
+                }
+                is_clear
+            }
+            _ => true,
+        }
+    }
+
     /// After "excluding tea", "and rice" may exclude rice too.
     fn may_extend_an_exclusion(&self) -> bool {
         let extends = |new: &Filter| {
-            self.earlier().any(|it| matches!(it, Binding::Filter(old) if old.negated && old.condition.shares_a_field(&new.condition, self.project)))
+            self.had(|binding| match binding {
+                Binding::Filter(old) => {
+                    old.negated && old.condition.shares_a_field(&new.condition, self.project)
+                }
+                _ => false,
+            })
         };
         self.sentence.only.is_none()
             && self

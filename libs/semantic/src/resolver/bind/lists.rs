@@ -9,6 +9,7 @@ use crate::project::{DatasetId, FieldId, FieldRole};
 use crate::proposal::{Binding, Group, Measure};
 use crate::resolver::Stop;
 use crate::resolver::grammar::{ConditionKind, ConditionPhrase, GroupPhrase, Mention, Spans};
+use crate::resolver::lattice::Noun;
 use crate::resolver::words::Word;
 
 /// A column that is asked for, with all that its words may stand for.
@@ -20,140 +21,53 @@ struct Wanted {
 impl<'a> Binder<'a> {
     /// Enters the columns, and returns the sentence's own groups in their order.
     pub(super) fn list(&mut self) -> Result<Vec<Group>, Stop> {
-        let (project, sentence) = (self.project, self.sentence);
-        let head = self.head();
-        let mut wanted = Vec::new();
-        for phrase in
-            sentence.groups.iter().filter(|it| head.is_none_or(|head| head.spans != it.spans))
-        {
-            let noun = phrase.noun().ok_or_else(|| self.misplaced(&phrase.spans))?;
-            wanted.push(Wanted {
-                senses: senses(noun, GROUPABLE, project),
-                spans: phrase.spans.clone(),
-            });
-        }
-        let shown = sentence.shown.iter().map(|Mention { noun, span, .. }| Wanted {
-            senses: senses(noun, None, project),
-            spans: vec![span.clone()],
-        });
-        wanted.extend(shown);
-        // A code that points at the listed things is their own key.
-        let heads = head.and_then(GroupPhrase::noun).map_or(&[][..], |noun| &noun.datasets);
-        for (pointer, key) in
-            project.joins.iter().filter(|it| heads.contains(&it.to)).flat_map(|it| &it.on)
-        {
-            let (pointer, key) = (Group::Field(pointer.clone()), Group::Field(key.clone()));
-            for Wanted { senses, .. } in wanted
-                .iter_mut()
-                .filter(|it| it.senses.contains(&pointer) && !it.senses.contains(&key))
-            {
-                senses.push(key.clone());
-            }
-        }
+        let (project, sentence, head) = (self.project, self.sentence, self.head());
+        let wanted = self.wanted()?;
         let own: Vec<_> =
             measures(self.bindings()).iter().flat_map(|it| it.datasets(project)).collect();
-        let inherited = self
-            .earlier()
-            .find_map(|it| if let Binding::Rows(id) = it { Some(id.clone()) } else { None });
-        if head.is_none() && wanted.is_empty() && own.is_empty() {
-            let groups = super::groups(self.earlier());
-            self.bases = inherited
-                .into_iter()
-                .chain(groups.iter().filter_map(|it| it.dataset(project).cloned()))
-                .take(1)
-                .collect();
-            return if self.bases.is_empty() { Err(self.misplaced(&[])) } else { Ok(Vec::new()) };
-        }
-        let is_a_kind = |it: &Group| matches!(it, Group::Field(id) if !project.identifies(id) && project[id].role == FieldRole::Dimension);
-        let is_distinct = own.is_empty()
-            && sentence.details.is_none()
-            && match (&wanted[..], head) {
-                ([], _) => false,
-                _ if sentence.distinct.is_some() => true,
-                ([only], None) => {
-                    inherited.is_none()
-                        && !self.names_its_owner(only)
-                        && only.senses.iter().all(is_a_kind)
-                }
-                _ => false,
-            };
-        let owners = head.and_then(GroupPhrase::noun).map(|noun| noun.datasets.clone());
-        if let Some((head, noun)) =
-            head.zip(head.and_then(GroupPhrase::noun)).filter(|_| is_distinct)
-        {
-            self.mentions.extend(head.spans.iter().map(|span| Mention {
-                noun: noun.clone(),
-                span: span.clone(),
-                doubtful: false,
-            }));
-        }
-        let owners =
-            owners.or(inherited.clone().filter(|_| sentence.groups.is_empty()).map(|id| vec![id]));
-        let spans: Spans = head.map(|it| it.spans.clone()).unwrap_or_else(|| {
-            let first =
-                wanted.first().map(|it| &it.spans).or(self.ledger.first().map(|it| &it.spans));
-            first.cloned().unwrap_or_default()
-        });
+        let Some(spans) = (head.map(|it| &it.spans))
+            .or(wanted.first().map(|it| &it.spans))
+            .or(self.ledger.first().map(|it| &it.spans))
+            .cloned()
+        else {
+            return self.list_again().map(|()| Vec::new());
+        };
+        let named = head.and_then(GroupPhrase::noun);
+        let inherited = self.listed_before().filter(|_| sentence.groups.is_empty());
+        let owners = named.map(|noun| noun.datasets.clone()).or(inherited.map(|id| vec![id]));
         let dataset = self.listed_dataset(owners.as_deref(), &wanted, &own, &spans)?;
         self.bases = vec![dataset.clone()];
-        let mut columns = Vec::new();
-        for Wanted { senses, spans } in &wanted {
-            columns.push(self.nearest_group(spans, senses.clone())?);
-        }
+        let columns = wanted.iter().map(|it| self.nearest_group(&it.spans, it.senses.clone()));
+        let columns: Vec<_> = columns.collect::<Result<_, _>>()?;
+        let is_distinct = own.is_empty() && self.wants_each_value_once(&wanted);
         if is_distinct {
             let homes: Vec<_> = columns.iter().filter_map(|it| it.dataset(project)).collect();
             self.bases = vec![project.finest_of(&homes).unwrap_or(homes[0]).clone()];
+            let mention = |noun: &Noun| Mention {
+                noun: noun.clone(),
+                span: spans[0].clone(),
+                doubtful: false,
+            };
+            self.mentions.extend(named.map(mention));
         } else {
             self.enter(&spans, Binding::Rows(dataset.clone()));
-            // "Teachers and their courses" has no row for a teacher with none.
-            let beyond = columns
-                .iter()
-                .zip(&wanted)
-                .filter_map(|(it, wanted)| Some((it.dataset(project)?, wanted)));
-            let beyond = beyond.filter(|(id, _)| !project.belongs_to(&dataset, id));
-            for (id, wanted) in beyond.map(|(id, it)| (id.clone(), it)).collect::<Vec<_>>() {
-                self.enter(&wanted.spans, super::mentions::related(id));
-            }
-            let is_picked = sentence.ranking.as_ref().is_some_and(|it| it.limit.is_some());
-            let named = &columns[columns.len() - sentence.shown.len()..];
-            let is_unnamed =
-                !named.iter().any(|it| matches!(it, Group::Field(id) if project.identifies(id)));
-            let only_numbers = named
-                .iter()
-                .all(|it| matches!(it, Group::Field(id) if project[id].role == FieldRole::Measure));
             let owner = owners
                 .iter()
                 .flatten()
                 .find(|id| project.belongs_to(&dataset, id))
-                .unwrap_or(&dataset)
-                .clone();
-            let owns_none = head.is_some()
-                && !named.iter().any(|it| {
-                    it.dataset(project).is_some_and(|id| {
-                        *id == owner
-                            || head.is_some_and(|it| {
-                                it.marker.is_none()
-                                    && it.spans[0].start > sentence.shown[0].span.start
-                            }) && project.belongs_to(&owner, id)
-                                && !matches!(it, Group::Field(id) if project.identifies(id))
-                    })
-                });
-            let names_owner = sentence.details.is_some()
-                || only_numbers
-                || owns_none
-                || is_unnamed && (is_picked || !self.is_owned(head));
-            let has_label = project[&owner]
-                .label
-                .clone()
-                .is_some_and(|label| columns.contains(&Group::Field(label)));
-            if names_owner
-                && (!has_label || sentence.details.is_some())
-                && (head.is_some() || inherited.is_none())
-            {
-                self.usual_columns(&owner, &spans);
+                .unwrap_or(&dataset);
+            if self.needs_usual_columns(owner, &columns) {
+                self.usual_columns(owner, &spans);
             }
         }
         for (column, Wanted { spans, .. }) in columns.iter().zip(&wanted) {
+            // "Teachers and their courses" has no row for a teacher with none.
+            if let Some(beyond) = column
+                .dataset(project)
+                .filter(|id| !is_distinct && !project.belongs_to(&dataset, id))
+            {
+                self.enter(spans, super::mentions::related(beyond.clone()));
+            }
             self.enter_column(spans, column.clone(), is_distinct);
         }
         if sentence.shown.is_empty() && !is_distinct {
@@ -165,6 +79,99 @@ impl<'a> Binder<'a> {
         let group =
             |it| if is_head(it) { Some(Group::Dataset(dataset.clone())) } else { columns.next() };
         Ok(sentence.groups.iter().filter_map(group).collect())
+    }
+
+    pub(super) fn listed_before(&self) -> Option<DatasetId> {
+        self.earlier()
+            .find_map(|it| if let Binding::Rows(id) = it { Some(id.clone()) } else { None })
+    }
+
+    /// A follow-up that names no column lists what the last question did.
+    fn list_again(&mut self) -> Result<(), Stop> {
+        let shown = || {
+            super::groups(self.earlier()).iter().find_map(|it| it.dataset(self.project).cloned())
+        };
+        self.bases = vec![self.listed_before().or_else(shown).ok_or_else(|| self.misplaced(&[]))?];
+        Ok(())
+    }
+
+    /// The groups other than the head, then the fields that are shown.
+    fn wanted(&self) -> Result<Vec<Wanted>, Stop> {
+        let (project, sentence, head) = (self.project, self.sentence, self.head());
+        let mut wanted = Vec::new();
+        for phrase in
+            sentence.groups.iter().filter(|it| head.is_none_or(|head| head.spans != it.spans))
+        {
+            let noun = phrase.noun().ok_or_else(|| self.misplaced(&phrase.spans))?;
+            wanted.push(Wanted {
+                senses: senses(noun, GROUPABLE, project),
+                spans: phrase.spans.clone(),
+            });
+        }
+        for Mention { noun, span, .. } in &sentence.shown {
+            wanted.push(Wanted { senses: senses(noun, None, project), spans: vec![span.clone()] });
+        }
+        // A code that points at the listed things is their own key.
+        let heads = head.and_then(GroupPhrase::noun).map_or(&[][..], |noun| &noun.datasets);
+        let pointers =
+            project.joins.iter().filter(|it| heads.contains(&it.to)).flat_map(|it| &it.on);
+        for (pointer, key) in pointers {
+            let (pointer, key) = (Group::Field(pointer.clone()), Group::Field(key.clone()));
+            for Wanted { senses, .. } in &mut wanted {
+                if senses.contains(&pointer) && !senses.contains(&key) {
+                    senses.push(key.clone());
+                }
+            }
+        }
+        Ok(wanted)
+    }
+
+    /// "The different cities" and "which cities" do, and "the cities of customers" does not.
+    fn wants_each_value_once(&self, wanted: &[Wanted]) -> bool {
+        let is_a_kind = |group: &Group| match group {
+            Group::Field(id) => {
+                !self.project.identifies(id) && self.project[id].role == FieldRole::Dimension
+            }
+            _ => false,
+        };
+        match (wanted, self.head()) {
+            _ if wanted.is_empty() || self.sentence.details.is_some() => false,
+            _ if self.sentence.distinct.is_some() => true,
+            ([only], None) => {
+                self.listed_before().is_none()
+                    && !self.names_its_owner(only)
+                    && only.senses.iter().all(is_a_kind)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the columns that were asked for would not say whose row each one is.
+    fn needs_usual_columns(&self, owner: &DatasetId, columns: &[Group]) -> bool {
+        let (project, sentence, head) = (self.project, self.sentence, self.head());
+        if head.is_none() && self.listed_before().is_some() {
+            return false;
+        }
+        let shown = &columns[columns.len() - sentence.shown.len()..];
+        let is_field = |group: &Group, passes: &dyn Fn(&FieldId) -> bool| matches!(group, Group::Field(id) if passes(id));
+        let identifies = |group: &Group| is_field(group, &|id| project.identifies(id));
+        let only_numbers =
+            shown.iter().all(|it| is_field(it, &|id| project[id].role == FieldRole::Measure));
+        let follows_them = head.zip(sentence.shown.first()).is_some_and(|(head, first)| {
+            head.marker.is_none() && head.spans[0].start > first.span.start
+        });
+        let is_its_own = |group: &Group| {
+            group.dataset(project).is_some_and(|id| {
+                id == owner || follows_them && project.belongs_to(owner, id) && !identifies(group)
+            })
+        };
+        let is_picked = sentence.ranking.as_ref().is_some_and(|it| it.limit.is_some());
+        let has_label =
+            project[owner].label.clone().is_some_and(|id| columns.contains(&Group::Field(id)));
+        let is_unnamed = only_numbers
+            || head.is_some() && !shown.iter().any(is_its_own)
+            || !shown.iter().any(identifies) && (is_picked || !self.is_owned(head));
+        sentence.details.is_some() || is_unnamed && !has_label
     }
 
     pub(super) fn check_listed(&self) -> Result<(), Stop> {

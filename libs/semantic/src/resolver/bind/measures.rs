@@ -85,10 +85,7 @@ impl Binder<'_> {
         let is_cut = self
             .earlier()
             .any(|it| matches!(it, Binding::Ranking(ranking) if ranking.limit.is_some()));
-        let listed = self
-            .earlier()
-            .find_map(|it| if let Binding::Rows(id) = it { Some(id.clone()) } else { None });
-        if let Some(dataset) = listed.filter(|_| !is_cut) {
+        if let Some(dataset) = self.listed_before().filter(|_| !is_cut) {
             self.enter_measure(&across.spans, Measure::Count(dataset));
         }
     }

@@ -84,7 +84,7 @@ impl Binder<'_> {
             })
         };
         project.links_like_to_like(dataset)
-            && !(self.bases.contains(dataset) && !self.lists)
+            && (self.lists || !self.bases.contains(dataset))
             && self.needed().iter().any(is_an_end)
     }
 

@@ -1,7 +1,7 @@
 //! Gives each remaining phrase its part in the sentence, and rejects what has none.
 
 use super::{AcrossPhrase, Failure, GroupPhrase, Grouped, Kind, Mention, Parser, Quantity};
-use crate::project::{FieldId, FieldRole, Function};
+use crate::project::{FieldId, Function};
 use crate::resolver::Feature;
 use crate::resolver::lattice::Noun;
 use crate::resolver::words::Word;
@@ -157,112 +157,6 @@ impl Parser<'_> {
             Kind::Word(word) => self.collect_word(word, at)?,
             Kind::Noun(noun) => self.collect_noun(noun, at)?,
             _ => return self.misplaced(at),
-        }
-        Ok(())
-    }
-
-    fn collect_noun(&mut self, noun: Noun, at: usize) -> Result<(), Failure> {
-        let span = self.span(at);
-        let project = self.project;
-        let is_grouped = |twin: usize| matches!(self.kind(twin), Some(Kind::Group(_)));
-        // In "states that border the state of Ohio", they are other rows of the same table.
-        let twin = self.twin(at).filter(|twin| is_grouped(*twin) && !self.is_afterthought(at));
-        if twin.is_some_and(|twin| {
-            self.noun_in(twin).is_some_and(|it| it.plural != noun.plural)
-                && !self.is(at - 1, &[Word::Of, Word::In])
-        }) && !noun.datasets.is_empty()
-        {
-            return self.misplaced(at);
-        }
-        if self.twin(at).is_some_and(is_grouped)
-            && (self.is_afterthought(at) || !self.is_modifier(at - 1))
-        {
-            self.sentence.echoes.push(span);
-            return Ok(());
-        }
-        // "For each store type" is not for each store.
-        let follows_group = matches!(self.kind(at - 1), Some(Kind::Group(it)) if it.noun().is_some())
-            && self.resolver.words(&(self.span(at - 1).end..span.start)).trim().is_empty();
-        if follows_group
-            && !self.chinese
-            && !self.is_time_verb(at)
-            && !noun.is_verb
-            && self.noun_in(at + 1).is_none()
-        {
-            return self.misplaced(at);
-        }
-        let ends_phrase = self.noun_in(self.skip(at + 1, &[Word::Possessive])).is_none();
-        let asks_when = self.resolver.opens_with("when");
-        // "The teachers and the courses that they teach" asks for both.
-        let is_next = self.sentence.lists
-            && (self.is(at - 1, &[Word::And, Word::Comma])
-                || matches!(self.word(at - 1), Some(Word::Which { .. })));
-        let is_shown = ends_phrase
-            && (noun.datasets.is_empty()
-                && self.opens_list(at, &[at])
-                && !self.dates_the_question(at)
-                || is_next && !self.chinese && !noun.is_time(project));
-        if is_shown || asks_when && noun.is_time(project) {
-            self.sentence.shown.push(Mention { noun, span, doubtful: false });
-            return Ok(());
-        }
-        if noun.is_time(project) && self.sentence.time_field.is_none() {
-            if self.is_time_verb(at) && !self.chinese && !self.dates_its_own_noun(at, &noun) {
-                return self.misplaced(at);
-            }
-            let leads_on = self.is(at + 1, &[Word::By, Word::To, Word::In, Word::From, Word::With]);
-            let doubtful = leads_on || matches!(self.kind(at + 1), Some(Kind::Group(_)));
-            self.sentence.time_field = Some(Mention { noun, span, doubtful });
-            return Ok(());
-        }
-        let described = self.is_modifier(at.saturating_sub(1))
-            && !matches!(self.kind(at - 1), Some(Kind::Period(_)))
-            || self
-                .condition(
-                    self.skip(at + 1, &[Word::In, Word::From, Word::With, Word::Link, Word::Be]),
-                )
-                .is_some();
-        let next = self.skip(at + 1, &[Word::Possessive, Word::And, Word::With, Word::Comma]);
-        let before_quantity = matches!(self.kind(next), Some(Kind::Quantity(_)));
-        let asked_for = matches!(self.governor(at), Some(Word::Which { .. }));
-        let governed =
-            self.governor(at).is_some_and(|word| word.is_preposition() || word == Word::With);
-        let is_dimension = !noun.fields_in(&[FieldRole::Dimension], project).is_empty();
-        if noun.datasets.is_empty() || asked_for {
-            // "Country revenue" is revenue by country.
-            // So is "revenue: country by channel".
-            let crosses = matches!(self.kind(at + 1), Some(Kind::Group(it)) if it.marker == Some(Word::By))
-                && self.is(at - 1, &[Word::Be, Word::Comma]);
-            if !(is_dimension && (before_quantity || crosses)) || self.sentence.ranking.is_some() {
-                return self.misplaced(at);
-            }
-            self.sentence.groups.push(GroupPhrase::subject(Grouped::Noun(noun), vec![span]));
-        } else {
-            let listed = self.sentence.list.is_some() && !self.sentence.lists && !governed
-                || self.is(at + 1, &[Word::And, Word::With]) && before_quantity && !governed;
-            // "Sales for all stores" may want a row for each.
-            let all = self.mark_before(at, Word::Filler).is_some_and(|it| {
-                ["all", "all of", "所有", "全部"].contains(&self.resolver.words(it))
-            });
-            let is_for_all = all && !described && self.resolver.words(&self.span(at - 1)) == "for";
-            // "Margin across stores" sets them side by side, where "total sales across stores" adds up.
-            let is_plain = |it: &Kind| matches!(it, Kind::Quantity(it) if it.counting == super::Counting::AsNamed && !it.noun.metrics.is_empty());
-            let is_across = self.resolver.words(&self.span(at - 1)) == "across"
-                && !all
-                && self.has(is_plain)
-                && self.sentence.combined.is_none()
-                && !self.has(|it| matches!(it, Kind::Group(_)));
-            if is_across || all && self.sentence.separately && self.sentence.versus.is_none() {
-                self.sentence.groups.push(GroupPhrase::subject(Grouped::Noun(noun), vec![span]));
-                return Ok(());
-            }
-            let says_total = self.sentence.combined.is_some() || is_for_all && self.has(|it| {
-                matches!(it, Kind::Group(_))
-                    || matches!(it, Kind::Quantity(it) if it.counting != super::Counting::AsNamed)
-            });
-            let doubtful =
-                listed || (is_for_all || before_quantity && !described && !governed) && !says_total;
-            self.sentence.mentions.push(Mention { noun, span, doubtful });
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ mod groups;
 mod marks;
 mod measured;
 mod nouns;
+mod other_nouns;
 mod periods;
 mod quantities;
 mod ranked;
