@@ -2,7 +2,7 @@
 
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::project::{Function, Project};
-use askgraph_semantic::proposal::{Baseline, Binding, Group, Measure};
+use askgraph_semantic::proposal::{Baseline, Binding, Bound, Comparison, Group, Measure};
 use askgraph_semantic::say;
 use askgraph_semantic::time::Grain;
 
@@ -78,6 +78,15 @@ fn fault(
             "a row can be in several of these groups, and would count twice",
             "同一条记录可能属于多个分组，会被重复计算",
         )),
+        Binding::Threshold(threshold)
+            if threshold.bound == Bound::Compare(Comparison::Below, 1.0)
+                && counts(&threshold.measure, project) =>
+        {
+            Some((
+                "those have no rows to be counted. Ask for those with none",
+                "这些对象没有可计数的记录，请问“没有……的”",
+            ))
+        }
         Binding::Across(Function::Count)
             if contract.thresholds.iter().any(|it| it.bound.holds_for(0.0)) =>
         {
@@ -111,6 +120,13 @@ fn fault(
             "没有记录的对象没有可供拆分的日期",
         )),
         _ => None,
+    }
+}
+
+fn counts(measure: &Measure, project: &Project) -> bool {
+    match measure {
+        Measure::Metric(id) => project.is_made_of(id, &[Function::Count, Function::CountDistinct]),
+        other => matches!(other, Measure::Count(_)),
     }
 }
 

@@ -107,6 +107,36 @@ impl Binder<'_> {
         if picks_them { Err(self.unsupported(Feature::Nested, &phrase.spans)) } else { Ok(()) }
     }
 
+    /// "Female doctors" are not doctors with a female patient, and a doctor's "rating below 4" is
+    /// not that of one visit.
+    pub(super) fn check_borrowed_field(
+        &self,
+        phrase: &ConditionPhrase,
+        filter: &Filter,
+    ) -> Result<(), Stop> {
+        let (project, base) = (self.project, &self.bases[0]);
+        let Condition::Field(field, _) = &filter.condition else { return Ok(()) };
+        let home = &project[field].dataset;
+        let is_named = self
+            .mentions
+            .iter()
+            .any(|it| it.noun.datasets.iter().any(|id| self.branch(id) == self.branch(home)));
+        if self.branch(home).is_none() || !project.has_names(base) || is_named || phrase.absent {
+            return Ok(());
+        }
+        let is_anothers = project.has_names(home)
+            && !project.identifies(field)
+            && !project.belongs_to(home, base);
+        let is_adjective =
+            phrase.before_noun && self.sentence.verbs.is_empty() && self.sentence.acts.is_empty();
+        match matches!(phrase.kind, ConditionKind::Limit(..)) && !project.holds_years(field)
+            || is_adjective && is_anothers
+        {
+            true => Err(self.misplaced(&phrase.spans)),
+            false => Ok(()),
+        }
+    }
+
     /// Whatever goes through the missing children describes them, so it must be said of them.
     pub(super) fn check_absence(&self) -> Result<(), Stop> {
         let project = self.project;
@@ -148,7 +178,11 @@ impl Binder<'_> {
             Binding::Period(_) => {
                 let dates_them =
                     subject.is_some_and(|subject| (subject..start).contains(&entry.spans[0].start));
-                is_english && dates_them && self.sentence.time_field.is_none()
+                let qualifies = subject
+                    .is_some_and(|it| self.is_next_to(entry.spans[0].end, it, &["", "的", "'s"]));
+                let has_own_date = project[&self.bases[0]].time.is_some();
+                (is_english && dates_them || qualifies && has_own_date)
+                    && self.sentence.time_field.is_none()
             }
             _ => false,
         });

@@ -20,6 +20,7 @@ impl Binder<'_> {
             }
             let mut filter = Filter { condition: self.condition(phrase)?, negated: phrase.negated };
             self.check_relative_clause(phrase, &filter)?;
+            self.check_borrowed_field(phrase, &filter)?;
             self.deny(phrase, &mut filter)?;
             let datasets = filter.condition.datasets(self.project);
             // "Customers who only bought tea" is not "customers who bought tea".

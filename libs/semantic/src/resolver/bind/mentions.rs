@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::{Binder, Meaning};
 use crate::issue::{Gate, Issue};
 use crate::project::DatasetId;
-use crate::proposal::{Binding, Condition, Filter, Group};
-use crate::resolver::Stop;
+use crate::proposal::{Binding, Condition, Filter, Group, Measure};
 use crate::resolver::grammar::Mention;
+use crate::resolver::{Feature, Stop};
 use crate::say;
 
 impl Binder<'_> {
@@ -17,8 +17,14 @@ impl Binder<'_> {
             let spans = std::slice::from_ref(span);
             let nearest = self.nearest(noun.datasets.clone(), DatasetId::clone);
             let dataset = self.one_dataset(spans, nearest)?;
-            if self.is_bypassed(&dataset) || self.leaves_its_role_open(&dataset) {
+            if self.is_bypassed(&dataset)
+                || self.leaves_its_role_open(&dataset)
+                || self.lacks_the_field(&dataset, span)
+            {
                 return Err(self.misplaced(spans));
+            }
+            if self.is_picked_by_a_deed(&dataset, span) {
+                return Err(self.unsupported(Feature::Nested, spans));
             }
             let implied = match self.is_joined(&dataset) {
                 true => Binding::Subject(dataset.clone()),
@@ -73,6 +79,44 @@ impl Binder<'_> {
                 .needed()
                 .into_iter()
                 .any(|to| is_far(to) && !passes(to) && project.belongs_to(dataset, to))
+    }
+
+    /// "The average age of doctors" is not that of their patients.
+    fn lacks_the_field(&self, dataset: &DatasetId, span: &Range<usize>) -> bool {
+        let project = self.project;
+        self.ledger.iter().any(|entry| {
+            let Binding::Measure(Measure::Aggregate(function, field)) = &entry.binding else {
+                return false;
+            };
+            let is_of_it = entry.spans.iter().any(|it| {
+                self.is_next_to(it.end, span.start, &["of", "of the", "of our", "of all"])
+                    || self.is_next_to(span.end, it.start, &["的", "'s", "'"])
+            });
+            let home = &project[field].dataset;
+            is_of_it
+                && !function.counts()
+                && project.has_names(dataset)
+                && !project.belongs_to(home, dataset)
+                && !project.belongs_to(dataset, home)
+        })
+    }
+
+    /// "Sales from customers who ordered in 2021" are their sales of every year.
+    fn is_picked_by_a_deed(&self, dataset: &DatasetId, span: &Range<usize>) -> bool {
+        let project = self.project;
+        let rest = self.resolver.words(&(span.end..self.resolver.question.len())).trim_start();
+        let is_relative = ["who ", "that ", "which "].iter().any(|word| rest.starts_with(word));
+        let is_dated_after =
+            self.sentence.period.as_ref().is_some_and(|(_, period)| period.start > span.end);
+        let by_own_date = self
+            .bindings()
+            .any(|it| matches!(it, Binding::TimeField(id) if project[id].dataset == *dataset));
+        let has_deed = self.sentence.trade.is_some()
+            || !self.sentence.acts.is_empty()
+            || self.sentence.time_field.is_some();
+        let is_coarser =
+            matches!(self.distance(dataset), Some((false, 1..))) && project.has_names(dataset);
+        is_relative && is_dated_after && has_deed && is_coarser && !by_own_date
     }
 
     /// "The friends of Ada" has people at both ends, and nothing says which one is named.

@@ -144,6 +144,9 @@ impl Binder<'_> {
                 Describes::Either
             }
             () if phrase.among.is_some_and(|among| at < among) => Describes::Whole,
+            () if phrase.inside.is_some_and(|start| at < start && first_group > Some(start)) => {
+                Describes::Part
+            }
             () if is_compared && !filter.negated => Describes::Part,
             () if phrase.repeats || is_chinese && at > word => {
                 if at < word {

@@ -1,10 +1,12 @@
 //! Binds the period, and the date that it applies to.
 
 use super::{Binder, Meaning};
+use crate::language::Language;
 use crate::project::{DatasetId, FieldId, FieldRole};
-use crate::proposal::{Binding, Condition, Filter, Group, Test};
+use crate::proposal::{Binding, Condition, Entry, Filter, Group, Test};
 use crate::resolver::Stop;
 use crate::resolver::grammar::Mention;
+use crate::resolver::words::Word;
 use crate::say;
 use crate::time::Window;
 
@@ -32,6 +34,8 @@ impl Binder<'_> {
             Some(mention) => self.named_time(mention, dated),
             None if dated => {
                 self.time_of_mentioned_children()?;
+                self.time_of_mentioned_parents()?;
+                self.time_of_a_status()?;
                 self.time_of_what_they_did()
             }
             None => Ok(()),
@@ -84,7 +88,7 @@ impl Binder<'_> {
             return Ok(());
         }
         let period = self.sentence.period.as_ref().map(|(_, span)| span.start);
-        let chinese = self.describer.language == crate::language::Language::Chinese;
+        let chinese = self.describer.language == Language::Chinese;
         for Mention { noun, span, .. } in self.mentions.clone() {
             let is_child = |id: &&DatasetId| matches!(self.distance(id), Some((true, _)));
             let mut fields: Vec<_> = noun
@@ -110,6 +114,90 @@ impl Binder<'_> {
         Ok(())
     }
 
+    fn has_its_date(&self) -> bool {
+        self.bindings()
+            .chain(self.earlier())
+            .any(|it| matches!(it, Binding::TimeField(_) | Binding::Without(_)))
+    }
+
+    /// Whether nothing but these small words stands between two places of the question.
+    pub(super) fn is_next_to(&self, end: usize, start: usize, between: &[&str]) -> bool {
+        end <= start && between.contains(&self.resolver.words(&(end..start)).trim())
+    }
+
+    /// "Revenue from September flights" goes by the flights' date. "For flights in September" may.
+    fn time_of_mentioned_parents(&mut self) -> Result<(), Stop> {
+        let project = self.project;
+        let Some((_, period)) = self.sentence.period.as_ref().filter(|_| !self.has_its_date())
+        else {
+            return Ok(());
+        };
+        let usual = project.default_times(&self.bases[0]);
+        for Mention { noun, span, .. } in self.mentions.clone() {
+            let is_parent = |id: &&DatasetId| matches!(self.distance(id), Some((false, 1..)));
+            let Some(parent) = noun.datasets.iter().find(is_parent) else { continue };
+            let Some(theirs) = project[parent].time.as_ref().filter(|it| !usual.contains(it))
+            else {
+                continue;
+            };
+            let before = self.is_next_to(period.end, span.start, &["", "的", "'s"]);
+            let after = self.is_next_to(span.end, period.start, &["", "in", "on", "from"]);
+            // A period that opens the question is said of all of it.
+            let is_sure =
+                before && period.start > 0 && self.describer.language == Language::English;
+            if is_sure || (before || after) && !project.has_names(parent) {
+                let fields = [theirs].into_iter().chain(usual.iter().copied().filter(|_| !is_sure));
+                let field = self.one_of(
+                    std::slice::from_ref(&span),
+                    fields.cloned().map(time_meaning).collect(),
+                )?;
+                self.enter(&[span], Binding::TimeField(field));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// "Churned in 2025" is hardly about the day that they began, where there is another date.
+    fn time_of_a_status(&mut self) -> Result<(), Stop> {
+        let project = self.project;
+        let Some((_, period)) = self.sentence.period.as_ref().filter(|_| !self.has_its_date())
+        else {
+            return Ok(());
+        };
+        let is_governed = |entry: &Entry| {
+            let mut phrases = self.sentence.conditions.iter().filter(|it| it.spans == entry.spans);
+            phrases.any(|it| it.preposition.is_some_and(Word::is_preposition))
+        };
+        let is_a_verb = |entry: &&Entry| {
+            entry.words.ends_with("ed")
+                && !is_governed(entry)
+                && entry
+                    .spans
+                    .iter()
+                    .any(|it| self.is_next_to(it.end, period.start, &["", "in", "on", "during"]))
+        };
+        let status = self.ledger.iter().filter(is_a_verb).find_map(|entry| match &entry.binding {
+            Binding::Filter(Filter {
+                condition: Condition::Field(id, Test::OneOf(_)),
+                negated: false,
+            }) => Some((id, entry.spans.clone())),
+            _ => None,
+        });
+        let Some((status, spans)) = status else { return Ok(()) };
+        let fields = project[&project[status].dataset].fields.iter();
+        let dates: Vec<_> = fields
+            .filter(|id| project[*id].role == FieldRole::Time)
+            .cloned()
+            .map(time_meaning)
+            .collect();
+        if dates.len() > 1 {
+            let field = self.one_of(&spans, dates)?;
+            self.enter(&spans, Binding::TimeField(field));
+        }
+        Ok(())
+    }
+
     /// A member's own date is when they joined. "Who booked yoga in May" is not about that.
     fn time_of_what_they_did(&mut self) -> Result<(), Stop> {
         const BEGINNINGS: [&str; 20] = [
@@ -117,14 +205,13 @@ impl Binder<'_> {
             "bring", "brought", "publish", "releas", "launch", "新", "签", "创建", "开", "发",
         ];
         let (project, sentence) = (self.project, self.sentence);
-        let is_settled = self
-            .bindings()
-            .chain(self.earlier())
-            .any(|it| matches!(it, Binding::TimeField(_) | Binding::Without(_)));
         let counts_things = super::measures(self.bindings())
             .iter()
             .all(|it| it.datasets(project).iter().all(|id| project.has_names(id)));
-        if is_settled || !counts_things || !self.bases.iter().all(|id| project.has_names(id)) {
+        if self.has_its_date()
+            || !counts_things
+            || !self.bases.iter().all(|id| project.has_names(id))
+        {
             return Ok(());
         }
         for entry in self.ledger.clone() {

@@ -25,7 +25,14 @@ impl Parser<'_> {
     /// The owner's fields that have a name ending in one of these nouns, else its parents'.
     pub(super) fn attribute(&self, nouns: &[&str], owner: &Noun, at: usize) -> Option<Quantity> {
         let all = Noun::of_fields(self.fields_called(nouns, self.project.fields.keys()));
-        let noun = self.owned_by(&all, &owner.homes(self.project))?;
+        let homes = owner.homes(self.project);
+        let mut noun = self.owned_by(&all, &homes)?;
+        // A customer is not as old as their seller. Only rows with no name or date extend a parent.
+        let extends = homes.iter().all(|id| {
+            self.project[id].label.is_none() && self.project[id].time.is_none()
+                || owner.datasets.is_empty()
+        });
+        noun.fields.retain(|id| extends || homes.contains(&self.project[id].dataset));
         let spans = vec![self.span(at)];
         (!noun.fields.is_empty()).then_some(Quantity { counting: Counting::AsNamed, noun, spans })
     }

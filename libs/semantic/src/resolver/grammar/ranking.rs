@@ -2,6 +2,7 @@
 
 use super::{Counting, Failure, GroupPhrase, Kind, Parser, Quantity, RankPhrase};
 use crate::project::Function;
+use crate::resolver::Feature;
 use crate::resolver::words::{AGE, Scale, Superlative, Word};
 use crate::time::PeriodError;
 
@@ -32,6 +33,12 @@ impl Parser<'_> {
             .filter(|(at, _)| self.resolver.words(&self.span(at - 1)).eq_ignore_ascii_case("at"))
         {
             return self.misplaced(at);
+        }
+        // "Whose last order was in May" picks an order for each of them.
+        if let Some((at, _)) =
+            superlative.filter(|(at, _)| self.resolver.words(&self.span(at - 1)) == "whose")
+        {
+            return self.unsupported(Feature::Nested, at - 1, at);
         }
         let pivot = superlative.map_or(first, |(at, _)| at);
         let measure = self.stated_measure().or_else(|| {

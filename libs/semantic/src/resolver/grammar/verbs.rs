@@ -14,8 +14,10 @@ impl Parser<'_> {
         // "Refund order 17" is an order to act, though "refunds" may be a metric.
         let is_bare =
             self.span(1).start == 0 && self.noun(1).is_some_and(|it| it.plural == Some(false));
-        let object =
-            self.noun(2).is_some_and(|it| !it.datasets.is_empty() && it.plural == Some(false))
+        let is_a_number = self.resolver.words(&self.span(2)).parse::<u32>().is_ok();
+        let counted = self.noun(self.skip_modifiers(3)).filter(|it| it.plural == Some(true));
+        let object = is_a_number && counted.is_some_and(|it| !it.datasets.is_empty())
+            || self.noun(2).is_some_and(|it| !it.datasets.is_empty() && it.plural == Some(false))
                 && self.condition(3).is_some();
         if is_bare
             && (object
@@ -24,12 +26,38 @@ impl Parser<'_> {
         {
             return self.misplaced(1);
         }
+        self.reject_universals()?;
         let strays = |at: &usize| match self.typed(*at) {
             Some(Word::Verb(verb)) if self.chinese => !self.stands_as_chinese_verb(*at, verb),
             Some(Word::Verb(verb)) => !self.stands_as_english_verb(*at, verb),
             _ => false,
         };
         (1..self.parts.len()).find(strays).map_or(Ok(()), |at| self.misplaced(at))
+    }
+
+    /// "Where all tracks are rock" and "who bought every kind" ask about each row, not about any.
+    fn reject_universals(&self) -> Result<(), Failure> {
+        let tokens = &self.resolver.tokens;
+        let is_universal = |at: &usize| {
+            let before = &tokens[at - 1];
+            let asks = *at == 1
+                && ["are", "were", "is", "was", "do", "did", "have", "has"]
+                    .contains(&&*before.text);
+            let in_clause =
+                tokens[..*at].iter().any(|it| ["who", "that", "which"].contains(&&*it.text));
+            let is_object = in_clause
+                && self
+                    .sentence
+                    .verbs
+                    .iter()
+                    .chain(self.sentence.acts.iter().map(|it| &it.span))
+                    .any(|it| *it == before.span);
+            ["all", "every"].contains(&&*tokens[*at].text)
+                && (asks || before.text == "where" || is_object)
+        };
+        (1..tokens.len())
+            .find(is_universal)
+            .map_or(Ok(()), |at| Err(Failure::Misplaced(tokens[at].span.clone())))
     }
 
     /// A date that goes by "cancelled" dates the members, and not "the bookings cancelled".
@@ -98,9 +126,7 @@ impl Parser<'_> {
             () if self.is(at - 1, &[Word::And]) && verb == Verb::Light && !qualifies => true,
             // A request: "get the total", "put sales next to cost".
             () if at == 1 || self.is(at - 1, &[Word::Comma]) && !is_participle => {
-                verb == Verb::Light
-                    && !is_participle
-                    && (!qualifies || ["get", "put", "keep"].contains(&form))
+                REQUESTS.contains(&form)
             }
             () if is_participle => {
                 !qualifies || after_word || follows_plural || follows_noun && asks
@@ -121,6 +147,7 @@ impl Parser<'_> {
     }
 }
 
+const REQUESTS: [&str; 7] = ["get", "put", "keep", "take", "produce", "generate", "draw"];
 const PARTICIPLES: [&str; 16] = [
     "paid", "sold", "bought", "spent", "made", "held", "built", "sent", "found", "brought",
     "taught", "got", "took", "came", "went", "wrote",

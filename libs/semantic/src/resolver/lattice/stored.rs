@@ -28,9 +28,10 @@ impl Lattice<'_> {
         // In "did not open a ticket", the word is no status.
         let before_article =
             tokens.get(range.end).is_some_and(|it| ["a", "an", "any"].contains(&&*it.text));
-        let after_auxiliary = ["not", "t", "never", "we", "they", "who", "that", "did"]
-            .map(Some)
-            .contains(&tokens.get(range.start.wrapping_sub(1)).map(|it| &*it.text));
+        let after_auxiliary = range.start == 0
+            || ["please", "you", "not", "t", "never", "we", "they", "who", "that", "did"]
+                .map(Some)
+                .contains(&tokens.get(range.start.wrapping_sub(1)).map(|it| &*it.text));
         if before_article && after_auxiliary && !tokens[range.start].text.ends_with("ed") {
             return None;
         }

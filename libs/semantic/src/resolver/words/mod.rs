@@ -283,7 +283,12 @@ pub(crate) fn meanings(exact_key: &str) -> &'static [Word] {
     static WORDS: LazyLock<HashMap<String, Vec<Word>>> = LazyLock::new(|| {
         let mut words: HashMap<String, Vec<Word>> = HashMap::new();
         let mut add = |phrase: &str, word: Word| {
-            let meanings = words.entry(exact_key_of(&tokenize(phrase))).or_default();
+            // Every command builds this table, and most phrases are their own key.
+            let is_key = phrase
+                .split(' ')
+                .all(|word| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase()));
+            let key = if is_key { phrase.to_owned() } else { exact_key_of(&tokenize(phrase)) };
+            let meanings = words.entry(key).or_default();
             meanings.extend(Some(word).filter(|word| !meanings.contains(word)));
         };
         let listed = [SYMBOLS, english::WORDS, english_verbs::OTHER_FORMS, chinese::WORDS];
@@ -378,7 +383,7 @@ impl Word {
                 | Share
                 | Running
                 | Attribute(_)
-        ) || matches!(self, Most(Superlative { scale: Scale::Recency, .. }))
+        )
     }
 
     pub fn is_preposition(self) -> bool {
