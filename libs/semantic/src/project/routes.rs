@@ -93,7 +93,7 @@ impl Project {
         (is_a_child && self[only].role == FieldRole::Dimension && !is_a_name).then_some(only)
     }
 
-    /// Whether its rows link two rows of one table, as friendships and citations do.
+    /// Whether its rows link two rows of one table, as a list of substitutes does.
     pub(crate) fn links_like_to_like(&self, id: &DatasetId) -> bool {
         let ends: Vec<_> =
             self.joins.iter().filter(|it| it.from == *id).map(|it| self.table_of(&it.to)).collect();

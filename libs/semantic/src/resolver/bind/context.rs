@@ -84,7 +84,7 @@ impl Binder<'_> {
                 .min()
                 .filter(|hops| *hops == 0 || !says_total)
         };
-        // "The total population of cities by country" is not the country's own.
+        // "The total budget of stores by region" is not the region's own.
         let of_mentioned = |id: &FieldId| {
             self.mentions.iter().any(|it| it.noun.datasets.contains(&project[id].dataset))
         };

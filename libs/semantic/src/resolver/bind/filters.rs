@@ -113,7 +113,7 @@ impl Binder<'_> {
         )
     }
 
-    /// In "cities in countries with a population over 5m", it is the countries' population.
+    /// In "stores in regions with a budget over 5m", it is the regions' budget.
     fn of_the_described<'f>(
         &self,
         fields: &'f [FieldId],
@@ -271,7 +271,7 @@ impl Binder<'_> {
     }
 }
 
-/// "Before 1945 and after 1955" cannot be meant of one row.
+/// "Under 3 and over 10" cannot be meant of one row.
 fn exclude_each_other(one: &Filter, other: &Filter) -> bool {
     let bound = |it: &Filter| match it.condition {
         Condition::Field(_, Test::Number(bound @ Bound::Compare(_, limit))) if !it.negated => {

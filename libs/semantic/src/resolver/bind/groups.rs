@@ -35,7 +35,7 @@ impl Binder<'_> {
         Ok(groups)
     }
 
-    /// Employees who work in no shop are not the shop with the most, nor are they "employed".
+    /// Products with no tag are not the tag with the most products.
     fn only_linked_rows(&mut self) {
         let sentence = self.sentence;
         let picks = sentence.ranking.is_some()

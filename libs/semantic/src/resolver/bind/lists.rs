@@ -61,7 +61,7 @@ impl<'a> Binder<'a> {
             }
         }
         for (column, Wanted { spans, .. }) in columns.iter().zip(&wanted) {
-            // "Teachers and their courses" has no row for a teacher with none.
+            // "Products and their tags" has no row for a product with none.
             if let Some(beyond) = column
                 .dataset(project)
                 .filter(|id| !is_distinct && !project.belongs_to(&dataset, id))
@@ -179,7 +179,7 @@ impl<'a> Binder<'a> {
             .ledger
             .iter()
             .find(|it| matches!(&it.binding, Binding::Rows(id) if self.leaves_its_role_open(id)));
-        // "With English and French" may want both, where "in France and Spain" cannot.
+        // "With tea and rice" may want both, where "in France and Spain" cannot.
         let may_want_both = |it: &&ConditionPhrase| {
             self.lists && it.listed_with == Some(Word::And) && it.preposition == Some(Word::With)
         };

@@ -63,8 +63,8 @@ impl Binder<'_> {
         Ok(())
     }
 
-    /// In "courses taken by students in a program", the program is the students', and a shorter
-    /// way from courses to programs would answer another question.
+    /// In "goods bought by clients in a region", the region is the clients', and a shorter
+    /// way from goods to regions would answer another question.
     fn is_bypassed(&self, dataset: &DatasetId) -> bool {
         let project = self.project;
         let is_far = |id: &DatasetId| matches!(self.distance(id), Some((true, _)));
@@ -119,7 +119,7 @@ impl Binder<'_> {
         is_relative && is_dated_after && has_deed && is_coarser && !by_own_date
     }
 
-    /// "The friends of Ada" has people at both ends, and nothing says which one is named.
+    /// "The substitutes of tea" has goods at both ends, and nothing says which one is named.
     pub(super) fn leaves_its_role_open(&self, dataset: &DatasetId) -> bool {
         let project = self.project;
         let is_an_end = |id: &&DatasetId| {

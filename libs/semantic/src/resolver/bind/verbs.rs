@@ -69,7 +69,7 @@ impl Binder<'_> {
                 .iter()
                 .any(|it| it.noun.datasets.iter().any(|id| act.datasets.contains(id)));
             let is_joined = act.datasets.iter().any(|id| self.is_joined(id));
-            // "How many films were rented" may count the films or the rentals.
+            // "How many tools were rented" may count the tools or the rentals.
             let is_unclear = act.passive
                 && counts_things
                 && !self.counts_distinct()

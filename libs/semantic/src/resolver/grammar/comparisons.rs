@@ -30,7 +30,7 @@ impl Parser<'_> {
         }
     }
 
-    /// "Under 20 or over 60" and "32 or 33" name their field once.
+    /// "Under 20 or over 60" and "2 or 3" name their field once.
     fn repeat_subject(&mut self, at: usize) {
         let Some(ConditionKind::Limit(quantity, limit)) = self.condition(at).map(|it| &it.kind)
         else {
@@ -96,7 +96,7 @@ impl Parser<'_> {
         }
     }
 
-    /// "Under the age of 30" is "age under 30".
+    /// "Under a price of 5" is "price under 5".
     fn put_subject_first(&mut self, at: usize) {
         let number = self.skip(at + 2, &[Word::Of]);
         let compares = matches!(self.word(at), Some(Word::Compare(_) | Word::Over | Word::Between));

@@ -186,7 +186,7 @@ impl Parser<'_> {
             || grain.is_none() && !noun.is_time(project)
             || self.sentence.time_field.is_some()
         {
-            // A grade or an age can be added up, and yet things are counted for each.
+            // A size or an age can be added up, and yet things are counted for each.
             let is_a_level = noun.metrics.is_empty()
                 && !self.is_ranked()
                 && (self.is(at - 1, &[Word::Each, Word::By])
@@ -216,7 +216,7 @@ impl Parser<'_> {
             && self.sentence.order.is_none()
     }
 
-    /// "Grades that have at least 4 students".
+    /// "Prices that have at least 2 products".
     pub(super) fn is_compared_by_count(&self, at: usize) -> bool {
         let next = self.skip(at + 1, &[Word::Link, Word::With, Word::Which { several: false }]);
         let counts = |it: &super::ConditionPhrase| matches!(&it.kind, super::ConditionKind::Limit(it, _) if !it.noun.datasets.is_empty());

@@ -38,7 +38,7 @@ impl Parser<'_> {
         let Some(twin) = self.twin(at).and_then(|twin| self.group_at(twin)?.noun()) else {
             return Ok(false);
         };
-        // In "states that border the state of Ohio", they are other rows of the same table.
+        // In "parts that replace the part A7", they are other rows of the same table.
         let are_others = twin.plural != noun.plural
             && !noun.datasets.is_empty()
             && !self.is(at - 1, &[Word::Of, Word::In]);
@@ -66,7 +66,7 @@ impl Parser<'_> {
         let ends_phrase = self.noun_in(self.skip(at + 1, &[Word::Possessive])).is_none();
         let is_field =
             noun.datasets.is_empty() && self.opens_list(at, &[at]) && !self.dates_the_question(at);
-        // "The teachers and the courses that they teach" asks for both.
+        // "The sellers and the stores that they work in" asks for both.
         let is_joined =
             matches!(self.word(at - 1), Some(Word::And | Word::Comma | Word::Which { .. }));
         let is_next = self.sentence.lists && is_joined && !self.chinese && !is_time;

@@ -10,7 +10,7 @@ use crate::time::Window;
 const BEFORE: [&str; 5] = ["previous", "prior", "preceding", "之前", "此前"];
 
 impl Parser<'_> {
-    /// "Opened before 2009" compares a field of years.
+    /// "Built before 1990" compares a field of years.
     pub(super) fn years(&mut self) {
         for at in (0..self.parts.len()).rev() {
             let Some(window) = self.window(at) else { continue };
@@ -25,7 +25,7 @@ impl Parser<'_> {
                     });
                     is_years && !grouped
                 });
-            // "After 2013 or before 2008" names the field once.
+            // "Before 1990 or after 2020" names the field once.
             let first = Some(at.saturating_sub(2)).filter(|first| {
                 self.is(at - 1, &[Word::Or, Word::And])
                     && self.window(*first).is_some_and(|it| it.start.is_none() || it.end.is_none())

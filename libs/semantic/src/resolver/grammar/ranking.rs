@@ -95,7 +95,7 @@ impl Parser<'_> {
             self.figures_of_the_picked(pivot.min(subject), subject, measure)?;
         }
         let several = asks_which == Some(true) || subject.is_some_and(|at| self.is_plural(at));
-        // "The longest rivers, from longest to shortest" are all of them.
+        // "The longest calls, from longest to shortest" are all of them.
         let keeps_all =
             several && count.is_none() && superlative.is_some() && self.says_order(&words);
         ranking.limit = (cuts && !keeps_all)

@@ -97,7 +97,7 @@ impl Parser<'_> {
         let is_asked = owner.is_some()
             || is_added
             || has_plain && (list.len() > 1 || is_value(last + 2) && !self.is_ranked());
-        // The nationality "that is most common" is what is ranked, whoever has it.
+        // The colour "that is most common" is what is ranked, whoever has it.
         let is_ranked_itself = list.len() == 1
             && self.has(|it| {
                 matches!(it, Kind::Word(Word::Most(Superlative { scale: Scale::Frequency, .. })))
