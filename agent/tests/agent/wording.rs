@@ -82,3 +82,20 @@ async fn each_could_be_read_in_two_ways() {
     ];
     Fixture::shop().await.check_declined(&cases).await;
 }
+
+#[tokio::test]
+async fn a_second_role_does_not_borrow_the_fields_of_the_first() {
+    let project = "
+sources: {db: 'sqlite:data.sqlite'}
+datasets:
+  staff: {names: [clerk], key: id, label: name, fields: {id: {role: id}, boss_id: {role: id}, name: , town: }}
+  bosses: {table: staff, key: id, label: name, fields: {id: {role: id}, name: }}
+joins: [{from: staff.boss_id, to: bosses.id}]
+";
+    let data = "CREATE TABLE staff (id INTEGER PRIMARY KEY, boss_id, name, town);
+        INSERT INTO staff VALUES (1, NULL, 'Chief', 'Uptown'), (2, 1, 'Helper', 'Downtown')";
+    let office = Fixture::new(project, data).await;
+    office.check(&[("how many clerks in Downtown by boss", "Chief 1")]).await;
+    let cases = [("how many bosses in Downtown", "Downtown"), ("the town of bosses", "town")];
+    office.check_declined(&cases).await;
+}

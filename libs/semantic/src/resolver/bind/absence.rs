@@ -117,6 +117,7 @@ impl Binder<'_> {
         let (project, base) = (self.project, &self.bases[0]);
         let Condition::Field(field, _) = &filter.condition else { return Ok(()) };
         let home = &project[field].dataset;
+        self.check_role(field, &phrase.spans)?;
         let is_named = self
             .mentions
             .iter()

@@ -68,6 +68,9 @@ impl<'a> Binder<'a> {
             {
                 self.enter(spans, super::mentions::related(beyond.clone()));
             }
+            if let Group::Field(field) = column {
+                self.check_role(field, spans)?;
+            }
             self.enter_column(spans, column.clone(), is_distinct);
         }
         if sentence.shown.is_empty() && !is_distinct {

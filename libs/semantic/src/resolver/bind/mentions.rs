@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{Binder, Meaning};
 use crate::issue::{Gate, Issue};
-use crate::project::DatasetId;
+use crate::project::{DatasetId, FieldId};
 use crate::proposal::{Binding, Condition, Filter, Group, Measure};
-use crate::resolver::grammar::Mention;
+use crate::resolver::grammar::{GroupPhrase, Mention};
 use crate::resolver::{Feature, Stop};
 use crate::say;
 
@@ -79,6 +79,23 @@ impl Binder<'_> {
                 .needed()
                 .into_iter()
                 .any(|to| is_far(to) && !passes(to) && project.belongs_to(dataset, to))
+    }
+
+    /// Where a table's second role lacks a field, the plain role's must not stand in for it: the
+    /// managers' city is not that of their staff.
+    pub(super) fn check_role(&self, field: &FieldId, spans: &[Range<usize>]) -> Result<(), Stop> {
+        let (project, sentence) = (self.project, self.sentence);
+        let home = &project[field].dataset;
+        let nouns = (sentence.groups.iter().filter_map(GroupPhrase::noun))
+            .chain(sentence.quantities.iter().map(|it| &it.noun))
+            .chain(self.mentions.iter().map(|it| &it.noun));
+        let named: Vec<_> = nouns.flat_map(|noun| noun.homes(project)).collect();
+        let has_twin = named.iter().any(|id| project.table_of(id) == project.table_of(home));
+        let is_on_the_way = !self.lists && self.bases.iter().all(|id| project.belongs_to(id, home));
+        match has_twin && !named.contains(home) && !is_on_the_way && !project.identifies(field) {
+            true => Err(self.misplaced(spans)),
+            false => Ok(()),
+        }
     }
 
     /// "The average age of doctors" is not that of their patients.
