@@ -4,7 +4,13 @@ use askgraph_agent::Status;
 
 use crate::fixture::Fixture;
 
-const ANSWERABLE: [&str; 8] = [
+const ANSWERABLE: [&str; 14] = [
+    "list products with a price above 4",
+    "customers with no orders in March",
+    "sales in February vs January",
+    "share of sales by category",
+    "2月 销售额 环比",
+    "没有 订单 的 商品",
     "sales by channel in 2024",
     "top 2 products by units for Coast",
     "how many customers have no phone",
