@@ -162,8 +162,7 @@ impl Writer<'_> {
         let project = describer.project;
         let base =
             contract.rows_of.clone().or_else(|| contract.measures.first()?.datasets(project).pop());
-        let branch =
-            |to: &DatasetId| project.route(base.as_ref()?, to)?.hops.iter().find(|hop| hop.to_many);
+        let branch = |to: &DatasetId| project.branch(base.as_ref()?, to);
         let missing = contract.without.as_ref().and_then(branch);
         let (of_missing, filters): (Vec<_>, Vec<_>) = contract.filters.iter().partition(|it| {
             missing.is_some()

@@ -30,7 +30,7 @@ impl Describer<'_> {
     pub fn field(self, id: &FieldId) -> String {
         let field = &self.project[id];
         let title = field.naming.title(self.language);
-        if self.project[&field.dataset].label.as_ref() == Some(id) {
+        if self.project.is_label(id) {
             return self.dataset(&field.dataset);
         }
         if self.project.senses_of(&loose_key(&title)).len() == 1 {

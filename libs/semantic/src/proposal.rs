@@ -191,6 +191,15 @@ pub struct Share {
     pub within: Vec<Group>,
 }
 
+impl Proposal {
+    pub(crate) fn period(&self) -> Option<Window> {
+        self.ledger.iter().find_map(|entry| match entry.binding {
+            Binding::Period(window) => Some(window),
+            _ => None,
+        })
+    }
+}
+
 impl Measure {
     /// Whether the values of two sets of rows add up to the value of both together.
     pub fn adds_up(&self, project: &Project) -> bool {

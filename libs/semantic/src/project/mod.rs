@@ -224,10 +224,13 @@ impl Project {
             })
     }
 
+    pub fn is_label(&self, id: &FieldId) -> bool {
+        self[&self[id].dataset].label.as_ref() == Some(id)
+    }
+
     /// Whether the field names or numbers its dataset's rows.
     pub fn identifies(&self, id: &FieldId) -> bool {
-        let dataset = &self[&self[id].dataset];
-        dataset.label.as_ref() == Some(id) || dataset.key == [id.clone()]
+        self.is_label(id) || self[&self[id].dataset].key == [id.clone()]
     }
 
     /// Whether its rows have names, as people and products do, and not just numbers.

@@ -48,9 +48,8 @@ impl Project {
     pub(crate) fn place_names(&self, loose_key: &str, field: &FieldId) -> Vec<&'static str> {
         let places = PLACES.get(loose_key).into_iter().flatten();
         let holds = |kind: &str| {
+            let is_label = self.is_label(field);
             let (field, dataset) = (&self[field], &self[&self[field].dataset]);
-            let is_label =
-                dataset.label.as_ref().is_some_and(|id| self[id].naming.id == field.naming.id);
             let names = field.naming.all().chain(dataset.naming.all().filter(|_| is_label));
             let names: Vec<_> = names.map(|name| self::loose_key(&name).replace(' ', "")).collect();
             kind.split('|')

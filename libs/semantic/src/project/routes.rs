@@ -40,6 +40,11 @@ impl Project {
         self.routes(from).get(to)
     }
 
+    /// The first join to many rows on the way. All that lies past it is about the same children.
+    pub fn branch(&self, from: &DatasetId, to: &DatasetId) -> Option<&Hop> {
+        self.route(from, to)?.hops.iter().find(|hop| hop.to_many)
+    }
+
     /// Whether each row of `from` belongs to at most one row of `to`.
     pub fn belongs_to(&self, from: &DatasetId, to: &DatasetId) -> bool {
         from == to || self.route(from, to).is_some_and(|route| !route.to_many())

@@ -8,7 +8,6 @@ use super::Resolver;
 use super::words::{Word, meanings_of};
 use crate::comparison::moved_back;
 use crate::language::Language;
-use crate::proposal::Binding;
 use crate::text::tokenize;
 use crate::time::{Window, periods_at};
 
@@ -55,10 +54,7 @@ impl Resolver<'_> {
 
     /// In a follow-up, "the month before" counts from the last question's period.
     pub(super) fn period_before(&self, span: &Range<usize>) -> Option<Window> {
-        let own = self.earlier?.ledger.iter().find_map(|entry| match entry.binding {
-            Binding::Period(window) => Some(window),
-            _ => None,
-        })?;
+        let own = self.earlier?.period()?;
         let unit =
             meanings_of(self.words(span).trim_start_matches("the ")).iter().find_map(|word| {
                 match word {

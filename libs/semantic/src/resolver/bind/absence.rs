@@ -12,7 +12,7 @@ use crate::resolver::{Feature, Stop};
 impl Binder<'_> {
     /// The first join to many rows on the way from the measures to a dataset.
     fn branch(&self, dataset: &DatasetId) -> Option<&Hop> {
-        self.project.route(&self.bases[0], dataset)?.hops.iter().find(|hop| hop.to_many)
+        self.project.branch(&self.bases[0], dataset)
     }
 
     pub(super) fn missing_child(
@@ -98,8 +98,7 @@ impl Binder<'_> {
         let datasets = filter.condition.datasets(project);
         let picks_them = phrase.about.iter().any(|owner| {
             let is_finer = |base: &DatasetId| base != owner && project.belongs_to(base, owner);
-            let branch =
-                |to: &DatasetId| project.route(owner, to)?.hops.iter().find(|hop| hop.to_many);
+            let branch = |to: &DatasetId| project.branch(owner, to);
             self.bases.iter().filter(|base| is_finer(base)).any(|base| {
                 datasets.iter().any(|to| branch(to).is_some() && branch(to) == branch(base))
             })

@@ -137,7 +137,7 @@ impl Binder<'_> {
                 }
                 _ => None,
             };
-            let is_label = matches!(&group, Group::Field(id) if project[&project[id].dataset].label.as_ref() == Some(id));
+            let is_label = matches!(&group, Group::Field(id) if project.is_label(id));
             let whole =
                 of_row.filter(|row| is_label && (settled.contains(row) || !is_settled(&group)));
             let group = whole.unwrap_or(group);

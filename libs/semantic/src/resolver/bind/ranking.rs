@@ -166,9 +166,7 @@ impl Binder<'_> {
                     is_listed || shown.iter().any(|group| settles(group, sense, project))
                 });
                 let labelled = |sense: &Group| match sense {
-                    Group::Field(id)
-                        if project[&project[id].dataset].label.as_ref() == Some(id) =>
-                    {
+                    Group::Field(id) if project.is_label(id) => {
                         Group::Dataset(project[id].dataset.clone())
                     }
                     other => other.clone(),

@@ -13,10 +13,7 @@ use crate::time::Window;
 impl Binder<'_> {
     /// The question's own period, else the one that it inherits.
     pub(super) fn period(&self) -> Option<Window> {
-        let inherited = || {
-            self.earlier()
-                .find_map(|it| if let Binding::Period(it) = it { Some(*it) } else { None })
-        };
+        let inherited = || self.resolver.earlier?.period();
         self.sentence.period.as_ref().map_or_else(inherited, |(window, _)| *window)
     }
 

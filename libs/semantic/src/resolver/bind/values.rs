@@ -95,7 +95,7 @@ impl Binder<'_> {
         self.bindings().any(|binding| match binding {
             Binding::Group(Group::Field(grouped)) => grouped == field,
             Binding::Group(Group::Dataset(grouped)) => {
-                grouped == dataset && self.project[dataset].label.as_ref() == Some(field)
+                grouped == dataset && self.project.is_label(field)
             }
             _ => false,
         })

@@ -104,7 +104,7 @@ impl Parser<'_> {
         if let Some((place, noun)) =
             self.described_by(at).filter(|_| !condition.cued && !condition.absent)
         {
-            let is_label = |id: &FieldId| project[&project[id].dataset].label.as_ref() == Some(id);
+            let is_label = |id: &FieldId| project.is_label(id);
             let own = |id: &FieldId| noun.datasets.contains(&project[id].dataset);
             let above = |id: &FieldId| {
                 noun.datasets.iter().any(|it| project.belongs_to(it, &project[id].dataset))

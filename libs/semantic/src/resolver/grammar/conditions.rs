@@ -174,8 +174,7 @@ impl Parser<'_> {
         let names_field = |noun: &Noun, id: &FieldId| noun.fields.contains(id);
         let names_row = |noun: &Noun, id: &FieldId| {
             let dataset = &project[id].dataset;
-            let identifies =
-                project[dataset].label.as_ref() == Some(id) || project[id].role == FieldRole::Id;
+            let identifies = project.is_label(id) || project[id].role == FieldRole::Id;
             identifies && noun.datasets.contains(dataset)
         };
         let (first, last) = if self.noun(before).is_some_and(|noun| {

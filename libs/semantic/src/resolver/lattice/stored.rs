@@ -122,8 +122,7 @@ impl Lattice<'_> {
                 && !self.is_spelled_by(&hit.tokens, |it| matches!(it, Lexeme::Period(_)))
         } else {
             project[&hit.field].role == FieldRole::Id && project[dataset].key.contains(&hit.field)
-                || project[dataset].label.as_ref() == Some(&hit.field)
-                    && self.resolver.is_typed_as_stored(hit)
+                || project.is_label(&hit.field) && self.resolver.is_typed_as_stored(hit)
         };
         let is_glue = self.is_spelled_by(
             &hit.tokens,
