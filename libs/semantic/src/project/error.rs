@@ -22,12 +22,13 @@ impl fmt::Display for Mistake {
 }
 
 /// What on a line is likely to have confused the parser, and what to do about it.
-const SLIPS: [(&str, &str); 5] = [
+const SLIPS: [(&str, &str); 6] = [
     ("\t", "indent with spaces, not tabs"),
     ("\u{a0}", "this line holds a no-break space; type a plain one"),
     ("\u{3000}", "this line holds a full-width space; type a plain one"),
     ("：", "this line holds a full-width colon; type `: `"),
     ("```", "remove the Markdown fence"),
+    (": ${", "between braces, `${NAME}` needs quotes"),
 ];
 
 impl ProjectError {

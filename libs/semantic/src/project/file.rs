@@ -10,6 +10,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::Spanned;
 
+use super::load_agents::{AgentEntry, ModelEntry};
 use super::{ColumnRule, FieldRole, Format, FormatKind, Limits};
 use crate::time::NamedFor;
 
@@ -31,6 +32,10 @@ pub struct ProjectFile {
     pub roles: IndexMap<Text, RoleEntry>,
     #[serde(default, deserialize_with = "or_empty")]
     pub users: IndexMap<Text, UserEntry>,
+    #[serde(default, deserialize_with = "or_empty")]
+    pub models: IndexMap<Text, ModelEntry>,
+    #[serde(default, deserialize_with = "or_empty")]
+    pub agents: IndexMap<Text, Option<AgentEntry>>,
 }
 
 #[derive(Deserialize)]

@@ -28,6 +28,7 @@ impl Project {
             .map_err(|error| ProjectError::of_yaml(&error, yaml))?;
         let mut loader = Loader::default();
         loader.settings(&file);
+        loader.models_and_agents(file.models, file.agents);
         file.datasets.into_iter().for_each(|(id, entry)| loader.dataset(&id, entry));
         file.joins.iter().for_each(|entry| loader.join(entry));
         // Metrics rest on datasets and joins, so mistakes there would only echo.

@@ -1,5 +1,6 @@
 //! The project file as a checked model: where the data is and what the words mean.
 
+mod agents;
 mod error;
 mod expression;
 mod factors;
@@ -10,6 +11,7 @@ mod functions;
 mod lineage;
 mod load;
 mod load_access;
+mod load_agents;
 mod load_metrics;
 mod names;
 mod places;
@@ -23,6 +25,7 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use agents::{AgentSettings, Budget, ModelSettings, Price, ToolStyle};
 pub use error::{Mistake, ProjectError, nearest};
 pub use expression::{Expression, Reference, is_sql_keyword};
 pub use factors::Factors;
@@ -90,6 +93,9 @@ pub struct Project {
     pub filters: IndexMap<FilterId, NamedFilter>,
     pub roles: IndexMap<String, Role>,
     pub users: IndexMap<String, User>,
+    pub models: IndexMap<String, ModelSettings>,
+    /// A file without `agents` has one, called `default`.
+    pub agents: IndexMap<String, AgentSettings>,
     names: names::Names,
 }
 

@@ -1,0 +1,183 @@
+//! Loads the `models` and `agents` of a project file.
+//!
+//! The file is stored with each run, so it may hold no key, and no message repeats an address.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_saphyr::Spanned;
+
+use super::error::unknown;
+use super::file::{List, Text};
+use super::load::Loader;
+use super::{AgentSettings, Budget, ModelSettings, Price, ToolStyle};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ModelEntry {
+    url: Text,
+    model: Text,
+    key: Option<Text>,
+    extra: Option<IndexMap<Text, serde_json::Value>>,
+    price: Option<Spanned<Price>>,
+    timeout_seconds: Option<Spanned<f64>>,
+    idle_seconds: Option<Spanned<f64>>,
+    max_tokens: Option<Spanned<u32>>,
+    context_tokens: Option<Spanned<u32>>,
+    stream: Option<bool>,
+    tools: Option<ToolStyle>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentEntry {
+    light: Option<Text>,
+    heavy: Option<Text>,
+    embedding: Option<Text>,
+    prompt: Option<String>,
+    skills: Option<List>,
+    send_rows: Option<bool>,
+    budget: Option<Spanned<Budget>>,
+}
+
+/// The client's budgets and its reading of replies rest on these parameters.
+const RESERVED: [&str; 8] =
+    ["model", "messages", "input", "tools", "stream", "n", "max_tokens", "max_completion_tokens"];
+
+const STORED: &str = "this file is stored with each run, so write `key: ${NAME}` and put the key \
+    in that environment variable";
+
+impl Loader {
+    pub(super) fn models_and_agents(
+        &mut self,
+        models: IndexMap<Text, ModelEntry>,
+        agents: IndexMap<Text, Option<AgentEntry>>,
+    ) {
+        let names: Vec<Text> = models.keys().cloned().collect();
+        models.into_iter().for_each(|(id, entry)| self.model(id, entry));
+        if agents.is_empty() {
+            if let Some(second) = names.get(1) {
+                let message = "with several models, `agents` must say which is `light`, `heavy` \
+                    or `embedding`";
+                self.mistake(second.line, message.into());
+            }
+            let entry = AgentEntry { light: names.first().cloned(), ..AgentEntry::default() };
+            self.agent(AgentSettings::default().name, entry);
+        }
+        agents.into_iter().for_each(|(id, entry)| self.agent(id.text, entry.unwrap_or_default()));
+    }
+
+    fn model(&mut self, id: Text, entry: ModelEntry) {
+        let mut model = ModelSettings::new(entry.url.text.trim(), entry.model.text.trim());
+        self.read(&entry.url, |_, url| check_url(url.trim()));
+        if model.model.is_empty() {
+            self.mistake(entry.model.line, "`model` needs the provider's name for it".into());
+        }
+        model.key_variable = entry.key.and_then(|key| self.read(&key, |_, key| variable(key)));
+        for (name, value) in entry.extra.unwrap_or_default() {
+            self.read(&name, |_, name| check_extra(name, &value));
+            model.extra.insert(name.text, value);
+        }
+        let is_price = |it: &Price| [it.input, it.output].iter().all(|it| (0.0..1e12).contains(it));
+        model.price = self.checked(entry.price, is_price, "a price must be 0 or more");
+        let mut seconds = |written, name: &str| {
+            let rule = format!("`{name}` must be from 0.001 to 86400");
+            self.checked(written, |it| (0.001..=86_400.0).contains(it), &rule)
+        };
+        model.timeout_seconds =
+            seconds(entry.timeout_seconds, "timeout_seconds").unwrap_or(model.timeout_seconds);
+        model.idle_seconds =
+            seconds(entry.idle_seconds, "idle_seconds").unwrap_or(model.idle_seconds);
+        let mut tokens = |written, name: &str| {
+            self.checked(written, |it| *it >= 16, &format!("`{name}` must be at least 16"))
+        };
+        model.max_tokens = tokens(entry.max_tokens, "max_tokens").unwrap_or(model.max_tokens);
+        model.context_tokens = tokens(entry.context_tokens, "context_tokens");
+        model.stream = entry.stream.unwrap_or(model.stream);
+        model.tools = entry.tools.unwrap_or_default();
+        self.project.models.insert(id.text, model);
+    }
+
+    fn agent(&mut self, name: String, entry: AgentEntry) {
+        let [light, heavy, embedding] =
+            [entry.light, entry.heavy, entry.embedding].map(|name| self.model_named(&name?));
+        if let Some(budget) = entry.budget.as_ref().filter(|it| it.value.cost.is_some()) {
+            let mut used = [&light, &heavy].into_iter().flatten();
+            if let Some(model) = used.find(|it| self.project.models[*it].price.is_none()) {
+                let message = format!("a `cost` budget needs a `price` on the model `{model}`");
+                self.mistake(budget.referenced.line(), message);
+            }
+        }
+        let is_budget =
+            |it: &Budget| it.tokens > 0 && it.turns > 0 && it.cost.is_none_or(|cost| cost > 0.0);
+        let budget = self.checked(entry.budget, is_budget, "a budget must be more than 0");
+        let agent = AgentSettings {
+            name: name.clone(),
+            light: light.clone().or(heavy.clone()),
+            heavy: heavy.or(light),
+            embedding,
+            prompt: entry.prompt,
+            skills: entry.skills.map(|names| names.0),
+            send_rows: entry.send_rows.unwrap_or(true),
+            budget: budget.unwrap_or_default(),
+        };
+        self.project.agents.insert(name, agent);
+    }
+
+    fn model_named(&mut self, name: &Text) -> Option<String> {
+        self.read(name, |project, name| match project.models.contains_key(name) {
+            true => Ok(name.to_owned()),
+            false => Err(unknown("model", name, project.models.keys())),
+        })
+    }
+
+    fn checked<T>(
+        &mut self,
+        written: Option<Spanned<T>>,
+        is_valid: impl Fn(&T) -> bool,
+        rule: &str,
+    ) -> Option<T> {
+        let written = written?;
+        if !is_valid(&written.value) {
+            self.mistake(written.referenced.line(), rule.into());
+        }
+        Some(written.value)
+    }
+}
+
+fn variable(key: &str) -> Result<String, String> {
+    let name = key.trim().strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    let is_name = |name: &&str| {
+        !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+    };
+    name.filter(is_name).map(str::to_owned).ok_or_else(|| STORED.into())
+}
+
+fn check_url(url: &str) -> Result<(), String> {
+    let (address, query) = url.split_once('?').unwrap_or((url, ""));
+    let is_harmless = |pair: &str| pair.is_empty() || pair.starts_with("api-version=");
+    if address.contains('@') || !query.split('&').all(is_harmless) {
+        Err(format!("`url` takes no credentials, and no parameter but `api-version`: {STORED}"))
+    } else if ["http://", "https://", "${"].iter().any(|start| url.starts_with(start)) {
+        Ok(())
+    } else {
+        Err("`url` must start with https:// or http://".into())
+    }
+}
+
+fn check_extra(name: &str, value: &serde_json::Value) -> Result<(), String> {
+    if RESERVED.contains(&name) {
+        Err(format!("`{name}` is set by askgraph, and cannot stand under `extra`"))
+    } else if holds_key(name, value) {
+        Err(format!("`extra` takes no credentials: {STORED}"))
+    } else {
+        Ok(())
+    }
+}
+
+fn holds_key(name: &str, value: &serde_json::Value) -> bool {
+    let name = name.to_lowercase().replace(['-', '_'], "");
+    let endings = ["apikey", "authorization", "secret", "password", "accesstoken"];
+    name == "key"
+        || endings.iter().any(|ending| name.ends_with(ending))
+        || value.as_object().is_some_and(|it| it.iter().any(|(name, it)| holds_key(name, it)))
+}
