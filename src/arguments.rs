@@ -63,6 +63,9 @@ pub struct Ask {
     /// Ask in this session, so that a follow-up can refer to the question before
     #[arg(long, value_name = "NAME")]
     pub session: Option<String>,
+    /// Use the models and skills of this one of the project's agents
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
     #[command(flatten)]
     pub view: View,
 }

@@ -16,11 +16,11 @@ const MOST_ROWS_SHOWN: usize = 60;
 
 pub async fn run(
     agent: &Agent,
-    Ask { question, project, today, user, session, view }: Ask,
+    Ask { question, project, today, user, session, agent: name, view }: Ask,
     explain_only: bool,
 ) -> Outcome {
     let caller = user.map_or(Caller::Owner, Caller::User);
-    let question = Question { text: question, session, today, caller, explain_only };
+    let question = Question { text: question, session, today, caller, agent: name, explain_only };
     let pending = agent.ask(&project.choice(today), question, shows_progress(view)).await?;
     conclude(agent, follow(pending).await, view).await
 }

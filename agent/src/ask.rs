@@ -2,11 +2,11 @@
 
 use askgraph_nodes::{Env, World};
 use askgraph_policies::Caller;
-use askgraph_runtime::{EventStream, Launch, RunHandle, RunId, RunStatus};
+use askgraph_runtime::{Attachment, EventStream, Launch, RunHandle, RunId, RunStatus};
 use askgraph_state::GraphState;
 use jiff::civil::Date;
 
-use crate::projects::{LOCATION, OpenProject, TEXT};
+use crate::projects::{AGENT, LOCATION, OpenProject, TEXT};
 use crate::{Agent, AgentError, Progress, ProjectChoice, Reply, StoredRun};
 
 /// In characters.
@@ -20,6 +20,8 @@ pub struct Question {
     pub session: Option<String>,
     pub today: Option<Date>,
     pub caller: Caller,
+    /// A name under `agents` in the project file.
+    pub agent: Option<String>,
     /// Give the ledger, the contract and the SQL, and run no query but the value lookups.
     pub explain_only: bool,
 }
@@ -40,10 +42,12 @@ impl Agent {
         watch: bool,
     ) -> Result<Pending, AgentError> {
         question.check()?;
-        let Question { text, session, today, caller, explain_only } = question;
+        let Question { text, session, today, caller, agent, explain_only } = question;
         let project = self.project(project).await?;
         let session = session.unwrap_or_else(new_session);
-        let launch = self.launch(&project, caller.clone(), &session);
+        let launch = self.launch(&project, caller.clone(), agent.as_deref(), &session)?;
+        let launch =
+            agent.into_iter().fold(launch, |it, name| it.attach(AGENT, Attachment::new(name)));
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(LOCATION, project.location.clone())
@@ -55,20 +59,34 @@ impl Agent {
         &self,
         open: &OpenProject,
         caller: Caller,
+        agent: Option<&str>,
         session: &str,
-    ) -> Launch<GraphState, Env, World> {
+    ) -> Result<Launch<GraphState, Env, World>, AgentError> {
         let scope = caller.principal();
-        let env = Env { project: open.project.clone(), caller };
+        let agent = open.project.agent(agent).map_err(AgentError::UnknownAgent)?.clone();
+        let models = open.models[&agent.name].clone();
+        let env = Env { project: open.project.clone(), caller, agent };
         let world = World {
             sources: open.sources.clone(),
             store: self.store.clone(),
             session: session.to_owned(),
+            models_fault: models.as_ref().err().cloned(),
+            models: models.unwrap_or_default(),
         };
-        self.workflow.run(env, world).store(&self.store).scope(scope).verdict(Reply::verdict)
+        Ok(self.workflow.run(env, world).store(&self.store).scope(scope).verdict(Reply::verdict))
     }
 }
 
 impl StoredRun<'_> {
+    /// For the caller and the agent that began it.
+    pub(crate) async fn launch(
+        &self,
+        project: &OpenProject,
+        session: &str,
+    ) -> Result<Launch<GraphState, Env, World>, AgentError> {
+        self.agent.launch(project, self.caller()?, self.agent_name().await?.as_deref(), session)
+    }
+
     /// Answers the run's clarification with an option's id. With none, it goes on with a run whose
     /// process died or one of whose steps broke. The run continues as the caller who began it.
     pub async fn resume(
@@ -78,7 +96,7 @@ impl StoredRun<'_> {
     ) -> Result<Pending, AgentError> {
         let (run, project) = (self.record.id, self.unchanged_project().await?);
         let session = self.record.thread.clone().ok_or(AgentError::ForeignRun(run))?;
-        let launch = self.agent.launch(&project, self.caller()?, &session);
+        let launch = self.launch(&project, &session).await?;
         let handle = match option_id {
             Some(option_id) => launch.resume(run, option_id).await?,
             None if self.record.status == RunStatus::Failed => launch.retry(run).await?,

@@ -16,6 +16,8 @@ pub enum AgentError {
     LongQuestion { found: usize, most: usize },
     #[error("A session name has 1 to {most} characters, and no control characters.")]
     SessionName { most: usize },
+    #[error("The project has no such agent: {0}")]
+    UnknownAgent(String),
     #[error("Today must be in the years 1000 to 9000.")]
     Today,
     #[error("The home folder {} cannot be used: {cause}.", path.display())]
@@ -73,6 +75,7 @@ impl AgentError {
             Self::EmptyQuestion
             | Self::SessionName { .. }
             | Self::Today
+            | Self::UnknownAgent(_)
             | Self::NotEditable { .. }
             | Self::Age(_)
             | Self::NoRetentionRule

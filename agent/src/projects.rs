@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use askgraph_llm::Models;
 use askgraph_runtime::Attachment;
 use askgraph_semantic::project::Project;
 use askgraph_sources::Sources;
@@ -14,6 +15,7 @@ use jiff::civil::Date;
 use crate::{Agent, AgentError, StoredRun};
 
 const LARGEST_FILE: u64 = 32 << 20;
+pub(crate) const AGENT: &str = "agent";
 pub(crate) const TEXT: &str = "project";
 pub(crate) const LOCATION: &str = "project_path";
 
@@ -29,6 +31,8 @@ pub enum ProjectChoice {
 pub(crate) struct OpenProject {
     pub project: Arc<Project>,
     pub sources: Arc<Sources>,
+    /// For each agent. Questions that need no model are answered even where this failed.
+    pub models: HashMap<String, Result<Models, String>>,
     /// Kept with each run, so that a replay needs no file.
     pub text: Attachment,
     pub location: Attachment,
@@ -89,6 +93,12 @@ impl StoredRun<'_> {
         }
     }
 
+    /// `None` where the run named no agent.
+    pub(crate) async fn agent_name(&self) -> Result<Option<String>, AgentError> {
+        let name = self.store.attachment(self.record.id, AGENT).await?;
+        Ok(name.map(|name| String::from_utf8_lossy(name.bytes()).into_owned()))
+    }
+
     async fn attached(&self, name: &str) -> Result<String, AgentError> {
         let run = self.record.id;
         let attachment =
@@ -120,7 +130,11 @@ impl Projects {
         if let Some(folder) = &self.facts {
             sources = sources.kept_in(folder, &location, text.as_bytes());
         }
+        let models = project.agents.values().map(|agent| {
+            (agent.name.clone(), Models::of(&project, agent, &|name| std::env::var(name).ok()))
+        });
         let project = Arc::new(OpenProject {
+            models: models.collect(),
             sources: Arc::new(sources),
             project: Arc::new(project),
             text: Attachment::new(text),

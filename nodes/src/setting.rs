@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use askgraph_llm::Models;
 use askgraph_policies::{Caller, Scope};
 use askgraph_runtime::{NodeError, Store};
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::issue::{Gate, Issue};
-use askgraph_semantic::project::Project;
+use askgraph_semantic::project::{AgentSettings, Project};
 use askgraph_semantic::resolver::Resolver;
 use askgraph_sources::{SourceError, Sources};
 use askgraph_state::{GraphState, Halt, Update};
@@ -16,6 +17,7 @@ use jiff::tz::TimeZone;
 pub struct Env {
     pub project: Arc<Project>,
     pub caller: Caller,
+    pub agent: AgentSettings,
 }
 
 /// The outside world, which a node reaches only inside a journaled effect.
@@ -23,6 +25,9 @@ pub struct World {
     pub sources: Arc<Sources>,
     pub store: Store,
     pub session: String,
+    pub models: Models,
+    /// Why the models that the agent names could not be set up.
+    pub models_fault: Option<String>,
 }
 
 pub(crate) type Context = askgraph_runtime::Context<World>;

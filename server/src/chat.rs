@@ -23,6 +23,7 @@ struct Ask {
     question: String,
     session_id: Option<String>,
     today: Option<Date>,
+    agent: Option<String>,
     #[serde(default)]
     explain: bool,
 }
@@ -66,12 +67,13 @@ pub async fn resume_stream(
 }
 
 async fn ask(server: &Server, who: Who, body: Body, watch: bool) -> Result<Pending, Failure> {
-    let Ask { question, session_id, today, explain } = json(body)?;
+    let Ask { question, session_id, today, agent, explain } = json(body)?;
     let question = Question {
         text: question,
         session: session_id,
         today,
         caller: who.0,
+        agent,
         explain_only: explain,
     };
     Ok(server.agent.ask(&server.project, question, watch).await?)

@@ -34,7 +34,7 @@ impl StoredRun<'_> {
         let project =
             if is_start { self.todays_project().await? } else { self.unchanged_project().await? };
         let session = session_id.unwrap_or_else(new_session);
-        let launch = self.agent.launch(&project, self.caller()?, &session);
+        let launch = self.launch(&project, &session).await?;
         let mut launch = launch.thread(&session).attach(TEXT, project.text.clone());
 
         // Rows from two moments must not meet in one answer, so every query is made again.

@@ -33,7 +33,10 @@ pub struct ReplayStep {
 impl StoredRun<'_> {
     /// Runs today's code against what the run recorded.
     pub async fn replay(&self) -> Result<ReplayReport, AgentError> {
-        let env = Env { project: Arc::new(self.recorded_project().await?), caller: self.caller()? };
+        let project = Arc::new(self.recorded_project().await?);
+        let agent = project.agent(self.agent_name().await?.as_deref());
+        let agent = agent.map_err(AgentError::UnknownAgent)?.clone();
+        let env = Env { project, caller: self.caller()?, agent };
         let replay = self.agent.workflow.replay(&self.store, self.record.id, &env).await?;
         let diverged_at = replay.diverged_at();
         let steps = replay.steps.into_iter().map(|step| {

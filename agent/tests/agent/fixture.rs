@@ -74,7 +74,7 @@ impl Fixture {
             session,
             today: Some(date(2024, 3, 15)),
             caller,
-            explain_only: false,
+            ..Question::default()
         };
         let project = ProjectChoice::File(self.path("askgraph.yaml"));
         self.agent.ask(&project, question, false).await.unwrap().reply().await

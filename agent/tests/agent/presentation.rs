@@ -18,6 +18,7 @@ async fn explaining_gives_the_sql_that_asking_runs() {
         session: None,
         today: None,
         caller: Caller::Owner,
+        agent: None,
         explain_only: true,
     };
     let project = ProjectChoice::File(shop.path("askgraph.yaml"));
