@@ -3,10 +3,11 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use askgraph_agent::{Age, ProjectChoice};
+use askgraph_agent::{Age, Caller, ProjectChoice};
 use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
 
+use crate::knowledge::{Knowledge, Skills};
 use crate::output;
 use crate::runs::Runs;
 
@@ -47,6 +48,12 @@ pub enum Stored {
     Serve(Serve),
     /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
+    /// Search the project's definitions and documents
+    #[command(subcommand)]
+    Knowledge(Knowledge),
+    /// List and review the project's skills and subagents
+    #[command(subcommand)]
+    Skills(Skills),
 }
 
 #[derive(Args)]
@@ -125,6 +132,26 @@ pub struct ProjectFlag {
     /// A SQLite file to use with no project file, as `init` would draft it
     #[arg(long, value_name = "PATH_OR_URL", conflicts_with = "project")]
     data: Option<String>,
+}
+
+// Who looks at which project.
+#[derive(Args)]
+pub struct Viewer {
+    #[command(flatten)]
+    project: ProjectFlag,
+    /// Act as one of the project's users instead of its owner
+    #[arg(long = "as", value_name = "USER")]
+    user: Option<String>,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    json: bool,
+}
+
+impl Viewer {
+    /// The project, the caller, and whether to print JSON.
+    pub fn parts(self) -> (ProjectChoice, Caller, bool) {
+        (self.project.choice(None), self.user.map_or(Caller::Owner, Caller::User), self.json)
+    }
 }
 
 impl ProjectFlag {

@@ -4,6 +4,7 @@ mod arguments;
 mod ask;
 mod check;
 mod init;
+mod knowledge;
 mod output;
 mod runs;
 mod serve;
@@ -56,6 +57,8 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Explain(ask) => ask::run(&agent, ask, true).await,
         arguments::Stored::Check(check) => check::run(&agent, check).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
+        arguments::Stored::Knowledge(command) => knowledge::run(&agent, command).await,
+        arguments::Stored::Skills(command) => knowledge::skills(&agent, command).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };
     agent.close().await;

@@ -63,17 +63,29 @@ impl Agent {
         session: &str,
     ) -> Result<Launch<GraphState, Env, World>, AgentError> {
         let scope = caller.principal();
+        let (env, world) = self.setting(open, caller, agent, session)?;
+        Ok(self.workflow.run(env, world).store(&self.store).scope(scope).verdict(Reply::verdict))
+    }
+
+    pub(crate) fn setting(
+        &self,
+        open: &OpenProject,
+        caller: Caller,
+        agent: Option<&str>,
+        session: &str,
+    ) -> Result<(Env, World), AgentError> {
         let agent = open.project.agent(agent).map_err(AgentError::UnknownAgent)?.clone();
         let models = open.models[&agent.name].clone();
         let env = Env { project: open.project.clone(), caller, agent };
         let world = World {
             sources: open.sources.clone(),
+            library: open.library.clone(),
             store: self.store.clone(),
             session: session.to_owned(),
             models_fault: models.as_ref().err().cloned(),
             models: models.unwrap_or_default(),
         };
-        Ok(self.workflow.run(env, world).store(&self.store).scope(scope).verdict(Reply::verdict))
+        Ok((env, world))
     }
 }
 

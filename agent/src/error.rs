@@ -32,6 +32,8 @@ pub enum AgentError {
     ForeignRun(RunId),
     #[error("Your rights have changed since run {0} began. Ask the question again.")]
     RightsChanged(RunId),
+    #[error("{0}")]
+    NotAdmitted(String),
     #[error("Only the project's owner may {0}.")]
     OwnerOnly(&'static str),
     #[error("An exported run can be read, compared and replayed, but cannot go on.")]
@@ -87,7 +89,9 @@ impl AgentError {
                 | Runtime::DamagedExport(_)
                 | Runtime::NewerExport { .. },
             ) => ErrorKind::BadRequest,
-            Self::RightsChanged(_) | Self::OwnerOnly(_) => ErrorKind::Forbidden,
+            Self::RightsChanged(_) | Self::NotAdmitted(_) | Self::OwnerOnly(_) => {
+                ErrorKind::Forbidden
+            }
             Self::LongQuestion { .. } => ErrorKind::TooLarge,
             Self::StepPath(_)
             | Self::Runtime(

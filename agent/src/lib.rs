@@ -8,6 +8,7 @@ mod drafts;
 mod error;
 mod export;
 mod feed;
+mod knowledge;
 mod progress;
 mod projects;
 mod reply;
@@ -20,6 +21,8 @@ use askgraph_runtime::Store;
 
 pub use ask::{LONGEST_QUESTION, Pending, Question};
 pub use askgraph_analysis::{Column, ColumnKind};
+pub use askgraph_knowledge::Recalled;
+pub use askgraph_knowledge::skills::Standing;
 pub use askgraph_policies::Caller;
 pub use askgraph_runtime::{
     Difference, Key, RunFilter, RunId, RunRecord, RunStatus, StepDifference, StepResult,
@@ -33,6 +36,7 @@ pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
 pub use feed::Feed;
+pub use knowledge::{Found, SkillReport};
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
 pub use reply::{Choice, Reply};

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use askgraph_knowledge::Library;
 use askgraph_llm::Models;
 use askgraph_runtime::Attachment;
 use askgraph_semantic::project::Project;
@@ -31,6 +32,7 @@ pub enum ProjectChoice {
 pub(crate) struct OpenProject {
     pub project: Arc<Project>,
     pub sources: Arc<Sources>,
+    pub library: Arc<Library>,
     /// For each agent. Questions that need no model are answered even where this failed.
     pub models: HashMap<String, Result<Models, String>>,
     /// Kept with each run, so that a replay needs no file.
@@ -130,13 +132,16 @@ impl Projects {
         if let Some(folder) = &self.facts {
             sources = sources.kept_in(folder, &location, text.as_bytes());
         }
+        let (project, folder) = (Arc::new(project), location.parent().unwrap_or(&location));
         let models = project.agents.values().map(|agent| {
             (agent.name.clone(), Models::of(&project, agent, &|name| std::env::var(name).ok()))
         });
+        let vectors = self.facts.as_ref().map(|facts| facts.with_file_name("vectors"));
         let project = Arc::new(OpenProject {
+            library: Arc::new(Library::new(project.clone(), folder, vectors)),
             models: models.collect(),
             sources: Arc::new(sources),
-            project: Arc::new(project),
+            project: project.clone(),
             text: Attachment::new(text),
             location: Attachment::new(location.to_string_lossy().as_bytes()),
         });

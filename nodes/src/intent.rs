@@ -10,7 +10,7 @@ use askgraph_state::{Clock, GraphState, Status, Update};
 use jiff::Timestamp;
 
 use crate::setting::{Context, Step, refuse};
-use crate::{Env, World};
+use crate::{Env, World, guidance};
 
 /// How many unanswered follow-ups may stand between a follow-up and its question.
 const MOST_TURNS_BACK: u32 = 8;
@@ -26,6 +26,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         Clock { today, timezone: zone.iana_name().map(str::to_owned) }
     };
     let clock = context.effect("clock", &state.as_of, read_clock).await?;
+    let guidance = guidance::look_up(state, env, context).await?;
     let mut intent = Resolver::new(&env.project, &state.question, clock.today).intent();
     if let Intent::Catalogue { about } = &mut intent
         && !about.is_empty()
@@ -44,7 +45,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
             refuse("intent", vec![unsupported(*feature, words, state.language)])
         }
     };
-    Ok(Update { clock: Some(clock), intent: Some(intent), ..update })
+    Ok(Update { clock: Some(clock), guidance, intent: Some(intent), ..update })
 }
 
 async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Context) -> Step {

@@ -9,9 +9,11 @@ mod confirm;
 mod discovery;
 mod execute;
 mod explain;
+mod guidance;
 mod intent;
 mod plan;
 mod present;
+mod recall;
 mod reflect;
 mod resolve;
 mod respond;
@@ -21,5 +23,6 @@ mod skill_audit;
 mod validate;
 mod workflow;
 
+pub use recall::search;
 pub use setting::{Env, World};
 pub use workflow::{QuestionWorkflow, workflow};

@@ -8,6 +8,7 @@ use askgraph_semantic::table::Value;
 use askgraph_state::{GraphState, Update};
 
 use crate::Env;
+use crate::guidance::breaches;
 use crate::setting::{Step, given, refuse};
 
 /// What the source said about one time field.
@@ -66,7 +67,14 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     {
         return Ok(refuse("result_validation", vec![issue]));
     }
-    let warnings = out_of_range(given(&state.table, "table")?, contract, describer);
+    let table = given(&state.table, "table")?;
+    let (unmet, mut warnings) = breaches(state, |check| {
+        check.audit(contract, describer).or_else(|| check.validate(table, contract, describer))
+    });
+    if !unmet.is_empty() {
+        return Ok(refuse("result_validation", unmet));
+    }
+    warnings.extend(out_of_range(table, contract, describer));
     let dates =
         data_ends.iter().map(|end| format!("; {} is all dates, up to {}", end.field, end.day));
     let note =

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use askgraph_knowledge::Library;
 use askgraph_llm::Models;
 use askgraph_policies::{Caller, Scope};
 use askgraph_runtime::{NodeError, Store};
@@ -23,6 +24,7 @@ pub struct Env {
 /// The outside world, which a node reaches only inside a journaled effect.
 pub struct World {
     pub sources: Arc<Sources>,
+    pub library: Arc<Library>,
     pub store: Store,
     pub session: String,
     pub models: Models,

@@ -4,6 +4,7 @@ use askgraph_policies::gates::{self, Case};
 use askgraph_state::{GraphState, Update};
 
 use crate::Env;
+use crate::guidance::breaches;
 use crate::setting::{Step, given, refuse};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
@@ -27,7 +28,8 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
         }
         let passed = gates::check(&case)?;
         state.plan.iter().try_for_each(|plan| scope.check_plan(plan)).map_err(|it| vec![it])?;
-        Ok(passed)
+        let (unmet, _) = breaches(state, |check| check.audit(case.contract, case.describer));
+        if unmet.is_empty() { Ok(passed) } else { Err(unmet) }
     });
     Ok(match checked {
         Ok(passed) => {

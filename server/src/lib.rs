@@ -3,6 +3,7 @@
 mod auth;
 mod chat;
 mod failure;
+mod knowledge;
 mod runs;
 mod stream;
 mod time_travel;
@@ -50,6 +51,8 @@ impl Server {
         Router::new()
             .route("/api/chat/query", post(chat::query))
             .route("/api/chat/query/stream", post(chat::query_stream))
+            .route("/api/knowledge/search", get(knowledge::search))
+            .route("/api/skills", get(knowledge::skills))
             .route("/api/runs", get(runs::list))
             .route("/api/runs/prune", post(runs::prune))
             .route(

@@ -2,6 +2,7 @@
 //!
 //! The state never holds the caller's identity, a connection or an authorized plan.
 
+mod guidance;
 mod parts;
 mod update;
 
@@ -16,6 +17,7 @@ use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, R
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+pub use guidance::Guidance;
 pub use parts::{Check, Clock, Executed, Halt, Mark, Presentation, ReadAs, Response, Status};
 pub use update::Update;
 
@@ -34,6 +36,8 @@ pub struct GraphState {
 
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
+    #[serde(skip_serializing_if = "Guidance::is_empty")]
+    pub guidance: Guidance,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intent: Option<Intent>,
     /// The reading of the question that this one follows up.

@@ -10,7 +10,7 @@ use askgraph_semantic::proposal::Proposal;
 use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, Reading};
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Clock, Executed, GraphState, Halt, Presentation, Response};
+use crate::{Check, Clock, Executed, GraphState, Guidance, Halt, Presentation, Response};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +19,8 @@ pub struct Update {
     pub note: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
+    #[serde(skip_serializing_if = "Guidance::is_empty")]
+    pub guidance: Guidance,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intent: Option<Intent>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,6 +86,10 @@ impl State for GraphState {
             (self.plan, self.table, self.findings, self.halt) = (None, None, None, None);
             self.results.clear();
             self.data_ends.clear();
+        }
+        if !update.guidance.is_empty() {
+            self.warnings.extend_from_slice(&update.guidance.warnings);
+            self.guidance = update.guidance;
         }
         if let Some(decision) = update.decision {
             if let Decision::Reword(question) = &decision {

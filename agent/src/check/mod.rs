@@ -65,6 +65,7 @@ impl Agent {
             findings.extend(each(project.filters.keys(), |id| checker.filter(id)).await);
             findings.extend(each(project.users.keys(), |name| checker.user(name)).await);
         }
+        findings.extend(open.library_findings());
         findings.sort_by_key(|finding| finding.severity != Severity::Error);
         Ok(CheckReport {
             ok: findings.iter().all(|finding| finding.severity != Severity::Error),

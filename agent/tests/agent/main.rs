@@ -17,6 +17,7 @@ mod presentation;
 mod properties;
 mod runs;
 mod sentences;
+mod skills;
 mod sources;
 mod time_travel;
 mod values;

@@ -110,7 +110,7 @@ impl Table {
         Self { columns, data_hash: data_hash(&rows), rows, truncated }
     }
 
-    pub(crate) fn positions(&self, kind: ColumnKind) -> impl Iterator<Item = usize> {
+    pub fn positions(&self, kind: ColumnKind) -> impl Iterator<Item = usize> {
         (0..self.columns.len()).filter(move |at| self.columns[*at].kind == kind)
     }
 }

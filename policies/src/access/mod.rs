@@ -86,6 +86,11 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// The role's name. `None` for the owner.
+    pub fn role(&self) -> Option<&'a str> {
+        self.user.map(|(user, _)| user.role.as_str())
+    }
+
     /// Whether the role takes anything away.
     pub fn is_restricted(&self) -> bool {
         self.user.is_some_and(|(_, role)| {

@@ -21,6 +21,7 @@ pub struct ProjectFile {
     pub timezone: Option<Text>,
     pub fiscal_year: Option<FiscalEntry>,
     pub limits: Option<Spanned<Limits>>,
+    pub knowledge: Option<List>,
     pub datasets: IndexMap<Text, DatasetEntry>,
     #[serde(default, deserialize_with = "or_empty")]
     pub joins: Vec<JoinEntry>,

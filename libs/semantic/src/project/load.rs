@@ -119,6 +119,7 @@ impl Loader {
                 zones.get(name).map_err(|_| unknown("time zone", name, zones.available()))
             })
         });
+        self.project.knowledge = file.knowledge.as_ref().map(|paths| paths.0.clone());
         self.project.fiscal_year = file.fiscal_year.as_ref().and_then(|entry| {
             let first_month = self.read(&entry.first_month, |_, month| month_number(month))?;
             Some(Fiscal { first_month, named_for: entry.named_for })

@@ -86,6 +86,8 @@ pub struct Project {
     pub timezone: Option<jiff::tz::TimeZone>,
     pub fiscal_year: Option<crate::time::Fiscal>,
     pub limits: Limits,
+    /// Files and folders of Markdown, as written. `None` stands for the usual folder.
+    pub knowledge: Option<Vec<String>>,
     pub datasets: IndexMap<DatasetId, Dataset>,
     pub fields: IndexMap<FieldId, Field>,
     pub joins: Vec<Join>,

@@ -137,7 +137,8 @@ fn variants(project: &Project, sense: &Sense, name: &str) -> impl Iterator<Item 
 }
 
 impl Project {
-    pub(crate) fn senses_of(&self, loose_key: &str) -> &[Sense] {
+    /// Everything that has a name with this key.
+    pub fn senses_of(&self, loose_key: &str) -> &[Sense] {
         self.names.senses.get(loose_key).map_or(&[], |(_, senses)| senses)
     }
 

@@ -1,0 +1,5 @@
+mod documents;
+mod hybrid;
+mod recall;
+mod skills;
+mod support;
