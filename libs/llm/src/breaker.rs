@@ -40,7 +40,7 @@ impl Breaker {
     pub fn failed(&mut self, now: Instant, asked: Option<Duration>) {
         self.failures += 1;
         let rest = (self.failures >= FAILURES_TO_OPEN).then_some(REST);
-        self.open_until = rest.max(asked).map(|rest| now + rest);
+        self.open_until = rest.max(asked).map(|rest| now + rest).max(self.open_until);
     }
 }
 

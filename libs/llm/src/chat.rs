@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use askgraph_semantic::project::ToolStyle;
+use reqwest::header::SERVER;
 use serde_json::{Value, json};
 
 use crate::budget::{Cap, SHORTEST_REPLY};
@@ -71,7 +72,14 @@ impl Chat<'_> {
             // Text from a model that never saw its tools is thrown away, so none is shown yet.
             let is_trial = self.dialect.tools == ToolStyle::Auto && !prompt.tools.is_empty();
             let mut reply = Reply::new(Text::new(is_trial || self.dialect.starts_thinking));
-            if let Err(fault) = self.exchange(&prompt, cap, &mut reply, on_text).await {
+            reply.is_trial = is_trial;
+            let result = self.exchange(&prompt, cap, &mut reply, on_text).await;
+            if reply.is_doubtful() {
+                self.dialect.tools = self.probe().await.unwrap_or(ToolStyle::Native);
+                self.remember(&reply);
+                continue;
+            }
+            if let Err(fault) = result {
                 refused.push(self.dialect);
                 let other = self.dialect.avoiding(&fault);
                 match reply.text.has_shown() {
@@ -83,7 +91,11 @@ impl Chat<'_> {
             }
             check_prompt_was_whole(&prompt, &reply)?;
             if is_trial {
-                self.dialect.tools = self.tool_style(&prompt, &reply).await;
+                let counts = reply.input_tokens.is_some_and(|it| it >= prompt.fewest_tokens());
+                self.dialect.tools = match counts && !reply.has_calls() {
+                    true => self.probe().await.unwrap_or(ToolStyle::Auto),
+                    false => ToolStyle::Native,
+                };
             }
             self.remember(&reply);
             if is_trial && self.dialect.tools == ToolStyle::Prompt {
@@ -116,10 +128,12 @@ impl Chat<'_> {
         let work = async {
             let response = transport.post("chat/completions", &body).await?;
             reply.was_accepted = true;
+            reply.is_from_llama_cpp =
+                response.headers().get(SERVER).is_some_and(|it| it == "llama.cpp");
             let on_event = |event: &Value| {
                 reply.add(event)?;
                 // The server may not keep to the limit. A long token is estimated as several.
-                if reply.estimated_output > cap.tokens * 3 {
+                if reply.estimated_output > cap.tokens * 3 || reply.is_doubtful() {
                     return Err(cap.reached());
                 }
                 match reply.text.fresh(has_tools) {
@@ -142,25 +156,21 @@ impl Chat<'_> {
 
     /// llama.cpp drops tools without a word where the chat template has no place for them. It
     /// shows in the count of a prompt that is almost nothing but a tool.
-    async fn tool_style(&mut self, prompt: &Request, reply: &Reply) -> ToolStyle {
-        let counts = reply.input_tokens.is_some_and(|count| count >= prompt.fewest_tokens());
-        if reply.has_calls() || !counts {
-            return ToolStyle::Native;
-        }
+    async fn probe(&mut self) -> Option<ToolStyle> {
         let tool = Tool {
             name: PROBE_TOOL.into(),
             description: "word ".repeat(PROBE_WORDS as usize),
             parameters: json!({"type": "object", "properties": {}}),
         };
         let probe = Request { messages: vec![Message::User("Say yes.".into())], tools: vec![tool] };
-        let Ok(mut cap) = self.cap(&probe) else { return ToolStyle::Auto };
+        let mut cap = self.cap(&probe).ok()?;
         cap.tokens = SHORTEST_REPLY;
         let mut reply = Reply::new(Text::new(true));
         let result = self.exchange(&probe, cap, &mut reply, &mut |_| {}).await;
         match reply.input_tokens {
-            Some(count) if count < PROBE_WORDS => ToolStyle::Prompt,
-            None if result.is_err_and(|fault| fault.kind == FailureKind::Down) => ToolStyle::Auto,
-            _ => ToolStyle::Native,
+            Some(count) if count < PROBE_WORDS => Some(ToolStyle::Prompt),
+            None if result.is_err_and(|fault| fault.kind == FailureKind::Down) => None,
+            _ => Some(ToolStyle::Native),
         }
     }
 

@@ -26,6 +26,8 @@ pub enum Echo {
     Never,
 }
 
+const REPLY_LIMITS: [&str; 4] =
+    ["max_tokens", "max_completion_tokens", "in the completion", "output tokens"];
 const REFUSALS: [&str; 7] = [
     "not support",
     "unsupported",
@@ -56,7 +58,7 @@ impl Dialect {
             self.reasoning = if is_wanted { Echo::Always } else { Echo::Never };
         } else if fault.mentions(&["max_completion_tokens"]) && fault.mentions(&["instead"]) {
             self.cap = Some("max_completion_tokens");
-        } else if fault.mentions(&["max_tokens", "max_completion_tokens", "in the completion"]) {
+        } else if fault.mentions(&REPLY_LIMITS) {
             self.cap = None;
         } else if fault.mentions(&["temperature"]) {
             self.temperature = false;

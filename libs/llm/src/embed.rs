@@ -71,7 +71,9 @@ impl Client {
                 Err(fault) => fault,
             };
             let half = sizes().max().unwrap_or_default() / 2;
-            if fault.mentions(&["batch size", "per request"]) && input.len() > SMALL_BATCH {
+            if fault.mentions(&["batch size is invalid", "per request"])
+                && input.len() > SMALL_BATCH
+            {
                 portion.texts = SMALL_BATCH;
             } else if fault.mentions(&TOO_LONG) && half >= SHORTEST_CUT_TOKENS {
                 portion.tokens_each = half;

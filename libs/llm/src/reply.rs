@@ -10,6 +10,7 @@ use crate::text::Text;
 use crate::{FailureKind, Request, Tool, ToolCall, Turn, estimate_tokens, written_calls};
 
 const MOST_CALLS: usize = 64;
+const LONGEST_PREAMBLE: usize = 200;
 
 #[derive(Default)]
 pub struct Reply {
@@ -19,6 +20,9 @@ pub struct Reply {
     finish_reason: Option<String>,
     /// The server answered with success, so the prompt is paid for.
     pub was_accepted: bool,
+    /// It is not known yet whether the server passes tools on.
+    pub is_trial: bool,
+    pub is_from_llama_cpp: bool,
     has_choice: bool,
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
@@ -89,6 +93,13 @@ impl Reply {
 
     pub fn has_calls(&self) -> bool {
         !self.calls.is_empty()
+    }
+
+    /// Whether to test for tool support at once, since a model without its tools can ramble for
+    /// minutes.
+    pub fn is_doubtful(&self) -> bool {
+        let rambles = self.text.said.len() > LONGEST_PREAMBLE && !self.has_calls();
+        self.is_trial && self.is_from_llama_cpp && rambles
     }
 
     /// Whether the server brought the reply to an end, and did not just hang up.

@@ -192,3 +192,59 @@ fn a_slip_of_the_keyboard_is_named() {
         assert!(message.contains(cause), "{wrong}: {message}");
     }
 }
+
+const MODELS: &str = "sources: {}
+datasets: {}
+models:
+  small:
+    url: https://models.example/v1
+    model: s
+    key: ${SMALL_KEY}
+    extra: {enable_thinking: false}
+    price: {input: 0.2, output: 0.8}
+    timeout_seconds: 30
+  large: {url: '${LARGE_URL}', model: l}
+agents:
+  sales: {light: small, skills: [], send_rows: false, budget: {cost: 0.5}}
+  audit: {heavy: large}
+";
+
+#[test]
+fn an_agent_has_defaults_and_so_has_a_file_without_one() {
+    let project = Project::parse(MODELS).unwrap();
+    let (sales, audit) = (project.agent(None).unwrap(), project.agent(Some("audit")).unwrap());
+    assert_eq!((sales.heavy.as_deref(), audit.light.as_deref()), (Some("small"), Some("large")));
+    assert_eq!((&sales.skills, &audit.skills), (&Some(Vec::new()), &None));
+    assert_eq!((sales.send_rows, audit.send_rows, sales.budget.turns), (false, true, 12));
+    assert!(project.agent(Some("sale")).unwrap_err().ends_with("`sales`"));
+
+    assert_eq!(Project::parse(PROJECT).unwrap().agent(None).unwrap().light, None);
+    let one_model = Project::parse(MODELS.split("  large:").next().unwrap()).unwrap();
+    assert_eq!(one_model.agent(None).unwrap().heavy.as_deref(), Some("small"));
+}
+
+#[test]
+fn a_mistake_in_a_model_gets_its_line_and_repeats_no_key() {
+    for (right, wrong, line, cause) in [
+        ("${SMALL_KEY}", "sk-hush", 7, "`key: ${NAME}`"),
+        ("${SMALL_KEY}", "${SMALL_KEY:-hush}", 7, "`key: ${NAME}`"),
+        ("${SMALL_KEY}", "[hush]", 7, ""),
+        ("https://", "https://me:hush@", 5, "no credentials"),
+        ("/v1", "/v1?key=hush", 5, "no credentials"),
+        ("https://models.example/v1", "hush", 5, "must start with"),
+        ("enable_thinking: false", "headers: {X-Api-Key: hush}", 8, "no credentials"),
+        ("enable_thinking", "max_tokens", 8, "set by askgraph"),
+        ("input: 0.2", "input: -1", 9, "0 or more"),
+        ("seconds: 30", "seconds: 0", 10, "from 0.001"),
+        ("timeout_seconds", "timeout", 10, "`timeout_seconds`"),
+        ("'${LARGE_URL}'", "${LARGE_URL}", 11, "needs quotes"),
+        ("light: small", "light: smal", 13, "nearest valid name is `small`"),
+        ("cost: 0.5", "turns: 0", 13, "more than 0"),
+        ("light: small", "light: large", 13, "needs a `price` on the model `large`"),
+        (&MODELS[MODELS.find("agents:").unwrap()..], "", 11, "several models"),
+    ] {
+        let error = Project::parse(&MODELS.replacen(right, wrong, 1)).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("line {line}: ")), "{error}");
+        assert!(error.contains(cause) && !error.contains("hush"), "{error}");
+    }
+}
