@@ -24,6 +24,9 @@ impl Server {
             || lines.next().unwrap().unwrap().rsplit(' ').next().unwrap().to_owned();
         let url = last_word();
         let token = token.map_or_else(last_word, str::to_owned);
+        // reqwest wants one even for plain HTTP. Another test may have installed it.
+        #[allow(deprecated, reason = "the product uses ring too")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let client =
             Client::builder().no_proxy().redirect(redirect::Policy::none()).build().unwrap();
         Self { process, url, token, client }
