@@ -41,6 +41,9 @@ pub enum Stored {
     Ask(Ask),
     /// Show how a question is read, and its SQL, without running it
     Explain(Ask),
+    /// Run a SELECT over the project's datasets, under the caller's policies
+    #[command(after_help = "Exit codes: 0 answered, 1 failed, 3 awaits approval, 4 refused.")]
+    Sql(crate::sql::Sql),
     /// Test the project file against its databases
     #[command(after_help = "Exit codes: 0 no errors, 1 could not be read, 4 errors found.")]
     Check(Check),

@@ -47,6 +47,7 @@ pub async fn follow(mut pending: Pending) -> Reply {
 /// Lets a person at a terminal answer the run's questions, then prints the outcome.
 pub async fn conclude(agent: &Agent, mut reply: Reply, view: View) -> Outcome {
     while let (Status::NeedsInput, Some(run)) = (reply.status, reply.run_id)
+        && !reply.awaits_approval()
         && shows_progress(view)
         && stdin().is_terminal()
         && let Some(choice) = pick(&reply)?
@@ -121,6 +122,7 @@ fn print(reply: &Reply, view: View) {
         }
         Status::NeedsInput => {
             output::line(&reply.answer);
+            reply.logical_sql.iter().for_each(|sql| output::line(&format!("\n{sql}\n")));
             output::table(
                 &[],
                 reply.options.iter().map(|it| vec![it.id.clone(), label(it, reply)]),
@@ -170,6 +172,13 @@ fn print_rows(reply: &Reply) {
 }
 
 fn print_evidence(reply: &Reply, view: View) {
+    print_reading(reply);
+    for sql in reply.sql.iter().filter(|_| view.sql) {
+        output::line(&format!("\n{sql};"));
+    }
+}
+
+fn print_reading(reply: &Reply) {
     let language = reply.language;
     if reply.read_as.is_empty() {
         return;
@@ -184,7 +193,4 @@ fn print_evidence(reply: &Reply, view: View) {
         vec![format!("{}{origin}", entry.words), entry.kind.clone(), entry.meaning.clone()]
     });
     output::table(&[], entries, &[]);
-    for sql in reply.sql.iter().filter(|_| view.sql) {
-        output::line(&format!("\n{sql};"));
-    }
 }

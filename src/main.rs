@@ -8,6 +8,7 @@ mod knowledge;
 mod output;
 mod runs;
 mod serve;
+mod sql;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -55,6 +56,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     let outcome = match command {
         arguments::Stored::Ask(ask) => ask::run(&agent, ask, false).await,
         arguments::Stored::Explain(ask) => ask::run(&agent, ask, true).await,
+        arguments::Stored::Sql(sql) => sql::run(&agent, sql).await,
         arguments::Stored::Check(check) => check::run(&agent, check).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
         arguments::Stored::Knowledge(command) => knowledge::run(&agent, command).await,

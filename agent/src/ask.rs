@@ -3,9 +3,11 @@
 use askgraph_nodes::{Env, World};
 use askgraph_policies::Caller;
 use askgraph_runtime::{Attachment, EventStream, Launch, RunHandle, RunId, RunStatus};
+use askgraph_sql::guard::LONGEST_SQL;
 use askgraph_state::GraphState;
 use jiff::civil::Date;
 
+use crate::approval::ruling;
 use crate::projects::{AGENT, LOCATION, OpenProject, TEXT};
 use crate::{Agent, AgentError, Progress, ProjectChoice, Reply, StoredRun};
 
@@ -41,7 +43,29 @@ impl Agent {
         question: Question,
         watch: bool,
     ) -> Result<Pending, AgentError> {
-        question.check()?;
+        self.begin(project, question, false, watch).await
+    }
+
+    /// The same for a question whose text is a SELECT over the project's datasets and fields.
+    pub async fn ask_sql(
+        &self,
+        project: &ProjectChoice,
+        question: Question,
+        watch: bool,
+    ) -> Result<Pending, AgentError> {
+        // Editors on Windows begin a file with it.
+        let text = question.text.trim_start_matches('\u{feff}').to_owned();
+        self.begin(project, Question { text, ..question }, true, watch).await
+    }
+
+    async fn begin(
+        &self,
+        project: &ProjectChoice,
+        question: Question,
+        is_sql: bool,
+        watch: bool,
+    ) -> Result<Pending, AgentError> {
+        question.check(is_sql)?;
         let Question { text, session, today, caller, agent, explain_only } = question;
         let project = self.project(project).await?;
         let session = session.unwrap_or_else(new_session);
@@ -51,7 +75,7 @@ impl Agent {
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(LOCATION, project.location.clone())
-            .start(GraphState { explain_only, ..GraphState::new(text.trim(), today) });
+            .start(GraphState { explain_only, is_sql, ..GraphState::new(text.trim(), today) });
         Ok(Pending::new(handle, session, watch))
     }
 
@@ -99,7 +123,7 @@ impl StoredRun<'_> {
         self.agent.launch(project, self.caller()?, self.agent_name().await?.as_deref(), session)
     }
 
-    /// Answers the run's clarification with an option's id. With none, it goes on with a run whose
+    /// Answers what the run waits for with an option's id. With none, it goes on with a run whose
     /// process died or one of whose steps broke. The run continues as the caller who began it.
     pub async fn resume(
         &self,
@@ -110,7 +134,10 @@ impl StoredRun<'_> {
         let session = self.record.thread.clone().ok_or(AgentError::ForeignRun(run))?;
         let launch = self.launch(&project, &session).await?;
         let handle = match option_id {
-            Some(option_id) => launch.resume(run, option_id).await?,
+            Some(option_id) => match &self.store.state::<GraphState>(run).await?.held[..] {
+                [] => launch.resume(run, option_id).await?,
+                held => launch.resume(run, ruling(&self.reader, option_id, held)?).await?,
+            },
             None if self.record.status == RunStatus::Failed => launch.retry(run).await?,
             None => launch.recover(run).await?,
         };
@@ -134,12 +161,13 @@ pub(crate) fn check_session(name: Option<&str>) -> Result<(), AgentError> {
 }
 
 impl Question {
-    pub(crate) fn check(&self) -> Result<(), AgentError> {
+    pub(crate) fn check(&self, is_sql: bool) -> Result<(), AgentError> {
         let found = self.text.chars().count();
+        let most = if is_sql { LONGEST_SQL } else { LONGEST_QUESTION };
         if self.text.trim().is_empty() {
             Err(AgentError::EmptyQuestion)
-        } else if found > LONGEST_QUESTION {
-            Err(AgentError::LongQuestion { found, most: LONGEST_QUESTION })
+        } else if found > most {
+            Err(AgentError::LongQuestion { found, most })
         } else if self.today.is_some_and(|today| !(1000..=9000).contains(&today.year())) {
             Err(AgentError::Today)
         } else {

@@ -36,6 +36,8 @@ pub enum AgentError {
     NotAdmitted(String),
     #[error("Only the project's owner may {0}.")]
     OwnerOnly(&'static str),
+    #[error("There is no option `{0}`; the options are approve and reject.")]
+    NoRuling(String),
     #[error("An exported run can be read, compared and replayed, but cannot go on.")]
     Exported,
     #[error(
@@ -79,6 +81,7 @@ impl AgentError {
             | Self::Today
             | Self::UnknownAgent(_)
             | Self::NotEditable { .. }
+            | Self::NoRuling(_)
             | Self::Age(_)
             | Self::NoRetentionRule
             | Self::Runtime(

@@ -35,7 +35,7 @@ impl Agent {
         agent: Option<&str>,
         text: &str,
     ) -> Result<Found, AgentError> {
-        Question { text: text.to_owned(), ..Question::default() }.check()?;
+        Question { text: text.to_owned(), ..Question::default() }.check(false)?;
         let open = self.project(project).await?;
         let scope = open.scope(caller, Language::of(text))?;
         let (env, world) = self.setting(&open, caller.clone(), agent, "")?;

@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of HTTP or terminals.
 
+mod approval;
 mod ask;
 mod check;
 mod drafts;

@@ -27,6 +27,12 @@ pub struct Reply {
     pub truncated: bool,
     /// The statements that the rows were computed from.
     pub sql: Vec<String>,
+    /// The rows come from SQL that a person or a model wrote, and not from a contract.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exploratory: bool,
+    /// That SQL as it was written, to be corrected and sent again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub logical_sql: Vec<String>,
     pub fingerprint: Option<String>,
     pub data_hash: Option<String>,
     pub language: Language,
@@ -71,6 +77,8 @@ impl Reply {
             rows: Vec::new(),
             truncated: false,
             sql: Vec::new(),
+            exploratory: false,
+            logical_sql: Vec::new(),
             fingerprint: None,
             data_hash: None,
             language: Language::default(),
@@ -131,6 +139,8 @@ impl Reply {
         }
         if let Some(halt) = state.halt {
             (reply.node, reply.issues, reply.fault) = (Some(halt.node), halt.issues, halt.fault);
+        } else if !state.held.is_empty() {
+            reply.await_approval(state.held);
         } else if let Some(clarification) = state.clarification {
             (reply.status, reply.answer) =
                 (Status::NeedsInput, clarification.issue.message.clone());
@@ -149,6 +159,11 @@ impl Reply {
             let answering = state.plan.map_or(0, |plan| plan.aggregations.len());
             reply.sql = state.statements;
             reply.sql.extend(state.results.into_iter().take(answering).map(|it| it.sql));
+            reply.exploratory = state.is_sql || !state.explored.is_empty();
+            for explored in state.explored {
+                reply.sql.push(explored.sql);
+                reply.logical_sql.push(explored.logical);
+            }
             (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
             reply.contract = state.contract.filter(|_| state.explain_only);
         }

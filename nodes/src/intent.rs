@@ -26,6 +26,9 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         Clock { today, timezone: zone.iana_name().map(str::to_owned) }
     };
     let clock = context.effect("clock", &state.as_of, read_clock).await?;
+    if state.is_sql {
+        return Ok(Update { clock: Some(clock), ..Update::noting("SQL that a person wrote") });
+    }
     let guidance = guidance::look_up(state, env, context).await?;
     let mut intent = Resolver::new(&env.project, &state.question, clock.today).intent();
     if let Intent::Catalogue { about } = &mut intent

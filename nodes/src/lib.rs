@@ -3,12 +3,15 @@
 //! A node only calls on the libraries, and records what it decided and why.
 
 mod analyst;
+mod approve;
 mod catalogue;
 mod clarify;
 mod confirm;
 mod discovery;
 mod execute;
 mod explain;
+mod explore;
+mod guard;
 mod guidance;
 mod intent;
 mod plan;
@@ -23,6 +26,7 @@ mod skill_audit;
 mod validate;
 mod workflow;
 
+pub use approve::Ruling;
 pub use recall::search;
 pub use setting::{Env, World};
 pub use workflow::{QuestionWorkflow, workflow};

@@ -1,15 +1,18 @@
 //! Writes the sentence, picks the chart, and says how the question was read.
 
-use askgraph_analysis::{Chart, answer};
+use askgraph_analysis::{Chart, answer, exploratory_answer};
 use askgraph_runtime::NodeError;
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Measure};
-use askgraph_state::{GraphState, Mark, Presentation, ReadAs, Update};
+use askgraph_state::{Explored, GraphState, Mark, Presentation, ReadAs, Update};
 
 use crate::Env;
 use crate::setting::{Step, given};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
+    if let Some(explored) = state.explored.last().filter(|_| state.is_sql) {
+        return Ok(exploratory(explored, state));
+    }
     let (table, contract) = (given(&state.table, "table")?, given(&state.contract, "contract")?);
     let findings = given(&state.findings, "findings")?;
     let chart = Chart::of(table, contract);
@@ -22,6 +25,14 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
         read_as: read_as(state, env)?,
     };
     Ok(Update { presentation: Some(presentation), ..Update::noting(note) })
+}
+
+fn exploratory(explored: &Explored, state: &GraphState) -> Update {
+    let mut sentences = explored.notices.clone();
+    sentences.insert(0, exploratory_answer(&explored.table, state.language));
+    let sentence = sentences.join(state.language.pick(" ", ""));
+    let presentation = Presentation { sentence, chart: None, read_as: Vec::new() };
+    Update { presentation: Some(presentation), ..Update::noting("a table, labelled exploratory") }
 }
 
 pub fn read_as(state: &GraphState, env: &Env) -> Result<Vec<ReadAs>, NodeError> {

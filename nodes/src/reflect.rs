@@ -43,7 +43,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     })
 }
 
-async fn real_storage(
+pub async fn real_storage(
     span: &TimeSpan<'_>,
     env: &Env,
     context: &Context,

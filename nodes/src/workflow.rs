@@ -4,6 +4,8 @@
 //! intent → skill_audit → resolve → discovery → confirm → plan → validate ⇉ execute ×N ⇉ analyst → result_validation → present → respond
 //!                           ↑                     │        ↑       │            │                        │
 //!                           └──── clarify (gate) ─┘        └── reflect ←────────┴────────────────────────┘
+//!
+//! intent → guard → approve (gate, where the role asks for it) → run → present → respond
 //! ```
 
 use askgraph_runtime::{BuildError, END, START, Workflow};
@@ -13,8 +15,9 @@ use askgraph_state::GraphState;
 use crate::clarify::MOST_CLARIFICATIONS;
 use crate::reflect::MOST_RETRIES;
 use crate::{
-    Env, World, analyst, catalogue, clarify, confirm, discovery, execute, explain, intent, plan,
-    present, reflect, resolve, respond, result_validation, skill_audit, validate,
+    Env, World, analyst, approve, catalogue, clarify, confirm, discovery, execute, explain,
+    explore, guard, intent, plan, present, reflect, resolve, respond, result_validation,
+    skill_audit, validate,
 };
 
 pub type QuestionWorkflow = Workflow<GraphState, Env, World>;
@@ -35,10 +38,16 @@ pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
         .reading("reflect", reflect::run)
         .pure("catalogue", catalogue::run)
         .pure("explain", explain::run)
+        .pure("guard", guard::run)
+        .gate("approve", approve::prompt, approve::accept)
+        .reading("run", explore::run)
         .pure("present", present::run)
         .pure("respond", respond::run)
         .edge(START, "intent")
-        .route("intent", ["skill_audit", "catalogue", "respond"], after_intent)
+        .route("intent", ["skill_audit", "catalogue", "guard", "respond"], after_intent)
+        .route("guard", ["run", "approve", "respond"], after_guard)
+        .route("approve", ["run", "respond"], unless_halted("run", "respond"))
+        .route("run", ["present", "respond"], unless_halted("present", "respond"))
         .edge("catalogue", "respond")
         .route("skill_audit", ["resolve", "respond"], unless_halted("resolve", "respond"))
         .edge("resolve", "discovery")
@@ -68,8 +77,17 @@ fn unless_halted(
 fn after_intent(state: &GraphState, _: &Env) -> &'static str {
     match (&state.halt, &state.intent) {
         (Some(_), _) => "respond",
+        (None, _) if state.is_sql => "guard",
         (None, Some(Intent::Catalogue { .. })) => "catalogue",
         (None, _) => "skill_audit",
+    }
+}
+
+fn after_guard(state: &GraphState, _: &Env) -> &'static str {
+    match &state.held[..] {
+        _ if state.halt.is_some() || state.presentation.is_some() => "respond",
+        [] => "run",
+        _ => "approve",
     }
 }
 

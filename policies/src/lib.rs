@@ -6,4 +6,6 @@ mod access;
 pub mod gates;
 pub mod guards;
 
-pub use access::{AuthorizedPlan, Caller, Permit, Scope, authorize};
+pub use access::{
+    Access, AuthorizedDataset, AuthorizedPlan, Caller, Exploration, Permit, Scope, authorize,
+};

@@ -5,6 +5,7 @@ mod chat;
 mod failure;
 mod knowledge;
 mod runs;
+mod sql;
 mod stream;
 mod time_travel;
 
@@ -51,6 +52,8 @@ impl Server {
         Router::new()
             .route("/api/chat/query", post(chat::query))
             .route("/api/chat/query/stream", post(chat::query_stream))
+            .route("/api/chat/sql", post(sql::run))
+            .route("/api/chat/sql/stream", post(sql::run_stream))
             .route("/api/knowledge/search", get(knowledge::search))
             .route("/api/skills", get(knowledge::skills))
             .route("/api/runs", get(runs::list))

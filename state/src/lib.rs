@@ -18,7 +18,9 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use guidance::Guidance;
-pub use parts::{Check, Clock, Executed, Halt, Mark, Presentation, ReadAs, Response, Status};
+pub use parts::{
+    Check, Clock, Executed, Explored, Halt, Held, Mark, Presentation, ReadAs, Response, Status,
+};
 pub use update::Update;
 
 /// Fields are in the order in which the workflow fills them.
@@ -33,6 +35,9 @@ pub struct GraphState {
     /// Stop before any query that would answer it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub explain_only: bool,
+    /// The question is a person's SQL.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_sql: bool,
 
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
@@ -71,6 +76,14 @@ pub struct GraphState {
     /// What reflection passed on to each further attempt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lessons: Vec<Lessons>,
+
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held: Vec<Held>,
+    /// The hashes of the statements that the owner approved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approved: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub explored: Vec<Explored>,
 
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<Arc<Table>>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgraph_analysis::Chart;
+use askgraph_analysis::{Chart, Table};
 use askgraph_semantic::issue::Issue;
 use askgraph_semantic::proposal::Origin;
 use askgraph_semantic::table::Row;
@@ -27,6 +27,26 @@ pub struct Check {
 pub struct Executed {
     pub sql: String,
     pub rows: Arc<Vec<Row>>,
+}
+
+/// An exploratory statement that ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Explored {
+    /// As it was written, over datasets and fields.
+    pub logical: String,
+    /// As the source got it.
+    pub sql: String,
+    pub table: Arc<Table>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+}
+
+/// An exploratory statement that waits for approval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Held {
+    pub logical: String,
+    pub sql: String,
+    pub hash: String,
 }
 
 /// A failure and its owner.

@@ -10,7 +10,9 @@ use askgraph_semantic::proposal::Proposal;
 use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, Reading};
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Clock, Executed, GraphState, Guidance, Halt, Presentation, Response};
+use crate::{
+    Check, Clock, Executed, Explored, GraphState, Guidance, Halt, Held, Presentation, Response,
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -53,6 +55,15 @@ pub struct Update {
     /// Appended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lessons: Option<Lessons>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held: Vec<Held>,
+    /// Appended. It empties `held`, and is itself empty for a rejection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved: Option<Vec<String>>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub explored: Vec<Explored>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +112,12 @@ impl State for GraphState {
         if let (Some(halt), Some(_)) = (&mut self.halt, &update.lessons) {
             halt.retrying = true;
         }
+        if let Some(hashes) = update.approved {
+            self.held.clear();
+            self.approved.extend(hashes);
+        }
+        self.held.extend(update.held);
+        self.explored.extend(update.explored);
         self.halt = self.halt.take().or(update.halt);
         self.statements.extend(update.statements);
         self.checks.extend(update.checks);

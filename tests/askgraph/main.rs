@@ -4,5 +4,6 @@ mod command;
 mod export;
 mod http;
 mod place;
+mod sql;
 mod time_travel;
 mod your_data;

@@ -57,12 +57,15 @@ impl StoredRun<'_> {
 
 /// The fields that the gates are still to see, and that no later step overwrites or has relied on.
 fn editable(state: &GraphState, is_start: bool) -> Vec<&'static str> {
-    let is_open = state.contract.is_none() && state.halt.is_none() && state.presentation.is_none();
+    let is_open = state.contract.is_none()
+        && state.explored.is_empty()
+        && state.halt.is_none()
+        && state.presentation.is_none();
     let fields = [
         ("question", is_start),
         ("as_of", is_start),
         ("language", true),
-        ("explain_only", true),
+        ("explain_only", !state.is_sql || state.clock.is_none()),
         ("proposal", state.proposal.is_some() && state.clarification.is_none()),
     ];
     fields.into_iter().filter(|(_, is_due)| is_open && *is_due).map(|(name, _)| name).collect()
@@ -92,6 +95,6 @@ fn edited_question(
         today,
         ..Question::default()
     }
-    .check()?;
+    .check(state.is_sql)?;
     Ok(text)
 }

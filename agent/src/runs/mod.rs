@@ -33,7 +33,7 @@ pub struct StoredRun<'a> {
     pub(crate) agent: &'a Agent,
     pub(crate) store: Store,
     pub(crate) record: RunRecord,
-    reader: Caller,
+    pub(crate) reader: Caller,
 }
 
 #[derive(Debug, Serialize)]

@@ -19,6 +19,7 @@ mod runs;
 mod sentences;
 mod skills;
 mod sources;
+mod sql;
 mod time_travel;
 mod values;
 mod wording;

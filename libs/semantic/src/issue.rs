@@ -39,6 +39,14 @@ pub enum Gate {
     Joins,
     #[serde(rename = "PERMISSION-001")]
     Permission,
+    #[serde(rename = "PERMISSION-002")]
+    Approval,
+    #[serde(rename = "SQL-001")]
+    ReadOnly,
+    #[serde(rename = "SQL-002")]
+    SqlNames,
+    #[serde(rename = "SQL-003")]
+    SqlMeaning,
     #[serde(rename = "SQL-004")]
     Execution,
     #[serde(rename = "SQL-005")]

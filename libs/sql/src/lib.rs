@@ -7,6 +7,7 @@ mod aggregation;
 mod exact;
 mod figure;
 mod functions;
+pub mod guard;
 pub mod literal;
 mod lookups;
 mod permit;
@@ -26,7 +27,7 @@ use rows::Rows;
 const UNSTEADY: [&str; 7] =
     ["'now'", "current_date", "current_time", "date()", "time()", "epoch()", "random("];
 
-/// One read-only SELECT. Only [`render`] makes one, so a source can run nothing else.
+/// One read-only SELECT. Only [`render`] and [`guard::admit`] make one, so a source can run nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
     source: String,

@@ -7,6 +7,15 @@ const DATE: &str = "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]";
 
 /// Text that starts with the value's day as `YYYY-MM-DD`.
 pub fn day(stored: &str, storage: &TimeStorage) -> String {
+    read(stored, storage, "date")
+}
+
+/// The same, with the time of day where one is stored.
+pub fn moment(stored: &str, storage: &TimeStorage) -> String {
+    read(stored, storage, "datetime")
+}
+
+fn read(stored: &str, storage: &TimeStorage, function: &str) -> String {
     match storage {
         TimeStorage::Text => stored.to_owned(),
         TimeStorage::Digits => format!(
@@ -18,7 +27,7 @@ pub fn day(stored: &str, storage: &TimeStorage) -> String {
                 Instant::Seconds => format!("NULLIF({stored}, '')"),
                 Instant::Milliseconds => format!("NULLIF({stored}, '') / 1000"),
             };
-            format!("date({second} + {}, 'unixepoch')", offset(&second, offsets))
+            format!("{function}({second} + {}, 'unixepoch')", offset(&second, offsets))
         }
     }
 }

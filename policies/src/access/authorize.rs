@@ -13,8 +13,8 @@ use super::{Permit, Scope};
 /// A query that its caller may run, with the rules that it runs under. It is neither serializable
 /// nor constructible elsewhere, so each execution authorizes anew with today's rights.
 pub struct AuthorizedPlan<'a> {
-    scope: &'a Scope<'a>,
-    query: &'a Query,
+    pub(super) scope: &'a Scope<'a>,
+    pub(super) query: &'a Query,
 }
 
 /// Binds a query to the rights of a scope. Value lookups come this way too.
@@ -81,14 +81,19 @@ impl Scope<'_> {
             let hops = query.joins.iter().chain(query.without.iter().flat_map(|it| &it.joins));
             hops.map(|hop| &hop.to).chain([&query.dataset])
         });
-        let restricted = read.any(|dataset| self.rows.permits.contains_key(dataset)).then(|| {
+        let restricted = read.any(|dataset| self.rows.permits.contains_key(dataset));
+        self.rule_notices(restricted, queries.flat_map(shown).any(|field| self.masks(field)))
+    }
+
+    pub(super) fn rule_notices(&self, restricted: bool, masked: bool) -> Vec<String> {
+        let restricted = restricted.then(|| {
             say!(
                 self.language,
                 "This is restricted to the rows that your role may see.",
                 "结果受权限限制，只包含你的角色可见的记录。"
             )
         });
-        let masked = queries.flat_map(shown).any(|field| self.masks(field)).then(|| {
+        let masked = masked.then(|| {
             say!(
                 self.language,
                 "Restricted columns are masked for your role.",
@@ -98,7 +103,7 @@ impl Scope<'_> {
         restricted.into_iter().chain(masked).collect()
     }
 
-    fn masks(&self, field: &FieldId) -> bool {
+    pub(super) fn masks(&self, field: &FieldId) -> bool {
         self.columns.get(field) == Some(&ColumnRule::Mask)
     }
 

@@ -104,7 +104,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The aggregates of the other metrics, less those that the role has anyway.
-    fn withheld(&self) -> impl Iterator<Item = &'a Aggregate> {
+    pub(super) fn withheld(&self) -> impl Iterator<Item = &'a Aggregate> {
         let others = self.granted().into_iter().flat_map(|granted| {
             self.project.metrics.iter().filter(move |(id, _)| !granted.contains(id))
         });

@@ -2,6 +2,7 @@
 
 mod authorize;
 mod columns;
+mod explore;
 mod ledger;
 mod metrics;
 mod origins;
@@ -17,6 +18,7 @@ use askgraph_semantic::project::{
 use askgraph_semantic::say;
 
 pub use authorize::{AuthorizedPlan, authorize};
+pub use explore::{Access, AuthorizedDataset, Exploration};
 pub use rows::Permit;
 
 /// It comes from the front end's sign-in, and is never part of a run's state.

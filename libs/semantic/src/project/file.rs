@@ -131,6 +131,7 @@ pub struct RoleEntry {
     pub metrics: Option<Vec<Text>>,
     pub rows: IndexMap<Text, Text>,
     pub columns: IndexMap<Text, ColumnRule>,
+    pub explore: Option<Text>,
 }
 
 #[derive(Deserialize)]

@@ -33,6 +33,13 @@ const UNITS: [(&str, DiffUnit); 8] = [
     ("year", DiffUnit::Months(12)),
 ];
 
+impl DiffUnit {
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        UNITS.into_iter().find(|(unit, _)| name.trim_end_matches('s') == *unit).map(|it| it.1)
+    }
+}
+
 impl<'a> Portable<'a> {
     /// `None` for any other expression.
     pub fn of(tree: &'a Expr) -> Result<Option<Self>, String> {
@@ -52,8 +59,7 @@ impl<'a> Portable<'a> {
                 let (Some(name), &[_, start, end]) = (quoted(0), &arguments[..]) else {
                     return Err(format!("`{call}` must be like DATE_DIFF('day', start, end)"));
                 };
-                let is_named = |unit: &str| name.to_lowercase().trim_end_matches('s') == unit;
-                let (_, unit) = (UNITS.into_iter().find(|(unit, _)| is_named(unit)))
+                let unit = DiffUnit::named(&name)
                     .ok_or_else(|| unknown("unit", &name, UNITS.map(|(unit, _)| unit)))?;
                 Ok(Some(Self::DateDiff { unit, start, end }))
             }

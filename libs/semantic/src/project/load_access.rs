@@ -4,7 +4,7 @@ use super::error::unknown;
 use super::expression::{self, Names};
 use super::file::{RoleEntry, Text, UserEntry};
 use super::load::Loader;
-use super::{DatasetId, Expression, MetricId, Role, User};
+use super::{DatasetId, Explore, Expression, MetricId, Role, User};
 
 impl Loader {
     pub(super) fn role(&mut self, id: Text, entry: RoleEntry) {
@@ -19,6 +19,7 @@ impl Loader {
                     Some((self.read(name, |project, name| project.find_field(name, None))?, *rule))
                 })
                 .collect(),
+            explore: entry.explore.and_then(|word| self.explore(&word)).unwrap_or_default(),
         };
         self.project.roles.insert(id.text, role);
     }
@@ -29,6 +30,15 @@ impl Loader {
             self.mistake(line, unknown("role", &role, self.project.roles.keys()));
         }
         self.project.users.insert(id.text, User { role, attributes: entry.attributes });
+    }
+
+    fn explore(&mut self, word: &Text) -> Option<Explore> {
+        self.read(word, |_, word| match word.to_lowercase().as_str() {
+            "true" => Ok(Explore::On),
+            "false" => Ok(Explore::Off),
+            "approve" => Ok(Explore::Approve),
+            _ => Err(format!("`explore` is true, false or approve, not `{word}`")),
+        })
     }
 
     fn row_rule(&mut self, dataset: &Text, rule: &Text) -> Option<(DatasetId, Expression)> {

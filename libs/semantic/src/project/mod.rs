@@ -206,6 +206,17 @@ pub struct Role {
     pub metrics: Option<Vec<MetricId>>,
     pub rows: IndexMap<DatasetId, Expression>,
     pub columns: IndexMap<FieldId, ColumnRule>,
+    pub explore: Explore,
+}
+
+/// Whether a role may run SQL of its own, or a model's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Explore {
+    #[default]
+    Off,
+    On,
+    /// Each statement waits for the owner.
+    Approve,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

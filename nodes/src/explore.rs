@@ -1,0 +1,158 @@
+//! Runs one exploratory statement, whoever wrote it.
+
+use std::sync::Arc;
+
+use askgraph_analysis::Table;
+use askgraph_policies::{authorize, guards};
+use askgraph_runtime::NodeError;
+use askgraph_semantic::issue::{Gate, Issue};
+use askgraph_semantic::project::FieldId;
+use askgraph_semantic::query::Query;
+use askgraph_semantic::say;
+use askgraph_semantic::storage::TimeStorage;
+use askgraph_semantic::table::Value;
+use askgraph_sources::SourceError;
+use askgraph_sql::guard::{Admitted, StoredTime, admit_knowing};
+use askgraph_sql::render;
+use askgraph_state::{Explored, GraphState, Halt, Update};
+
+use crate::approve::to_hold;
+use crate::reflect::real_storage;
+use crate::result_validation::TimeSpan;
+use crate::setting::{Context, Step, counted, given};
+use crate::{Env, World};
+
+/// The node for a person's SQL.
+pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
+    Ok(match run_sql(&state.question, &state.approved, state, env, context).await? {
+        Ok(explored) => Update {
+            note: counted(explored.table.rows.len(), "row", "rows"),
+            table: Some(explored.table.clone()),
+            explored: vec![explored],
+            ..Update::default()
+        },
+        Err(halt) => {
+            let note =
+                halt.issues.iter().map(|it| format!("{}: {}", it.gate, it.message)).collect();
+            Update { note, halt: Some(halt), ..Update::default() }
+        }
+    })
+}
+
+/// Admits the SQL anew with today's rights, and runs it. A halt's words are safe to show a model.
+pub(crate) async fn run_sql(
+    sql: &str,
+    approved: &[String],
+    state: &GraphState,
+    env: &Env,
+    context: &Context,
+) -> Result<Result<Explored, Halt>, NodeError> {
+    let halt = |issue, fault| {
+        Ok(Err(Halt { node: "run".into(), issues: vec![issue], fault, retrying: false }))
+    };
+    let mut admitted = match admit(sql, &[], state, env)? {
+        Ok(admitted) => admitted,
+        Err(issue) => return halt(issue, None),
+    };
+    if to_hold(sql, &admitted, approved).is_some() {
+        let message = say!(
+            state.language,
+            "The project's owner has not approved this SQL.",
+            "项目所有者还没有批准这条SQL。"
+        );
+        return halt(Issue::new(Gate::Permission, "", message), None);
+    }
+    let failed = |admitted: &Admitted, error: SourceError| {
+        halt(Issue::new(Gate::Execution, "", admitted.explain(&error.message)), Some(error.fault))
+    };
+    let (mut times, mut unreadable) = (Vec::new(), Vec::new());
+    for field in &admitted.time_fields {
+        match look_at(field, state, env, context).await? {
+            Ok(Looked::Readable(time)) => times.push(time),
+            Ok(Looked::Unreadable(issue)) => unreadable.push(issue.message),
+            Err(error) => return failed(&admitted, error),
+        }
+    }
+    if !times.is_empty() {
+        admitted = match admit(sql, &times, state, env)? {
+            Ok(admitted) => admitted,
+            Err(issue) => return halt(issue, None),
+        };
+    }
+    let statement = &admitted.statement;
+    let fetch = |world: Arc<World>| async move {
+        world.sources.open(statement.source())?.rows(statement).await
+    };
+    let rows = match context.effect("query", &(statement.source(), statement.sql()), fetch).await? {
+        Ok(rows) => rows,
+        Err(error) => return failed(&admitted, error),
+    };
+    let columns = admitted.columns.into_iter().zip(admitted.are_times);
+    Ok(Ok(Explored {
+        logical: sql.to_owned(),
+        sql: statement.sql().to_owned(),
+        table: Arc::new(Table::explored(columns, rows, env.project.limits.rows)),
+        notices: [admitted.notices, unreadable].concat(),
+    }))
+}
+
+/// The guard's verdict under the caller's rights. `times` may be empty until the statement runs.
+pub(crate) fn admit(
+    sql: &str,
+    times: &[StoredTime],
+    state: &GraphState,
+    env: &Env,
+) -> Result<Result<Admitted, Issue>, NodeError> {
+    let today = given(&state.clock, "clock")?.today;
+    Ok(env.scope(state).and_then(|scope| admit_knowing(sql, &scope, today, times)))
+}
+
+enum Looked {
+    Readable(StoredTime),
+    /// Its values are left as they are stored, since SQL is how one would find the odd ones.
+    Unreadable(Issue),
+}
+
+/// Tries ISO text, and then the form of a value that is not.
+async fn look_at(
+    field: &FieldId,
+    state: &GraphState,
+    env: &Env,
+    context: &Context,
+) -> Result<Result<Looked, SourceError>, NodeError> {
+    let (scope, mut storage) = (env.admitted(state)?, TimeStorage::Text);
+    loop {
+        let query = Query::TimeSpan { field: field.clone(), storage: storage.clone() };
+        let statement = &render(&authorize(&query, &scope).map_err(|issue| issue.message)?);
+        let fetch = |world: Arc<World>| async move {
+            world.sources.open(statement.source())?.fact(statement).await
+        };
+        let request = (statement.source(), statement.sql());
+        let rows = match context.effect("query", &request, fetch).await? {
+            Ok(rows) => rows,
+            Err(error) => return Ok(Err(error)),
+        };
+        let Some([first, last, misfit]) = rows.first().map(|row| &row[..]) else {
+            return Err("a time span has three values".into());
+        };
+        let Some(issue) = guards::readable_dates(field, misfit, env.describer(state)) else {
+            let has_time_of_day = match storage {
+                TimeStorage::Text => [first, last].into_iter().any(is_after_its_day),
+                TimeStorage::Digits => false,
+                TimeStorage::Instant(..) => true,
+            };
+            let field = field.clone();
+            return Ok(Ok(Looked::Readable(StoredTime { field, storage, has_time_of_day })));
+        };
+        let span = TimeSpan { field, storage: &storage, first, last, misfit };
+        match real_storage(&span, env, context).await? {
+            Some(other) if storage == TimeStorage::Text => storage = other,
+            _ => return Ok(Ok(Looked::Unreadable(issue))),
+        }
+    }
+}
+
+/// As text, even `2024-03-05 00:00:00` is after `2024-03-05`.
+fn is_after_its_day(time: &Value) -> bool {
+    time.to_string().len() > "2024-03-05".len()
+}
