@@ -8,7 +8,7 @@ use askgraph_state::GraphState;
 use jiff::civil::Date;
 
 use crate::approval::ruling;
-use crate::projects::{AGENT, LOCATION, OpenProject, TEXT};
+use crate::projects::{AGENT, DIALECTS, LOCATION, OpenProject, TEXT};
 use crate::{Agent, AgentError, Progress, ProjectChoice, Reply, StoredRun};
 
 /// In characters.
@@ -74,6 +74,7 @@ impl Agent {
             agent.into_iter().fold(launch, |it, name| it.attach(AGENT, Attachment::new(name)));
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
+            .attach(DIALECTS, project.dialects.clone())
             .attach(LOCATION, project.location.clone())
             .start(GraphState { explain_only, is_sql, ..GraphState::new(text.trim(), today) });
         Ok(Pending::new(handle, session, watch))

@@ -19,7 +19,7 @@ impl Agent {
     pub(crate) async fn drafted_file(&self, address: &str) -> Result<PathBuf, AgentError> {
         let database = BareDatabase::at(address)?;
         let folder = self.home.join("drafts");
-        let file = folder.join(digest(&database.path().to_string_lossy()) + ".yaml");
+        let file = folder.join(digest(&database.address()) + ".yaml");
         if self.projects.is_open(&file) {
             return Ok(file);
         }

@@ -18,6 +18,7 @@ use crate::{Agent, AgentError, StoredRun};
 const LARGEST_FILE: u64 = 32 << 20;
 pub(crate) const AGENT: &str = "agent";
 pub(crate) const TEXT: &str = "project";
+pub(crate) const DIALECTS: &str = "dialects";
 pub(crate) const LOCATION: &str = "project_path";
 
 #[derive(Clone, Debug)]
@@ -38,6 +39,8 @@ pub(crate) struct OpenProject {
     /// Kept with each run, so that a replay needs no file.
     pub text: Attachment,
     pub location: Attachment,
+    /// Those of the sources, in order. An address may name one only through the environment.
+    pub dialects: Attachment,
 }
 
 pub(crate) struct Projects {
@@ -72,8 +75,12 @@ impl StoredRun<'_> {
     /// The project as the run recorded it.
     pub(crate) async fn recorded_project(&self) -> Result<Project, AgentError> {
         let (path, text) = (self.attached(LOCATION).await?, self.attached(TEXT).await?);
-        Project::parse(&text)
-            .map_err(|mistakes| AgentError::ProjectInvalid { path: path.into(), mistakes })
+        let mut project = Project::parse(&text)
+            .map_err(|mistakes| AgentError::ProjectInvalid { path: path.into(), mistakes })?;
+        let dialects: Vec<_> = serde_json::from_str(&self.attached(DIALECTS).await?)
+            .or(Err(AgentError::ForeignRun(self.record.id)))?;
+        project.sources.values_mut().zip(dialects).for_each(|(it, dialect)| it.dialect = dialect);
+        Ok(project)
     }
 
     /// What is now in the run's project file. An exported run may name any path, so it has none.
@@ -126,9 +133,9 @@ impl Projects {
             return Ok(project.clone());
         }
         let text = read(&location).map_err(unreadable)?;
-        let project = Project::parse(&text)
+        let mut project = Project::parse(&text)
             .map_err(|mistakes| AgentError::ProjectInvalid { path: path.to_owned(), mistakes })?;
-        let mut sources = Sources::of(&project, location.parent().unwrap_or(&location))?;
+        let mut sources = Sources::of(&mut project, location.parent().unwrap_or(&location))?;
         if let Some(folder) = &self.facts {
             sources = sources.kept_in(folder, &location, text.as_bytes());
         }
@@ -137,7 +144,9 @@ impl Projects {
             (agent.name.clone(), Models::of(&project, agent, &|name| std::env::var(name).ok()))
         });
         let vectors = self.facts.as_ref().map(|facts| facts.with_file_name("vectors"));
+        let dialects: Vec<_> = project.sources.values().map(|it| it.dialect).collect();
         let project = Arc::new(OpenProject {
+            dialects: Attachment::new(serde_json::json!(dialects).to_string()),
             library: Arc::new(Library::new(project.clone(), folder, vectors)),
             models: models.collect(),
             sources: Arc::new(sources),

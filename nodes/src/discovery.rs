@@ -9,7 +9,7 @@ use askgraph_semantic::project::FieldId;
 use askgraph_semantic::query::{Query, Search};
 use askgraph_semantic::resolver::{Discovered, Resolver, ValueIndex};
 use askgraph_sources::{Database, Fault, MOST_LISTED, SourceError};
-use askgraph_sql::{Statement, render};
+use askgraph_sql::{Statement, source};
 use askgraph_state::{GraphState, Update};
 use futures_util::future::try_join_all;
 
@@ -111,7 +111,9 @@ impl<'a> Lookups<'a> {
         let indexes = by_field(fields, &found);
         let checks = resolver.agreement_checks(&hits).into_iter().map(|check| async move {
             // A check across a dataset that the role lacks settles nothing.
-            let Ok((database, statement)) = self.statement(&check.query) else { return Ok(None) };
+            let Ok((database, statement)) = self.statement(&check.query).await else {
+                return Ok(None);
+            };
             database
                 .fact(&statement)
                 .await
@@ -136,8 +138,10 @@ impl<'a> Lookups<'a> {
         resolver: &Resolver<'_>,
         field: &FieldId,
     ) -> Result<Arc<ValueIndex>, SourceError> {
-        let (database, listing) = self.statement(&listing(field))?;
-        let filled = |limit| Ok(self.statement(&Query::Filled { field: field.clone(), limit })?.1);
+        let (database, listing) = self.statement(&listing(field)).await?;
+        let filled = |limit| async move {
+            Ok(self.statement(&Query::Filled { field: field.clone(), limit }).await?.1)
+        };
         let index = database.index(&listing, filled).await?;
         match index.is_whole() {
             true => Ok(index),
@@ -164,15 +168,16 @@ impl<'a> Lookups<'a> {
         index: &ValueIndex,
         query: &Query,
     ) -> Result<Arc<ValueIndex>, SourceError> {
-        let (database, statement) = self.statement(query)?;
+        let (database, statement) = self.statement(query).await?;
         Ok(Arc::new(index.with(database.values(&statement).await?)))
     }
 
-    fn statement(&self, query: &Query) -> Result<(&Database, Statement), SourceError> {
+    async fn statement(&self, query: &Query) -> Result<(&Database, Statement), SourceError> {
         let refused =
             |issue: Issue| SourceError { fault: Fault::Statement, message: issue.message };
-        let statement = render(&authorize(query, &self.scope).map_err(refused)?);
-        Ok((&self.databases[statement.source()], statement))
+        let plan = authorize(query, &self.scope).map_err(refused)?;
+        let database = &self.databases[source(&plan)];
+        Ok((database, database.statement(&plan).await?))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use askgraph_policies::{authorize, guards};
+use askgraph_policies::{AuthorizedPlan, authorize, guards};
 use askgraph_runtime::NodeError;
 use askgraph_semantic::issue::Gate;
 use askgraph_semantic::query::Query;
 use askgraph_semantic::table::digest;
-use askgraph_sql::{Statement, probes, render_exactly};
+use askgraph_sources::SourceError;
+use askgraph_sql::{Schema, Statement, probes, render_exactly, source, wanted};
 use askgraph_state::{Executed, GraphState, Update};
 
 use crate::setting::{Context, Step, counted, refuse, source_failed};
@@ -51,6 +52,21 @@ pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context)
     })
 }
 
+/// What the source must say of its columns before the plan can be rendered.
+pub(crate) async fn schema(
+    plan: &AuthorizedPlan<'_>,
+    context: &Context,
+) -> Result<Result<Schema, SourceError>, NodeError> {
+    let wanted = &wanted(plan);
+    if wanted.is_empty() {
+        return Ok(Ok(Schema::default()));
+    }
+    let ask = |world: Arc<World>| async move {
+        world.sources.open(source(plan))?.schema(plan.project(), wanted).await
+    };
+    Ok(context.effect("schema", wanted, ask).await?)
+}
+
 /// The query's statement, or the update that stops the run.
 async fn statement(
     state: &GraphState,
@@ -70,8 +86,14 @@ async fn statement(
         Ok(plan) => plan,
         Err(issues) => return refused(issues),
     };
-    let probes = &probes(&plan);
-    let Some((_, first)) = probes.first() else { return Ok(Ok(render_exactly(&plan, &[]))) };
+    let schema = &match schema(&plan, context).await? {
+        Ok(schema) => schema,
+        Err(error) => return Ok(Err(source_failed("execute", Gate::Execution, error))),
+    };
+    let probes = &probes(&plan, schema);
+    let Some((_, first)) = probes.first() else {
+        return Ok(Ok(render_exactly(&plan, schema, &[])));
+    };
     let look = |world: Arc<World>| async move {
         world.sources.open(first.source())?.number_storage(probes).await
     };
@@ -84,6 +106,6 @@ async fn statement(
     match fields.find_map(|(field, it)| guards::readable_numbers(field, *it, env.describer(state)))
     {
         Some(issue) => refused(vec![issue]),
-        None => Ok(Ok(render_exactly(&plan, &found))),
+        None => Ok(Ok(render_exactly(&plan, schema, &found))),
     }
 }

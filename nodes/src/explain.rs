@@ -1,25 +1,29 @@
 //! Shows the ledger and the SQL of a valid plan, without running it.
 
 use askgraph_policies::authorize;
+use askgraph_semantic::issue::Gate;
 use askgraph_semantic::query::Query;
 use askgraph_semantic::say;
 use askgraph_sql::render;
 use askgraph_state::{GraphState, Presentation, Update};
 
 use crate::Env;
+use crate::execute::schema;
 use crate::present::read_as;
-use crate::setting::{Step, counted, given, refuse};
+use crate::setting::{Context, Step, counted, given, refuse, source_failed};
 
-pub fn run(state: &GraphState, env: &Env) -> Step {
-    let queries =
-        given(&state.plan, "plan")?.queries().filter(|it| matches!(it, Query::Aggregation(_)));
-    let rendered = env.scope(state).and_then(|scope| {
-        queries.map(|query| Ok(render(&authorize(&query, &scope)?).sql().to_owned())).collect()
-    });
-    let statements: Vec<_> = match rendered {
-        Ok(statements) => statements,
-        Err(issue) => return Ok(refuse("explain", vec![issue])),
-    };
+pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
+    let (scope, mut statements) = (env.admitted(state)?, Vec::new());
+    for query in given(&state.plan, "plan")?.aggregations.iter().cloned().map(Query::Aggregation) {
+        let plan = match authorize(&query, &scope) {
+            Ok(plan) => plan,
+            Err(issue) => return Ok(refuse("explain", vec![issue])),
+        };
+        match schema(&plan, context).await? {
+            Ok(schema) => statements.push(render(&plan, &schema).sql().to_owned()),
+            Err(error) => return Ok(source_failed("explain", Gate::Execution, error)),
+        }
+    }
     let sentence =
         say!(state.language, "This is how the question would be answered.", "这个问题会这样回答。");
     let presentation = Presentation { sentence, chart: None, read_as: read_as(state, env)? };

@@ -17,6 +17,7 @@ use askgraph_sql::render;
 use askgraph_state::{Explored, GraphState, Halt, Update};
 
 use crate::approve::to_hold;
+use crate::execute::schema;
 use crate::reflect::real_storage;
 use crate::result_validation::TimeSpan;
 use crate::setting::{Context, Step, counted, given};
@@ -123,7 +124,11 @@ async fn look_at(
     let (scope, mut storage) = (env.admitted(state)?, TimeStorage::Text);
     loop {
         let query = Query::TimeSpan { field: field.clone(), storage: storage.clone() };
-        let statement = &render(&authorize(&query, &scope).map_err(|issue| issue.message)?);
+        let plan = authorize(&query, &scope).map_err(|issue| issue.message)?;
+        let statement = &match schema(&plan, context).await? {
+            Ok(schema) => render(&plan, &schema),
+            Err(error) => return Ok(Err(error)),
+        };
         let fetch = |world: Arc<World>| async move {
             world.sources.open(statement.source())?.fact(statement).await
         };

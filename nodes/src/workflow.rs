@@ -37,7 +37,7 @@ pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
         .pure("result_validation", result_validation::run)
         .reading("reflect", reflect::run)
         .pure("catalogue", catalogue::run)
-        .pure("explain", explain::run)
+        .reading("explain", explain::run)
         .pure("guard", guard::run)
         .gate("approve", approve::prompt, approve::accept)
         .reading("run", explore::run)

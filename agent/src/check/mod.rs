@@ -11,7 +11,7 @@ use askgraph_semantic::project::{DatasetId, Project};
 use askgraph_semantic::query::{Aggregated, Aggregation, Query};
 use askgraph_semantic::table::Row;
 use askgraph_sources::{Fault, SourceError, Sources};
-use askgraph_sql::render;
+use askgraph_sql::source;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
@@ -119,9 +119,12 @@ impl Checker<'_> {
 
     async fn run_as(&self, caller: &Caller, query: Query) -> Tested<Vec<Row>> {
         let scope = Scope::of(caller, self.project, Language::English);
-        let statement = scope.and_then(|scope| Ok(render(&authorize(&query, &scope)?)));
-        let statement = statement.or_else(|issue| error(issue.message))?;
-        let rows = async { self.sources.open(statement.source())?.learn(&statement).await };
+        let scope = scope.or_else(|issue| error(issue.message))?;
+        let plan = authorize(&query, &scope).or_else(|issue| error(issue.message))?;
+        let rows = async {
+            let database = self.sources.open(source(&plan))?;
+            database.learn(&database.statement(&plan).await?).await
+        };
         rows.await.or_else(|failure: SourceError| match failure.fault {
             Fault::Statement => error(format!("It does not run: {}.", failure.rejection())),
             _ => error(failure.message),

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::{START, StoredRun, owner_only, step_path};
 use crate::ask::{check_session, new_session};
-use crate::projects::TEXT;
+use crate::projects::{DIALECTS, TEXT};
 use crate::{AgentError, Language, Pending, Question};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -35,7 +35,10 @@ impl StoredRun<'_> {
             if is_start { self.todays_project().await? } else { self.unchanged_project().await? };
         let session = session_id.unwrap_or_else(new_session);
         let launch = self.launch(&project, &session).await?;
-        let mut launch = launch.thread(&session).attach(TEXT, project.text.clone());
+        let mut launch = launch
+            .thread(&session)
+            .attach(TEXT, project.text.clone())
+            .attach(DIALECTS, project.dialects.clone());
 
         // Rows from two moments must not meet in one answer, so every query is made again.
         let mut fork =

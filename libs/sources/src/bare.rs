@@ -1,56 +1,57 @@
 //! A database that is named on its own, with no project file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::version::Version;
-use crate::{Database, Fault, SourceError, without_scheme};
+use crate::{Address, Database, Engine, Setting, SourceError};
 
 /// Verifying a join reads the whole of its target.
 const TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct BareDatabase {
-    written: PathBuf,
-    path: PathBuf,
+    engine: Arc<dyn Engine>,
+    /// Its address for a project file in the current folder, and for one in any folder.
+    here: String,
+    anywhere: String,
 }
 
 impl BareDatabase {
     /// From a path, or an address such as `sqlite:shop.db`.
-    pub fn at(address: &str) -> Result<Self, SourceError> {
-        let written = without_scheme(address).unwrap_or(address);
-        if written.contains("://") {
-            // The address is never echoed, since it may hold a password.
-            let message = "This version reads only SQLite files. Give the path of one.";
-            return Err(SourceError::new(Fault::Address, message.into()));
-        }
-        let path = Path::new(written).canonicalize();
-        let path = path.map_err(|cause| SourceError::unreadable(None, written.as_ref(), &cause))?;
-        Ok(Self { written: written.into(), path })
+    pub fn at(written: &str) -> Result<Self, SourceError> {
+        let setting = Setting { name: None, timeout: TIMEOUT, zone: None };
+        let address = Address::read(written, Path::new("")).map_err(|it| setting.invalid(&it))?;
+        let (address, here, anywhere) = match address {
+            Address::Sqlite(path) | Address::Files(path) => {
+                let whole =
+                    path.canonicalize().map_err(|it| SourceError::unreadable(None, &path, &it))?;
+                // In a project file, one dollar sign would read the environment.
+                let [here, anywhere] =
+                    [&path, &whole].map(|it| format!("sqlite:{}", it.display()).replace('$', "$$"));
+                (Address::Sqlite(whole), here, anywhere)
+            }
+            other => (other, written.to_owned(), written.to_owned()),
+        };
+        Ok(Self { engine: address.engine(setting)?, here, anywhere })
     }
 
-    /// Absolute, with links followed.
-    pub fn path(&self) -> &Path {
-        &self.path
+    /// The same from every folder. It holds no password.
+    pub fn address(&self) -> &str {
+        &self.anywhere
     }
 
-    /// Changes whenever the data does. `None` just after a write, when it might not.
+    /// A draft holds until this changes. `None` just after a write, when it might not.
     pub fn version(&self) -> Option<String> {
-        Version::of(&self.path).ok().filter(Version::is_settled).map(|it| format!("{it:?}"))
+        self.engine.version().ok()?.for_keeping()
     }
 
     /// A project file for the current folder, with the path as it was written.
     pub async fn draft_here(&self) -> Result<String, SourceError> {
-        self.draft(&self.written).await
+        Database::new(self.engine.clone(), TIMEOUT).draft(&self.here).await
     }
 
     /// A project file that works from any folder.
     pub async fn draft_anywhere(&self) -> Result<String, SourceError> {
-        self.draft(&self.path).await
-    }
-
-    async fn draft(&self, path: &Path) -> Result<String, SourceError> {
-        // In a project file, one dollar sign would read the environment.
-        let address = format!("sqlite:{}", path.display()).replace('$', "$$");
-        Database::new(None, &self.path, TIMEOUT).draft(&address).await
+        Database::new(self.engine.clone(), TIMEOUT).draft(&self.anywhere).await
     }
 }

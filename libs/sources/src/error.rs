@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -31,16 +32,24 @@ const REJECTED: &str = " rejected a query: ";
 const ADVICE: &str = ". Run `askgraph check` to hold the project file against the database.";
 
 impl SourceError {
-    pub(crate) fn new(fault: Fault, message: String) -> Self {
+    pub fn new(fault: Fault, message: String) -> Self {
         Self { fault, message }
     }
 
-    pub(crate) fn overflow() -> Self {
+    pub fn overflow() -> Self {
         let message = "A sum overflows: it has more digits than can be computed exactly, which is 28 at most. Narrow the question, or scale the field down in its `expr`.";
         Self::new(Fault::Overflow, message.into())
     }
 
-    pub(crate) fn rejected(source: &str, cause: &str) -> Self {
+    pub fn timeout(source: &str, limit: Duration) -> Self {
+        let message = format!(
+            "The source `{source}` did not answer within {} s. Narrow the question, or raise `limits.timeout_seconds` in the project file.",
+            limit.as_secs_f64()
+        );
+        Self::new(Fault::Timeout, message)
+    }
+
+    pub fn rejected(source: &str, cause: &str) -> Self {
         Self::new(Fault::Statement, format!("The source `{source}`{REJECTED}{cause}{ADVICE}"))
     }
 
@@ -50,7 +59,7 @@ impl SourceError {
         cause.unwrap_or(&self.message)
     }
 
-    pub(crate) fn unreadable(source: Option<&str>, path: &Path, cause: &dyn Display) -> Self {
+    pub fn unreadable(source: Option<&str>, path: &Path, cause: &dyn Display) -> Self {
         let path = path.display();
         let advice = source.map(|name| format!(" Check the source `{name}` in the project file."));
         let message =

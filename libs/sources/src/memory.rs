@@ -10,6 +10,8 @@ use askgraph_semantic::resolver::ValueIndex;
 use askgraph_semantic::table::{Row, Value};
 use askgraph_sql::{Keep, Statement};
 use futures_util::future::try_join_all;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use crate::shelf::Shelf;
@@ -28,6 +30,8 @@ pub(crate) struct Memory {
     pub shelf: Option<Shelf>,
     indexes: Slots<ValueIndex>,
     facts: Slots<Vec<Row>>,
+    /// As JSON.
+    declarations: Slots<String>,
 }
 
 /// Results by statement. Callers that want the same one at once share one query.
@@ -52,6 +56,24 @@ impl Database {
         self.memory.facts.recall(statement, learn, |_| 0).await
     }
 
+    /// What the source says of its own schema.
+    pub(crate) async fn declared<T: Serialize + DeserializeOwned>(
+        &self,
+        ask: impl Future<Output = Result<T, SourceError>>,
+        key: &str,
+    ) -> Result<T, SourceError> {
+        let shelf = self.memory.shelf.as_ref();
+        let learn = async {
+            if let Some(kept) = shelf.and_then(|shelf| shelf.read::<T>(key)) {
+                return Ok(kept);
+            }
+            ask.await.inspect(|told| shelf.iter().for_each(|shelf| shelf.write(key, told)))
+        };
+        let as_json = async { Ok(serde_json::to_string(&learn.await?).unwrap_or_default()) };
+        let json = self.memory.declarations.by_key(key, as_json, String::len).await?;
+        Ok(serde_json::from_str(&json).expect("it was written from this type"))
+    }
+
     /// What each of a plan's probes finds.
     pub async fn number_storage(
         &self,
@@ -63,10 +85,10 @@ impl Database {
 
     /// The values that `listing` gives, or only their outline where the field must be searched.
     /// `filled` makes the statement that counts the field's rows, up to a limit.
-    pub async fn index(
+    pub async fn index<Filled: Future<Output = Result<Statement, SourceError>>>(
         &self,
         listing: &Statement,
-        filled: impl FnOnce(usize) -> Result<Statement, SourceError>,
+        filled: impl FnOnce(usize) -> Filled,
     ) -> Result<Arc<ValueIndex>, SourceError> {
         let shelf = self.memory.shelf.as_ref().filter(|_| listing.keep() != Keep::Never);
         let learn = async {
@@ -83,7 +105,7 @@ impl Database {
             let shared_from = among + among / 4 + 1;
             let may_be_stored = listing.keep() == Keep::OnDisk
                 && among <= MOST_LISTED
-                && self.values(&filled(shared_from)?).await?
+                && self.values(&filled(shared_from).await?).await?
                     == [Value::Integer(shared_from as i64)];
             let whole =
                 (may_be_stored || among <= MOST_LISTED_LIVE).then(|| ValueIndex::whole(values));
@@ -108,18 +130,27 @@ impl<T> Slots<T> {
         learn: impl Future<Output = Result<T, SourceError>>,
         bytes: impl FnOnce(&T) -> usize,
     ) -> Result<Arc<T>, SourceError> {
-        if statement.keep() == Keep::Never {
-            return learn.await.map(Arc::new);
+        match statement.keep() {
+            Keep::Never => learn.await.map(Arc::new),
+            _ => self.by_key(statement.sql(), learn, bytes).await,
         }
+    }
+
+    async fn by_key(
+        &self,
+        key: &str,
+        learn: impl Future<Output = Result<T, SourceError>>,
+        bytes: impl FnOnce(&T) -> usize,
+    ) -> Result<Arc<T>, SourceError> {
         let slot = {
             let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
             if self.bytes.load(Ordering::Relaxed) > MOST_BYTES_IN_MEMORY {
                 slots.clear();
                 self.bytes.store(0, Ordering::Relaxed);
             }
-            match slots.get(statement.sql()) {
+            match slots.get(key) {
                 Some(slot) => slot.clone(),
-                None => slots.entry(statement.sql().to_owned()).or_default().clone(),
+                None => slots.entry(key.to_owned()).or_default().clone(),
             }
         };
         let fill = || async {

@@ -7,7 +7,6 @@ use askgraph_semantic::time::Grain;
 use crate::exact::{Cell, Operand};
 use crate::figure::Figure;
 use crate::rows::Rows;
-use crate::time;
 
 /// Fills `cells` with the way to read each column.
 pub fn select(
@@ -18,7 +17,7 @@ pub fn select(
 ) -> String {
     let project = rows.project;
     let of_metrics = query.conditions_of.iter().flat_map(|id| &project[id].condition);
-    let conditions = (of_metrics.map(|condition| rows.expression(condition, rows.dataset)))
+    let conditions = (of_metrics.map(|condition| rows.condition(condition, rows.dataset)))
         .chain(query.filters.iter().map(|filter| rows.filter(filter)))
         .chain(period(rows, query.time.as_ref()))
         .chain(query.without.iter().map(|absent| without(rows, absent)))
@@ -32,12 +31,19 @@ pub fn select(
         from = once_per_row(rows, &from, inputs);
     }
     cells.extend(keys.iter().map(|_| Cell::AsItIs).chain(figures.iter().map(Figure::cell)));
-    let aggregates = figures.iter().map(|figure| figure.exactly(query.listing));
-    let columns: Vec<_> = keys.iter().cloned().chain(aggregates).collect();
+    let label = |(key, sql): (&Key, &String)| match key {
+        Key::Time(grain) if query.time.is_some() => rows.layer.label(sql, *grain),
+        _ => sql.clone(),
+    };
+    let aggregates = figures.iter().map(|figure| figure.exactly(rows, query.listing));
+    let columns: Vec<_> = query.keys.iter().zip(&keys).map(label).chain(aggregates).collect();
     let mut sql = format!("SELECT {}\n{from}", columns.join(", "));
     if !keys.is_empty() && !query.listing {
-        let positions: Vec<_> = (1..=keys.len()).map(|position| position.to_string()).collect();
-        sql += &format!("\nGROUP BY {}", positions.join(", "));
+        // A label is then written once for each group, and not for each row.
+        let group = |at: usize| {
+            if keys[at] == columns[at] { (at + 1).to_string() } else { keys[at].clone() }
+        };
+        sql += &format!("\nGROUP BY {}", (0..keys.len()).map(group).collect::<Vec<_>>().join(", "));
     }
     let order: Vec<_> = (query.order.iter())
         .map(|sort| {
@@ -46,7 +52,7 @@ pub fn select(
                 Some(figure) if figure.cell() == Cell::Written => figure.roughly(query.listing),
                 _ => (sort.column + 1).to_string(),
             };
-            format!("{by}{} NULLS LAST", if sort.descending { " DESC" } else { "" })
+            rows.layer.sorted(&by, &columns[sort.column], sort.descending)
         })
         .collect();
     if !order.is_empty() {
@@ -58,35 +64,35 @@ pub fn select(
     sql
 }
 
-fn day(rows: &Rows, time: Option<&Time>) -> String {
-    time.map_or("NULL".into(), |it| time::day(&rows.field(&it.field), &it.storage))
+fn bucket(rows: &Rows, time: Option<&Time>, grain: Grain) -> String {
+    time.map_or("NULL".into(), |it| rows.layer.bucket(&rows.term(&it.field), &it.storage, grain))
 }
 
 fn period(rows: &Rows, time: Option<&Time>) -> Option<String> {
-    Some(time::within(&day(rows, time), &time?.window?))
+    Some(rows.layer.within(&rows.term(&time?.field), &time?.storage, &time?.window?))
 }
 
 fn key(rows: &Rows, key: &Key, time: Option<&Time>) -> String {
     match key {
         Key::Field(field) => rows.mask(field).unwrap_or_else(|| rows.field(field)),
-        Key::Time(grain) => time::label(&day(rows, time), *grain),
+        Key::Time(grain) => bucket(rows, time, *grain),
     }
 }
 
 fn without(rows: &Rows, absent: &Absent) -> String {
     let children = Rows { joins: &absent.joins, ..*rows };
-    let keys: Vec<_> = rows.project[rows.dataset].key.iter().map(|key| rows.field(key)).collect();
+    let keys: Vec<_> = rows.project[rows.dataset].key.iter().map(|key| rows.term(key)).collect();
     // One NULL among the keys would make NOT IN keep nothing.
     let conditions = (keys.iter().map(|key| format!("{key} IS NOT NULL")))
         .chain(absent.filters.iter().map(|filter| children.filter(filter)))
         .chain(period(&children, absent.time.as_ref()));
-    format!("({0}) NOT IN (\nSELECT {0}\n{1}\n)", keys.join(", "), children.clauses(conditions))
+    rows.layer.among(&keys, &keys, &children.clauses(conditions), true)
 }
 
 /// The question's filters play no part, so a part that has run down to no rows shows as none,
 /// and not as its last old balance.
 fn closing(rows: &Rows, time: &Time, query: &Aggregation) -> String {
-    let day = time::label(&day(rows, Some(time)), Grain::Day);
+    let day = bucket(rows, Some(time), Grain::Day);
     let bucket = query.keys.iter().find(|key| matches!(key, Key::Time(_)));
     let grouping = bucket.map(|bucket| format!("\nGROUP BY {}", key(rows, bucket, Some(time))));
     let from = rows.clauses(period(rows, Some(time)));
@@ -100,8 +106,9 @@ fn once_per_row<'a>(
     from: &str,
     inputs: impl Iterator<Item = &'a mut String>,
 ) -> String {
+    let keys = (1..).zip(&rows.project[rows.dataset].key);
     let mut columns: Vec<_> =
-        rows.project[rows.dataset].key.iter().map(|key| rows.field(key)).collect();
+        keys.map(|(at, key)| format!("{} AS k{at}", rows.field(key))).collect();
     for (number, column) in (1..).zip(inputs) {
         let name = format!("c{number}");
         columns.push(format!("{column} AS {name}"));

@@ -1,4 +1,4 @@
-//! Renders an authorized plan as SQLite SQL.
+//! Renders an authorized plan in its source's dialect.
 //!
 //! It builds SQL from nothing else, and opens no connection. Values are written as escaped
 //! literals, so the statement in an answer can be run as it stands.
@@ -6,26 +6,44 @@
 mod aggregation;
 mod exact;
 mod figure;
-mod functions;
 pub mod guard;
+pub mod layer;
 pub mod literal;
 mod lookups;
 mod permit;
 mod rows;
-mod time;
+mod schema;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use askgraph_policies::AuthorizedPlan;
 use askgraph_semantic::digits::NumberStorage;
-use askgraph_semantic::project::FieldId;
+use askgraph_semantic::project::{DatasetId, Dialect, FieldId};
 use askgraph_semantic::query::Query;
 use askgraph_semantic::table::{Row, Value};
 
 pub use exact::Overflow;
 use exact::{Cell, Operand};
 use rows::Rows;
+pub use schema::{Layout, Schema, Traits, Type};
 
-const UNSTEADY: [&str; 7] =
-    ["'now'", "current_date", "current_time", "date()", "time()", "epoch()", "random("];
+/// Datasets, each with some of its columns as the project spells them.
+pub type Wanted = BTreeMap<DatasetId, BTreeSet<String>>;
+
+const UNSTEADY: [&str; 11] = [
+    "'now'",
+    "now(",
+    "current_date",
+    "current_time",
+    "localtime",
+    "date()",
+    "time()",
+    "epoch()",
+    "timestamp()",
+    "random(",
+    "rand(",
+];
 
 /// One read-only SELECT. Only [`render`] and [`guard::admit`] make one, so a source can run nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,27 +102,45 @@ impl Statement {
     }
 }
 
-/// A look at how each number that the plan aggregates is stored, within the caller's rows.
-pub fn probes(plan: &AuthorizedPlan<'_>) -> Vec<(FieldId, Statement)> {
-    let probe = |operand: Operand| {
-        let dataset = &plan.project()[&operand.field].dataset;
-        let sql = exact::look_at(&Rows { dataset, joins: &[], ..rows_of(plan) }, &operand);
-        let statement = Statement {
-            source: plan.project()[dataset].source.clone(),
-            keep: keep(plan, &sql, &[&operand.field]),
-            sql,
-            repeats_in: None,
-            cells: Vec::new(),
-        };
-        (operand.field, statement)
-    };
-    operands(plan).into_iter().map(probe).collect()
+/// The name of the source that the plan reads.
+pub fn source<'a>(plan: &'a AuthorizedPlan<'_>) -> &'a str {
+    &plan.project()[plan.query().dataset(plan.project())].source
 }
 
-fn operands(plan: &AuthorizedPlan<'_>) -> Vec<Operand> {
-    let Query::Aggregation(query) = plan.query() else { return Vec::new() };
+/// What the plan's [`Schema`] must describe. For SQLite that is nothing.
+pub fn wanted(plan: &AuthorizedPlan<'_>) -> Wanted {
+    if plan.project().sources[source(plan)].dialect == Dialect::Sqlite {
+        return Wanted::new();
+    }
+    with_rows(plan, &Schema::default(), |rows| {
+        statement(rows, &[]);
+        rows.wanted.take()
+    })
+}
+
+/// A look at how each number that the plan aggregates is stored, within the caller's rows.
+pub fn probes(plan: &AuthorizedPlan<'_>, schema: &Schema) -> Vec<(FieldId, Statement)> {
+    with_rows(plan, schema, |rows| {
+        let probe = |operand: Operand| {
+            let dataset = &plan.project()[&operand.field].dataset;
+            let sql = exact::look_at(&Rows { dataset, joins: &[], ..*rows }, &operand);
+            let statement = Statement {
+                source: plan.project()[dataset].source.clone(),
+                keep: keep(plan, &sql, &[&operand.field]),
+                sql,
+                repeats_in: None,
+                cells: Vec::new(),
+            };
+            (operand.field, statement)
+        };
+        operands(rows).into_iter().map(probe).collect()
+    })
+}
+
+fn operands(rows: &Rows) -> Vec<Operand> {
+    let Query::Aggregation(query) = rows.plan.query() else { return Vec::new() };
     let mut distinct = Vec::new();
-    for operand in query.aggregates.iter().flat_map(|it| exact::operands(&rows_of(plan), it)) {
+    for operand in query.aggregates.iter().flat_map(|it| exact::operands(rows, it)) {
         if !distinct.contains(&operand) {
             distinct.push(operand);
         }
@@ -112,9 +148,12 @@ fn operands(plan: &AuthorizedPlan<'_>) -> Vec<Operand> {
     distinct
 }
 
-fn rows_of<'a>(plan: &'a AuthorizedPlan<'a>) -> Rows<'a> {
+fn with_rows<T>(plan: &AuthorizedPlan<'_>, schema: &Schema, write: impl FnOnce(&Rows) -> T) -> T {
     let (project, query) = (plan.project(), plan.query());
-    Rows { plan, project, dataset: query.dataset(project), joins: query.joins() }
+    let dialect = project.sources[source(plan)].dialect;
+    let (layer, wanted) = (&*layer::layer(dialect, &schema.traits), &RefCell::default());
+    let (dataset, joins) = (query.dataset(project), query.joins());
+    write(&Rows { plan, project, dataset, joins, dialect, layer, schema, wanted })
 }
 
 fn keep(plan: &AuthorizedPlan<'_>, sql: &str, looked_up: &[&FieldId]) -> Keep {
@@ -128,29 +167,37 @@ fn keep(plan: &AuthorizedPlan<'_>, sql: &str, looked_up: &[&FieldId]) -> Keep {
     }
 }
 
-/// With plain aggregates, as the source computes them.
-pub fn render(plan: &AuthorizedPlan<'_>) -> Statement {
-    render_exactly(plan, &[])
+/// With plain aggregates, as the source computes them. `schema` describes what is [`wanted`].
+pub fn render(plan: &AuthorizedPlan<'_>, schema: &Schema) -> Statement {
+    render_exactly(plan, schema, &[])
 }
 
 /// `found` holds what each of the plan's [`probes`] found.
-pub fn render_exactly(plan: &AuthorizedPlan<'_>, found: &[NumberStorage]) -> Statement {
-    let (project, query, rows) = (plan.project(), plan.query(), rows_of(plan));
+pub fn render_exactly(
+    plan: &AuthorizedPlan<'_>,
+    schema: &Schema,
+    found: &[NumberStorage],
+) -> Statement {
+    with_rows(plan, schema, |rows| statement(rows, found))
+}
+
+fn statement(rows: &Rows, found: &[NumberStorage]) -> Statement {
+    let (plan, project, query) = (rows.plan, rows.project, rows.plan.query());
     let mut cells = Vec::new();
     let sql = match query {
         Query::Aggregation(query) => {
-            let known: Vec<_> = operands(plan).into_iter().zip(found.iter().copied()).collect();
-            aggregation::select(&rows, query, &known, &mut cells)
+            let known: Vec<_> = operands(rows).into_iter().zip(found.iter().copied()).collect();
+            aggregation::select(rows, query, &known, &mut cells)
         }
-        Query::TimeSpan { field, storage } => lookups::time_span(&rows, field, storage),
-        Query::Repeats(unique) => lookups::repeats(&rows, unique),
-        Query::NotNumber { field } => lookups::not_number(&rows, field),
-        Query::Values { field, limit } => lookups::values(&rows, field, None, *limit),
+        Query::TimeSpan { field, storage } => lookups::time_span(rows, field, storage),
+        Query::Repeats(unique) => lookups::repeats(rows, unique),
+        Query::NotNumber { field } => lookups::not_number(rows, field),
+        Query::Values { field, limit } => lookups::values(rows, field, None, *limit),
         Query::ValuesIn { field, search, limit } => {
-            lookups::values(&rows, field, Some(search), *limit)
+            lookups::values(rows, field, Some(search), *limit)
         }
-        Query::Filled { field, limit } => lookups::filled(&rows, field, *limit),
-        Query::Disagreement { filters, .. } => lookups::disagreement(&rows, filters),
+        Query::Filled { field, limit } => lookups::filled(rows, field, *limit),
+        Query::Disagreement { filters, .. } => lookups::disagreement(rows, filters),
     };
     let keep = keep(plan, &sql, &query.looked_up(project));
     let dataset = &project[rows.dataset];

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 
 use askgraph_policies::Permit;
 use askgraph_semantic::project::{DatasetId, Expression, FieldId, Join, Reference};
-use sqlparser::ast::{BinaryOperator, Expr, Ident, Value, visit_expressions_mut};
+use askgraph_semantic::table;
+use sqlparser::ast::{BinaryOperator, Expr, Value, visit_expressions_mut};
 
-use crate::literal;
-use crate::rows::{Rows, in_dialect};
+use crate::layer::{Term, Terms};
+use crate::rows::Rows;
 
 impl Rows<'_> {
     /// The condition on the row that goes by the name `row`.
@@ -28,50 +29,51 @@ impl Rows<'_> {
         }
     }
 
-    /// The subquery does not depend on the row, so the source runs it once.
     fn among(&self, row: &DatasetId, join: &Join, to_many: bool, permit: &Permit) -> String {
         let other = if to_many { &join.from } else { &join.to };
         let pairs =
             join.on.iter().map(|(many, one)| if to_many { (one, many) } else { (many, one) });
         let (own, others): (Vec<_>, Vec<_>) =
-            pairs.map(|(own, its)| (self.column(own, row), self.column(its, other))).unzip();
+            pairs.map(|(own, its)| (self.of_row(own, row), self.of_row(its, other))).unzip();
         let inside = Rows { dataset: other, joins: &[], ..*self };
         let conditions: Vec<_> =
             inside.always(other).into_iter().chain([inside.permit(permit, other)]).collect();
-        format!(
-            "({}) IN (SELECT {} FROM {} WHERE {})",
-            own.join(", "),
-            others.join(", "),
-            self.relation(other),
-            conditions.join(" AND ")
-        )
+        let from = format!("FROM {} WHERE {}", self.relation(other), conditions.join(" AND "));
+        self.layer.among(&own, &others, &from, false)
     }
 
-    fn column(&self, field: &FieldId, row: &DatasetId) -> String {
-        self.expression(&self.project[field].expression, row)
+    fn of_row(&self, field: &FieldId, row: &DatasetId) -> Term {
+        self.translated(&self.project[field].expression, row)
     }
 
     fn rule(&self, rule: &Expression, row: &DatasetId) -> String {
-        let mut tree = rule.with_names(|reference| match reference {
-            Reference::Field(field) => self.column(field, row),
-            Reference::Column(column) => literal::name(column),
+        let terms = &Terms::default();
+        let mut tree = rule.with_names(|reference| {
+            terms.add(match reference {
+                Reference::Field(field) => self.of_row(field, row),
+                Reference::Column(column) => self.column(row, column),
+            })
         });
         let _ = visit_expressions_mut(&mut tree, |node| {
-            self.compare_by_meaning(node);
+            self.compare_by_meaning(node, terms);
             ControlFlow::<()>::Continue(())
         });
         let _ = visit_expressions_mut(&mut tree, |node| {
             if let Some(value) = self.attribute(node) {
-                *node = sql(literal::text(value));
+                *node = terms.node(self.text(value));
             }
             ControlFlow::<()>::Continue(())
         });
-        format!("({})", in_dialect(tree))
+        format!("({})", self.layer.condition(&self.layer.translate(tree, terms)))
+    }
+
+    fn text(&self, text: &str) -> Term {
+        self.layer.literal(&table::Value::Text(text.to_owned()))
     }
 
     /// An attribute is text. To SQLite no text equals a number and all text is above every
     /// number, so `level <= :level` would let every row through.
-    fn compare_by_meaning(&self, node: &mut Expr) {
+    fn compare_by_meaning(&self, node: &mut Expr, terms: &Terms) {
         use BinaryOperator::{Eq, Gt, GtEq, Lt, LtEq, NotEq};
         // "007" is a code, and not another spelling of 7.
         let as_number = |side: &Expr| {
@@ -79,13 +81,13 @@ impl Rows<'_> {
                 it.parse::<i64>().is_ok_and(|number| number.to_string() == *it)
                     || it.parse::<f64>().is_ok_and(|n| n.is_finite() && n.to_string() == *it)
             };
-            self.attribute(side).filter(is_plain).map(|number| sql(number.to_owned()))
+            self.attribute(side).filter(is_plain).map(|number| terms.node(Term::numeral(number)))
         };
         let ordered = |side: &mut Expr| {
             if let Some(value) = self.attribute(side)
                 && value.trim().parse::<f64>().is_ok_and(f64::is_finite)
             {
-                *side = sql(format!("CAST({} AS NUMERIC)", literal::text(value)));
+                *side = terms.node(self.layer.number(&self.text(value)));
             }
         };
         match node {
@@ -115,8 +117,4 @@ impl Rows<'_> {
         let Value::Placeholder(name) = &literal.value else { return None };
         self.plan.attribute(name.trim_start_matches(':'))
     }
-}
-
-fn sql(text: String) -> Expr {
-    Expr::Identifier(Ident::new(text))
 }

@@ -1,16 +1,17 @@
 //! The joined rows that a statement reads, and expressions over one of them.
 
-use std::ops::ControlFlow;
+use std::cell::RefCell;
 
 use askgraph_policies::AuthorizedPlan;
 use askgraph_semantic::project::{
-    DatasetId, Expression, FieldId, FieldRole, Hop, Portable, Project, Reference, Relation,
+    DatasetId, Dialect, Expression, FieldId, FieldRole, Function, Hop, Project, Reference, Relation,
 };
 use askgraph_semantic::proposal::{Bound, Condition, Filter, Test};
 use askgraph_semantic::query::Query;
-use sqlparser::ast::{BinaryOperator, Expr, Ident, visit_expressions_mut};
+use sqlparser::ast::Expr;
 
-use crate::{functions, literal};
+use crate::layer::{Layer, Term, Terms};
+use crate::{Schema, Wanted};
 
 const MASK: &str = "'***'";
 
@@ -19,6 +20,11 @@ pub struct Rows<'a> {
     pub project: &'a Project,
     pub dataset: &'a DatasetId,
     pub joins: &'a [Hop],
+    pub dialect: Dialect,
+    pub layer: &'a dyn Layer,
+    pub schema: &'a Schema,
+    /// All that has been looked up in the schema.
+    pub wanted: &'a RefCell<Wanted>,
 }
 
 impl Rows<'_> {
@@ -27,7 +33,7 @@ impl Rows<'_> {
         let mut sql = format!("FROM {}", self.relation(self.dataset));
         for hop in self.joins {
             let keys = (self.project.joins[hop.join].on.iter())
-                .map(|(many, one)| format!("{} = {}", self.field(many), self.field(one)));
+                .map(|(many, one)| self.layer.equal(&self.term(many), &self.term(one)));
             let on: Vec<_> = keys.chain(self.visible(&hop.to)).collect();
             sql += &format!("\nLEFT JOIN {} ON {}", self.relation(&hop.to), on.join(" AND "));
         }
@@ -39,18 +45,20 @@ impl Rows<'_> {
     }
 
     pub(crate) fn relation(&self, id: &DatasetId) -> String {
+        self.wanted.borrow_mut().entry(id.clone()).or_default();
         let relation = match &self.project[id].relation {
-            Relation::Table(table) => literal::name(table),
-            Relation::Select(select) => format!("({select})"),
+            Relation::Table(table) => self.layer.table(table, self.schema.layouts.get(id)),
+            Relation::Select(select) => format!("({})", self.layer.select(select)),
         };
-        format!("{relation} AS {}", literal::name(id.as_str()))
+        format!("{relation} AS {}", self.layer.name(id.as_str()))
     }
 
     /// Every table of every statement is read through this, as if it had no other rows.
     fn visible(&self, id: &DatasetId) -> impl Iterator<Item = String> {
         // SQLite takes every subquery for a small one, and would go through all permitted rows by
         // their parent's index rather than through the period's. It cannot with `IS TRUE`.
-        let has_period = matches!(self.plan.query(), Query::Aggregation(query)
+        let has_period = self.dialect == Dialect::Sqlite
+            && matches!(self.plan.query(), Query::Aggregation(query)
             if query.time.as_ref().is_some_and(|time| time.window.is_some()));
         let permit = self.plan.permit(id).map(|it| self.permit(it, id));
         let permit = permit.map(|it| if has_period { format!("({it}) IS TRUE") } else { it });
@@ -58,16 +66,22 @@ impl Rows<'_> {
     }
 
     pub(crate) fn always(&self, id: &DatasetId) -> Option<String> {
-        self.project[id].condition.as_ref().map(|condition| self.expression(condition, id))
+        self.project[id].condition.as_ref().map(|condition| self.condition(condition, id))
     }
 
+    /// As it is shown, grouped and sorted.
     pub fn field(&self, id: &FieldId) -> String {
+        self.layer.key(&self.term(id)).sql
+    }
+
+    pub fn term(&self, id: &FieldId) -> Term {
         let field = &self.project[id];
-        let sql = self.expression(&field.expression, &field.dataset);
+        let term = self.translated(&field.expression, &field.dataset);
         // An expression such as CASE … ELSE gives a value even where the join found no row.
         match self.matched(&field.dataset).filter(|_| !field.expression.is_name()) {
-            Some(matched) => format!("CASE WHEN {matched} THEN {sql} END"),
-            None => sql,
+            Some(matched) => Term { literal: None, ..term }
+                .written(|sql| format!("CASE WHEN {matched} THEN {sql} END")),
+            None => term,
         }
     }
 
@@ -80,8 +94,8 @@ impl Rows<'_> {
     }
 
     /// A measure as a number, even if its column stores digits as text.
-    pub fn number(&self, id: &FieldId) -> String {
-        format!("CAST(NULLIF({}, '') AS NUMERIC)", self.field(id))
+    pub fn number(&self, id: &FieldId) -> Term {
+        self.layer.number(&self.term(id))
     }
 
     /// True where the join to this dataset found a row. The rows' own dataset has no join.
@@ -89,33 +103,49 @@ impl Rows<'_> {
         let hop = self.joins.iter().find(|hop| hop.to == *id)?;
         let (many, one) = self.project.joins[hop.join].on.first()?;
         let key = &self.project[if hop.to_many { many } else { one }];
-        Some(format!("{} IS NOT NULL", self.expression(&key.expression, id)))
+        Some(format!("{} IS NOT NULL", self.translated(&key.expression, id)))
     }
 
-    /// In brackets unless it is a name. Columns are those of `dataset`.
+    /// As it is shown, grouped and sorted. Columns are those of `dataset`.
     pub fn expression(&self, expression: &Expression, dataset: &DatasetId) -> String {
-        let tree = in_dialect(self.tree(expression, dataset));
-        if expression.is_name() { tree.to_string() } else { format!("({tree})") }
+        self.layer.key(&self.translated(expression, dataset)).sql
     }
 
-    /// The expression with SQL in place of each name.
-    pub fn tree(&self, expression: &Expression, dataset: &DatasetId) -> Expr {
-        expression.with_names(|reference| match reference {
-            Reference::Field(field) => self.field(field),
-            // Unqualified, a quoted name that is no column would silently become text.
-            Reference::Column(column) => {
-                format!("{}.{}", literal::name(dataset.as_str()), literal::name(column))
-            }
+    pub fn condition(&self, expression: &Expression, dataset: &DatasetId) -> String {
+        self.layer.condition(&self.translated(expression, dataset))
+    }
+
+    /// In brackets unless it is a name.
+    pub fn translated(&self, expression: &Expression, dataset: &DatasetId) -> Term {
+        let terms = Terms::default();
+        let term = self.layer.translate(self.tree(expression, dataset, &terms), &terms);
+        if expression.is_name() { term } else { term.written(|sql| format!("({sql})")) }
+    }
+
+    /// The expression with one of `terms` in place of each name.
+    pub fn tree(&self, expression: &Expression, dataset: &DatasetId, terms: &Terms) -> Expr {
+        expression.with_names(|reference| {
+            terms.add(match reference {
+                Reference::Field(field) => self.term(field),
+                Reference::Column(column) => self.column(dataset, column),
+            })
         })
+    }
+
+    pub fn column(&self, dataset: &DatasetId, name: &str) -> Term {
+        self.wanted.borrow_mut().entry(dataset.clone()).or_default().insert(name.to_owned());
+        self.layer.column(dataset.as_str(), name, self.schema.layouts.get(dataset))
     }
 
     pub fn filter(&self, filter: &Filter) -> String {
         let sql = match &filter.condition {
-            Condition::Named(id) => self.expression(&self.project[id].condition, self.dataset),
-            Condition::Related(id) => self.matched(id).unwrap_or_else(|| "1".into()),
+            Condition::Named(id) => self.condition(&self.project[id].condition, self.dataset),
+            Condition::Related(id) => {
+                self.matched(id).unwrap_or_else(|| self.layer.truth(true).into())
+            }
             Condition::Counted(id) => match &self.project[id].condition {
-                Some(condition) => self.expression(condition, self.dataset),
-                None => "1".into(),
+                Some(condition) => self.condition(condition, self.dataset),
+                None => self.layer.truth(true).into(),
             },
             Condition::Any(filters) => {
                 format!(
@@ -126,13 +156,18 @@ impl Rows<'_> {
             Condition::Field(id, test) => self.test(id, test),
         };
         // NOT would also drop the rows where the condition is NULL.
-        if filter.negated { format!("NOT COALESCE({sql}, 0)") } else { sql }
+        if filter.negated { format!("NOT {}", self.holds(&sql)) } else { sql }
+    }
+
+    /// Never NULL.
+    pub fn holds(&self, condition: &str) -> String {
+        format!("COALESCE({condition}, {})", self.layer.truth(false))
     }
 
     fn test(&self, id: &FieldId, test: &Test) -> String {
-        let field = self.field(id);
+        let field = &self.term(id);
         match test {
-            Test::OneOf(values) => format!("{field} IN ({})", literal::list(values)),
+            Test::OneOf(values) => self.layer.one_of(field, values),
             Test::Number(Bound::Compare(comparison, limit)) => {
                 format!("{} {} {limit}", self.number(id), comparison.symbol())
             }
@@ -141,31 +176,15 @@ impl Rows<'_> {
             }
             Test::Mean(comparison) => {
                 let all = Rows { dataset: &self.project[id].dataset, joins: &[], ..*self };
-                let mean = format!("SELECT AVG({})\n{}", all.number(id), all.clauses([]));
+                let mean = self.layer.aggregate(Function::Average, &all.number(id));
+                let mean = format!("SELECT {mean}\n{}", all.clauses([]));
                 format!("{} {} (\n{mean}\n)", self.number(id), comparison.symbol())
             }
-            Test::Text(how, needle) => format!("{field} {}", literal::pattern(*how, needle)),
+            Test::Text(how, needle) => self.layer.contains(field, *how, needle),
             Test::Present if self.project[id].role == FieldRole::Measure => {
                 format!("{} <> 0", self.number(id))
             }
-            Test::Present => format!("{field} <> ''"),
+            Test::Present => self.layer.is_filled(field),
         }
     }
-}
-
-/// A portable expression, as SQLite must be given it.
-pub fn in_dialect(mut tree: Expr) -> Expr {
-    let _ = visit_expressions_mut(&mut tree, |node| {
-        if let Ok(Some(function)) = Portable::of(node) {
-            *node = Expr::Identifier(Ident::new(functions::sql(&function)));
-        }
-        // SQLite would drop the remainder when it divides two integers.
-        if let Expr::BinaryOp { left, op: BinaryOperator::Divide, right } = node
-            && !matches!(&**right, Expr::Value(number) if number.to_string().contains('.'))
-        {
-            **left = Expr::Identifier(Ident::new(format!("{left} * 1.0")));
-        }
-        ControlFlow::<()>::Continue(())
-    });
-    tree
 }

@@ -9,7 +9,7 @@ use super::expression::{self, Names};
 use super::file::{DatasetEntry, FieldEntry, FilterEntry, JoinEntry, ProjectFile, Text, texts};
 use super::{
     Dataset, DatasetId, Expression, Field, FieldId, FieldRole, FilterId, Join, Limits, Mistake,
-    NamedFilter, Naming, Project, ProjectError, Relation, names, role_words,
+    NamedFilter, Naming, Project, ProjectError, Relation, Source, names, role_words,
 };
 use crate::time::Fiscal;
 
@@ -111,8 +111,11 @@ impl Loader {
     }
 
     fn settings(&mut self, file: &ProjectFile) {
-        self.project.sources =
-            file.sources.iter().map(|(id, address)| (id.text.clone(), address.clone())).collect();
+        self.project.sources = file
+            .sources
+            .iter()
+            .map(|(id, address)| (id.text.clone(), Source::at(address)))
+            .collect();
         self.project.timezone = file.timezone.as_ref().and_then(|zone| {
             let zones = jiff::tz::TimeZoneDatabase::bundled();
             self.read(zone, |_, name| {

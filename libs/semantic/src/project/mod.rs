@@ -17,6 +17,7 @@ mod names;
 mod places;
 mod role_words;
 mod routes;
+mod source;
 
 use std::fmt;
 use std::ops::Index;
@@ -35,6 +36,7 @@ pub use functions::{DateLayout, DiffUnit, Portable};
 pub use lineage::Lineage;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
+pub use source::{Dialect, Source};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident, $map:ident, $item:ident) => {
@@ -80,8 +82,7 @@ id!(FilterId, filters, NamedFilter);
 
 #[derive(Debug, Default)]
 pub struct Project {
-    /// Each source's address as written, with `${NAME}` not yet filled in.
-    pub sources: IndexMap<String, String>,
+    pub sources: IndexMap<String, Source>,
     /// `None` stands for the machine's.
     pub timezone: Option<jiff::tz::TimeZone>,
     pub fiscal_year: Option<crate::time::Fiscal>,

@@ -13,7 +13,7 @@ use askgraph_semantic::proposal::{Binding, Entry, Origin, Proposal};
 use askgraph_semantic::query::Query;
 use askgraph_semantic::resolver::{Discovered, Resolver};
 use askgraph_sources::Sources;
-use askgraph_sql::{probes, render_exactly};
+use askgraph_sql::{probes, render_exactly, wanted};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use tempfile::TempDir;
@@ -50,8 +50,13 @@ impl Product {
         // A file this old keeps its connections between queries.
         let file = std::fs::File::options().write(true).open(path).unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
-        let project = Project::parse(project).unwrap_or_else(|error| panic!("{error}\n{project}"));
-        Self { sources: Sources::of(&project, folder.path()).unwrap(), project, _folder: folder }
+        let mut project =
+            Project::parse(project).unwrap_or_else(|error| panic!("{error}\n{project}"));
+        Self {
+            sources: Sources::of(&mut project, folder.path()).unwrap(),
+            project,
+            _folder: folder,
+        }
     }
 
     pub async fn answer(&self, proposal: &Proposal, caller: &Caller) -> Result<Answer, Issue> {
@@ -75,8 +80,9 @@ impl Product {
         let (mut results, mut sql) = (Vec::new(), Vec::new());
         for query in plan.aggregations.iter().cloned().map(Query::Aggregation) {
             let (plan, database) = (authorize(&query, &scope)?, self.sources.open("db").unwrap());
-            let found = database.number_storage(&probes(&plan)).await.unwrap();
-            let statement = render_exactly(&plan, &found);
+            let schema = database.schema(project, &wanted(&plan)).await.unwrap();
+            let found = database.number_storage(&probes(&plan, &schema)).await.unwrap();
+            let statement = render_exactly(&plan, &schema, &found);
             let rows = database.rows(&statement).await;
             results.push(rows.unwrap_or_else(|error| panic!("{error}\n{}", statement.sql())));
             sql.push(statement.sql().to_owned());

@@ -6,7 +6,7 @@ use sqlparser::ast::{
 };
 
 use super::parts::Parts;
-use crate::rows::in_dialect;
+use crate::layer::sqlite::in_dialect;
 
 /// Products multiply their parts, so a long one is left to floats.
 const LONGEST_SQL: usize = 100_000;

@@ -1,4 +1,4 @@
-//! From what SQLite returns for an aggregate to the exact number.
+//! From what a source returns for an aggregate to the exact number.
 
 use askgraph_semantic::table::{Decimal, Value, exact_sum};
 
@@ -10,6 +10,10 @@ pub enum Cell {
     Rounded(u32),
     /// Text such as `12.5`, or a sum in parts such as `12 + 50e-2`.
     Written,
+    /// A source's own exact sum, which comes as text where it has too many digits.
+    Decimal,
+    /// Floats that were added as decimals. Past a float's own digits, the sum is no more exact.
+    OfFloats,
 }
 
 /// A number has more digits than can be kept.
@@ -32,6 +36,15 @@ impl Cell {
                 .split(" + ")
                 .try_fold(Decimal::ZERO, |sum, part| exact_sum(sum, part_of_sum(part)?)),
             (Self::Written, Value::Text(text)) => Decimal::from_str_exact(text.trim()).ok(),
+            (Self::Decimal, Value::Text(_)) => None,
+            (Self::OfFloats, Value::Text(digits)) => {
+                return digits.parse().map(Value::real).or(Err(Overflow));
+            }
+            (Self::OfFloats, value @ Value::Decimal(sum))
+                if sum.mantissa().abs() >= 10_i128.pow(15) =>
+            {
+                return Ok(value.number().map_or(Value::Null, Value::real));
+            }
             (_, value) => return Ok(value),
         };
         number.map(Value::decimal).ok_or(Overflow)

@@ -9,10 +9,12 @@ mod cell;
 mod parts;
 
 use askgraph_semantic::digits::{Digits, FLOATING, MOST_FLOAT_UNITS, NumberStorage, UNREADABLE};
-use askgraph_semantic::project::{FieldId, FieldRole, Function};
+use askgraph_semantic::project::{Dialect, FieldId, FieldRole, Function};
 use askgraph_semantic::query::Aggregated;
 
+use crate::layer::{Term, Terms};
 use crate::rows::Rows;
+use crate::{Type, figure};
 pub use cell::{Cell, Overflow};
 use parts::Parts;
 
@@ -42,6 +44,9 @@ pub const PREFIX_WIDTH: usize = 19;
 
 /// What must be known to make this aggregate exact.
 pub fn operands(rows: &Rows, aggregated: &Aggregated) -> Vec<Operand> {
+    if rows.dialect != Dialect::Sqlite {
+        return texts_among(rows, aggregated);
+    }
     let mut wanted = Vec::new();
     let small = Digits { of_reals: None, of_texts: None, size_bits: 0, row_bits: 0 };
     plan(rows, aggregated, &mut |operand| {
@@ -49,6 +54,21 @@ pub fn operands(rows: &Rows, aggregated: &Aggregated) -> Vec<Operand> {
         Some(small)
     });
     wanted
+}
+
+/// A source with typed columns adds exactly, so only its numbers in text need a look.
+fn texts_among(rows: &Rows, aggregated: &Aggregated) -> Vec<Operand> {
+    let read = figure::argument(rows, aggregated).map(|it| it.digits).unwrap_or_default();
+    let of_field = |id: &FieldId| {
+        let field = &rows.project[id];
+        let own = rows.layer.number(&rows.translated(&field.expression, &field.dataset)).digits;
+        let is_read = |sql: &String| read.iter().any(|it| it.contains(sql));
+        own.into_iter()
+            .filter(is_read)
+            .map(|sql| Operand { field: id.clone(), sql })
+            .collect::<Vec<_>>()
+    };
+    aggregated.fields(rows.project).iter().flat_map(of_field).collect()
 }
 
 pub fn plan(rows: &Rows, aggregated: &Aggregated, known: &mut Known) -> Exact {
@@ -82,9 +102,10 @@ fn sum(rows: &Rows, aggregated: &Aggregated, known: &mut Known) -> Option<Exact>
     let (parts, whole) = match aggregated {
         Aggregated::OfMetric(id, at) => {
             let argument = &rows.project[id].aggregates[*at].argument;
-            let parts = arithmetic::parts(&rows.tree(argument, rows.dataset), &mut |sql| {
-                of_field(rows, fields.iter().find(|it| rows.field(it) == sql)?, known)
-            });
+            let parts = arithmetic::parts(
+                &rows.tree(argument, rows.dataset, &Terms::default()),
+                &mut |sql| of_field(rows, fields.iter().find(|it| rows.field(it) == sql)?, known),
+            );
             (parts?, rows.expression(argument, rows.dataset))
         }
         _ => (of_field(rows, fields.first()?, known)?, rows.field(fields.first()?)),
@@ -107,7 +128,7 @@ fn sum(rows: &Rows, aggregated: &Aggregated, known: &mut Known) -> Option<Exact>
 
 fn of_field(rows: &Rows, id: &FieldId, known: &mut Known) -> Option<Parts> {
     let field = &rows.project[id];
-    let tree = rows.tree(&field.expression, &field.dataset);
+    let tree = rows.tree(&field.expression, &field.dataset, &Terms::default());
     let is_own = field.dataset == *rows.dataset;
     let mut known = |operand| {
         known(operand).map(|it| Digits { row_bits: if is_own { it.row_bits } else { 0 }, ..it })
@@ -135,6 +156,11 @@ fn as_text(stored: String, digits: Digits) -> Exact {
 
 /// The statement whose one row [`NumberStorage::of`] reads.
 pub fn look_at(rows: &Rows, Operand { sql, .. }: &Operand) -> String {
+    if rows.dialect != Dialect::Sqlite {
+        let text = Term::new(sql, Type::Text);
+        let from = rows.clauses([rows.layer.is_no_number(&text), rows.layer.has_any(&text, "0-9")]);
+        return format!("SELECT 1, 2, NULL, {UNREADABLE}\n{from}\nLIMIT 1");
+    }
     let fits: String = [2, 4, 6, 8]
         .map(|it| format!("WHEN ROUND({sql} * 1e{it}) / 1e{it} = {sql} THEN {it} "))
         .concat();

@@ -1,15 +1,16 @@
 //! A dataset as the caller may see it: their rows, and their columns under the fields' names.
 
 use askgraph_policies::Access;
-use askgraph_semantic::project::{DatasetId, FieldId, FieldRole, Relation};
+use askgraph_semantic::project::{DatasetId, Dialect, FieldId, FieldRole, Relation};
 use sqlparser::ast::TableAlias;
 
 use super::names::{Column, Table, same};
 use super::problem::Problem;
 use super::term::{Kind, Place, STORED_SIZE, Size, Term};
 use super::writer::{Step, Writer};
+use crate::layer::sqlite::time;
 use crate::rows::Rows;
-use crate::{rows_of, time};
+use crate::{Schema, with_rows};
 
 /// A source merges a subquery into the query around it, and may then try the caller's conditions
 /// on rows that a rule removes. An error or a delay would give those away. It cannot past this.
@@ -41,8 +42,14 @@ impl<'a> Writer<'a> {
         } else if !self.datasets.contains(id) {
             self.datasets.push(id.clone());
         }
-        let plan = authorized.plan();
-        let rows = rows_of(&plan);
+        if project.sources[&project[id].source].dialect != Dialect::Sqlite {
+            return Err(Problem::not_allowed("SQL over a source that is not SQLite"));
+        }
+        with_rows(&authorized.plan(), &Schema::default(), |rows| self.visible(name, alias, rows))
+    }
+
+    fn visible(&mut self, name: &str, alias: Option<&TableAlias>, rows: &Rows) -> Step<String> {
+        let Rows { plan, project, dataset: id, .. } = *rows;
         let mut table = Table {
             number: self.number(),
             name: name.to_owned(),
@@ -67,7 +74,7 @@ impl<'a> Writer<'a> {
                 ..Term::default()
             };
             if self.used.contains(&Place { table: table.number, column: table.columns.len() }) {
-                list.push(format!("{} AS {}", self.value_of(field, &rows), term.sql));
+                list.push(format!("{} AS {}", self.value_of(field, rows), term.sql));
             }
             table.columns.push(Column { name, term });
             table.fields.push(field.clone());
@@ -90,7 +97,7 @@ impl<'a> Writer<'a> {
     fn value_of(&mut self, field: &FieldId, rows: &Rows) -> String {
         match (rows.mask(field), rows.project[field].role) {
             (Some(mask), _) => mask,
-            (None, FieldRole::Measure) => rows.number(field),
+            (None, FieldRole::Measure) => rows.number(field).sql,
             (None, FieldRole::Time) => {
                 if !self.time_fields.contains(field) {
                     self.time_fields.push(field.clone());

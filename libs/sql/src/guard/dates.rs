@@ -8,7 +8,8 @@ use sqlparser::ast::{BinaryOperator, Expr, Function, Ident, Interval};
 use super::problem::Problem;
 use super::term::{Kind, Term, listed};
 use super::writer::{Step, Writer};
-use crate::{functions, literal};
+use crate::layer::sqlite::functions;
+use crate::literal;
 
 impl Writer<'_> {
     /// The time that a source would read from its own clock for this word.

@@ -1,83 +1,123 @@
-//! One version of a SQLite file: its connections, and what has been learned about its data.
+//! A SQLite file, opened read-only.
+
+mod catalog;
+mod stamps;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use askgraph_draft::Table;
+use askgraph_semantic::project::{Dialect, Relation};
 use askgraph_semantic::table::{Row, Value};
-use askgraph_sql::{Overflow, Statement};
+use askgraph_sql::Layout;
+use async_trait::async_trait;
 use futures_util::TryStreamExt;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
 use sqlx::{AssertSqlSafe, ConnectOptions, Row as _, SqlitePool, TypeInfo, ValueRef};
 
-use crate::memory::Memory;
-use crate::{Fault, SourceError};
+use crate::{Engine, Fault, Setting, SourceError, Version};
+use stamps::Stamps;
 
 const CONNECTIONS: u32 = 8;
 const ROWS_IN_FLIGHT: usize = 1_024;
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 const STEPS_BETWEEN_CLOCK_CHECKS: i32 = 20_000;
 
-pub struct Database {
-    /// `None` where no project names it.
-    name: Option<String>,
+pub struct Sqlite {
     path: PathBuf,
-    timeout: Duration,
-    pool: SqlitePool,
-    pub(crate) memory: Memory,
+    setting: Setting,
+    open: Mutex<Open>,
 }
 
-impl Database {
-    pub(crate) fn new(name: Option<&str>, path: &Path, timeout: Duration) -> Self {
+#[derive(Default)]
+struct Open {
+    version: Option<Stamps>,
+    pool: Option<SqlitePool>,
+}
+
+#[async_trait]
+impl Engine for Sqlite {
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
+
+    fn place(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    /// A file that changed may have been replaced, so it is opened anew.
+    fn version(&self) -> Result<Version, SourceError> {
+        let stamps = Stamps::of(&self.path).map_err(|cause| self.unreadable(&cause))?;
+        let settled = Some(stamps).filter(Stamps::is_settled);
+        let version =
+            settled.as_ref().map_or(Version::Changing, |it| Version::Settled(format!("{it:?}")));
+        let mut open = self.open();
+        if settled.is_none() || open.version != settled {
+            *open = Open { version: settled, pool: None };
+        }
+        Ok(version)
+    }
+
+    async fn select(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, SourceError> {
+        self.fetch(sql, timeout).await.map_err(|error| self.explain(&error))
+    }
+
+    async fn tables(&self) -> Result<Vec<Table>, SourceError> {
+        self.listed().await
+    }
+
+    async fn declare(&self, table: &mut Table) -> Result<(), SourceError> {
+        self.columns_and_keys(table).await
+    }
+
+    /// Names match in any case, and values have types where columns have none.
+    async fn layout(&self, _: &Relation) -> Result<Layout, SourceError> {
+        Ok(Layout::default())
+    }
+
+    async fn spread(&self, table: &Table, size: i64) -> Result<Option<String>, SourceError> {
+        self.runs(table, size).await
+    }
+}
+
+impl Sqlite {
+    pub fn new(path: &Path, setting: Setting) -> Self {
+        Self { path: path.to_owned(), setting, open: Mutex::default() }
+    }
+
+    fn open(&self) -> MutexGuard<'_, Open> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn new_pool(&self) -> SqlitePool {
+        let timeout = self.setting.timeout;
         let options = SqliteConnectOptions::new()
-            .filename(path)
+            .filename(&self.path)
             .read_only(true)
             .busy_timeout(LOCK_WAIT.min(timeout))
             .row_buffer_size(ROWS_IN_FLIGHT)
             .disable_statement_logging();
-        let pool = SqlitePoolOptions::new()
+        SqlitePoolOptions::new()
             .max_connections(CONNECTIONS)
             .acquire_timeout(timeout.max(2 * LOCK_WAIT))
             .test_before_acquire(false)
             .idle_timeout(None)
             .max_lifetime(None)
-            .connect_lazy_with(options);
-        let memory = Memory::default();
-        Self { name: name.map(str::to_owned), path: path.to_owned(), timeout, pool, memory }
+            .connect_lazy_with(options)
     }
 
-    /// Runs the statement now. Answers are never served from memory.
-    pub async fn rows(&self, statement: &Statement) -> Result<Vec<Row>, SourceError> {
-        let rows = self.select(statement.sql()).await?.into_iter().map(|row| statement.read(row));
-        rows.collect::<Result<_, _>>().map_err(|Overflow| SourceError::overflow())
+    async fn ask(&self, sql: &str) -> Result<Vec<Row>, SourceError> {
+        self.select(sql, self.setting.timeout).await
     }
 
-    pub(crate) fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub(crate) async fn select(&self, sql: &str) -> Result<Vec<Row>, SourceError> {
-        self.select_within(sql, self.timeout).await
-    }
-
-    pub(crate) async fn select_within(
-        &self,
-        sql: &str,
-        timeout: Duration,
-    ) -> Result<Vec<Row>, SourceError> {
-        self.fetch(sql, timeout).await.map_err(|error| self.explain(&error))
-    }
-
-    /// The statement's rows, from the schema alone where that settles them.
-    pub async fn learn(&self, statement: &Statement) -> Result<Vec<Row>, SourceError> {
-        match statement.repeats_in() {
-            Some(columns) if self.keeps_unique(columns).await? => Ok(Vec::new()),
-            _ => self.rows(statement).await,
-        }
+    fn unreadable(&self, cause: &dyn std::fmt::Display) -> SourceError {
+        SourceError::unreadable(self.setting.name.as_deref(), &self.path, cause)
     }
 
     async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, sqlx::Error> {
-        let mut connection = self.pool.acquire().await?;
+        let pool = self.open().pool.get_or_insert_with(|| self.new_pool()).clone();
+        let mut connection = pool.acquire().await?;
         let deadline = Instant::now() + timeout;
         // Dropping the future would leave SQLite working, so it checks for that and the clock itself.
         let awaited = Arc::new(());
@@ -98,34 +138,29 @@ impl Database {
         const INTERRUPT: i32 = 9;
         const SQL_ERROR: i32 = 1;
         const TOO_BIG: i32 = 18;
-        let name = self.name.clone().unwrap_or_else(|| self.path.display().to_string());
+        let name = self.setting.name.clone().unwrap_or_else(|| self.place());
         let from_sqlite = error.as_database_error();
         let cause = from_sqlite.map_or_else(|| error.to_string(), |it| it.message().to_owned());
         // The low byte of an extended result code is the primary one.
         let code =
             from_sqlite.and_then(|it| it.code()?.parse::<i32>().ok()).map(|code| code & 0xff);
-        let (fault, message) = match (code, error) {
-            (Some(BUSY | LOCKED), _) => (
+        match (code, error) {
+            (Some(BUSY | LOCKED), _) => SourceError::new(
                 Fault::Locked,
                 format!(
                     "The database {} is locked by another program. Try again when it has finished writing.",
                     self.path.display()
                 ),
             ),
-            (Some(INTERRUPT), _) | (_, sqlx::Error::PoolTimedOut) => (
-                Fault::Timeout,
-                format!(
-                    "The source `{name}` did not answer within {} s. Narrow the question, or raise `limits.timeout_seconds` in the project file.",
-                    self.timeout.as_secs_f64()
-                ),
-            ),
-            (Some(SQL_ERROR), _) if cause == "integer overflow" => return SourceError::overflow(),
-            (Some(SQL_ERROR | TOO_BIG), _) | (_, sqlx::Error::Decode(_)) => {
-                return SourceError::rejected(&name, &cause);
+            (Some(INTERRUPT), _) | (_, sqlx::Error::PoolTimedOut) => {
+                SourceError::timeout(&name, self.setting.timeout)
             }
-            _ => return SourceError::unreadable(self.name.as_deref(), &self.path, &cause),
-        };
-        SourceError::new(fault, message)
+            (Some(SQL_ERROR), _) if cause == "integer overflow" => SourceError::overflow(),
+            (Some(SQL_ERROR | TOO_BIG), _) | (_, sqlx::Error::Decode(_)) => {
+                SourceError::rejected(&name, &cause)
+            }
+            _ => self.unreadable(&cause),
+        }
     }
 }
 

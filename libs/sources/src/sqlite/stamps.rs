@@ -8,7 +8,7 @@ use std::{fs, io};
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 #[derive(Debug, PartialEq)]
-pub struct Version {
+pub struct Stamps {
     file: Stamp,
     /// In WAL mode a commit changes only this file.
     log: Option<Stamp>,
@@ -23,7 +23,7 @@ struct Stamp {
     identity: Option<(u64, i64, i64)>,
 }
 
-impl Version {
+impl Stamps {
     pub fn of(path: &Path) -> io::Result<Self> {
         // SQLite keeps the log beside the file that a link points at.
         let path = if path.is_symlink() { &path.canonicalize()? } else { path };

@@ -3,7 +3,7 @@
 use askgraph_semantic::project::{DateLayout, DiffUnit, Portable};
 use askgraph_semantic::storage::{Instant, TimeStorage};
 
-use crate::time;
+use super::time;
 
 pub fn sql(function: &Portable) -> String {
     match function {

@@ -1,7 +1,9 @@
 //! Periods and time labels, for each way of storing a time.
 
-use askgraph_semantic::storage::{Instant, Offsets, TimeStorage};
+use askgraph_semantic::storage::{Instant, TimeStorage};
 use askgraph_semantic::time::{Grain, Window};
+
+use crate::literal::offset;
 
 const DATE: &str = "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]";
 
@@ -30,13 +32,6 @@ fn read(stored: &str, storage: &TimeStorage, function: &str) -> String {
             format!("{function}({second} + {}, 'unixepoch')", offset(&second, offsets))
         }
     }
-}
-
-fn offset(second: &str, Offsets { first, changes }: &Offsets) -> String {
-    let cases: String = (changes.iter().rev())
-        .map(|(from, offset)| format!("WHEN {second} >= {from} THEN {offset} "))
-        .collect();
-    if cases.is_empty() { first.to_string() } else { format!("CASE {cases}ELSE {first} END") }
 }
 
 /// Compares the text itself, so that an index on the column serves.

@@ -1,0 +1,67 @@
+//! Where a source is, and the engine that reads it. No message repeats an address, which may hold
+//! a password.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use askgraph_semantic::project::Dialect;
+use jiff::tz::TimeZone;
+
+use crate::sqlite::Sqlite;
+use crate::{Engine, Fault, SourceError};
+
+pub enum Address {
+    Sqlite(PathBuf),
+    /// A CSV, Excel or Parquet file, or a folder of them.
+    Files(PathBuf),
+    /// `postgres://`, `mysql://` and their kin, as written.
+    Server(String),
+    /// What follows `supersonic:`.
+    SuperSonic(String),
+}
+
+/// What an engine is told besides its address.
+#[derive(Clone)]
+pub struct Setting {
+    /// `None` where no project names the source.
+    pub name: Option<String>,
+    pub timeout: Duration,
+    /// `None` stands for the machine's.
+    pub zone: Option<TimeZone>,
+}
+
+impl Address {
+    /// `${NAME}` is filled in already. Paths are relative to `folder`. The error is a predicate
+    /// for "The source".
+    pub fn read(address: &str, folder: &Path) -> Result<Self, String> {
+        let (scheme, rest) = address.split_once(':').unwrap_or_default();
+        Ok(match Dialect::of(address) {
+            Dialect::Sqlite => Self::Sqlite(folder.join(rest.strip_prefix("//").unwrap_or(rest))),
+            _ if scheme.eq_ignore_ascii_case("supersonic") => Self::SuperSonic(rest.to_owned()),
+            Dialect::Postgres | Dialect::MySql => Self::Server(address.to_owned()),
+            Dialect::DataFusion if address.contains("://") => {
+                return Err("must be a path, or start with sqlite:, postgres://, mysql://, doris:// or starrocks://".into());
+            }
+            Dialect::DataFusion => Self::Files(folder.join(address)),
+        })
+    }
+
+    /// Touches neither the disk nor the network.
+    pub fn engine(&self, setting: Setting) -> Result<Arc<dyn Engine>, SourceError> {
+        match self {
+            Self::Sqlite(path) => Ok(Arc::new(Sqlite::new(path, setting))),
+            Self::Files(_) | Self::Server(_) | Self::SuperSonic(_) => {
+                Err(setting
+                    .invalid("must be written `sqlite:PATH`; this version reads no other kind"))
+            }
+        }
+    }
+}
+
+impl Setting {
+    pub fn invalid(&self, cause: &str) -> SourceError {
+        let name = self.name.as_ref().map(|name| format!(" `{name}`")).unwrap_or_default();
+        SourceError::new(Fault::Address, format!("The source{name} {cause}."))
+    }
+}
