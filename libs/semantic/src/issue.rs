@@ -37,6 +37,14 @@ pub enum Gate {
     Provenance,
     #[serde(rename = "CONTRACT-008")]
     Joins,
+    #[serde(rename = "MODEL-001")]
+    Grounding,
+    #[serde(rename = "MODEL-002")]
+    ModelReply,
+    #[serde(rename = "MODEL-003")]
+    Budget,
+    #[serde(rename = "MODEL-004")]
+    ModelDown,
     #[serde(rename = "PERMISSION-001")]
     Permission,
     #[serde(rename = "PERMISSION-002")]
@@ -76,5 +84,17 @@ pub struct Issue {
 impl Issue {
     pub fn new(gate: Gate, words: impl Into<String>, message: String) -> Self {
         Self { gate, words: words.into(), message }
+    }
+}
+
+impl Gate {
+    /// Whether another ledger might pass it. Nobody gets a second try at a permission.
+    pub fn may_be_mended(self) -> bool {
+        use Gate::{
+            Calculation, Context, Coverage, Grounding, Groups, Joins, ModelReply, Names,
+            Provenance, Time,
+        };
+        let ledgers = [Names, Coverage, Provenance, Time, Groups, Calculation, Joins, Context];
+        ledgers.contains(&self) || matches!(self, Grounding | ModelReply)
     }
 }

@@ -2,10 +2,13 @@
 
 mod calculation;
 mod coverage;
+mod grounding;
 mod groups;
 mod names;
 mod provenance;
 mod time;
+
+use std::ops::Range;
 
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::describe::Describer;
@@ -13,6 +16,7 @@ use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::proposal::Proposal;
 use askgraph_semantic::resolver::{Decision, Discovered, Resolver};
 
+pub use grounding::Trust;
 pub use names::fits_project;
 
 /// A proposal, and the facts that the platform holds it against.
@@ -43,8 +47,29 @@ const REGISTRY: [(Gate, Check); 6] = [
 
 /// The gates that the case passed, or its issues.
 pub fn check(case: &Case) -> Result<Vec<Gate>, Vec<Issue>> {
+    let issues = issues(case, |_| true);
+    if issues.is_empty() { Ok(REGISTRY.map(|(gate, _)| gate).into()) } else { Err(issues) }
+}
+
+/// A model's ledger meets the same gates, and a stricter one in place of coverage: it is not enough
+/// that an entry quotes a word. `left_out` is what the model says has no bearing on the answer.
+pub fn check_proposed<'a>(
+    case: &'a Case<'a>,
+    left_out: &[Range<usize>],
+) -> Result<Trust<'a>, Vec<Issue>> {
+    let issues = issues(case, |gate| gate != Gate::Coverage);
+    if issues.iter().any(|issue| issue.gate == Gate::Names) {
+        return Err(issues);
+    }
+    match grounding::check(case, left_out) {
+        Ok(trust) if issues.is_empty() => Ok(trust),
+        grounded => Err([grounded.err().unwrap_or_default(), issues].concat()),
+    }
+}
+
+fn issues(case: &Case, applies: impl Fn(Gate) -> bool) -> Vec<Issue> {
     let mut issues = Vec::new();
-    for (gate, check) in REGISTRY {
+    for (gate, check) in REGISTRY.into_iter().filter(|(gate, _)| applies(*gate)) {
         issues.extend(
             check(case).into_iter().map(|(words, message)| Issue::new(gate, words, message)),
         );
@@ -53,5 +78,5 @@ pub fn check(case: &Case) -> Result<Vec<Gate>, Vec<Issue>> {
             break;
         }
     }
-    if issues.is_empty() { Ok(REGISTRY.map(|(gate, _)| gate).into()) } else { Err(issues) }
+    issues
 }

@@ -283,7 +283,7 @@ impl Project {
     }
 
     /// A project says that a field adds up by defining a metric that adds it up.
-    pub(crate) fn sum_of(&self, field: &FieldId) -> Option<&MetricId> {
+    pub fn sum_of(&self, field: &FieldId) -> Option<&MetricId> {
         self.metrics.keys().find(|id| self.sole_aggregate(id) == Some((Function::Sum, field)))
     }
 

@@ -165,6 +165,11 @@ impl Resolver<'_> {
         hits
     }
 
+    /// Whether the value takes up the whole text.
+    pub fn is_all(&self, hit: &Hit) -> bool {
+        hit.tokens == (0..self.tokens.len())
+    }
+
     /// What the project means by an offered name. A stored value, which is quoted, has no sense.
     pub fn senses_offered(&self, near: &Near) -> &[Sense] {
         self.project.senses_of(&loose_key(&near.replacement))

@@ -7,6 +7,7 @@
 //! A word that none of these stages accounts for stops the question. It is never dropped.
 
 mod bind;
+mod cues;
 mod grammar;
 mod intent;
 mod lattice;
@@ -23,6 +24,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 pub use bind::trend_grain;
+pub use cues::{Cue, CueKind};
 pub use intent::Intent;
 pub use lookup::{AgreementCheck, Candidate, Reading};
 pub use stop::{Clarification, Decision, Offer, Stop, unsupported};

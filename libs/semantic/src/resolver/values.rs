@@ -62,6 +62,16 @@ pub struct Near {
     pub label: String,
 }
 
+impl Near {
+    /// Whether the words are a stored value with a slip in it, or a part of one.
+    pub fn is_likely_value(&self, question: &str) -> bool {
+        let typed = loose_key(question.get(self.span.clone()).unwrap_or_default());
+        let Some(value) = self.replacement.strip_prefix('"') else { return false };
+        let value = loose_key(value.trim_end_matches('"'));
+        value.contains(&typed) || strsim::normalized_damerau_levenshtein(&typed, &value) >= 0.75
+    }
+}
+
 impl Hit {
     pub(super) fn is_category(&self) -> bool {
         self.among <= MOST_CATEGORIES
@@ -123,6 +133,11 @@ impl ValueIndex {
     /// Whether a value that is not here is not in the field.
     pub fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    /// One spelling of each value that is here.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.entries().map(|(_, value)| value)
     }
 
     /// Roughly what it takes in memory or on disk.
