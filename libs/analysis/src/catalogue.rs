@@ -4,9 +4,9 @@ use askgraph_semantic::describe::Describer;
 use askgraph_semantic::project::{FieldRole, Naming, Sense, Term};
 use askgraph_semantic::proposal::{Group, Measure};
 use askgraph_semantic::say;
-use askgraph_semantic::table::{Row, Value, digest};
+use askgraph_semantic::table::{Row, Value};
 
-use crate::{Column, ColumnKind, Table};
+use crate::Table;
 
 type MayKnow<'a> = &'a dyn Fn(&Sense) -> bool;
 
@@ -56,13 +56,7 @@ pub fn catalogue(about: &[Sense], describer: Describer, may_know: MayKnow) -> (S
         ("definition", "定义"),
         ("description", "说明"),
     ];
-    let columns = titles.map(|(english, chinese)| Column {
-        name: english.replace(' ', "_"),
-        title: language.pick(english, chinese).into(),
-        kind: ColumnKind::Dimension,
-        format: None,
-    });
-    (sentence, Table { columns: columns.into(), data_hash: digest(&rows), rows, truncated: false })
+    (sentence, Table::plain(&titles, rows, language))
 }
 
 fn overview(describer: Describer, may_know: MayKnow) -> String {
