@@ -4,7 +4,8 @@ use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 use std::process::ExitCode;
 
 use askgraph_agent::{
-    Agent, Caller, Choice, Origin, Pending, ProgressKind, Question, Reply, Status,
+    Agent, Caller, Choice, Column, Language, Mark, Origin, Pending, ProgressKind, Question, Reply,
+    Status, Value,
 };
 use dialoguer::Select;
 
@@ -105,7 +106,8 @@ fn print(reply: &Reply, view: View) {
         Status::Answered => {
             output::line(&reply.answer);
             reply.warnings.iter().for_each(|warning| output::line(warning));
-            print_rows(reply);
+            reply.commentary.iter().for_each(|commentary| output::line(commentary));
+            print_tables(reply);
             print_evidence(reply, view);
             output::line(&format!(
                 "\nrun {run} · data hash {}",
@@ -146,8 +148,15 @@ fn print(reply: &Reply, view: View) {
     }
 }
 
-fn print_rows(reply: &Reply) {
-    let Reply { columns, rows, language, .. } = reply;
+fn print_tables(reply: &Reply) {
+    print_rows(&reply.columns, &reply.rows, &reply.language);
+    for part in reply.parts.iter().filter(|it| Some(&it.data_hash) != reply.data_hash.as_ref()) {
+        output::line(&format!("\n{}", part.logical_sql.as_ref().unwrap_or(&part.question)));
+        print_rows(&part.columns, &part.rows, &reply.language);
+    }
+}
+
+fn print_rows(columns: &[Column], rows: &[Vec<Value>], language: &Language) {
     if rows.is_empty() {
         return;
     }
@@ -186,6 +195,7 @@ fn print_reading(reply: &Reply) {
     output::line(language.pick("\nRead as", "\n理解为"));
     let entries = reply.read_as.iter().map(|entry| {
         let origin = match entry.origin {
+            _ if entry.source == Mark::Model => language.pick(" (by the model)", "（模型理解）"),
             Origin::Question => "",
             Origin::Earlier | Origin::Result => language.pick(" (earlier)", "（沿用）"),
             Origin::Choice => language.pick("(picked)", "（选择）"),

@@ -4,7 +4,7 @@ use askgraph_nodes::{Env, World};
 use askgraph_policies::Caller;
 use askgraph_runtime::{Attachment, EventStream, Launch, RunHandle, RunId, RunStatus};
 use askgraph_sql::guard::LONGEST_SQL;
-use askgraph_state::GraphState;
+use askgraph_state::{Consultation, GraphState};
 use jiff::civil::Date;
 
 use crate::approval::ruling;
@@ -70,13 +70,19 @@ impl Agent {
         let project = self.project(project).await?;
         let session = session.unwrap_or_else(new_session);
         let launch = self.launch(&project, caller.clone(), agent.as_deref(), &session)?;
+        let model = project.has_a_model(agent.as_deref()).then(Consultation::default);
         let launch =
             agent.into_iter().fold(launch, |it, name| it.attach(AGENT, Attachment::new(name)));
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(DIALECTS, project.dialects.clone())
             .attach(LOCATION, project.location.clone())
-            .start(GraphState { explain_only, is_sql, ..GraphState::new(text.trim(), today) });
+            .start(GraphState {
+                explain_only,
+                is_sql,
+                model,
+                ..GraphState::new(text.trim(), today)
+            });
         Ok(Pending::new(handle, session, watch))
     }
 

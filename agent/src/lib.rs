@@ -13,6 +13,7 @@ mod knowledge;
 mod progress;
 mod projects;
 mod reply;
+mod reply_part;
 mod runs;
 
 use std::path::{Path, PathBuf};
@@ -32,7 +33,7 @@ pub use askgraph_semantic::language::Language;
 pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::Value;
 pub use askgraph_sources::Fault;
-pub use askgraph_state::{GraphState, Status};
+pub use askgraph_state::{GraphState, Mark, Status};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
@@ -41,6 +42,7 @@ pub use knowledge::{Found, SkillReport};
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
 pub use reply::{Choice, Reply};
+pub use reply_part::ReplyPart;
 pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, ReplayReport, ReplayStep, RunReport,
     START, StoredRun,

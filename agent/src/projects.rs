@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use askgraph_knowledge::Library;
-use askgraph_llm::Models;
+use askgraph_llm::{Models, Weight};
 use askgraph_runtime::Attachment;
 use askgraph_semantic::project::Project;
 use askgraph_sources::Sources;
@@ -47,6 +47,14 @@ pub(crate) struct Projects {
     open: Mutex<HashMap<PathBuf, Arc<OpenProject>>>,
     /// Where value indexes and other facts about the sources are kept.
     facts: Option<PathBuf>,
+}
+
+impl OpenProject {
+    /// A model that could not be set up counts, so that a run which needs it says why it failed.
+    pub fn has_a_model(&self, agent: Option<&str>) -> bool {
+        let models = self.project.agent(agent).map(|agent| &self.models[&agent.name]);
+        models.is_ok_and(|it| it.as_ref().map_or(true, |it| it.get(Weight::Heavy).is_some()))
+    }
 }
 
 impl Agent {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use askgraph_analysis::{Chart, Column};
+use askgraph_llm::CallLog;
 use askgraph_runtime::{Ending, RunId, RunRecord, RuntimeError, Store};
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::issue::Issue;
@@ -14,6 +15,8 @@ use askgraph_state::{GraphState, ReadAs, Status};
 use jiff::civil::Date;
 use serde::Serialize;
 
+use crate::ReplyPart;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Reply {
     pub status: Status,
@@ -21,6 +24,9 @@ pub struct Reply {
     pub run_id: Option<RunId>,
     pub session_id: Option<String>,
     pub answer: String,
+    /// A model's words about a governed answer. The table bears out every figure in them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commentary: Option<String>,
     pub columns: Vec<Column>,
     #[serde(serialize_with = "askgraph_semantic::table::as_plain_json")]
     pub rows: Vec<Row>,
@@ -57,6 +63,11 @@ pub struct Reply {
     /// What went wrong with a source, if that is why the run failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
+    /// The answer to each of several questions, or each result that an expert drew on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<ReplyPart>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub model_calls: Vec<CallLog>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -91,6 +102,9 @@ impl Reply {
             node: None,
             issues: Vec::new(),
             fault: None,
+            commentary: None,
+            parts: Vec::new(),
+            model_calls: Vec::new(),
         }
     }
 
@@ -131,6 +145,13 @@ impl Reply {
 
     fn of(state: GraphState) -> Self {
         let mut reply = Self::failed(&"The run stopped before it had an answer.");
+        let (sql, logical_sql, exploratory) =
+            (state.sql(), state.logical_sql(), state.is_exploratory());
+        let model = state.model.unwrap_or_default();
+        let is_concluded = state.halt.is_none() && state.presentation.is_some();
+        let evidence = Some(model.evidence).filter(|all| all.len() > 1 && is_concluded);
+        reply.parts = evidence.unwrap_or(model.parts).into_iter().map(ReplyPart::of).collect();
+        (reply.commentary, reply.model_calls) = (model.commentary, model.calls);
         (reply.language, reply.warnings) = (state.language, state.warnings);
         reply.today = state.clock.map(|clock| clock.today);
         if let Some(response) = state.response {
@@ -156,14 +177,7 @@ impl Reply {
             let table = state.table.map(Arc::unwrap_or_clone).unwrap_or_default();
             (reply.columns, reply.rows, reply.truncated) =
                 (table.columns, table.rows, table.truncated);
-            let answering = state.plan.map_or(0, |plan| plan.aggregations.len());
-            reply.sql = state.statements;
-            reply.sql.extend(state.results.into_iter().take(answering).map(|it| it.sql));
-            reply.exploratory = state.is_sql || !state.explored.is_empty();
-            for explored in state.explored {
-                reply.sql.push(explored.sql);
-                reply.logical_sql.push(explored.logical);
-            }
+            (reply.sql, reply.logical_sql, reply.exploratory) = (sql, logical_sql, exploratory);
             (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
             reply.contract = state.contract.filter(|_| state.explain_only);
         }

@@ -2,7 +2,7 @@
 
 use askgraph_policies::Scope;
 use askgraph_semantic::issue::{Gate, Issue};
-use askgraph_semantic::resolver::{Clarification, Decision, Stop};
+use askgraph_semantic::resolver::{Clarification, Decision, Offer, Stop};
 use askgraph_semantic::say;
 use askgraph_state::{GraphState, Update};
 
@@ -76,9 +76,40 @@ fn leads_somewhere(
 }
 
 fn ask(mut clarification: Clarification, state: &GraphState) -> Update {
+    let (language, Issue { gate, words, message }) = (state.language, clarification.issue.clone());
+    let to_the_model = Decision::Pick { topic: "reader".into(), key: "model".into() };
+    if gate == Gate::KnownWords && state.model.is_some() {
+        // A mistyped value needs no model, and only the user may correct it.
+        let mut near = state.discovered.iter().flat_map(|found| &found.near);
+        let is_a_slip = near.any(|near| near.is_likely_value(&state.question));
+        if !is_a_slip || state.decisions.contains(&to_the_model) {
+            let near: Vec<_> = clarification.options.iter().map(|it| it.label.clone()).collect();
+            let near = language.any_of(&near);
+            let message = say!(
+                language,
+                "I do not know “{words}”. The nearest that I know is {near}.",
+                "我不认识“{words}”。最接近的是{near}。"
+            );
+            return refuse("confirm", vec![Issue::new(gate, words, message)]);
+        }
+        clarification.options.push(Offer {
+            id: (clarification.options.len() + 1).to_string(),
+            label: say!(language, "none of these; let a model read it", "都不是，交给模型理解"),
+            recommended: false,
+            decision: to_the_model,
+        });
+    }
+    if state.within.is_some() {
+        // The options may be stored values, and whoever asked may be a model.
+        let message = say!(
+            language,
+            "{message} Ask it on its own to choose.",
+            "{message}请单独提问以便选择。"
+        );
+        return refuse("confirm", vec![Issue::new(Gate::Clarify, words, message)]);
+    }
     let round = state.decisions.len() + 1;
     if round > MOST_CLARIFICATIONS as usize {
-        let words = clarification.issue.words;
         let message = say!(
             state.language,
             "After {MOST_CLARIFICATIONS} questions back, “{words}” is still unclear. Ask again with more exact names.",

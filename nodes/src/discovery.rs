@@ -8,6 +8,7 @@ use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::FieldId;
 use askgraph_semantic::query::{Query, Search};
 use askgraph_semantic::resolver::{Discovered, Resolver, ValueIndex};
+use askgraph_semantic::table::Value;
 use askgraph_sources::{Database, Fault, MOST_LISTED, SourceError};
 use askgraph_sql::{Statement, source};
 use askgraph_state::{GraphState, Update};
@@ -72,13 +73,13 @@ fn by_field<'a>(
     fields.iter().zip(indexes.iter().map(Arc::as_ref)).collect()
 }
 
-struct Lookups<'a> {
+pub(crate) struct Lookups<'a> {
     scope: Scope<'a>,
     databases: HashMap<&'a str, Arc<Database>>,
 }
 
 impl<'a> Lookups<'a> {
-    fn new(
+    pub fn new(
         world: &World,
         env: &'a Env,
         scope: Scope<'a>,
@@ -133,16 +134,31 @@ impl<'a> Lookups<'a> {
         })
     }
 
-    async fn values(
+    /// Every spelling under which the field holds this text, or what it is another name for.
+    pub async fn stored(
         &self,
-        resolver: &Resolver<'_>,
         field: &FieldId,
-    ) -> Result<Arc<ValueIndex>, SourceError> {
+        text: &Resolver<'_>,
+    ) -> Result<Vec<Value>, SourceError> {
+        let index = self.values(text, field).await?;
+        let mut hits = text.hits(&[(field, &index)]).into_iter();
+        Ok(hits.find(|hit| text.is_all(hit)).map(|hit| hit.values).unwrap_or_default())
+    }
+
+    pub async fn index(&self, field: &FieldId) -> Result<Arc<ValueIndex>, SourceError> {
         let (database, listing) = self.statement(&listing(field)).await?;
         let filled = |limit| async move {
             Ok(self.statement(&Query::Filled { field: field.clone(), limit }).await?.1)
         };
-        let index = database.index(&listing, filled).await?;
+        database.index(&listing, filled).await
+    }
+
+    pub async fn values(
+        &self,
+        resolver: &Resolver<'_>,
+        field: &FieldId,
+    ) -> Result<Arc<ValueIndex>, SourceError> {
+        let index = self.index(field).await?;
         match index.is_whole() {
             true => Ok(index),
             false => self.extended(&index, &searching(field, resolver.search(field))).await,

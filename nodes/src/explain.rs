@@ -9,6 +9,7 @@ use askgraph_state::{GraphState, Presentation, Update};
 
 use crate::Env;
 use crate::execute::schema;
+use crate::model::consent;
 use crate::present::read_as;
 use crate::setting::{Context, Step, counted, given, refuse, source_failed};
 
@@ -26,6 +27,8 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     }
     let sentence =
         say!(state.language, "This is how the question would be answered.", "这个问题会这样回答。");
+    let sentences: Vec<_> = [sentence].into_iter().chain(consent::notices(state)).collect();
+    let sentence = sentences.join(state.language.pick(" ", ""));
     let presentation = Presentation { sentence, chart: None, read_as: read_as(state, env)? };
     let note = format!("rendered {}", counted(statements.len(), "statement", "statements"));
     Ok(Update { statements, presentation: Some(presentation), ..Update::noting(note) })

@@ -15,6 +15,7 @@ use askgraph_sources::SourceError;
 use askgraph_sql::guard::{Admitted, StoredTime, admit_knowing};
 use askgraph_sql::render;
 use askgraph_state::{Explored, GraphState, Halt, Update};
+use jiff::civil::Date;
 
 use crate::approve::to_hold;
 use crate::execute::schema;
@@ -23,9 +24,10 @@ use crate::result_validation::TimeSpan;
 use crate::setting::{Context, Step, counted, given};
 use crate::{Env, World};
 
-/// The node for a person's SQL.
+/// The node for a person's SQL, and for a model's that the owner has approved.
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
-    Ok(match run_sql(&state.question, &state.approved, state, env, context).await? {
+    let sql = state.model.iter().find_map(|it| it.submitted.as_ref()).unwrap_or(&state.question);
+    Ok(match run_sql(sql, &state.approved, state, env, context).await? {
         Ok(explored) => Update {
             note: counted(explored.table.rows.len(), "row", "rows"),
             table: Some(explored.table.clone()),
@@ -69,7 +71,7 @@ pub(crate) async fn run_sql(
     let (mut times, mut unreadable) = (Vec::new(), Vec::new());
     for field in &admitted.time_fields {
         match look_at(field, state, env, context).await? {
-            Ok(Looked::Readable(time)) => times.push(time),
+            Ok(Looked::Readable(time, _)) => times.push(time),
             Ok(Looked::Unreadable(issue)) => unreadable.push(issue.message),
             Err(error) => return failed(&admitted, error),
         }
@@ -108,14 +110,15 @@ pub(crate) fn admit(
     Ok(env.scope(state).and_then(|scope| admit_knowing(sql, &scope, today, times)))
 }
 
-enum Looked {
-    Readable(StoredTime),
+pub(crate) enum Looked {
+    /// With its first and last day, unless it has no rows.
+    Readable(StoredTime, Option<(Date, Date)>),
     /// Its values are left as they are stored, since SQL is how one would find the odd ones.
     Unreadable(Issue),
 }
 
 /// Tries ISO text, and then the form of a value that is not.
-async fn look_at(
+pub(crate) async fn look_at(
     field: &FieldId,
     state: &GraphState,
     env: &Env,
@@ -146,8 +149,8 @@ async fn look_at(
                 TimeStorage::Digits => false,
                 TimeStorage::Instant(..) => true,
             };
-            let field = field.clone();
-            return Ok(Ok(Looked::Readable(StoredTime { field, storage, has_time_of_day })));
+            let (field, days) = (field.clone(), storage.day_of(first).zip(storage.day_of(last)));
+            return Ok(Ok(Looked::Readable(StoredTime { field, storage, has_time_of_day }, days)));
         };
         let span = TimeSpan { field, storage: &storage, first, last, misfit };
         match real_storage(&span, env, context).await? {

@@ -59,7 +59,11 @@ async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Co
         let earlier = last_question(&world, env, context.run_id()).await;
         earlier.map(|earlier| earlier.filter(holds)).map_err(|error| error.to_string())
     };
-    let earlier = context.effect("session", &(), read_session).await??;
+    // A part of a request refers to the rest of it, and not to the session.
+    let earlier = match state.within {
+        Some(_) => None,
+        None => context.effect("session", &(), read_session).await??,
+    };
     Ok(match earlier.filter(holds) {
         Some(earlier) => Update {
             earlier: Some(earlier),

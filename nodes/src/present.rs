@@ -7,10 +7,11 @@ use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Measure};
 use askgraph_state::{Explored, GraphState, Mark, Presentation, ReadAs, Update};
 
 use crate::Env;
+use crate::model::consent;
 use crate::setting::{Step, given};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
-    if let Some(explored) = state.explored.last().filter(|_| state.is_sql) {
+    if let Some(explored) = state.explored.last() {
         return Ok(exploratory(explored, state));
     }
     let (table, contract) = (given(&state.table, "table")?, given(&state.contract, "contract")?);
@@ -19,6 +20,7 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let note = format!("a sentence and a {:?} view", chart.kind).to_lowercase();
     let mut sentences = env.admitted(state)?.notices(given(&state.plan, "plan")?);
     sentences.insert(0, answer(table, findings, &state.data_ends, contract, env.describer(state)));
+    sentences.extend(consent::notices(state));
     let presentation = Presentation {
         sentence: sentences.join(state.language.pick(" ", "")),
         chart: Some(chart),
@@ -40,7 +42,9 @@ pub fn read_as(state: &GraphState, env: &Env) -> Result<Vec<ReadAs>, NodeError> 
     let entries = given(&state.proposal, "proposal")?.ledger.iter().map(|entry| {
         let (kind, meaning) = describer.binding(&entry.binding);
         let (words, origin) = (entry.words.clone(), entry.origin);
-        ReadAs { words, kind: kind.to_owned(), meaning, origin, source: mark(entry, describer) }
+        let is_loose = state.readings.iter().any(|it| it.words == words && it.meant == meaning);
+        let source = if is_loose { Mark::Model } else { mark(entry, describer) };
+        ReadAs { words, kind: kind.to_owned(), meaning, origin, source }
     });
     Ok(entries.collect())
 }

@@ -11,7 +11,6 @@ use askgraph_state::GraphState;
 use crate::setting::Context;
 use crate::{Env, World};
 
-#[expect(dead_code, reason = "no node asks a model yet")]
 pub(crate) async fn recall(
     text: &str,
     state: &GraphState,

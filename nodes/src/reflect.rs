@@ -1,11 +1,13 @@
 //! Decides whether another attempt could succeed, and what it should do differently.
 
+use askgraph_prompts::experts::Expert;
 use askgraph_runtime::NodeError;
 use askgraph_semantic::storage::{Offsets, TimeStorage};
 use askgraph_sources::Fault;
-use askgraph_state::{GraphState, Update};
+use askgraph_state::{Consulted, GraphState, Update};
 
 use crate::Env;
+use crate::model::{may_help, propose};
 use crate::result_validation::{TimeSpan, time_spans};
 use crate::setting::{Context, Step, given};
 
@@ -13,6 +15,12 @@ pub const MOST_RETRIES: u32 = 3;
 
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let halt = given(&state.halt, "halt")?;
+    if let Some(update) = propose::reconsider(halt, state) {
+        return Ok(update);
+    } else if may_help(state, env) {
+        let model = vec![Consulted::HandedTo(Expert::Query)];
+        return Ok(Update { model, ..Update::noting("no contract expresses it, but SQL may") });
+    }
     let mut lessons = state.lessons.last().cloned().unwrap_or_default();
     let mut remedies = Vec::new();
     if halt.fault == Some(Fault::Locked) && state.lessons.is_empty() {

@@ -5,6 +5,7 @@ use askgraph_state::{GraphState, Update};
 
 use crate::Env;
 use crate::guidance::breaches;
+use crate::model::consent;
 use crate::setting::{Step, given, refuse};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
@@ -26,16 +27,16 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
         if gates::fits_project(case.proposal, &env.project) {
             scope.check(case.proposal)?;
         }
-        let passed = gates::check(&case)?;
+        let passed = match state.model.as_ref().and_then(|model| model.proposed.as_ref()) {
+            Some(it) => consent::weigh(&gates::check_proposed(&case, &it.left_out)?, state, env),
+            None => {
+                let codes: Vec<_> = gates::check(&case)?.iter().map(ToString::to_string).collect();
+                Update::noting(format!("passed {} and the caller's rights", codes.join(", ")))
+            }
+        };
         state.plan.iter().try_for_each(|plan| scope.check_plan(plan)).map_err(|it| vec![it])?;
         let (unmet, _) = breaches(state, |check| check.audit(case.contract, case.describer));
         if unmet.is_empty() { Ok(passed) } else { Err(unmet) }
     });
-    Ok(match checked {
-        Ok(passed) => {
-            let codes: Vec<_> = passed.iter().map(ToString::to_string).collect();
-            Update::noting(format!("passed {} and the caller's rights", codes.join(", ")))
-        }
-        Err(issues) => refuse("validate", issues),
-    })
+    Ok(checked.unwrap_or_else(|issues| refuse("validate", issues)))
 }

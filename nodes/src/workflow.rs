@@ -6,13 +6,23 @@
 //!                           └──── clarify (gate) ─┘        └── reflect ←────────┴────────────────────────┘
 //!
 //! intent → guard → approve (gate, where the role asks for it) → run → present → respond
+//!
+//! where the grammar declines, and there is a model:
+//!
+//! dispatch → brief → propose → plan → validate → consent (gate) → execute → … → present → narrate → respond
+//!    │                ↑  │               │
+//!    │                └──┼── reflect ←───┘
+//!    ├───────────────────┴→ query | analysis | operations | fallback → narrate → respond
+//!    └⇉ part ×N → combine → respond
 //! ```
 
-use askgraph_runtime::{BuildError, END, START, Workflow};
+use askgraph_prompts::experts::Expert;
+use askgraph_runtime::{BuildError, END, START, Workflow, WorkflowBuilder};
 use askgraph_semantic::resolver::Intent;
 use askgraph_state::GraphState;
 
 use crate::clarify::MOST_CLARIFICATIONS;
+use crate::model::{brief, consent, dispatch, experts, may_help, narrate, parts, propose};
 use crate::reflect::MOST_RETRIES;
 use crate::{
     Env, World, analyst, approve, catalogue, clarify, confirm, discovery, execute, explain,
@@ -21,8 +31,27 @@ use crate::{
 };
 
 pub type QuestionWorkflow = Workflow<GraphState, Env, World>;
+type Wiring = WorkflowBuilder<GraphState, Env, World>;
 
+/// The workflow holds itself twice over: without a model for an expert's `ask` tool, and with one
+/// for each part of a request that has several.
 pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
+    let governed = governed(false).build()?;
+    let subagent = experts::workflow(None, None)?;
+    let experts = [
+        (Expert::Query, &experts::workflow(None, Some(&subagent))?),
+        (Expert::Analysis, &experts::workflow(Some(&governed), Some(&subagent))?),
+        (Expert::Operations, &subagent),
+        (Expert::Fallback, &subagent),
+    ];
+    let part = with_model(&experts, None).build()?;
+    with_model(&experts, Some(&part)).build()
+}
+
+fn governed(has_model: bool) -> Wiring {
+    let to = |always: &[&'static str], with_model: &[&'static str]| {
+        [always, if has_model { with_model } else { &[] }].concat()
+    };
     Workflow::builder()
         .reading("intent", intent::run)
         .reading("skill_audit", skill_audit::run)
@@ -44,27 +73,59 @@ pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
         .pure("present", present::run)
         .pure("respond", respond::run)
         .edge(START, "intent")
-        .route("intent", ["skill_audit", "catalogue", "guard", "respond"], after_intent)
+        .route(
+            "intent",
+            to(&["skill_audit", "catalogue", "guard", "respond"], &["dispatch"]),
+            after_intent,
+        )
         .route("guard", ["run", "approve", "respond"], after_guard)
         .route("approve", ["run", "respond"], unless_halted("run", "respond"))
         .route("run", ["present", "respond"], unless_halted("present", "respond"))
         .edge("catalogue", "respond")
-        .route("skill_audit", ["resolve", "respond"], unless_halted("resolve", "respond"))
+        .route("skill_audit", to(&["resolve", "respond"], &["dispatch"]), after_skill_audit)
         .edge("resolve", "discovery")
         .route("discovery", ["confirm", "respond"], unless_halted("confirm", "respond"))
-        .route("confirm", ["plan", "clarify", "respond"], after_confirm)
+        .route("confirm", to(&["plan", "clarify", "respond"], &["dispatch"]), after_confirm)
         .retry("clarify", "resolve", MOST_CLARIFICATIONS)
         .edge("plan", "validate")
-        .route("validate", ["execute", "explain", "reflect"], after_validate)
+        .route("validate", to(&["execute", "explain", "reflect"], &["consent"]), after_validate)
         .edge("explain", "respond")
         .route("execute", ["analyst", "reflect"], unless_halted("analyst", "reflect"))
         .edge("analyst", "result_validation")
         .route("result_validation", ["present", "reflect"], unless_halted("present", "reflect"))
-        .route("reflect", ["plan", "respond"], after_reflect)
+        .route("reflect", to(&["plan", "respond"], &["propose", "query"]), after_reflect)
         .retry_or("reflect", "plan", MOST_RETRIES, "respond")
-        .edge("present", "respond")
+        .route("present", to(&["respond"], &["narrate"]), after_an_answer)
         .edge("respond", END)
-        .build()
+}
+
+fn with_model(experts: &[(Expert, &QuestionWorkflow)], part: Option<&QuestionWorkflow>) -> Wiring {
+    let mut wiring = governed(true)
+        .node("dispatch", dispatch::run)
+        .reading("brief", brief::run)
+        .node("propose", propose::run)
+        .gate("consent", clarify::prompt, consent::accept)
+        .node("narrate", narrate::run)
+        .route("brief", ["propose", "respond"], unless_halted("propose", "respond"))
+        .route("propose", ["plan", "query", "reflect"], after_propose)
+        .retry_or("reflect", "propose", MOST_RETRIES, "respond")
+        .route("consent", ["execute", "respond"], unless_halted("execute", "respond"))
+        .edge("narrate", "respond");
+    let mut errands = vec!["brief", "respond"];
+    for (expert, workflow) in experts {
+        let approval = Some("approve").filter(|_| expert.reads_data());
+        let onward = ["narrate", "respond"].into_iter().chain(approval);
+        wiring =
+            wiring.subgraph(expert.name(), workflow).route(expert.name(), onward, after_an_answer);
+        errands.push(expert.name());
+    }
+    if let Some(part) = part {
+        wiring = (wiring.subgraph_fan_out("part", part, parts::each, parts::leave))
+            .pure("combine", parts::combine)
+            .chain(["part", "combine", "respond"]);
+        errands.push("part");
+    }
+    wiring.route("dispatch", errands, after_dispatch)
 }
 
 fn unless_halted(
@@ -74,13 +135,21 @@ fn unless_halted(
     move |state, _| if state.halt.is_none() { next } else { otherwise }
 }
 
-fn after_intent(state: &GraphState, _: &Env) -> &'static str {
+fn declined(state: &GraphState, env: &Env) -> &'static str {
+    if may_help(state, env) { "dispatch" } else { "respond" }
+}
+
+fn after_intent(state: &GraphState, env: &Env) -> &'static str {
     match (&state.halt, &state.intent) {
-        (Some(_), _) => "respond",
+        (Some(_), _) => declined(state, env),
         (None, _) if state.is_sql => "guard",
         (None, Some(Intent::Catalogue { .. })) => "catalogue",
         (None, _) => "skill_audit",
     }
+}
+
+fn after_skill_audit(state: &GraphState, env: &Env) -> &'static str {
+    if state.halt.is_some() { declined(state, env) } else { "resolve" }
 }
 
 fn after_guard(state: &GraphState, _: &Env) -> &'static str {
@@ -91,22 +160,51 @@ fn after_guard(state: &GraphState, _: &Env) -> &'static str {
     }
 }
 
-fn after_validate(state: &GraphState, _: &Env) -> &'static str {
-    match (&state.halt, state.explain_only) {
-        (Some(_), _) => "reflect",
-        (None, true) => "explain",
-        (None, false) => "execute",
-    }
-}
-
-fn after_confirm(state: &GraphState, _: &Env) -> &'static str {
+fn after_confirm(state: &GraphState, env: &Env) -> &'static str {
     match (&state.halt, &state.clarification) {
-        (Some(_), _) => "respond",
+        (Some(_), _) => declined(state, env),
         (None, Some(_)) => "clarify",
         (None, None) => "plan",
     }
 }
 
+fn after_validate(state: &GraphState, _: &Env) -> &'static str {
+    match (&state.halt, state.explain_only, &state.clarification) {
+        (Some(_), ..) => "reflect",
+        (None, true, _) => "explain",
+        (None, false, Some(_)) => "consent",
+        (None, false, None) => "execute",
+    }
+}
+
 fn after_reflect(state: &GraphState, _: &Env) -> &'static str {
-    if state.halt.as_ref().is_some_and(|halt| halt.retrying) { "plan" } else { "respond" }
+    match &state.halt {
+        Some(halt) if halt.retrying => "plan",
+        Some(_) => "respond",
+        None => expert(state).unwrap_or("propose"),
+    }
+}
+
+fn after_dispatch(state: &GraphState, _: &Env) -> &'static str {
+    match state.model.iter().any(|model| model.errands.len() > 1) {
+        _ if state.halt.is_some() => "respond",
+        true => "part",
+        false => expert(state).unwrap_or("brief"),
+    }
+}
+
+fn after_propose(state: &GraphState, _: &Env) -> &'static str {
+    if state.halt.is_some() { "reflect" } else { expert(state).unwrap_or("plan") }
+}
+
+fn after_an_answer(state: &GraphState, env: &Env) -> &'static str {
+    match narrate::is_wanted(state, env) {
+        _ if state.halt.is_none() && !state.held.is_empty() => "approve",
+        true => "narrate",
+        false => "respond",
+    }
+}
+
+fn expert(state: &GraphState) -> Option<&'static str> {
+    Some(state.model.as_ref()?.expert?.name())
 }

@@ -2,6 +2,7 @@
 //!
 //! The state never holds the caller's identity, a connection or an authorized plan.
 
+mod consultation;
 mod guidance;
 mod parts;
 mod update;
@@ -17,6 +18,9 @@ use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, R
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+pub use consultation::{
+    Basis, Briefing, Consultation, Consulted, LooseReading, Observation, Part, Proposed, Within,
+};
 pub use guidance::Guidance;
 pub use parts::{
     Check, Clock, Executed, Explored, Halt, Held, Mark, Presentation, ReadAs, Response, Status,
@@ -38,6 +42,11 @@ pub struct GraphState {
     /// The question is a person's SQL.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_sql: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<Within>,
+    /// `None` where the run has no language model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Consultation>,
 
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
@@ -62,6 +71,9 @@ pub struct GraphState {
     pub decisions: Vec<Decision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Proposal>,
+    /// What the proposal takes on a model's word.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<LooseReading>,
 
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,

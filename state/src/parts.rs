@@ -92,6 +92,8 @@ pub enum Mark {
     Alias,
     /// A period, a ranking or another construct of the language.
     Grammar,
+    /// Only a language model says that the words mean this.
+    Model,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

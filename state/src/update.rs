@@ -11,7 +11,8 @@ use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, R
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Check, Clock, Executed, Explored, GraphState, Guidance, Halt, Held, Presentation, Response,
+    Check, Clock, Consulted, Executed, Explored, GraphState, Guidance, Halt, Held, LooseReading,
+    Presentation, Response,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,6 +42,11 @@ pub struct Update {
     pub decision: Option<Decision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Proposal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readings: Option<Vec<LooseReading>>,
+    /// Applied in order, before the rest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub model: Vec<Consulted>,
     /// It begins an attempt, so it clears what the last one left.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,
@@ -93,6 +99,10 @@ impl State for GraphState {
     type Update = Update;
 
     fn apply(&mut self, update: Update) {
+        update.model.into_iter().for_each(|change| self.consult(change));
+        if let Some(readings) = update.readings {
+            self.readings = readings;
+        }
         if update.contract.is_some() {
             (self.plan, self.table, self.findings, self.halt) = (None, None, None, None);
             self.results.clear();

@@ -12,6 +12,7 @@ mod follow_ups;
 mod keys;
 mod limits;
 mod lists;
+mod model;
 mod policies;
 mod presentation;
 mod properties;

@@ -59,6 +59,10 @@ impl<'a> Scope<'a> {
         Ok(Exploration { scope: self, withheld, counted })
     }
 
+    pub fn needs_approval(&self) -> bool {
+        self.exploring() == Explore::Approve
+    }
+
     fn exploring(&self) -> Explore {
         self.user.map_or(Explore::On, |(_, role)| role.explore)
     }
@@ -74,7 +78,7 @@ impl<'a> Exploration<'a> {
     }
 
     pub fn needs_approval(&self) -> bool {
-        self.scope.exploring() == Explore::Approve
+        self.scope.needs_approval()
     }
 
     pub fn open(&self, dataset: &DatasetId) -> Option<AuthorizedDataset<'a>> {

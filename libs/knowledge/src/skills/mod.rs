@@ -95,12 +95,15 @@ impl Library {
         &'a self,
         scope: &'a Scope,
     ) -> impl Iterator<Item = Subagent> {
-        self.subagents().iter().filter(|it| self.may_use(it, scope)).map(|it| Subagent {
-            name: it.name.clone(),
-            description: it.description.clone(),
-            tools: it.tools.clone(),
+        let own = self.subagents().iter().filter(|it| self.may_use(it, scope)).cloned();
+        let mut built_in = read::built_in_subagents(&self.project);
+        built_in.retain(|it| self.subagents().iter().all(|own| own.name != it.name));
+        own.chain(built_in).map(|it| Subagent {
+            name: it.name,
+            description: it.description,
+            tools: it.tools,
             heavy: it.heavy,
-            prompt: it.instructions.clone(),
+            prompt: it.instructions,
         })
     }
 

@@ -70,6 +70,16 @@ pub fn read_subagents(folder: &Path, project: &Project) -> Vec<Skill> {
     distinct(subagents.collect())
 }
 
+/// The subagents that every project has, unless it has its own of the same name.
+pub fn built_in_subagents(project: &Project) -> Vec<Skill> {
+    let read = |text: &str| {
+        let mut subagent = Skill { is_subagent: true, ..Skill::default() };
+        subagent.fill(text, project).ok().map(|()| subagent)
+    };
+    let texts = [include_str!("built_in/sql-writer.md"), include_str!("built_in/checker.md")];
+    texts.into_iter().filter_map(read).collect()
+}
+
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let shown = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));

@@ -6,6 +6,7 @@
 //! columns, every table and column has a generated name, and every literal is quoted anew.
 
 mod calls;
+mod constants;
 mod dataset;
 mod dates;
 mod explain;
@@ -31,6 +32,7 @@ use askgraph_semantic::storage::TimeStorage;
 use askgraph_semantic::table::digest;
 use jiff::civil::Date;
 
+pub use constants::selected_constants;
 pub use parse::LONGEST_SQL;
 use writer::Writer;
 

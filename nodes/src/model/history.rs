@@ -1,0 +1,35 @@
+//! The session's last questions, for a model to make sense of "those" and "the same".
+
+use std::sync::Arc;
+
+use askgraph_runtime::{NodeError, RunFilter, RuntimeError};
+use askgraph_state::{GraphState, Status};
+
+use crate::setting::Context;
+use crate::{Env, World};
+
+const MOST_TURNS: u32 = 4;
+
+/// The oldest first. Of each answer only the SQL that a model wrote is given, and no row.
+pub async fn of(env: &Env, context: &Context) -> Result<Vec<String>, NodeError> {
+    let read = |world: Arc<World>| async move {
+        let filter = RunFilter {
+            thread: Some(world.session.clone()),
+            principal: Some(env.caller.principal()),
+            limit: MOST_TURNS + 1,
+            ..RunFilter::default()
+        };
+        let mut turns = Vec::new();
+        for run in world.store.runs(&filter).await?.iter().filter(|run| run.id < context.run_id()) {
+            let part = world.store.state::<GraphState>(run.id).await?.as_part();
+            let how = match (part.logical_sql, part.status) {
+                (Some(sql), Status::Answered) => format!("answered by {sql}"),
+                (_, Status::Answered) => "answered".into(),
+                _ => "not answered".into(),
+            };
+            turns.insert(0, format!("{} ({how})", part.question));
+        }
+        Ok::<_, RuntimeError>(turns)
+    };
+    Ok(context.try_effect("session", "history", read).await?)
+}
