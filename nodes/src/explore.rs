@@ -12,7 +12,7 @@ use askgraph_semantic::say;
 use askgraph_semantic::storage::TimeStorage;
 use askgraph_semantic::table::Value;
 use askgraph_sources::SourceError;
-use askgraph_sql::guard::{Admitted, StoredTime, admit_knowing};
+use askgraph_sql::guard::{Admitted, Known, StoredTime, admit_knowing};
 use askgraph_sql::render;
 use askgraph_state::{Explored, GraphState, Halt, Update};
 use jiff::civil::Date;
@@ -53,7 +53,8 @@ pub(crate) async fn run_sql(
     let halt = |issue, fault| {
         Ok(Err(Halt { node: "run".into(), issues: vec![issue], fault, retrying: false }))
     };
-    let mut admitted = match admit(sql, &[], state, env)? {
+    let mut known = Known::default();
+    let mut admitted = match admit(sql, state, env)? {
         Ok(admitted) => admitted,
         Err(issue) => return halt(issue, None),
     };
@@ -68,19 +69,33 @@ pub(crate) async fn run_sql(
     let failed = |admitted: &Admitted, error: SourceError| {
         halt(Issue::new(Gate::Execution, "", admitted.explain(&error.message)), Some(error.fault))
     };
-    let (mut times, mut unreadable) = (Vec::new(), Vec::new());
-    for field in &admitted.time_fields {
-        match look_at(field, state, env, context).await? {
-            Ok(Looked::Readable(time, _)) => times.push(time),
-            Ok(Looked::Unreadable(issue)) => unreadable.push(issue.message),
+    if !admitted.wanted.is_empty() {
+        let (source, wanted) = (admitted.statement.source(), &admitted.wanted);
+        let ask = |world: Arc<World>| async move {
+            world.sources.open(source)?.schema(&env.project, wanted).await
+        };
+        known.schema = match context.effect("schema", wanted, ask).await? {
+            Ok(schema) => schema,
             Err(error) => return failed(&admitted, error),
-        }
+        };
     }
-    if !times.is_empty() {
-        admitted = match admit(sql, &times, state, env)? {
+    let mut unreadable = Vec::new();
+    // The types settle some time fields, and a look at their values settles the others.
+    for is_last in [false, true] {
+        admitted = match admit_with(sql, &known, state, env)? {
             Ok(admitted) => admitted,
             Err(issue) => return halt(issue, None),
         };
+        for field in admitted.time_fields.iter().filter(|_| !is_last) {
+            match look_at(field, state, env, context).await? {
+                Ok(Looked::Readable(time, _)) => known.times.push(time),
+                Ok(Looked::Unreadable(issue)) => unreadable.push(issue.message),
+                Err(error) => return failed(&admitted, error),
+            }
+        }
+        if known.times.is_empty() {
+            break;
+        }
     }
     let statement = &admitted.statement;
     let fetch = |world: Arc<World>| async move {
@@ -99,15 +114,23 @@ pub(crate) async fn run_sql(
     }))
 }
 
-/// The guard's verdict under the caller's rights. `times` may be empty until the statement runs.
+/// The guard's verdict under the caller's rights.
 pub(crate) fn admit(
     sql: &str,
-    times: &[StoredTime],
+    state: &GraphState,
+    env: &Env,
+) -> Result<Result<Admitted, Issue>, NodeError> {
+    admit_with(sql, &Known::default(), state, env)
+}
+
+fn admit_with(
+    sql: &str,
+    known: &Known,
     state: &GraphState,
     env: &Env,
 ) -> Result<Result<Admitted, Issue>, NodeError> {
     let today = given(&state.clock, "clock")?.today;
-    Ok(env.scope(state).and_then(|scope| admit_knowing(sql, &scope, today, times)))
+    Ok(env.scope(state).and_then(|scope| admit_knowing(sql, &scope, today, known)))
 }
 
 pub(crate) enum Looked {

@@ -9,7 +9,7 @@ use crate::explore::admit;
 use crate::setting::{Step, counted, refuse};
 
 pub fn run(state: &GraphState, env: &Env) -> Step {
-    let admitted = match admit(&state.question, &[], state, env)? {
+    let admitted = match admit(&state.question, state, env)? {
         Ok(admitted) => admitted,
         Err(issue) => return Ok(refuse("guard", vec![issue])),
     };
@@ -20,7 +20,7 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
         return Ok(Update { held, ..update });
     }
     let sentence =
-        say!(state.language, "This is the statement that would run.", "将要运行的是这条语句。");
+        say!(state.language, "The guard admits this statement.", "这条语句可以通过检查。");
     Ok(Update {
         statements: vec![admitted.statement.sql().to_owned()],
         presentation: Some(Presentation { sentence, chart: None, read_as: Vec::new() }),

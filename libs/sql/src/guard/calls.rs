@@ -1,21 +1,18 @@
-//! Function calls, casts, and the functions that have a syntax of their own.
+//! Calls of functions by name: aggregates, window functions and the way to all others.
 
 use sqlparser::ast::{
-    CeilFloorKind, DataType, DateTimeField, DuplicateTreatment, Expr, Function, FunctionArg,
-    FunctionArgExpr, FunctionArgumentClause, FunctionArguments, OrderByExpr, TrimWhereField,
+    DuplicateTreatment, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
+    FunctionArguments, OrderByExpr,
 };
 
-use super::expression::one_of;
 use super::from::sole_name;
 use super::functions::{Allowed, Class, Gives, allowed};
 use super::names::Clause;
-use super::operators::joined;
 use super::problem::{Problem, quotation};
-use super::term::{Kind, STORED_SIZE, Size, Term, listed};
+use super::scalars::giving;
+use super::term::{Kind, Term, listed};
 use super::writer::{Step, Writer};
-
-/// How many rows' text one gathered value is taken to hold.
-const GATHERED_ROWS: usize = 30;
+use crate::Type;
 
 /// What stands between a call's brackets.
 #[derive(Default)]
@@ -31,7 +28,8 @@ impl Writer<'_> {
         let inside = inside(call).ok_or_else(|| Problem::not_allowed(call))?;
         let name = sole_name(&call.name).map_or_else(|| call.name.to_string(), str::to_lowercase);
         let is_star = inside.is_star || name == "count" && inside.arguments.is_empty();
-        let function = function(&name, inside.arguments.len() + usize::from(is_star), call)?;
+        let count = inside.arguments.len() + usize::from(is_star);
+        let function = function(allowed(self.dialect), &name, count, call)?;
         let is_plain = !inside.is_distinct && inside.order.is_empty() && call.filter.is_none();
         match (function.class, &call.over) {
             _ if is_star && name != "count" => Err(Problem::not_allowed(call)),
@@ -47,7 +45,7 @@ impl Writer<'_> {
             (Class::Aggregate | Class::Window, Some(over)) => {
                 let (term, window) = (self.spanning(function, &inside, call)?, self.window(over)?);
                 let sql = format!("{} OVER ({})", term.sql, window.sql);
-                let whole = Term::of(sql, [&term, &window]).being(term.kind);
+                let whole = Term::of(sql, [&term, &window]).being(term.kind).typed(term.stored);
                 Ok(Term { is_windowed: true, size: term.size, ..whole })
             }
             (Class::Window, None) => Err(Problem::misused(call, "add OVER (…)", "请加上OVER (…)")),
@@ -57,7 +55,7 @@ impl Writer<'_> {
 
     /// An aggregate or a window function, up to its OVER.
     fn spanning(&mut self, function: Allowed, inside: &Inside, call: &Function) -> Step<Term> {
-        let mut terms = self.operands(inside.arguments.iter().copied())?;
+        let terms = self.operands(inside.arguments.iter().copied())?;
         if matches!(function.name, "sum" | "avg" | "total") && terms[0].kind == Kind::Time {
             return Err(Problem::misused(
                 call,
@@ -67,21 +65,59 @@ impl Writer<'_> {
         }
         let order = self.sorted(inside.order)?;
         let filter = call.filter.as_ref().map(|it| self.operand(it)).transpose()?;
-        let mut name = function.name;
-        if function.gives == Gives::Gathered {
-            name = "group_concat";
-            // With DISTINCT, SQLite takes no separator but its own.
-            terms.truncate(if terms.get(1).and_then(Term::text) == Some(",") { 1 } else { 2 });
+        let (name, mut terms, stored) = self.adapted(function, terms);
+        // MySQL has no FILTER, and every aggregate passes over NULL.
+        if let Some(filter) = &filter {
+            match terms.first_mut() {
+                _ if function.class != Class::Aggregate => return Err(Problem::not_allowed(call)),
+                Some(first) => {
+                    let kept = self.spell("CASE WHEN $0 THEN $1 END", &[filter, first]);
+                    *first = kept.being(first.kind.clone());
+                }
+                None => terms.push(self.spell("CASE WHEN $0 THEN 1 END", &[filter])),
+            }
         }
         let distinct = if inside.is_distinct { "DISTINCT " } else { "" };
         let arguments =
             if name == "count" && terms.is_empty() { "*".into() } else { listed(&terms) };
-        let mut sql = format!("{}({distinct}{arguments}{})", name.to_uppercase(), order.sql);
-        if let Some(filter) = &filter {
-            sql += &format!(" FILTER (WHERE {})", filter.sql);
-        }
-        let term = Term::of(sql, terms.iter().chain([&order]).chain(&filter));
+        let sql = format!("{}({distinct}{arguments}{})", name.to_uppercase(), order.sql);
+        let term = Term::of(sql, terms.iter().chain([&order])).typed(stored);
         Ok(giving(function.gives, term, &terms))
+    }
+
+    /// The source's name for it, the arguments as it takes them, and the type of its result.
+    fn adapted(&self, function: Allowed, terms: Vec<Term>) -> (&'static str, Vec<Term>, Type) {
+        let (name, is_gathered) = (function.name, function.gives == Gives::Gathered);
+        let mut terms: Vec<_> = terms.into_iter().map(|term| self.value(term)).collect();
+        if self.is_sqlite() {
+            // With DISTINCT, SQLite takes no separator but its own.
+            terms.truncate(if is_gathered && terms.get(1).and_then(Term::text) == Some(",") {
+                1
+            } else {
+                3
+            });
+            return (if is_gathered { "group_concat" } else { name }, terms, Type::Unknown);
+        }
+        let stored = match name {
+            _ if is_gathered => {
+                let separator = terms.get(1).cloned().unwrap_or_else(|| self.text(","));
+                let text = self.spell("CAST($0 AS TEXT)", &[&terms[0]]);
+                return ("string_agg", vec![text, separator], Type::Text);
+            }
+            "sum" => {
+                terms[0] = self.spell("CAST($0 AS NUMERIC)", &[&terms[0]]);
+                if terms[0].stored == Type::Integer { Type::Decimal } else { terms[0].stored }
+            }
+            // MySQL's average of decimals keeps only four more places.
+            "avg" | "stddev_samp" | "stddev_pop" | "var_samp" | "var_pop" => {
+                terms[0] = self.float(&terms[0]);
+                Type::Float
+            }
+            "percent_rank" | "cume_dist" => Type::Float,
+            _ if function.gives == Gives::Argument => terms[0].stored,
+            _ => Type::Integer,
+        };
+        (name, terms, stored)
     }
 
     fn scalar(&mut self, function: Allowed, arguments: &[&Expr], call: &Function) -> Step<Term> {
@@ -92,59 +128,7 @@ impl Writer<'_> {
         if matches!(function.name, "printf" | "format") && !terms[0].text().is_some_and(is_narrow) {
             return Err(Problem::HugeValue(quotation(call)));
         }
-        Ok(applied(function.name, function.gives, &terms))
-    }
-
-    pub fn cast(&mut self, expr: &Expr, to: &DataType) -> Step<Term> {
-        let written = to.to_string().to_lowercase();
-        let word = written.split([' ', '(']).next().unwrap_or_default();
-        let target = match word {
-            "date" | "timestamp" | "datetime" => return self.cast_to_time(expr, word),
-            "int" | "integer" | "bigint" | "smallint" | "signed" => "INTEGER",
-            "real" | "float" | "double" | "float8" => "REAL",
-            "numeric" | "decimal" => "NUMERIC",
-            "text" | "varchar" | "char" | "character" | "string" => "TEXT",
-            _ => return Err(Problem::not_allowed(to)),
-        };
-        let term = self.operand(expr)?;
-        let cast = Term::of(format!("CAST({} AS {target})", term.sql), [&term]);
-        Ok(if target == "TEXT" { cast } else { cast.short() })
-    }
-
-    pub fn special(&mut self, expr: &Expr) -> Step<Term> {
-        const WHOLE: CeilFloorKind = CeilFloorKind::DateTimeField(DateTimeField::NoDateTime);
-        let (name, gives, arguments): (_, _, Vec<&Expr>) = match expr {
-            Expr::Floor { expr, field } if *field == WHOLE => ("floor", Gives::Short, vec![expr]),
-            Expr::Ceil { expr, field } if *field == WHOLE => ("ceil", Gives::Short, vec![expr]),
-            Expr::Position { expr, r#in } => ("instr", Gives::Short, vec![r#in, expr]),
-            Expr::Substring { expr, substring_from: Some(from), substring_for, .. } => {
-                let arguments = [expr, from].into_iter().chain(substring_for);
-                ("substr", Gives::Part, arguments.map(|it| &**it).collect())
-            }
-            Expr::Trim { expr, trim_where, trim_what, trim_characters } => {
-                let name = match trim_where {
-                    Some(TrimWhereField::Leading) => "ltrim",
-                    Some(TrimWhereField::Trailing) => "rtrim",
-                    _ => "trim",
-                };
-                let what = trim_what.as_deref().into_iter().chain(trim_characters.iter().flatten());
-                (name, Gives::Part, std::iter::once(&**expr).chain(what).collect())
-            }
-            Expr::Extract { field, expr: time, .. } => {
-                return self.extract(&field.to_string(), time);
-            }
-            Expr::TypedString(typed) => {
-                return self.cast(&Expr::Value(typed.value.clone()), &typed.data_type);
-            }
-            Expr::Collate { expr, collation }
-                if collation.to_string().eq_ignore_ascii_case("nocase") =>
-            {
-                let term = self.operand(expr)?;
-                return Ok(Term::of(format!("{} COLLATE NOCASE", term.operand()), [&term]).loose());
-            }
-            _ => return self.test(expr),
-        };
-        Ok(applied(name, gives, &self.operands(arguments)?))
+        Ok(self.applied(function.name, function.gives, &terms))
     }
 }
 
@@ -184,10 +168,15 @@ fn inside(call: &Function) -> Option<Inside<'_>> {
     Some(inside)
 }
 
-fn function(name: &str, arguments: usize, call: &Function) -> Step<Allowed> {
-    let mut named = allowed().filter(|it| it.name == name);
+fn function(
+    all: impl Iterator<Item = Allowed> + Clone,
+    name: &str,
+    arguments: usize,
+    call: &Function,
+) -> Step<Allowed> {
+    let mut named = all.clone().filter(|it| it.name == name);
     if named.clone().next().is_none() {
-        let known = allowed().map(|it| it.name.to_owned()).collect();
+        let known = all.map(|it| it.name.to_owned()).collect();
         return Err(Problem::UnknownFunction { name: quotation(name), known });
     }
     named.find(|it| (it.fewest..=it.most).contains(&arguments)).ok_or_else(|| {
@@ -197,47 +186,6 @@ fn function(name: &str, arguments: usize, call: &Function) -> Step<Allowed> {
             "函数的参数个数不对",
         )
     })
-}
-
-fn applied(name: &str, gives: Gives, terms: &[Term]) -> Term {
-    let operands: Vec<_> = terms.iter().map(Term::operand).collect();
-    // The bundled SQLite has no mathematical functions.
-    let sql = match (name, &operands[..]) {
-        ("floor", [x]) => format!("(CAST({x} AS INTEGER) - ({x} + 0 < CAST({x} AS INTEGER)))"),
-        ("ceil" | "ceiling", [x]) => {
-            format!("(CAST({x} AS INTEGER) + ({x} + 0 > CAST({x} AS INTEGER)))")
-        }
-        ("mod", [x, y]) => format!("({x} - {y} * CAST({x} / {y} AS INTEGER))"),
-        ("left", [text, count]) => format!("substr({text}, 1, {count})"),
-        ("right", [text, count]) => format!("substr({text}, -{count}, {count})"),
-        ("greatest", _) => format!("max({})", listed(terms)),
-        ("least", _) => format!("min({})", listed(terms)),
-        ("char_length", _) => format!("length({})", listed(terms)),
-        _ => format!("{name}({})", listed(terms)),
-    };
-    let term = giving(gives, Term::of(sql, terms), terms);
-    let is_of_time = gives == Gives::Part && terms[0].kind == Kind::Time;
-    let length = terms.last().and_then(Term::whole_number);
-    if is_of_time && matches!(length, Some(2 | 4)) { term.being(Kind::Digits) } else { term }
-}
-
-fn giving(gives: Gives, term: Term, arguments: &[Term]) -> Term {
-    match gives {
-        Gives::Short | Gives::Date => term.short(),
-        Gives::Argument => term.being(one_of(arguments)),
-        Gives::Part => term,
-        Gives::Joined => joined(term, arguments),
-        Gives::Gathered => {
-            Term { size: joined(Term::default(), arguments).size.times(GATHERED_ROWS), ..term }
-        }
-        Gives::Replaced => {
-            let (text, old, new) = (arguments[0].size, &arguments[1], arguments[2].size);
-            let shortest = old.text().map_or(1, |old| old.chars().count().max(1));
-            let grown = text.times(new.characters.div_ceil(shortest).max(1));
-            let carried = Size { characters: 0, carried: new.carried * STORED_SIZE };
-            Term { size: grown.plus(carried), ..term }
-        }
-    }
 }
 
 /// Whether a `printf` format asks for no width or precision of more than two digits.

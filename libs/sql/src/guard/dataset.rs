@@ -1,29 +1,27 @@
 //! A dataset as the caller may see it: their rows, and their columns under the fields' names.
 
 use askgraph_policies::Access;
-use askgraph_semantic::project::{DatasetId, Dialect, FieldId, FieldRole, Relation};
+use askgraph_semantic::project::{DatasetId, FieldId, FieldRole, Project, Relation};
+use askgraph_semantic::storage::TimeStorage;
 use sqlparser::ast::TableAlias;
 
 use super::names::{Column, Table, same};
 use super::problem::Problem;
 use super::term::{Kind, Place, STORED_SIZE, Size, Term};
 use super::writer::{Step, Writer};
-use crate::layer::sqlite::time;
 use crate::rows::Rows;
-use crate::{Schema, with_rows};
+use crate::{Type, layer, with_rows};
 
 /// A source merges a subquery into the query around it, and may then try the caller's conditions
 /// on rows that a rule removes. An error or a delay would give those away. It cannot past this.
 const FENCE: &str = "\nLIMIT 9223372036854775807 OFFSET 0";
 
-impl<'a> Writer<'a> {
-    pub fn dataset_named(&self, name: &str) -> Option<&'a DatasetId> {
-        let mut ids = self.rights.project().datasets.keys();
-        ids.clone()
-            .find(|id| id.as_str() == name)
-            .or_else(|| ids.find(|id| same(id.as_str(), name)))
-    }
+pub fn named<'a>(project: &'a Project, name: &str) -> Option<&'a DatasetId> {
+    let mut ids = project.datasets.keys();
+    ids.clone().find(|id| id.as_str() == name).or_else(|| ids.find(|id| same(id.as_str(), name)))
+}
 
+impl Writer<'_> {
     pub fn unknown_dataset(&self, name: &str) -> Problem {
         let ids = self.rights.project().datasets.keys();
         let open = ids.filter(|id| self.rights.open(id).is_some()).map(DatasetId::to_string);
@@ -33,7 +31,7 @@ impl<'a> Writer<'a> {
 
     pub fn dataset(&mut self, name: &str, alias: Option<&TableAlias>) -> Step<String> {
         let project = self.rights.project();
-        let id = self.dataset_named(name).ok_or_else(|| self.unknown_dataset(name))?;
+        let id = named(project, name).ok_or_else(|| self.unknown_dataset(name))?;
         let authorized = self.rights.open(id).ok_or_else(|| Problem::Forbidden(name.to_owned()))?;
         if let Some(first) =
             self.datasets.iter().find(|it| project[*it].source != project[id].source)
@@ -42,14 +40,19 @@ impl<'a> Writer<'a> {
         } else if !self.datasets.contains(id) {
             self.datasets.push(id.clone());
         }
-        if project.sources[&project[id].source].dialect != Dialect::Sqlite {
-            return Err(Problem::not_allowed("SQL over a source that is not SQLite"));
-        }
-        with_rows(&authorized.plan(), &Schema::default(), |rows| self.visible(name, alias, rows))
+        let (plan, known) = (authorized.plan(), self.known);
+        let (sql, table) = with_rows(&plan, &known.schema, |rows| {
+            let permitted = self.permitted(rows, name);
+            for (id, columns) in rows.wanted.take() {
+                self.wanted.entry(id).or_default().extend(columns);
+            }
+            permitted
+        });
+        self.add(&sql, table, alias)
     }
 
-    fn visible(&mut self, name: &str, alias: Option<&TableAlias>, rows: &Rows) -> Step<String> {
-        let Rows { plan, project, dataset: id, .. } = *rows;
+    fn permitted(&mut self, rows: &Rows, name: &str) -> (String, Table) {
+        let (project, id) = (rows.project, rows.dataset);
         let mut table = Table {
             number: self.number(),
             name: name.to_owned(),
@@ -66,7 +69,7 @@ impl<'a> Writer<'a> {
                 continue;
             }
             let is_time = project[field].role == FieldRole::Time;
-            let term = Term {
+            let mut term = Term {
                 sql: self.fresh(&name),
                 kind: if is_time { Kind::Time } else { Kind::Other },
                 size: Size::of(STORED_SIZE),
@@ -74,7 +77,10 @@ impl<'a> Writer<'a> {
                 ..Term::default()
             };
             if self.used.contains(&Place { table: table.number, column: table.columns.len() }) {
-                list.push(format!("{} AS {}", self.value_of(field, rows), term.sql));
+                let value = self.value_of(field, rows);
+                list.push(format!("{value} AS {}", term.sql));
+                term.stored = value.kind;
+                term.kind = if value.kind.is_time() { Kind::Time } else { term.kind };
             }
             table.columns.push(Column { name, term });
             table.fields.push(field.clone());
@@ -83,31 +89,31 @@ impl<'a> Writer<'a> {
             list.push("1".into());
         }
         let dataset = &project[id];
-        let leaves_rows_out = plan.permit(id).is_some()
+        let leaves_rows_out = rows.plan.permit(id).is_some()
             || dataset.condition.is_some()
             || !matches!(dataset.relation, Relation::Table(_));
         let fence = if leaves_rows_out && self.rights.is_for_a_role() { FENCE } else { "" };
-        self.add(
-            &format!("(SELECT {}\n{}{fence})", list.join(", "), rows.clauses([])),
-            table,
-            alias,
-        )
+        (format!("(SELECT {}\n{}{fence})", list.join(", "), rows.clauses([])), table)
     }
 
-    fn value_of(&mut self, field: &FieldId, rows: &Rows) -> String {
-        match (rows.mask(field), rows.project[field].role) {
-            (Some(mask), _) => mask,
-            (None, FieldRole::Measure) => rows.number(field).sql,
-            (None, FieldRole::Time) => {
+    fn value_of(&mut self, field: &FieldId, rows: &Rows) -> layer::Term {
+        if let Some(mask) = rows.mask(field) {
+            return layer::Term::new(mask, Type::Text);
+        }
+        let stored = rows.term(field);
+        match rows.project[field].role {
+            FieldRole::Measure => rows.number(field),
+            FieldRole::Time if !stored.kind.is_time() => {
                 if !self.time_fields.contains(field) {
                     self.time_fields.push(field.clone());
                 }
-                match self.times.iter().find(|it| it.field == *field) {
-                    Some(stored) => time::moment(&rows.field(field), &stored.storage),
-                    None => rows.field(field),
+                let found = self.known.times.iter().find(|it| it.field == *field);
+                match found.filter(|it| it.storage != TimeStorage::Text) {
+                    Some(time) => rows.layer.moment(&stored, &time.storage),
+                    None => rows.layer.key(&stored),
                 }
             }
-            (None, _) => rows.field(field),
+            _ => rows.layer.key(&stored),
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Times. The clock is the run's `today`, and never the source's.
 
-use askgraph_semantic::project::{DiffUnit, Portable};
+use askgraph_semantic::project::DiffUnit;
 use askgraph_semantic::say;
-use jiff::civil::Date;
-use sqlparser::ast::{BinaryOperator, Expr, Function, Ident, Interval};
+use askgraph_semantic::storage::TimeStorage;
+use jiff::civil::{Date, DateTime};
+use sqlparser::ast::{BinaryOperator, Expr, Function, Interval};
 
+use super::calendar;
 use super::problem::Problem;
 use super::term::{Kind, Term, listed};
-use super::writer::{Step, Writer};
-use crate::layer::sqlite::functions;
-use crate::literal;
+use super::writer::{Step, Writer, check_length};
+use crate::Type;
+
+const DAY_SECONDS: u32 = 86_400;
 
 impl Writer<'_> {
     /// The time that a source would read from its own clock for this word.
@@ -24,7 +27,36 @@ impl Writer<'_> {
     }
 
     pub fn time(&self, text: &str) -> Term {
-        Term::of(literal::text(text), []).being(Kind::Time).short()
+        self.as_time(&self.text(text))
+    }
+
+    /// In a type for times, where the source has one.
+    pub fn as_time(&self, term: &Term) -> Term {
+        let is_written_out =
+            |it: &&str| it.get(4..5) == Some("-") && it.parse::<DateTime>().is_ok();
+        match term.text().filter(is_written_out) {
+            _ if self.is_sqlite() || term.stored.is_time() => term.clone().being(Kind::Time),
+            Some(text) => {
+                self.cast_time(term, text.parse::<Date>().is_ok_and(|it| it.to_string() == text))
+            }
+            None => {
+                let moment = self.layer.moment(&term.for_layer(), &TimeStorage::Text);
+                Term::of(moment.sql, [term]).typed(moment.kind).being(Kind::Time)
+            }
+        }
+    }
+
+    fn cast_time(&self, time: &Term, to_day: bool) -> Term {
+        self.time_from(calendar::cast(self.dialect, &time.sql, to_day), time, to_day)
+    }
+
+    fn time_from(&self, sql: String, input: &Term, is_day: bool) -> Term {
+        let stored = match is_day {
+            _ if self.is_sqlite() => Type::Unknown,
+            true => Type::Date,
+            false => Type::Timestamp,
+        };
+        Term::of(sql, [input]).being(Kind::Time).typed(stored).short()
     }
 
     fn date_operands<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Step<Vec<Term>> {
@@ -35,7 +67,8 @@ impl Writer<'_> {
     }
 
     fn date_operand(&mut self, expr: &Expr) -> Step<Term> {
-        Ok(self.date_operands([expr])?.remove(0))
+        let terms = self.date_operands([expr])?;
+        Ok(self.as_time(&terms[0]))
     }
 
     pub fn date_call(&mut self, name: &str, arguments: &[&Expr], call: &Function) -> Step<Term> {
@@ -50,6 +83,8 @@ impl Writer<'_> {
             ("year" | "quarter" | "month" | "day" | "hour" | "minute", [time]) => {
                 self.extract(name, time)
             }
+            ("date", [time]) if !self.is_sqlite() => self.cast_to_time(time, true),
+            ("strftime", [format, time]) if !self.is_sqlite() => self.formatted(format, time),
             _ => self.sqlite_date(name, arguments, call),
         }
     }
@@ -94,56 +129,66 @@ impl Writer<'_> {
         })
     }
 
-    /// To SQLite, `CAST('2024-03-05' AS DATE)` is the number 2024.
-    pub fn cast_to_time(&mut self, expr: &Expr, to: &str) -> Step<Term> {
-        let time = self.date_operand(expr)?;
-        let function = if to == "date" { "date" } else { "datetime" };
-        Ok(Term::of(format!("{function}({})", time.sql), [&time]).being(Kind::Time).short())
+    /// SQLite's `strftime`, for the other sources.
+    fn formatted(&mut self, format: &Expr, expr: &Expr) -> Step<Term> {
+        let (layout, time) = (self.operand(format)?, self.date_operand(expr)?);
+        let unknown = || {
+            Problem::misused(
+                format,
+                "the format must be text with no codes but %Y, %m, %d, %H, %M, %S and %w",
+                "格式必须是文本，且只能使用%Y、%m、%d、%H、%M、%S和%w",
+            )
+        };
+        let mut pieces = layout.text().ok_or_else(unknown)?.split('%');
+        let mut parts = vec![self.text(pieces.next().unwrap_or_default())];
+        for piece in pieces {
+            let (code, rest) = piece.split_at_checked(1).ok_or_else(unknown)?;
+            // A leading 1 that is then cut off pads the number with zeros.
+            let (unit, above) = match code {
+                "Y" => ("year", 10_000),
+                "m" => ("month", 100),
+                "d" => ("day", 100),
+                "H" => ("hour", 100),
+                "M" => ("minute", 100),
+                "S" => ("second", 100),
+                "w" => ("dow", 10),
+                _ => return Err(unknown()),
+            };
+            let digits =
+                self.spell(&format!("substr($0 + {above}, 2)"), &[&self.part(unit, &time)?]);
+            parts.extend([digits, self.text(rest)]);
+            check_length(parts.iter().map(|it| it.sql.len()).sum())?;
+        }
+        Ok(Term { size: layout.size.times(2), ..self.folded("$0 || $1", &parts) })
     }
 
-    pub fn extract(&mut self, part: &str, expr: &Expr) -> Step<Term> {
+    pub fn cast_to_time(&mut self, expr: &Expr, to_day: bool) -> Step<Term> {
         let time = self.date_operand(expr)?;
-        let number = |code: char| format!("CAST(strftime('%{code}', {}) AS INTEGER)", time.sql);
-        let sql = match part.to_lowercase().as_str() {
-            "year" => number('Y'),
-            "quarter" => format!("(({} + 2) / 3)", number('m')),
-            "month" => number('m'),
-            "week" => number('V'),
-            "day" => number('d'),
-            "dow" => number('w'),
-            "isodow" => number('u'),
-            "doy" => number('j'),
-            "hour" => number('H'),
-            "minute" => number('M'),
-            "second" => number('S'),
-            "epoch" => number('s'),
-            _ => return Err(unknown_unit(part)),
-        };
-        Ok(Term::of(sql, [&time]).short())
+        Ok(self.cast_time(&time, to_day))
+    }
+
+    pub fn extract(&mut self, unit: &str, expr: &Expr) -> Step<Term> {
+        let time = self.date_operand(expr)?;
+        self.part(&unit.to_lowercase(), &time)
+    }
+
+    fn part(&self, unit: &str, time: &Term) -> Step<Term> {
+        let sql =
+            calendar::part(self.dialect, unit, &time.sql).ok_or_else(|| unknown_unit(unit))?;
+        Ok(Term::of(sql, [time]).typed(Type::Integer).short())
     }
 
     fn truncated(&mut self, unit: &str, expr: &Expr) -> Step<Term> {
         let time = self.date_operand(expr)?;
-        let it = &time.sql;
-        let sql = match unit {
-            "year" | "month" | "day" => format!("date({it}, 'start of {unit}')"),
-            "quarter" => format!(
-                "date({it}, 'start of month', -((strftime('%m', {it}) - 1) % 3) || ' months')"
-            ),
-            "week" => format!("date({it}, '-6 days', 'weekday 1')"),
-            "hour" => format!("strftime('%Y-%m-%d %H:00:00', {it})"),
-            "minute" => format!("strftime('%Y-%m-%d %H:%M:00', {it})"),
-            _ => return Err(unknown_unit(unit)),
-        };
-        Ok(Term::of(sql, [&time]).being(Kind::Time).short())
+        let sql = calendar::start_of(self.dialect, unit, &time.sql);
+        let sql = sql.ok_or_else(|| unknown_unit(unit))?;
+        Ok(self.time_from(sql, &time, !matches!(unit, "hour" | "minute")))
     }
 
     fn difference(&mut self, unit: &str, start: &Expr, end: &Expr) -> Step<Term> {
-        let terms = self.date_operands([start, end])?;
-        let [start, end] = [0, 1].map(|at| Expr::Identifier(Ident::new(&terms[at].sql)));
-        let unit = DiffUnit::named(unit).ok_or_else(|| unknown_unit(unit))?;
-        let sql = functions::sql(&Portable::DateDiff { unit, start: &start, end: &end });
-        Ok(Term::of(sql, &terms).short())
+        DiffUnit::named(unit).ok_or_else(|| unknown_unit(unit))?;
+        let (start, end) = (self.date_operand(start)?, self.date_operand(end)?);
+        Ok(self.translated(&format!("DATE_DIFF('{unit}', $0, $1)"), &[&start, &end]).short())
     }
 
     /// `time + INTERVAL '7' DAY`, or `time - INTERVAL '7 days'`.
@@ -176,23 +221,25 @@ impl Writer<'_> {
                 "请写成t + INTERVAL '7' DAY的形式",
             )
         })?;
-        let modifier = match unit {
-            DiffUnit::Seconds(seconds) => format!("'{:+} seconds'", count * i64::from(seconds)),
-            DiffUnit::Months(months) => {
-                format!("'{:+} months', 'floor'", count * i64::from(months))
-            }
-        };
-        // Midnight is written as its day, so that it compares rightly with dates and with moments.
-        let sql = format!("replace(datetime({}, {modifier}), ' 00:00:00', '')", time.sql);
-        Ok(Term::of(sql, [&time]).being(Kind::Time).short())
+        let keeps_day = !matches!(unit, DiffUnit::Seconds(seconds) if seconds < DAY_SECONDS);
+        let moved =
+            self.time_from(calendar::moved(self.dialect, &time.sql, count, unit), &time, false);
+        Ok(if keeps_day && time.stored == Type::Date {
+            self.cast_time(&moved, true)
+        } else {
+            moved
+        })
     }
 
     /// Says so where a comparison takes a day for its first moment, and the field has later ones.
     pub fn note_cut_day(&mut self, time: &Term, day: &Term) {
         let field = time.column.and_then(|at| self.frames.iter().find_map(|frame| frame.field(at)));
-        let stored = self.times.iter().find(|it| Some(&it.field) == field && it.has_time_of_day);
-        let day = day.sql.trim_matches('\'');
-        if let Some(field) = stored.map(|it| &it.field)
+        let has_time_of_day = |field: &&_| {
+            matches!(time.stored, Type::Timestamp | Type::Instant)
+                || self.known.times.iter().any(|it| it.field == **field && it.has_time_of_day)
+        };
+        if let Some(field) = field.filter(has_time_of_day)
+            && let [_, day, _] = day.sql.split('\'').collect::<Vec<_>>()[..]
             && day.len() == "2024-03-05".len()
             && day.parse::<Date>().is_ok()
         {

@@ -7,9 +7,9 @@ use super::operators::chain;
 use super::parse::LONGEST_SQL;
 use super::problem::{Problem, quotation};
 use super::select::unbracketed;
-use super::term::{Kind, Size, Term, listed};
+use super::term::{Kind, Term, listed};
 use super::writer::{Step, Writer, check_length};
-use crate::literal;
+use crate::{Type, layer};
 
 impl Term {
     /// A mask can be shown, and nothing else.
@@ -50,7 +50,7 @@ impl Writer<'_> {
 
     /// The condition of ON or WHERE, whose equalities say how rows are matched.
     pub fn condition(&mut self, expr: &Expr) -> Step<String> {
-        let sql = self.operand(expr)?.sql;
+        let term = self.operand(expr)?;
         let is_simple = |side: &Expr| {
             matches!(side, Expr::Identifier(_) | Expr::CompoundIdentifier(_) | Expr::Value(_))
         };
@@ -63,7 +63,7 @@ impl Writer<'_> {
                 self.frame().grain.equate(&left, &right);
             }
         }
-        Ok(sql)
+        Ok(self.truth_of(&term))
     }
 
     pub fn check_place(&mut self, term: &Term, expr: &Expr) -> Step<()> {
@@ -109,24 +109,21 @@ impl Writer<'_> {
     }
 
     fn literal(&self, value: &Value) -> Step<Term> {
-        let (sql, kind) = match value {
+        let (term, kind) = match value {
             Value::SingleQuotedString(text) | Value::NationalStringLiteral(text) => {
                 let time = self.in_date.then(|| self.clock_word(text)).flatten();
-                let text = time.unwrap_or_else(|| text.clone());
-                let sql = literal::text(&text);
-                let term = Term { is_loose: text.contains('\0'), ..Term::of(sql, []) };
-                let size = Size::of(text.chars().count());
-                return Ok(Term { size, ..term.being(Kind::Text(text)) });
+                return Ok(self.text(time.as_ref().unwrap_or(text)));
             }
             Value::Number(digits, false) if digits.parse().is_ok_and(f64::is_finite) => {
-                (digits.clone(), Kind::Number(digits.clone()))
+                (layer::Term::numeral(digits), Kind::Number(digits.clone()))
             }
-            Value::Boolean(true) => ("TRUE".into(), Kind::Other),
-            Value::Boolean(false) => ("FALSE".into(), Kind::Other),
-            Value::Null => ("NULL".into(), Kind::Other),
+            Value::Boolean(truth) => {
+                (layer::Term::new(self.layer.truth(*truth), Type::Boolean), Kind::Other)
+            }
+            Value::Null => (layer::Term::new("NULL", Type::Null), Kind::Other),
             _ => return Err(Problem::not_allowed(value)),
         };
-        Ok(Term::of(sql, []).being(kind).short())
+        Ok(Term::of(term.sql, []).being(kind).typed(term.kind).short())
     }
 
     /// `width` is how many columns it must return, or 0 for any number.
@@ -142,7 +139,12 @@ impl Writer<'_> {
         let (sql, first) = (format!("(\n{}\n)", written.sql), &written.columns[0].term);
         let masked = written.columns.iter().find_map(|column| column.term.masked.clone());
         let kind = Some(first.kind.clone()).filter(|it| matches!(it, Kind::Time | Kind::Digits));
-        Ok(Term { size: first.size, masked, kind: kind.unwrap_or_default(), ..Term::of(sql, []) })
+        Ok(Term {
+            size: first.size,
+            masked,
+            kind: kind.unwrap_or_default(),
+            ..Term::of(sql, []).typed(first.stored)
+        })
     }
 
     fn case(
@@ -151,24 +153,23 @@ impl Writer<'_> {
         cases: &[CaseWhen],
         otherwise: Option<&Expr>,
     ) -> Step<Term> {
-        let (mut sql, mut tests, mut results) = ("CASE".to_owned(), Vec::new(), Vec::new());
-        for CaseWhen { condition, result } in cases {
+        let (mut pattern, mut tests, mut results) = ("CASE".to_owned(), Vec::new(), Vec::new());
+        for (at, CaseWhen { condition, result }) in cases.iter().enumerate() {
             let test = match of {
                 Some(of) => self.compare(of, &BinaryOperator::Eq, condition)?,
                 None => self.operand(condition)?,
             };
-            let result = self.operand(result)?;
-            sql += &format!(" WHEN {} THEN {}", test.sql, result.sql);
-            check_length(sql.len())?;
             tests.push(test.short());
-            results.push(result);
+            results.push(self.operand(result)?);
+            check_length(tests.iter().chain(&results).map(|it| it.sql.len()).sum())?;
+            pattern += &format!(" WHEN ${at} THEN ${}", cases.len() + at);
         }
         if let Some(otherwise) = otherwise {
-            let result = self.operand(otherwise)?;
-            sql += &format!(" ELSE {}", result.sql);
-            results.push(result);
+            results.push(self.operand(otherwise)?);
+            pattern += &format!(" ELSE ${}", 2 * cases.len());
         }
-        Ok(Term::of(sql + " END", tests.iter().chain(&results)).being(one_of(&results)))
+        let terms: Vec<_> = tests.iter().chain(&results).collect();
+        Ok(self.spell(&(pattern + " END"), &terms).being(one_of(&results)))
     }
 
     /// A value, or several in brackets.

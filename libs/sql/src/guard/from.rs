@@ -1,5 +1,6 @@
 //! The FROM clause: its tables, and how they are joined.
 
+use askgraph_semantic::project::Dialect;
 use sqlparser::ast::{
     Join, JoinConstraint, JoinOperator, ObjectName, TableAlias, TableFactor, TableWithJoins,
 };
@@ -7,8 +8,8 @@ use sqlparser::ast::{
 use super::names::{Column, Table, position, same};
 use super::problem::{Limit, Problem};
 use super::query::renamed;
-use super::term::{Place, Term};
-use super::writer::{Step, Writer, check_length, generated};
+use super::term::Place;
+use super::writer::{Step, Writer, check_length};
 
 /// MySQL joins 61 at most.
 const MOST_TABLES: usize = 60;
@@ -24,6 +25,13 @@ impl Writer<'_> {
         let mut sql = self.factor(&tables.relation)?;
         for join in &tables.joins {
             let (words, constraint) = kind_of(join)?;
+            if words == "FULL JOIN" {
+                let advice = [
+                    "this source has none; write a UNION of two LEFT JOINs",
+                    "这个数据源不支持，请写成两个LEFT JOIN的UNION",
+                ];
+                self.not_in(Dialect::MySql, words, advice)?;
+            }
             let right = self.frame().star.len();
             let table = self.factor(&join.relation)?;
             let on = match constraint {
@@ -82,13 +90,10 @@ impl Writer<'_> {
             let (one, other) = (self.read(one), self.read(other));
             one.unmasked().and(other.unmasked())?;
             self.frame().grain.equate(&one, &other);
-            tests.push(format!("{} = {}", one.sql, other.sql));
+            tests.push(self.spell("$0 = $1", &[&one, &other]).sql);
             self.frame().star[left + first].term = match join {
                 "RIGHT JOIN" => other,
-                "FULL JOIN" => {
-                    let either = format!("COALESCE({}, {})", one.sql, other.sql);
-                    Term::of(either, [&one, &other]).being(one.kind.clone())
-                }
+                "FULL JOIN" => self.spell("coalesce($0, $1)", &[&one, &other]).being(one.kind),
                 _ => one,
             };
         }
@@ -157,7 +162,7 @@ impl Writer<'_> {
             table.columns = renamed(table.columns, alias)?;
             table.name.clone_from(&alias.name.value);
         }
-        let (sql_name, frame) = (generated(&table.name, table.number), self.frame());
+        let (sql_name, frame) = (self.generated(&table.name, table.number), self.frame());
         if !table.name.is_empty() && frame.table(&table.name).is_some() {
             return Err(Problem::DefinedTwice(table.name));
         } else if frame.tables.len() == MOST_TABLES {

@@ -1,5 +1,7 @@
 //! The functions that may be called. None reads a file, a setting, a catalog or chance.
 
+use askgraph_semantic::project::Dialect;
+
 /// What a function returns, which tells how long its value can be.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gives {
@@ -46,7 +48,6 @@ type Family = (&'static str, Class, Gives, usize, usize);
 const EVERYWHERE: &[Family] = &[
     ("count sum avg", Aggregate, Short, 1, 1),
     ("min max", Aggregate, Argument, 1, 1),
-    ("group_concat string_agg", Aggregate, Gathered, 1, 2),
     ("row_number rank dense_rank percent_rank cume_dist", Window, Short, 0, 0),
     ("ntile", Window, Short, 1, 1),
     ("lag lead", Window, Argument, 1, 3),
@@ -70,6 +71,17 @@ const EVERYWHERE: &[Family] = &[
     ("date_diff", Scalar, Date, 3, 3),
 ];
 
+/// MySQL cuts such a value off without an error.
+const GATHERING: &[Family] = &[("group_concat string_agg", Aggregate, Gathered, 1, 2)];
+
+const ALL_BUT_SQLITE: &[Family] = &[
+    ("stddev_samp stddev_pop var_samp var_pop", Aggregate, Short, 1, 1),
+    ("sqrt ln exp log10", Scalar, Short, 1, 1),
+    ("power", Scalar, Short, 2, 2),
+    ("date", Scalar, Date, 1, 1),
+    ("strftime", Scalar, Date, 2, 2),
+];
+
 const SQLITE: &[Family] = &[
     ("total", Aggregate, Short, 1, 1),
     ("min max", Scalar, Argument, 2, MANY),
@@ -79,8 +91,15 @@ const SQLITE: &[Family] = &[
     ("strftime", Scalar, Date, 1, MANY),
 ];
 
-pub fn allowed() -> impl Iterator<Item = Allowed> + Clone {
-    EVERYWHERE.iter().chain(SQLITE).flat_map(|&(names, class, gives, fewest, most)| {
-        names.split(' ').map(move |name| Allowed { name, class, gives, fewest, most })
-    })
+pub fn allowed(dialect: Dialect) -> impl Iterator<Item = Allowed> + Clone {
+    let own = match dialect {
+        Dialect::Sqlite => [SQLITE, GATHERING],
+        Dialect::MySql => [ALL_BUT_SQLITE, &[]],
+        Dialect::Postgres | Dialect::DataFusion => [ALL_BUT_SQLITE, GATHERING],
+    };
+    EVERYWHERE.iter().chain(own.into_iter().flatten()).flat_map(
+        |&(names, class, gives, fewest, most)| {
+            names.split(' ').map(move |name| Allowed { name, class, gives, fewest, most })
+        },
+    )
 }

@@ -5,6 +5,7 @@
 //! construction. In that statement each dataset is a subquery with only the caller's rows and
 //! columns, every table and column has a generated name, and every literal is quoted anew.
 
+mod calendar;
 mod calls;
 mod constants;
 mod dataset;
@@ -19,24 +20,29 @@ mod operators;
 mod parse;
 mod problem;
 mod query;
+mod scalars;
 mod select;
+mod spell;
 mod term;
 mod window;
 mod writer;
 
+use std::ops::ControlFlow;
+
 use askgraph_policies::Scope;
 use askgraph_semantic::issue::Issue;
 use askgraph_semantic::language::Language;
-use askgraph_semantic::project::{DatasetId, FieldId, Project};
+use askgraph_semantic::project::{DatasetId, Dialect, FieldId, Project};
 use askgraph_semantic::storage::TimeStorage;
 use askgraph_semantic::table::digest;
 use jiff::civil::Date;
+use sqlparser::ast::{Query, visit_relations};
 
 pub use constants::selected_constants;
 pub use parse::LONGEST_SQL;
 use writer::Writer;
 
-use crate::{Keep, Statement};
+use crate::{Keep, Schema, Statement, Wanted};
 
 /// A statement that its caller may run, or may once it is approved.
 #[derive(Clone, Debug)]
@@ -49,14 +55,23 @@ pub struct Admitted {
     /// Whether each column holds a time.
     pub are_times: Vec<bool>,
     pub datasets: Vec<DatasetId>,
-    /// The time fields that it reads. [`admit_knowing`] takes how they are stored.
+    /// What [`Known::schema`] must describe before it runs. For SQLite that is nothing.
+    pub wanted: Wanted,
+    /// The time fields that [`Known::times`] should describe, since their types do not.
     pub time_fields: Vec<FieldId>,
-    /// Of the statement with the caller's rules, however it was spaced or its times are stored.
+    /// Of the statement with the caller's rules, however it was spaced or its data is stored.
     pub hash: String,
     pub needs_approval: bool,
     /// What the answer must say.
     pub notices: Vec<String>,
     language: Language,
+}
+
+/// What the source has said of itself. It changes how a statement is written, never what it reads.
+#[derive(Debug, Default)]
+pub struct Known {
+    pub schema: Schema,
+    pub times: Vec<StoredTime>,
 }
 
 /// What a look at a time field's values found.
@@ -67,32 +82,34 @@ pub struct StoredTime {
     pub has_time_of_day: bool,
 }
 
-/// Takes each time field to be stored as ISO text.
+/// The verdict, which needs nothing from the source.
 pub fn admit(sql: &str, scope: &Scope, today: Date) -> Result<Admitted, Issue> {
-    admit_knowing(sql, scope, today, &[])
+    admit_knowing(sql, scope, today, &Known::default())
 }
 
-/// Reads time fields as ISO text, however they are stored.
+/// The same, with the statement written for the source's types and its ways of storing times.
 pub fn admit_knowing(
     sql: &str,
     scope: &Scope,
     today: Date,
-    times: &[StoredTime],
+    known: &Known,
 ) -> Result<Admitted, Issue> {
+    let nothing = &Known::default();
     let rights = scope.explore()?;
+    let project = rights.project();
     let admitted = || {
         let query = parse::one_query(sql)?;
         // The first pass learns which fields are read, so that the next selects no others.
-        let mut first = Writer::new(&rights, today, &[], Default::default());
+        let likely = likely_source(&query, project);
+        let mut first = Writer::new(&rights, today, likely, nothing, Default::default());
         first.statement(&query)?;
-        let write = |times| {
-            let mut writer = Writer::new(&rights, today, times, first.used.clone());
+        let source = first.datasets.first().map_or(likely, |id| &project[id].source).to_owned();
+        let write = |known| {
+            let mut writer = Writer::new(&rights, today, &source, known, first.used.clone());
             writer.statement(&query).map(|written| (written, writer))
         };
-        let (plain, writer) = write(&[])?;
-        let source = writer.source();
-        let hash = digest(&(&source, &plain.sql));
-        let (written, writer) = if times.is_empty() { (plain, writer) } else { write(times)? };
+        let hash = digest(&(&source, write(nothing)?.0.sql));
+        let (written, writer) = write(known)?;
         let columns = &written.columns;
         let shows_a_mask = columns.iter().any(|column| column.term.masked.is_some());
         Ok(Admitted {
@@ -100,6 +117,7 @@ pub fn admit_knowing(
             are_times: columns.iter().map(|it| it.term.kind == term::Kind::Time).collect(),
             notices: [rights.notices(&writer.datasets, shows_a_mask), writer.notices].concat(),
             datasets: writer.datasets,
+            wanted: if writer.dialect == Dialect::Sqlite { Wanted::new() } else { writer.wanted },
             time_fields: writer.time_fields,
             hash,
             needs_approval: rights.needs_approval(),
@@ -116,15 +134,39 @@ pub fn admit_knowing(
     admitted().map_err(|problem: problem::Problem| problem.issue(&rights))
 }
 
+/// That of the first name that may be a dataset, else the project's first.
+fn likely_source<'a>(query: &Query, project: &'a Project) -> &'a str {
+    let found = visit_relations(query, |name| {
+        let id = from::sole_name(name).and_then(|name| dataset::named(project, name));
+        id.map_or(ControlFlow::Continue(()), |id| ControlFlow::Break(&project[id].source))
+    });
+    found.break_value().or(project.sources.keys().next()).map_or("", String::as_str)
+}
+
+macro_rules! hint {
+    ($own:literal) => {
+        concat!(
+            "Write one standard SELECT over the datasets and fields by their ids, with text in \
+             single quotes. Joins, CTEs, subqueries, window functions, CASE, CAST, COALESCE, \
+             ROUND, || and SUBSTR work; JSON, regular expressions and MEDIAN do not. `/` always \
+             keeps the fraction, so use FLOOR(a / b) for a whole number. A time may hold a time of \
+             day, so write t >= '2024-03-01' AND t < '2024-04-01'. For times use only \
+             CURRENT_DATE, t - INTERVAL '7' DAY, DATE_TRUNC('month', t), EXTRACT(YEAR FROM t), \
+             strftime('%Y-%m', t) and DATE_DIFF('day', start, end). ",
+            $own
+        )
+    };
+}
+
 /// A line for a model's prompt, on the SQL to write for this source.
-pub fn dialect_hint(_project: &Project, _source: &str) -> &'static str {
-    "Write one SQLite SELECT over the datasets and fields by their ids, with text in single \
-     quotes. `/` always keeps the fraction and gives NULL for a zero divisor; use FLOOR(a / b) for \
-     a whole number. Time fields are ISO text that may hold a time of day, so write `t >= \
-     '2024-03-01' AND t < '2024-04-01'`. Use CURRENT_DATE, date(t, '-7 days'), strftime('%Y-%m', \
-     t), DATE_TRUNC('month', t) and DATE_DIFF('day', start, end), and never + or - on a time. \
-     CTEs, subqueries, window functions and the usual aggregate and text functions work. SQRT, \
-     POWER, LOG, MEDIAN, STDDEV, JSON and regular expressions do not."
+pub fn dialect_hint(project: &Project, source: &str) -> &'static str {
+    match project.sources.get(source).map(|source| source.dialect) {
+        Some(Dialect::Sqlite) | None => hint!("STRING_AGG works; SQRT, POWER and STDDEV do not."),
+        Some(Dialect::MySql) => {
+            hint!("SQRT, POWER and STDDEV_SAMP work; STRING_AGG, FULL JOIN and RECURSIVE do not.")
+        }
+        Some(_) => hint!("STRING_AGG, SQRT, POWER and STDDEV_SAMP work."),
+    }
 }
 
 fn told_apart<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {

@@ -77,11 +77,12 @@ pub fn named<'a>(columns: &'a [Column], name: &str) -> Step<Option<&'a Column>> 
 impl Column {
     /// A query's output, as the query around it reads it.
     pub fn read_through(&self, table: &str, place: Place) -> Self {
-        let Term { sql, kind, size, masked, .. } = self.term.clone();
+        let Term { sql, kind, stored, size, masked, .. } = self.term.clone();
         let is_constant = matches!(kind, Kind::Number(_) | Kind::Text(_));
         let term = Term {
             sql: format!("{table}.{sql}"),
             kind: if is_constant { Kind::Other } else { kind },
+            stored,
             size,
             masked,
             column: Some(place),

@@ -6,8 +6,10 @@ use sqlparser::ast::{BinaryOperator, Expr, UnaryOperator};
 
 use super::problem::Problem;
 use super::select::unbracketed;
-use super::term::{Kind, Size, Term, listed};
+use super::spell::places;
+use super::term::{Kind, Size, Term};
 use super::writer::{Step, Writer};
+use crate::Type;
 
 impl Term {
     /// `age / 10` as a group, or in an equality, counts on a division that drops the remainder.
@@ -26,13 +28,18 @@ impl Term {
 impl Writer<'_> {
     pub fn unary(&mut self, whole: &Expr, operator: UnaryOperator, inner: &Expr) -> Step<Term> {
         let term = self.operand(inner)?;
-        let sign = match operator {
-            UnaryOperator::Not => "NOT ",
-            UnaryOperator::Minus => "-",
-            UnaryOperator::Plus => "+",
-            _ => return Err(Problem::not_allowed(whole)),
-        };
-        Ok(Term::of(format!("{sign}{}", term.operand()), [&term]).loose())
+        match operator {
+            UnaryOperator::Not => Ok(self.spell("NOT $0", &[&term])),
+            UnaryOperator::Minus => Ok(match &term.kind {
+                Kind::Number(digits) if !digits.starts_with('-') => {
+                    let sql = format!("-{digits}");
+                    Term { kind: Kind::Number(sql.clone()), sql, ..term.loose() }
+                }
+                _ => self.spell("-$0", &[&term]),
+            }),
+            UnaryOperator::Plus => Ok(term),
+            _ => Err(Problem::not_allowed(whole)),
+        }
     }
 
     pub fn binary(
@@ -46,8 +53,7 @@ impl Writer<'_> {
         match operator {
             Is::And | Is::Or | Is::StringConcat => {
                 let terms = self.operands(chain(whole, operator))?;
-                let parts: Vec<_> = terms.iter().map(Term::operand).collect();
-                let term = Term::of(parts.join(&format!(" {operator} ")), &terms).loose();
+                let term = self.folded(&format!("$0 {operator} $1"), &terms);
                 Ok(if *operator == Is::StringConcat { joined(term, &terms) } else { term.short() })
             }
             Is::Eq | Is::NotEq | Is::Lt | Is::LtEq | Is::Gt | Is::GtEq => {
@@ -56,7 +62,7 @@ impl Writer<'_> {
             Is::Plus | Is::Minus | Is::Multiply | Is::Divide | Is::Modulo => {
                 self.arithmetic(whole, left, operator, right)
             }
-            Is::Glob | Is::BitwiseAnd | Is::BitwiseOr => {
+            Is::Glob | Is::BitwiseAnd | Is::BitwiseOr if self.is_sqlite() => {
                 self.infix(left, &operator.to_string(), right)
             }
             _ => Err(Problem::not_allowed(whole)),
@@ -65,7 +71,7 @@ impl Writer<'_> {
 
     fn infix(&mut self, left: &Expr, operator: &str, right: &Expr) -> Step<Term> {
         let (left, right) = (self.operand(left)?, self.operand(right)?);
-        Ok(infixed(&left, operator, &right))
+        Ok(self.infixed(&left, operator, &right))
     }
 
     fn arithmetic(
@@ -93,14 +99,14 @@ impl Writer<'_> {
         }
         let is_quotient = first.kind == Kind::Quotient || second.kind == Kind::Quotient;
         if *operator != BinaryOperator::Divide || self.in_limit {
-            let term = infixed(&first, &operator.to_string(), &second);
+            let term = self.infixed(&first, &operator.to_string(), &second);
             return Ok(term.being(if is_quotient { Kind::Quotient } else { Kind::Other }));
         }
         // SQLite would drop the remainder when it divides two integers.
-        let sql = format!("{} * 1.0 / {}", first.operand(), second.operand());
+        let pattern = if self.is_sqlite() { "$0 * 1.0 / $1" } else { "$0 / $1" };
         let is_quotient = is_quotient || second.whole_number().is_some();
         let kind = if is_quotient { Kind::Quotient } else { Kind::Other };
-        Ok(Term::of(sql, [&first, &second]).loose().short().being(kind))
+        Ok(self.spell(pattern, &[&first, &second]).short().being(kind))
     }
 
     pub fn compare(&mut self, left: &Expr, operator: &BinaryOperator, right: &Expr) -> Step<Term> {
@@ -118,7 +124,7 @@ impl Writer<'_> {
         }
         let sides =
             (self.facing(&first, [&second], written)?, self.facing(&second, [&first], written)?);
-        Ok(infixed(&sides.0, &operator.to_string(), &sides.1))
+        Ok(self.infixed(&sides.0, &operator.to_string(), &sides.1))
     }
 
     /// One side of a comparison, as it must be to mean what it says beside the others.
@@ -128,19 +134,18 @@ impl Writer<'_> {
         others: impl IntoIterator<Item = &'t Term>,
         written: impl Display,
     ) -> Step<Term> {
-        let others: Vec<_> = others.into_iter().map(|other| &other.kind).collect();
-        let faces_a_number = others.iter().any(|kind| matches!(kind, Kind::Number(_)));
+        let others: Vec<_> = others.into_iter().collect();
+        let faces_a_number = others.iter().any(|it| matches!(it.kind, Kind::Number(_)));
         match &side.kind {
             // To SQLite, no text equals a number.
-            Kind::Digits if faces_a_number => {
-                Ok(Term::of(format!("CAST({} AS INTEGER)", side.sql), [side]))
-            }
+            Kind::Digits if faces_a_number => Ok(self.spell("CAST($0 AS INTEGER)", &[side])),
+            Kind::Time if others.iter().any(|it| it.stored.is_time()) => Ok(self.as_time(side)),
             Kind::Time if faces_a_number => Err(Problem::misused(
                 written,
                 "compare a time with text such as '2024-03-05', or take EXTRACT(YEAR FROM t)",
                 "时间要和'2024-03-05'这样的文本比较，或者先用EXTRACT(YEAR FROM t)",
             )),
-            Kind::Text(word) if others.contains(&&Kind::Time) => {
+            Kind::Text(word) if others.iter().any(|it| it.kind == Kind::Time) => {
                 Ok(self.clock_word(word).map_or_else(|| side.clone(), |time| self.time(&time)))
             }
             _ => Ok(side.clone()),
@@ -157,21 +162,15 @@ impl Writer<'_> {
             Expr::IsNotTrue(it) => self.suffixed(it, "IS NOT TRUE")?,
             Expr::IsFalse(it) => self.suffixed(it, "IS FALSE")?,
             Expr::IsNotFalse(it) => self.suffixed(it, "IS NOT FALSE")?,
-            Expr::IsDistinctFrom(left, right) => self.infix(left, "IS DISTINCT FROM", right)?,
-            Expr::IsNotDistinctFrom(left, right) => {
-                self.infix(left, "IS NOT DISTINCT FROM", right)?
-            }
+            Expr::IsDistinctFrom(left, right) => self.sameness(left, right, "NOT ")?,
+            Expr::IsNotDistinctFrom(left, right) => self.sameness(left, right, "")?,
             Expr::Between { expr: it, negated, low, high } => {
                 let (it, low, high) = (self.operand(it)?, self.operand(low)?, self.operand(high)?);
                 self.note_cut_day(&it, &high);
                 let (low, high) =
                     (self.facing(&low, [&it], expr)?, self.facing(&high, [&it], expr)?);
                 let it = self.facing(&it, [&low, &high], expr)?;
-                let range = format!("{} AND {}", low.operand(), high.operand());
-                Term::of(
-                    format!("{} {}BETWEEN {range}", it.operand(), not(negated)),
-                    [&it, &low, &high],
-                )
+                self.spell(&format!("$0 {}BETWEEN $1 AND $2", not(negated)), &[&it, &low, &high])
             }
             Expr::InList { expr: it, list, negated } if !list.is_empty() => {
                 let it = self.row_value(it)?.0;
@@ -180,46 +179,60 @@ impl Writer<'_> {
                 list.iter().chain([&it]).try_for_each(|term| term.check_whole(expr))?;
                 list.iter().for_each(|item| self.note_cut_day(&it, item));
                 let it = self.facing(&it, &list, expr)?;
-                let sql = format!("{} {}IN ({})", it.operand(), not(negated), listed(&list));
-                Term::of(sql, list.iter().chain([&it]))
+                let pattern =
+                    format!("$0 {}IN ({})", not(negated), places(1..list.len() + 1, ", "));
+                self.spell(&pattern, &[&it].into_iter().chain(&list).collect::<Vec<_>>())
             }
             Expr::InSubquery { expr: it, subquery, negated } => {
                 let (it, width) = self.row_value(it)?;
                 let rows = self.subquery(subquery, width)?;
                 rows.unmasked()?;
-                infixed(&it, &format!("{}IN", not(negated)), &rows)
+                Term::of(format!("{} {}IN {}", it.operand(), not(negated), rows.sql), [&it])
             }
             Expr::Exists { subquery, negated } => {
                 Term::of(format!("{}EXISTS {}", not(negated), self.subquery(subquery, 0)?.sql), [])
             }
             Expr::Like { negated, any: false, expr: it, pattern, escape_char }
             | Expr::ILike { negated, any: false, expr: it, pattern, escape_char } => {
-                let like = self.infix(it, &format!("{}LIKE", not(negated)), pattern)?;
-                match escape_char {
-                    Some(escape) => {
-                        let escape = self.operand(escape)?;
-                        Term::of(
-                            format!("{} ESCAPE {}", like.sql, escape.operand()),
-                            [&like, &escape],
-                        )
-                    }
-                    None => like,
-                }
+                self.like(it, not(negated), pattern, escape_char.as_deref())?
             }
             _ => return Err(Problem::not_allowed(expr)),
         };
-        Ok(term.loose().short())
+        Ok(term.loose().short().typed(if self.is_sqlite() { Type::Unknown } else { Type::Boolean }))
     }
 
     fn suffixed(&mut self, expr: &Expr, words: &str) -> Step<Term> {
         let term = self.operand(expr)?;
-        Ok(Term::of(format!("{} {words}", term.operand()), [&term]))
+        Ok(self.spell(&format!("$0 {words}"), &[&term]))
     }
-}
 
-fn infixed(left: &Term, operator: &str, right: &Term) -> Term {
-    let sql = format!("{} {operator} {}", left.operand(), right.operand());
-    Term::of(sql, [left, right]).loose().short()
+    fn infixed(&self, left: &Term, operator: &str, right: &Term) -> Term {
+        self.spell(&format!("$0 {operator} $1"), &[left, right]).short()
+    }
+
+    /// An equality in which NULL equals NULL.
+    fn sameness(&mut self, left: &Expr, right: &Expr, not: &str) -> Step<Term> {
+        let (left, right) = (self.operand(left)?, self.operand(right)?);
+        let pattern = format!("({not}coalesce($0 = $1, $0 IS NULL AND $1 IS NULL))");
+        Ok(self.spell(&pattern, &[&left, &right]))
+    }
+
+    /// Letter case never matters to it.
+    fn like(&mut self, text: &Expr, not: &str, like: &Expr, escape: Option<&Expr>) -> Step<Term> {
+        let (text, like) = (self.operand(text)?, self.operand(like)?);
+        let mut pattern = match self.is_sqlite() || like.text().is_some() {
+            true => format!("$0 {not}LIKE $1"),
+            false => format!("lower($0) {not}LIKE lower($1)"),
+        };
+        if let Some(escape) = escape {
+            let term = self.operand(escape)?;
+            let is_mark =
+                |it: &&str| matches!(it.as_bytes(), [it] if it.is_ascii_graphic() && *it != b'\'');
+            let mark = term.text().filter(is_mark).ok_or_else(|| Problem::not_allowed(escape))?;
+            pattern += &format!(" ESCAPE '{mark}'");
+        }
+        Ok(self.spell(&pattern, &[&text, &like]))
+    }
 }
 
 /// Text that is all of these together.

@@ -1,15 +1,18 @@
 //! A query: its CTEs, its unions, its order and its limit.
 
+use askgraph_semantic::project::Dialect;
 use sqlparser::ast::{
     self, Expr, LimitClause, OrderByExpr, OrderByKind, Query, SetExpr, SetOperator, SetQuantifier,
     TableAlias, Values, With,
 };
 
+use super::dataset;
 use super::names::{Column, Cte, Frame, same};
 use super::problem::{Limit, Problem};
-use super::select::{direction, output_at};
+use super::select::output_at;
 use super::term::{Kind, Size, Term};
 use super::writer::{Step, Writer, Written, check_length, refuse_any};
+use crate::Type;
 
 /// SQLite takes 500 in one union.
 const MOST_ARMS: usize = 400;
@@ -78,7 +81,7 @@ impl Writer<'_> {
             }
             let sql_name = self.fresh_for_cte(name);
             // Without RECURSIVE, a name that means something already keeps that meaning inside.
-            let is_new = self.dataset_named(name).is_none()
+            let is_new = dataset::named(self.rights.project(), name).is_none()
                 && !self.ctes.iter().any(|cte| same(&cte.name, name));
             let mut is_read = false;
             let own = Own { alias, sql_name: &sql_name, is_read: &mut is_read };
@@ -107,14 +110,14 @@ impl Writer<'_> {
         if rest.len() > MOST_ARMS {
             return Err(Problem::TooLarge(Limit::Parts));
         }
-        let Written { mut sql, mut columns } = self.arm(first)?;
+        let Written { sql: mut anchor, mut columns } = self.arm(first)?;
         if let Some(own) = &own {
             let mut columns = renamed(columns.clone(), own.alias)?;
             columns.iter_mut().for_each(|column| column.term.size.carried = 1);
             let (name, sql_name) = (own.alias.name.value.clone(), own.sql_name.to_owned());
             self.ctes.push(Cte { name, sql_name, columns, is_read: false });
         }
-        let mut names = vec![columns.clone()];
+        let (mut sql, mut names) = (String::new(), vec![columns.clone()]);
         for (operator, arm) in rest.into_iter().rev() {
             let arm = self.arm(arm)?;
             sql += &format!("\n{operator}\n{}", arm.sql);
@@ -125,17 +128,47 @@ impl Writer<'_> {
         if let Some(own) = own {
             *own.is_read = self.ctes.pop().is_some_and(|cte| cte.is_read);
             columns.iter_mut().for_each(|column| column.term.size.carried = 0);
+            if *own.is_read {
+                anchor = self.widened(anchor, &columns)?;
+            }
         }
+        sql.insert_str(0, &anchor);
         let order = order.iter().map(|by| {
             let at = output_of_arms(&by.expr, &names)?;
             columns[at].term.unmasked()?;
-            Ok(format!("{}{}", at + 1, direction(by)?))
+            self.sort_item(&(at + 1).to_string(), &columns[at].term.sql, by)
         });
         let order = order.collect::<Step<Vec<_>>>()?;
         if !order.is_empty() {
             sql += &format!("\nORDER BY {}", order.join(", "));
         }
         Ok(Written { sql, columns })
+    }
+
+    /// The first part of a recursive CTE, in the types of all its parts.
+    fn widened(&mut self, anchor: String, columns: &[Column]) -> Step<String> {
+        // MariaDB ends a recursion after 1,000 rounds, with no error.
+        let advice = ["this source cannot run a recursive CTE", "这个数据源不能运行递归CTE"];
+        self.not_in(Dialect::MySql, "WITH RECURSIVE", advice)?;
+        if self.is_sqlite() {
+            return Ok(anchor);
+        }
+        let list = columns.iter().map(|Column { term, .. }| {
+            let cast = |to| format!("CAST({} AS {to})", term.sql);
+            let sql = match term.stored {
+                Type::Integer => cast("bigint"),
+                Type::Decimal => cast("numeric"),
+                Type::Float => cast("double precision"),
+                Type::Timestamp => cast("timestamp"),
+                Type::Text => {
+                    self.layer.key(&crate::layer::Term::new(cast("text"), Type::Text)).sql
+                }
+                _ => term.sql.clone(),
+            };
+            format!("{sql} AS {}", term.sql)
+        });
+        let list = list.collect::<Vec<_>>().join(", ");
+        Ok(format!("SELECT {list} FROM (\n{anchor}\n) AS {}", self.fresh("first")))
     }
 
     fn arm(&mut self, arm: &SetExpr) -> Step<Written> {
@@ -192,7 +225,8 @@ impl Writer<'_> {
         let fixed = limit.as_ref().map_or(Some(usize::MAX), Term::whole_number);
         let capped = most.zip(fixed).map(|(most, own)| most.min(own).to_string());
         let is_capped = capped.is_some();
-        let unlimited = || offset.as_ref().map(|_| i64::MAX.to_string());
+        let needs_limit = matches!(self.dialect, Dialect::Sqlite | Dialect::MySql);
+        let unlimited = || (needs_limit && offset.is_some()).then(|| i64::MAX.to_string());
         if let Some(limit) = capped.or(limit.map(|it| it.sql)).or_else(unlimited) {
             sql += &format!("\nLIMIT {limit}");
         }
@@ -210,7 +244,12 @@ impl Writer<'_> {
         let in_limit = std::mem::replace(&mut self.in_limit, true);
         let term = count.map(|count| self.operand(count)).transpose();
         (self.frames, self.in_limit) = (outer, in_limit);
-        term
+        match (count, term?) {
+            (Some(count), Some(term)) if !self.is_sqlite() && term.whole_number().is_none() => {
+                Err(Problem::misused(count, "write a whole number here", "这里要写一个整数"))
+            }
+            (_, term) => Ok(term),
+        }
     }
 }
 
@@ -245,6 +284,10 @@ fn merge(columns: &mut [Column], more: &[Column], operator: &str) -> Step<()> {
             term.unmasked()?;
         }
         term.size = Size::or(term.size, other.term.size);
+        let ladder =
+            [Type::Null, Type::Integer, Type::Decimal, Type::Float, Type::Date, Type::Timestamp];
+        let rung = |it: Type| ladder.iter().position(|rung| *rung == it).unwrap_or(ladder.len());
+        term.stored = std::cmp::max_by_key(other.term.stored, term.stored, |it| rung(*it));
         if term.kind != other.term.kind {
             term.kind = Kind::Other;
         }

@@ -1,7 +1,7 @@
 //! One SELECT, clause by clause in the order in which names come into scope.
 
 use sqlparser::ast::{
-    Distinct, Expr, GroupByExpr, OrderByExpr, OrderBySort, Select, SelectFlavor, SelectItem,
+    Distinct, Expr, GroupByExpr, OrderByExpr, Select, SelectFlavor, SelectItem,
     SelectItemQualifiedWildcardKind, Value, WildcardAdditionalOptions,
 };
 
@@ -29,7 +29,8 @@ impl Writer<'_> {
         rest += &group_by;
         self.frame().clause = Clause::Having;
         if let Some(condition) = &select.having {
-            rest += &format!("\nHAVING {}", self.operand(condition)?.sql);
+            let term = self.operand(condition)?;
+            rest += &format!("\nHAVING {}", self.truth_of(&term));
         }
         self.frame().clause = Clause::Output;
         rest += &self.order(order, &shown)?;
@@ -49,6 +50,7 @@ impl Writer<'_> {
         let (mut list, mut columns) = (Vec::new(), shown.to_vec());
         for Column { name, term } in &mut columns {
             let sql_name = self.fresh(name);
+            *term = self.value(std::mem::take(term));
             list.push(format!("{} AS {sql_name}", term.sql));
             term.sql = sql_name;
         }
@@ -155,7 +157,7 @@ impl Writer<'_> {
                 None => self.term(&by.expr)?,
             };
             term.unmasked()?;
-            parts.push(by_position(&term, shown) + &direction(by)?);
+            parts.push(self.sort_item(&by_position(&term, shown), &term.sql, by)?);
             check_length(parts.iter().map(String::len).sum())?;
         }
         Ok(clause("ORDER BY", &parts))
@@ -251,15 +253,4 @@ pub fn output_at(by: &Expr, shown: &[Column]) -> Step<Option<usize>> {
         }
         _ => Ok(None),
     }
-}
-
-pub fn direction(by: &OrderByExpr) -> Step<String> {
-    let sort = match (&by.options.sort, &by.with_fill) {
-        (None | Some(OrderBySort::Asc), None) => "",
-        (Some(OrderBySort::Desc), None) => " DESC",
-        _ => return Err(Problem::not_allowed(by)),
-    };
-    let nulls =
-        by.options.nulls_first.map(|first| if first { " NULLS FIRST" } else { " NULLS LAST" });
-    Ok(format!("{sort}{}", nulls.unwrap_or_default()))
 }

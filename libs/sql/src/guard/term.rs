@@ -1,5 +1,7 @@
 //! A piece of the new statement, with what is known about its values.
 
+use crate::Type;
+
 /// The length that a stored value is taken to have, in characters.
 pub const STORED_SIZE: usize = 50;
 
@@ -9,6 +11,8 @@ pub struct Term {
     /// It needs brackets to be an operand.
     pub is_loose: bool,
     pub kind: Kind,
+    /// Where the source types its columns.
+    pub stored: Type,
     pub size: Size,
     /// The name of the masked field that it shows.
     pub masked: Option<String>,

@@ -6,7 +6,6 @@ use sqlparser::ast::{
 
 use super::names::same;
 use super::problem::Problem;
-use super::select::direction;
 use super::term::{Term, listed};
 use super::writer::{Step, Writer};
 
@@ -37,7 +36,7 @@ impl Writer<'_> {
     pub fn sorted(&mut self, order: &[OrderByExpr]) -> Step<Term> {
         let terms = self.operands(order.iter().map(|by| &by.expr))?;
         let parts =
-            terms.iter().zip(order).map(|(term, by)| Ok(term.sql.clone() + &direction(by)?));
+            terms.iter().zip(order).map(|(term, by)| self.sort_item(&term.sql, &term.sql, by));
         let parts = parts.collect::<Step<Vec<_>>>()?.join(", ");
         let sql = if parts.is_empty() { parts } else { format!(" ORDER BY {parts}") };
         Ok(Term::of(sql, &terms).short())

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use askgraph_policies::Exploration;
-use askgraph_semantic::project::{DatasetId, FieldId, Relation};
+use askgraph_semantic::project::{DatasetId, Dialect, FieldId, Relation};
 use jiff::civil::Date;
 
-use super::StoredTime;
+use super::Known;
 use super::names::{Column, Cte, Frame};
 use super::problem::{Limit, Problem};
 use super::term::Place;
-use crate::literal;
+use crate::Wanted;
+use crate::layer::{Layer, layer};
 
 /// Of the parsed tree, in which `a + b + c` is two deep.
 const DEEPEST_TREE: usize = 100;
@@ -24,7 +25,11 @@ pub type Step<T> = Result<T, Problem>;
 pub struct Writer<'a> {
     pub rights: &'a Exploration<'a>,
     pub today: Date,
-    pub times: &'a [StoredTime],
+    pub known: &'a Known,
+    pub dialect: Dialect,
+    pub layer: Box<dyn Layer + 'a>,
+    /// The stored columns whose types it looked up.
+    pub wanted: Wanted,
     /// The columns that the statement reads.
     pub used: HashSet<Place>,
     /// The SELECTs around this point, innermost last.
@@ -52,13 +57,18 @@ impl<'a> Writer<'a> {
     pub fn new(
         rights: &'a Exploration<'a>,
         today: Date,
-        times: &'a [StoredTime],
+        source: &str,
+        known: &'a Known,
         used: HashSet<Place>,
     ) -> Self {
+        let dialect = rights.project().sources[source].dialect;
         Self {
             rights,
             today,
-            times,
+            known,
+            dialect,
+            layer: layer(dialect, &known.schema.traits),
+            wanted: Wanted::new(),
             used,
             frames: Vec::new(),
             ctes: Vec::new(),
@@ -72,13 +82,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A statement that reads no dataset goes to the first source.
-    pub fn source(&self) -> String {
-        let project = self.rights.project();
-        let own = self.datasets.first().map(|id| &project[id].source);
-        own.or(project.sources.keys().next()).cloned().unwrap_or_default()
-    }
-
     pub fn number(&mut self) -> usize {
         self.names += 1;
         self.names
@@ -87,7 +90,7 @@ impl<'a> Writer<'a> {
     /// A name that nothing else in the statement has, so that it can capture no other.
     pub fn fresh(&mut self, like: &str) -> String {
         let number = self.number();
-        generated(like, number)
+        self.generated(like, number)
     }
 
     /// The source looks for a table among the CTEs first, so none may have a stored table's name.
@@ -100,9 +103,16 @@ impl<'a> Writer<'a> {
                 text.contains(&mark)
             });
             if !is_taken {
-                return generated(like, number);
+                return self.generated(like, number);
             }
         }
+    }
+
+    pub fn generated(&self, like: &str, number: usize) -> String {
+        let words = like.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+        let stem = words.collect::<Vec<_>>().join("_").to_lowercase();
+        let stem: String = stem.chars().filter(|it| it.len_utf8() < 4).collect();
+        self.layer.name(&format!("{}#{number}", &stem[..stem.floor_char_boundary(LONGEST_STEM)]))
     }
 
     pub fn notice(&mut self, notice: String) {
@@ -120,13 +130,6 @@ impl<'a> Writer<'a> {
         self.depth -= 1;
         written
     }
-}
-
-pub fn generated(like: &str, number: usize) -> String {
-    let words = like.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
-    let stem = words.collect::<Vec<_>>().join("_").to_lowercase();
-    let stem: String = stem.chars().filter(|it| it.len_utf8() < 4).collect();
-    literal::name(&format!("{}#{number}", &stem[..stem.floor_char_boundary(LONGEST_STEM)]))
 }
 
 pub fn check_length(bytes: usize) -> Step<()> {

@@ -80,6 +80,8 @@ pub trait Layer: Send + Sync {
     /// An item of ORDER BY with NULL last. `by` is the position of `column`, or an expression.
     fn sorted(&self, by: &str, column: &str, descending: bool) -> String;
 
+    /// The time that a value stands for, in the project's zone and with its time of day.
+    fn moment(&self, stored: &Term, storage: &TimeStorage) -> Term;
     fn within(&self, stored: &Term, storage: &TimeStorage, window: &Window) -> String;
     /// What the rows of one day, week and so on have in common.
     fn bucket(&self, stored: &Term, storage: &TimeStorage, grain: Grain) -> String;

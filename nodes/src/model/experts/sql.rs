@@ -21,7 +21,7 @@ pub async fn run(
     context: &Context,
 ) -> Result<Outcome, NodeError> {
     let stopped = |update| Ok(Outcome::Stopped(Box::new(update)));
-    let admitted = match admit(sql, &[], state, env)? {
+    let admitted = match admit(sql, state, env)? {
         Ok(admitted) => admitted,
         // The words at fault are the model's, and may name what the user must not learn of.
         Err(issue) if issue.gate == Gate::Permission => {

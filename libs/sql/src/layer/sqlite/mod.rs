@@ -1,7 +1,7 @@
 //! SQLite, where any column may hold any value and text compares by its bytes already.
 
-pub mod functions;
-pub mod time;
+mod functions;
+mod time;
 
 use std::ops::ControlFlow;
 
@@ -140,6 +140,10 @@ impl Layer for Sqlite {
 
     fn sorted(&self, by: &str, _: &str, descending: bool) -> String {
         literal::nulls_last(by, descending)
+    }
+
+    fn moment(&self, stored: &Term, storage: &TimeStorage) -> Term {
+        Term::new(time::moment(&stored.sql, storage), Type::Unknown)
     }
 
     fn within(&self, stored: &Term, storage: &TimeStorage, window: &Window) -> String {

@@ -193,6 +193,19 @@ impl Layer for Typed<'_> {
         self.spelling.sorted(by, column, descending)
     }
 
+    fn moment(&self, stored: &Term, storage: &TimeStorage) -> Term {
+        match storage {
+            TimeStorage::Text => {
+                let second = format!("({})", self.second_of(stored));
+                Term::new(self.spelling.after_1970(&second), Type::Timestamp)
+            }
+            TimeStorage::Digits => Term::new(self.local_time(stored, storage), Type::Date),
+            TimeStorage::Instant(..) => {
+                Term::new(self.local_time(stored, storage), Type::Timestamp)
+            }
+        }
+    }
+
     fn within(&self, stored: &Term, storage: &TimeStorage, window: &Window) -> String {
         self.is_within(stored, storage, window)
     }
