@@ -103,5 +103,7 @@ async fn only_sound_subagents_are_offered() {
         heavy: true,
         prompt: "Be exact.".into(),
     };
-    assert_eq!(shelf.search("owner", "x").await.subagents, [auditor]);
+    let offered = shelf.search("owner", "x").await.subagents;
+    let names: Vec<_> = offered.iter().map(|it| it.name.as_str()).collect();
+    assert_eq!((&offered[0], &names[1..]), (&auditor, &["sql-writer", "checker"][..]));
 }
