@@ -27,8 +27,10 @@ pub struct Arguments {
 pub enum Command {
     #[command(flatten)]
     Stored(Stored),
-    /// Draft ./askgraph.yaml from a database
+    /// Draft ./askgraph.yaml from a database, or import it from another tool's model
     Init(Init),
+    /// Write the project in a format that other tools read
+    Export(Export),
     /// Print the workflow as a Mermaid flowchart
     Graph,
 }
@@ -96,11 +98,26 @@ pub struct View {
 #[derive(Args)]
 pub struct Init {
     /// A SQLite file
-    #[arg(value_name = "PATH_OR_URL")]
-    pub database: String,
+    #[arg(value_name = "PATH_OR_URL", required_unless_present = "from")]
+    pub database: Option<String>,
+    /// Import this Apache Ossie model, WrenAI mdl.json or dbt semantic_manifest.json
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
     /// Print the draft and write nothing
     #[arg(long)]
     pub stdout: bool,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[arg(long, value_parser = ["ossie"])]
+    pub format: String,
+    /// The project file
+    #[arg(long, value_name = "FILE", default_value = PROJECT_FILE)]
+    pub project: PathBuf,
+    /// Write this new file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]

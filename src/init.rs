@@ -1,26 +1,51 @@
 //! `askgraph init`.
 
-use std::fs::File;
-use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
+
+use askgraph_agent::AgentError;
 
 use crate::arguments::{Init, PROJECT_FILE};
 use crate::{Outcome, output};
 
-pub async fn run(Init { database, stdout }: Init) -> Outcome {
+pub async fn run(Init { database, from, stdout }: Init) -> Outcome {
     if !stdout && std::fs::symlink_metadata(PROJECT_FILE).is_ok() {
         let advice = "Move it away, or pass --stdout to print the draft.";
         return Err(format!("{PROJECT_FILE} is already here. {advice}").into());
     }
-    let text = askgraph_agent::draft_project(&database).await?;
+    let text = match from {
+        Some(file) => import(&file, database.as_deref()).await?,
+        None => askgraph_agent::draft_project(&database.unwrap_or_default()).await?,
+    };
     if stdout {
         output::line(text.trim_end());
         return Ok(ExitCode::SUCCESS);
     }
-    (File::create_new(PROJECT_FILE).and_then(|mut file| file.write_all(text.as_bytes())))
-        .map_err(|cause| format!("{PROJECT_FILE} cannot be written: {cause}."))?;
+    output::new_file(PROJECT_FILE.as_ref(), &text)?;
     output::line(&format!(
         "Wrote {PROJECT_FILE}. Read its comments, add your own words, then run: askgraph ask \"QUESTION\""
     ));
     Ok(ExitCode::SUCCESS)
+}
+
+async fn import(file: &Path, database: Option<&str>) -> Result<String, AgentError> {
+    let import = askgraph_agent::import_project(file, database).await?;
+    let project = import.project();
+    output::aside(&format!(
+        "Imported from {}. Datasets: {}, joins: {}, metrics: {}, roles: {}.",
+        import.format(),
+        project.datasets.len(),
+        project.joins.len(),
+        project.metrics.len(),
+        project.roles.len(),
+    ));
+    output::list("Left out:", import.left_out());
+    output::list("Worth a look:", import.notes());
+    if database.is_none() {
+        output::aside(
+            "No database was named, so no SQL was tried and `sources` reads the environment. For \
+             SQLite or files, import again with the path.",
+        );
+    }
+    Ok(import.text().to_owned())
 }

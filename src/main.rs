@@ -3,6 +3,7 @@
 mod arguments;
 mod ask;
 mod check;
+mod export;
 mod init;
 mod knowledge;
 mod output;
@@ -45,6 +46,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     let command = match command {
         Command::Stored(command) => command,
         Command::Init(init) => return init::run(init).await,
+        Command::Export(export) => return export::run(export),
         Command::Graph => {
             output::line(askgraph_agent::workflow_as_mermaid().trim_end());
             return Ok(ExitCode::SUCCESS);

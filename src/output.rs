@@ -15,6 +15,20 @@ pub fn aside(text: &str) {
     let _ = writeln!(stderr(), "{}", printable(text));
 }
 
+/// To standard error, unless there is nothing to list.
+pub fn list(heading: &str, items: impl Iterator<Item = impl std::fmt::Display>) {
+    let items: String = items.map(|item| format!("\n  {item}")).collect();
+    if !items.is_empty() {
+        aside(&format!("{heading}{items}"));
+    }
+}
+
+/// Never replaces a file.
+pub fn new_file(path: &std::path::Path, text: &str) -> Result<(), String> {
+    (std::fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())))
+        .map_err(|cause| format!("{} cannot be written: {cause}.", path.display()))
+}
+
 pub fn json(value: &impl Serialize) {
     let mut out = std::io::BufWriter::new(stdout().lock());
     let _ = serde_json::to_writer(&mut out, value).map(|()| writeln!(out));

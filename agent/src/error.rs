@@ -26,6 +26,8 @@ pub enum AgentError {
     ProjectUnreadable { path: PathBuf, cause: io::Error },
     #[error("The project file {} is not valid.\n{mistakes}", path.display())]
     ProjectInvalid { path: PathBuf, mistakes: ProjectError },
+    #[error("{} cannot be imported. {cause}", path.display())]
+    Import { path: PathBuf, cause: String },
     #[error("The project file has changed since run {0} began. Ask the question again.")]
     ProjectChanged(RunId),
     #[error("Run {0} is not a run of the question workflow.")]

@@ -167,7 +167,7 @@ impl Projects {
     }
 }
 
-fn read(path: &Path) -> std::io::Result<String> {
+pub(crate) fn read(path: &Path) -> std::io::Result<String> {
     let mut text = String::new();
     std::fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut text)?;
     match text.len() as u64 > LARGEST_FILE {

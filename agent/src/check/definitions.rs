@@ -54,7 +54,7 @@ impl Checker<'_> {
         plan.or_else(|issue| error(issue.message))
     }
 
-    async fn runs(&self, contract: &Contract) -> Tested {
+    pub(super) async fn runs(&self, contract: &Contract) -> Tested {
         for query in self.plan(contract)?.aggregations {
             self.compile(&Caller::Owner, query).await?;
         }
@@ -86,6 +86,6 @@ impl Checker<'_> {
     }
 }
 
-fn asking_for(metric: &MetricId) -> Contract {
+pub(super) fn asking_for(metric: &MetricId) -> Contract {
     Contract { measures: vec![Measure::Metric(metric.clone())], ..Contract::default() }
 }

@@ -3,6 +3,7 @@
 mod datasets;
 mod definitions;
 mod joins;
+mod rejected;
 
 use askgraph_policies::{Caller, Scope, authorize};
 use askgraph_semantic::describe::Describer;
@@ -15,10 +16,13 @@ use askgraph_sql::source;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
+pub(crate) use rejected::rejected;
+
 use crate::{Agent, AgentError, ProjectChoice};
 
 /// Queries that wait for a connection would run into the time limit.
 const AT_ONCE: usize = 4;
+const NOT_RUNNING: &str = "It does not run";
 
 #[derive(Debug, Serialize)]
 pub struct CheckReport {
@@ -78,10 +82,10 @@ impl Agent {
     }
 }
 
-async fn each<T, Found: IntoIterator<Item = Finding>, Test: Future<Output = Found>>(
+async fn each<T, Found: IntoIterator, Test: Future<Output = Found>>(
     items: impl Iterator<Item = T>,
     test: impl FnMut(T) -> Test,
-) -> Vec<Finding> {
+) -> Vec<Found::Item> {
     stream::iter(items).map(test).buffered(AT_ONCE).flat_map(stream::iter).collect().await
 }
 
@@ -126,7 +130,7 @@ impl Checker<'_> {
             database.learn(&database.statement(&plan).await?).await
         };
         rows.await.or_else(|failure: SourceError| match failure.fault {
-            Fault::Statement => error(format!("It does not run: {}.", failure.rejection())),
+            Fault::Statement => error(format!("{NOT_RUNNING}: {}.", failure.rejection())),
             _ => error(failure.message),
         })
     }

@@ -7,6 +7,7 @@ mod declines;
 mod definitions;
 mod derived;
 mod drafts;
+mod exchange;
 mod fixture;
 mod follow_ups;
 mod keys;

@@ -10,6 +10,7 @@
 mod defaults;
 mod definitions;
 mod evidence;
+mod hints;
 mod joins;
 mod keys;
 mod model;
@@ -20,9 +21,11 @@ mod second_roles;
 mod stored_dates;
 mod stored_numbers;
 mod total_rows;
-mod yaml;
+pub mod yaml;
 
 pub use evidence::{Findings, Probe};
+pub use hints::{Hints, hints};
+pub use naming::{quoted, unused_id};
 pub use profile::{Column, ForeignKey, Profile, Table};
 
 use evidence::Evidence;

@@ -15,7 +15,7 @@ const METRICS: &str = "\
 # Counts, sums and averages of fields need no metric. A ratio or a sum with a condition does:
 #   paid_amount: {expr: SUM(orders.amount), where: \"orders.status = 'paid'\", names: [revenue]}";
 
-pub fn write(model: &Model, address: &str) -> String {
+pub(crate) fn write(model: &Model, address: &str) -> String {
     let mut lines = vec![HEADER.to_owned()];
     lines.extend(model.notes.iter().map(|note| comment(note)));
     lines.push(format!("\nsources:\n  main: {}\n\ndatasets:", scalar(address)));
@@ -55,25 +55,29 @@ fn dataset(dataset: &Dataset) -> String {
 
 fn field(field: &Field) -> String {
     let is_renamed = field.expression.is_none() && field.column_name() != field.id;
-    let role = match field.role {
-        FieldRole::Dimension => None,
-        FieldRole::Id => Some("id"),
-        FieldRole::Time => Some("time"),
-        FieldRole::Measure => Some("measure"),
-    };
     let values: Vec<_> = (field.values.iter())
         .map(|(stored, names)| format!("{}: [{}]", scalar(stored), names.join(", ")))
         .collect();
     let entries = present([
         ("column", is_renamed.then(|| scalar(field.column_name()))),
         ("expr", field.expression.as_deref().map(scalar)),
-        ("role", role.map(str::to_owned)),
+        ("role", role(field.role)),
         ("unit", field.unit.map(scalar)),
         ("names", names(&field.id, &field.names)),
         ("values", (!values.is_empty()).then(|| format!("{{{}}}", values.join(", ")))),
     ]);
     let note = field.note.as_ref().map(|note| format!("  {}", comment(note))).unwrap_or_default();
     format!("{}: {{{}}}{note}", scalar(&field.id), entries.join(", "))
+}
+
+/// `None` for the default.
+pub fn role(role: FieldRole) -> Option<String> {
+    match role {
+        FieldRole::Dimension => None,
+        FieldRole::Id => Some("id".into()),
+        FieldRole::Time => Some("time".into()),
+        FieldRole::Measure => Some("measure".into()),
+    }
 }
 
 fn join(model: &Model, join: &Join) -> String {
@@ -99,7 +103,7 @@ fn definitions(heading: &str, key: &str, definitions: &[Definition]) -> Vec<Stri
     definitions.first().map(|_| heading.to_owned()).into_iter().chain(lines).collect()
 }
 
-fn present<const N: usize>(entries: [(&str, Option<String>); N]) -> Vec<String> {
+pub fn present<const N: usize>(entries: [(&str, Option<String>); N]) -> Vec<String> {
     entries.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect()
 }
 
@@ -111,18 +115,18 @@ fn dataset_names(Dataset { id, names, .. }: &Dataset) -> Option<String> {
 }
 
 /// The names that say more than the id and each other.
-fn names(id: &str, names: &[String]) -> Option<String> {
+pub fn names(id: &str, names: &[String]) -> Option<String> {
     let mut keys = HashSet::from([loose_key(id), String::new()]);
     list(names.iter().filter(|name| keys.insert(loose_key(name))))
 }
 
-fn list<'a>(items: impl IntoIterator<Item = &'a String>) -> Option<String> {
+pub fn list<'a>(items: impl IntoIterator<Item = &'a String>) -> Option<String> {
     let items: Vec<_> = items.into_iter().map(|item| scalar(item)).collect();
     (!items.is_empty()).then(|| format!("[{}]", items.join(", ")))
 }
 
 /// In quotes unless YAML reads it as this very text anywhere. A JSON string is a YAML string.
-fn scalar(text: &str) -> String {
+pub fn scalar(text: &str) -> String {
     const NOT_TEXT: [&str; 11] =
         ["null", "true", "false", "yes", "no", "on", "off", "y", "n", "nan", "inf"];
     let is_plain = text.starts_with(char::is_alphabetic)
@@ -132,6 +136,6 @@ fn scalar(text: &str) -> String {
     if is_plain { text.to_owned() } else { serde_json::Value::from(text).to_string() }
 }
 
-fn comment(text: &str) -> String {
+pub fn comment(text: &str) -> String {
     format!("# {}", text.replace(|it: char| it.is_control() || it.is_whitespace(), " "))
 }

@@ -10,7 +10,7 @@ use crate::{Address, Database, Engine, Setting, SourceError};
 const TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct BareDatabase {
-    engine: Arc<dyn Engine>,
+    pub(crate) engine: Arc<dyn Engine>,
     /// Its address for a project file in the current folder, and for one in any folder.
     here: String,
     anywhere: String,
@@ -38,6 +38,15 @@ impl BareDatabase {
     /// The same from every folder. It holds no password.
     pub fn address(&self) -> &str {
         &self.anywhere
+    }
+
+    /// For a project file in the current folder.
+    pub fn address_here(&self) -> &str {
+        &self.here
+    }
+
+    pub fn dialect(&self) -> askgraph_semantic::project::Dialect {
+        self.engine.dialect()
     }
 
     /// A draft holds until this changes. `None` just after a write, when it might not.

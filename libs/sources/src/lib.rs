@@ -60,6 +60,17 @@ impl Sources {
         Ok(Self { sources: sources.collect::<Result<_, _>>()? })
     }
 
+    /// With this database as the project's source, whatever its address says.
+    pub fn only(project: &mut Project, database: &BareDatabase) -> Self {
+        let timeout = Duration::from_secs_f64(project.limits.timeout_seconds);
+        let sources = project.sources.iter_mut().map(|(name, source)| {
+            source.dialect = database.dialect();
+            let engine = database.engine.clone();
+            (name.clone(), Source { engine, timeout, place: None, open: Mutex::default() })
+        });
+        Self { sources: sources.collect() }
+    }
+
     /// Keeps value indexes and other facts under `folder`, for the project at `location`. They are
     /// dropped when its text changes, since it may by then hide what they hold.
     pub fn kept_in(mut self, folder: &Path, location: &Path, text: &[u8]) -> Self {

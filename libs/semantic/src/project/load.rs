@@ -13,19 +13,24 @@ use super::{
 };
 use crate::time::Fiscal;
 
+/// Reads YAML as a project file is read: `no` stays text, and a mistake names its line.
+pub fn from_yaml<T: serde::de::DeserializeOwned>(yaml: &str) -> Result<T, ProjectError> {
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        budget: serde_saphyr::budget! {
+            max_nodes: 5_000_000,
+            max_events: 20_000_000,
+            enforce_alias_anchor_ratio: false,
+        },
+    };
+    serde_saphyr::from_str_with_options(yaml, options)
+        .map_err(|error| ProjectError::of_yaml(&error, yaml))
+}
+
 impl Project {
     /// Reads the text of a project file.
     pub fn parse(yaml: &str) -> Result<Self, ProjectError> {
-        let options = serde_saphyr::options! {
-            strict_booleans: true,
-            budget: serde_saphyr::budget! {
-                max_nodes: 5_000_000,
-                max_events: 20_000_000,
-                enforce_alias_anchor_ratio: false,
-            },
-        };
-        let file: ProjectFile = serde_saphyr::from_str_with_options(yaml, options)
-            .map_err(|error| ProjectError::of_yaml(&error, yaml))?;
+        let file: ProjectFile = from_yaml(yaml)?;
         let mut loader = Loader::default();
         loader.settings(&file);
         loader.models_and_agents(file.models, file.agents);

@@ -34,6 +34,7 @@ pub use format::{Format, FormatKind};
 pub use formula::{Aggregate, Formula, Function, Operator, Term};
 pub use functions::{DateLayout, DiffUnit, Portable};
 pub use lineage::Lineage;
+pub use load::from_yaml;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
 pub use source::{Dialect, Source};
@@ -153,7 +154,7 @@ pub struct Field {
     pub aliases: IndexMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldRole {
     #[default]
