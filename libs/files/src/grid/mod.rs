@@ -1,0 +1,137 @@
+//! A text file or a sheet as rows of untyped cells under a header.
+
+mod block;
+mod delimited;
+mod header;
+mod records;
+mod workbook;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+
+pub use block::Block;
+use header::Header;
+pub use workbook::sheets;
+
+use crate::Options;
+use crate::cells::{self, trimmed};
+use crate::error::{FileError, Result};
+
+const MOST_COLUMNS: usize = 4_096;
+
+pub struct Grid {
+    /// The file's name, as a message gives it.
+    pub file: String,
+    pub sheet: Option<String>,
+    pub header: Header,
+    content: Content,
+}
+
+enum Content {
+    Text { path: PathBuf, encoding: &'static Encoding, delimiter: u8 },
+    Sheet(Vec<Arc<Block>>),
+}
+
+type Blocks<'a> = Box<dyn Iterator<Item = Result<Arc<Block>>> + Send + 'a>;
+
+impl Grid {
+    /// `None` where no cell holds anything.
+    fn new(
+        file: &str,
+        sheet: Option<&str>,
+        content: Content,
+        first: &Block,
+        options: &Options,
+    ) -> Result<Option<Self>> {
+        let Some(header) = Header::find(first, options.header) else { return Ok(None) };
+        let grid = Self { file: file.into(), sheet: sheet.map(Into::into), header, content };
+        if grid.header.names.len() > MOST_COLUMNS {
+            return Err(FileError::unreadable(file, format!("it has over {MOST_COLUMNS} columns")));
+        }
+        Ok(Some(grid))
+    }
+
+    pub fn blocks(&self) -> Blocks<'_> {
+        match &self.content {
+            Content::Sheet(blocks) => Box::new(blocks.iter().cloned().map(Ok)),
+            Content::Text { path, encoding, delimiter } => {
+                match records::Records::open(path, encoding, *delimiter) {
+                    Ok(records) => Box::new(records.map(|block| {
+                        block.map(Arc::new).map_err(|it| FileError::unreadable(&self.file, it))
+                    })),
+                    Err(cause) => {
+                        Box::new([Err(FileError::unreadable(&self.file, cause))].into_iter())
+                    }
+                }
+            }
+        }
+    }
+
+    /// What a spreadsheet would put between the fields of these numbers.
+    pub fn delimiter(&self) -> u8 {
+        match self.content {
+            Content::Text { delimiter, .. } => delimiter,
+            Content::Sheet(_) => b'\t',
+        }
+    }
+
+    /// Where the row at this offset is, in words.
+    pub fn place(&self, block: &Block, offset: usize) -> String {
+        self.place_of_line(block.line_at(offset))
+    }
+
+    pub fn place_of_line(&self, line: u64) -> String {
+        match &self.sheet {
+            Some(sheet) => format!("row {line} of the sheet {sheet} in {}", self.file),
+            None => format!("line {line} of {}", self.file),
+        }
+    }
+
+    /// Visits each row of data with its offset, as one trimmed cell for each column, until
+    /// `visit` gives false. Empty rows and repeats of the header are passed over.
+    pub fn each_row(
+        &self,
+        block: &Block,
+        mut visit: impl FnMut(usize, &[&str]) -> bool,
+    ) -> Result<bool> {
+        let (width, start) =
+            (self.header.names.len(), if block.is_first { self.header.end } else { 0 });
+        let mut shifted = None;
+        let is_complete = block.each_row(|offset, row| {
+            row.iter_mut().for_each(|cell| *cell = trimmed(cell));
+            if offset < start
+                || row.iter().all(|it| it.is_empty())
+                || self.header.is_repeated_in(row)
+            {
+                return true;
+            }
+            if row.len() > width && may_be_shifted(row, width) {
+                shifted = Some((offset, row.len()));
+                return false;
+            }
+            if row.len() != width {
+                row.resize(width, "");
+            }
+            visit(offset, row)
+        });
+        let Some((offset, fields)) = shifted else { return Ok(is_complete) };
+        let line = block.line_at(offset);
+        Err(FileError::unreadable(
+            &self.file,
+            format!(
+                "line {line} has {fields} fields, and the header has {width}. Put quotes around values that hold the delimiter, or name the header's line with `?header=N` after the path"
+            ),
+        ))
+    }
+}
+
+/// A delimiter in an unquoted value pushes the cells after it along. A remark beside the table
+/// does not: it is a word, after the number or date that ends the row.
+fn may_be_shifted(row: &[&str], width: usize) -> bool {
+    let mut extra = row[width..].iter().filter(|cell| !cell.is_empty()).peekable();
+    extra.peek().is_some()
+        && (!cells::is_typed(row[width - 1])
+            || extra.any(|it| it.starts_with(char::is_numeric) || cells::is_typed(it)))
+}

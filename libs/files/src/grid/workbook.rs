@@ -1,0 +1,235 @@
+//! The sheets of an Excel or OpenDocument workbook, with each cell written as text.
+
+use std::collections::{BTreeMap, HashMap};
+use std::error::Error;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::sync::Arc;
+
+use calamine::{Data, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
+
+use super::block::{BLOCK_BYTES, Block, CELL_END, ROW_END};
+use super::{Content, Grid, MOST_COLUMNS};
+use crate::Options;
+use crate::cells::{STORED_NUMBER, UNCALCULATED};
+use crate::error::{FileError, Result};
+
+const LARGEST_FILE: u64 = 512 << 20;
+const LARGEST_UNPACKED: u128 = 4 << 30;
+/// Real workbooks unpack to some ten times their size, and to forty at most.
+const MOST_GROWTH: u128 = 150;
+const ALWAYS_UNPACKED: u128 = 64 << 20;
+/// One long text that every cell refers to is small in the file.
+const MOST_TEXT_BYTES: usize = 1 << 30;
+
+type Workbook = Sheets<BufReader<File>>;
+type Failure = Box<dyn Error>;
+
+/// Those that hold anything.
+pub fn sheets(path: &Path, file: &str, options: &Options) -> Result<Vec<Grid>> {
+    let failed = |cause| FileError::unreadable(file, cause);
+    let mut workbook = open(path).map_err(failed)?;
+    let (mut grids, mut room) = (Vec::new(), MOST_TEXT_BYTES);
+    for sheet in workbook.sheets_metadata().to_vec() {
+        if sheet.typ == SheetType::WorkSheet && sheet.visible != SheetVisible::VeryHidden {
+            let blocks = read(&mut workbook, &sheet.name, &mut room).map_err(failed)?;
+            let (first, content) = (blocks[0].clone(), Content::Sheet(blocks));
+            grids.extend(Grid::new(file, Some(&sheet.name), content, &first, options)?);
+        }
+    }
+    Ok(grids)
+}
+
+/// By its content, since exports often carry the wrong extension.
+fn open(path: &Path) -> Result<Workbook, Failure> {
+    let size = path.metadata()?.len();
+    if size > LARGEST_FILE {
+        return Err(format!(
+            "a workbook may have {} MiB at most. Save it as CSV",
+            LARGEST_FILE >> 20
+        )
+        .into());
+    }
+    let reader = || File::open(path).map(BufReader::new);
+    let Ok(mut archive) = zip::ZipArchive::new(reader()?) else {
+        let damaged = |cause| format!("it is damaged, or protected by a password ({cause})");
+        return Ok(Sheets::Xls(Reader::new(reader()?).map_err(damaged)?));
+    };
+    // The archive's reader stops at these sizes, so they cannot understate what is read.
+    let sizes =
+        (0..archive.len()).map(|at| archive.by_index_raw(at).map(|it| u128::from(it.size())));
+    let unpacked = sizes.sum::<Result<u128, _>>()?;
+    let limit = (u128::from(size) * MOST_GROWTH).clamp(ALWAYS_UNPACKED, LARGEST_UNPACKED);
+    if unpacked > limit {
+        let (unpacked, limit) = (unpacked >> 20, limit >> 20);
+        return Err(format!(
+            "it would unpack to {unpacked} MiB, and the limit for it is {limit} MiB"
+        )
+        .into());
+    }
+    let holds = |name| archive.index_for_name(name).is_some();
+    Ok(match (holds("content.xml"), holds("xl/workbook.bin"), holds("[Content_Types].xml")) {
+        (true, ..) => Sheets::Ods(Reader::new(reader()?)?),
+        (_, true, _) => Sheets::Xlsb(Reader::new(reader()?)?),
+        (.., true) => Sheets::Xlsx(Reader::new(reader()?)?),
+        _ => return Err("it is an archive, and no workbook. Unpack it first".into()),
+    })
+}
+
+fn read(workbook: &mut Workbook, name: &str, room: &mut usize) -> Result<Vec<Arc<Block>>, Failure> {
+    let merged = match workbook {
+        Sheets::Xlsx(it) => it.merge_cells_by_sheet_name(name)?,
+        Sheets::Xlsb(it) => it.merge_cells_by_sheet_name(name)?,
+        Sheets::Xls(it) => it.merge_cells_by_sheet_name(name)?,
+        Sheets::Ods(_) => Vec::new(),
+    };
+    let mut sheet = Sheet::new(merged, room);
+    if let Sheets::Xlsx(workbook) = workbook {
+        let mut cells = workbook.worksheet_cells_reader(name)?;
+        while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+            match cell.value.into() {
+                Data::Empty if cell.formula.is_some() => {
+                    sheet.put(cell.pos, UNCALCULATED.into())?
+                }
+                value => sheet.put(cell.pos, written(value))?,
+            }
+        }
+    } else {
+        let range = workbook.worksheet_range(name)?;
+        let (top, left) = range.start().unwrap_or_default();
+        for (row, column, value) in range.used_cells() {
+            sheet.put((top + row as u32, left + column as u32), written(value.clone()))?;
+        }
+    }
+    sheet.finish()
+}
+
+fn written(value: Data) -> String {
+    match value {
+        Data::Int(number) => format!("{STORED_NUMBER}{number}"),
+        Data::Float(number) => {
+            // A spreadsheet shows 15 digits. The others are the noise of its arithmetic.
+            let shown = || format!("{number:.14e}").parse().unwrap_or(number);
+            format!("{STORED_NUMBER}{}", if number.fract() == 0.0 { number } else { shown() })
+        }
+        Data::DateTime(moment) => written_time(moment),
+        Data::Bool(truth) => truth.to_string().to_uppercase(),
+        Data::String(text) if !text.contains([CELL_END, ROW_END].map(char::from)) => text,
+        other => other.to_string().replace([CELL_END, ROW_END].map(char::from), " "),
+    }
+}
+
+fn written_time(moment: ExcelDateTime) -> String {
+    if moment.is_duration() || moment.as_f64() < 1.0 {
+        let seconds = (moment.as_f64() * 86_400.0).round() as i64;
+        let (minus, seconds) = (if seconds < 0 { "-" } else { "" }, seconds.abs());
+        return format!(
+            "{minus}{:02}:{:02}:{:02}",
+            seconds / 3_600,
+            seconds / 60 % 60,
+            seconds % 60
+        );
+    }
+    let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
+    let date = format!("{year:04}-{month:02}-{day:02}");
+    match (hour, minute, second, milli) {
+        (0, 0, 0, 0) => date,
+        (.., 0) => format!("{date} {hour:02}:{minute:02}:{second:02}"),
+        _ => format!("{date} {hour:02}:{minute:02}:{second:02}.{milli:03}"),
+    }
+}
+
+/// Collects cells, which come row by row.
+struct Sheet<'a> {
+    /// The last row of each range that is merged downwards, by its first cell.
+    merged: HashMap<(u32, u32), u32>,
+    /// By column: the label of such a range, and its last row.
+    spanning: BTreeMap<usize, (String, u32)>,
+    row: u32,
+    cells: Vec<String>,
+    width: usize,
+    texts: Vec<(u32, String)>,
+    room: &'a mut usize,
+}
+
+impl<'a> Sheet<'a> {
+    fn new(merged: Vec<Dimensions>, room: &'a mut usize) -> Self {
+        let tall = merged.into_iter().filter(|it| it.end.0 > it.start.0);
+        let merged = tall.map(|it| (it.start, it.end.0)).collect();
+        let texts = vec![(0, String::new())];
+        Self { merged, spanning: BTreeMap::new(), row: 0, cells: Vec::new(), width: 0, texts, room }
+    }
+
+    fn put(&mut self, (row, column): (u32, u32), text: String) -> Result<(), Failure> {
+        if text.is_empty() {
+            return Ok(());
+        } else if row < self.row || column as usize >= MOST_COLUMNS {
+            return Err(format!(
+                "row {} is out of order, or has over {MOST_COLUMNS} columns",
+                row + 1
+            )
+            .into());
+        }
+        while self.row < row {
+            self.end_row()?;
+        }
+        // A label holds for each row that it spans. A number would be added up once for each.
+        if let Some(last) =
+            self.merged.get(&(row, column)).filter(|_| !text.starts_with(STORED_NUMBER))
+        {
+            self.spanning.insert(column as usize, (text.clone(), *last));
+        }
+        set(&mut self.cells, column as usize, text);
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Result<(), Failure> {
+        self.spanning.retain(|_, (_, last)| *last >= self.row);
+        if !self.cells.is_empty() {
+            self.spanning
+                .iter()
+                .for_each(|(at, (label, _))| set(&mut self.cells, *at, label.clone()));
+        }
+        self.width = self.width.max(self.cells.len());
+        let line = self.cells.join(&char::from(CELL_END).to_string());
+        *self.room =
+            self.room.checked_sub(line.len() + 1).ok_or("its cells hold over 1 GiB of text")?;
+        match self.texts.last_mut() {
+            Some((_, text)) if text.len() < BLOCK_BYTES => *text += &line,
+            _ => self.texts.push((self.row, line)),
+        }
+        self.texts.last_mut().into_iter().for_each(|(_, text)| text.push(ROW_END.into()));
+        self.cells.clear();
+        self.row += 1;
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Vec<Arc<Block>>, Failure> {
+        self.end_row()?;
+        // The first line is made as wide as the widest, so that the header covers every column.
+        let first = &mut self.texts[0].1;
+        if let Some(start) = first.find(|it| it != char::from(ROW_END)) {
+            let end = start + first[start..].find(char::from(ROW_END)).unwrap_or_default();
+            let missing = self.width - first[start..end].split(char::from(CELL_END)).count();
+            first.insert_str(end, &char::from(CELL_END).to_string().repeat(missing));
+        }
+        let count = self.texts.len();
+        let blocks = self.texts.into_iter().enumerate().map(|(at, (row, text))| Block {
+            text,
+            delimiter: CELL_END,
+            has_quotes: false,
+            first_line: u64::from(row) + 1,
+            is_first: at == 0,
+            is_last: at + 1 == count,
+        });
+        Ok(blocks.map(Arc::new).collect())
+    }
+}
+
+fn set(cells: &mut Vec<String>, column: usize, text: String) {
+    if cells.len() <= column {
+        cells.resize(column + 1, String::new());
+    }
+    cells[column] = text;
+}

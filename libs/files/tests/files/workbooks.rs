@@ -1,0 +1,96 @@
+use std::io::Write;
+
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
+use zip::write::SimpleFileOptions;
+
+use crate::place::{Place, assert_says};
+
+/// The workbook with each of its parts changed.
+fn edited(workbook: &mut Workbook, edit: impl Fn(String) -> String) -> Vec<u8> {
+    let mut old =
+        zip::ZipArchive::new(std::io::Cursor::new(workbook.save_to_buffer().unwrap())).unwrap();
+    let mut new = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for at in 0..old.len() {
+        let part = old.by_index(at).unwrap();
+        new.start_file(part.name().unwrap(), SimpleFileOptions::default()).unwrap();
+        new.write_all(edit(std::io::read_to_string(part).unwrap()).as_bytes()).unwrap();
+    }
+    new.finish().unwrap().into_inner()
+}
+
+fn report() -> Workbook {
+    let (mut workbook, plain) = (Workbook::new(), Format::new());
+    let date = Format::new().set_num_format("d/m/yy");
+    let sheet = workbook.add_worksheet();
+    sheet.merge_range(0, 1, 0, 4, "Sales, first half", &plain).unwrap();
+    sheet.write_row(2, 1, ["Region", "Day", "Code", "Amount"]).unwrap();
+    sheet.merge_range(3, 1, 4, 1, "East", &plain).unwrap();
+    sheet.write(5, 1, "West").unwrap();
+    for row in 3..6 {
+        let day = ExcelDateTime::from_ymd(2024, 3, row as u8).unwrap();
+        sheet.write_datetime_with_format(row, 2, day, &date).unwrap();
+        sheet.write(row, 3, format!("00{row}")).unwrap();
+    }
+    sheet.write(3, 4, 1.234).unwrap();
+    sheet.write(4, 4, Formula::new("=0.1+0.2").set_result("0.30000000000000004")).unwrap();
+    sheet.write(5, 4, Formula::new("=1/0").set_result("#DIV/0!")).unwrap();
+    sheet.write(6, 1, "Total").unwrap();
+    sheet.write(6, 4, Formula::new("=SUM(E4:E6)").set_result("1.534")).unwrap();
+    workbook
+}
+
+#[tokio::test]
+async fn each_sheet_is_a_table() {
+    let (place, mut workbook) = (Place::new(), report());
+    workbook.add_worksheet().set_name("Blank").unwrap();
+    let sheet = workbook.add_worksheet().set_name("Staff list").unwrap();
+    sheet
+        .write_row(0, 0, ["Name", "Active"])
+        .unwrap()
+        .write(1, 0, "a\nb")
+        .unwrap()
+        .write(1, 1, true)
+        .unwrap();
+    assert_eq!(
+        place.write("sales.XLS", workbook.save_to_buffer().unwrap()).read("sales.XLS").await,
+        "sales(Region, Day, Code, Amount): 'East', '2024-03-03', '003', 1.234 / \
+         'East', '2024-03-04', '004', 0.3 / 'West', '2024-03-05', '005', NULL\n\
+         Staff list(Name, Active): 'a\nb', 1"
+    );
+    assert_eq!(place.select("sales.XLS", "SELECT COUNT(*) FROM sheet1").await, "3");
+}
+
+#[tokio::test]
+async fn days_may_be_counted_from_1904() {
+    let old_mac =
+        edited(&mut report(), |xml| xml.replace("<workbookPr ", "<workbookPr date1904=\"1\" "));
+    let place = Place::new();
+    assert_eq!(
+        place.write("t.xlsx", old_mac).select("t.xlsx", "SELECT MIN(Day) FROM t").await,
+        "'2028-03-04'"
+    );
+}
+
+#[tokio::test]
+async fn a_formula_without_its_result_is_not_read_as_empty() {
+    let place = Place::new();
+    place.write(
+        "t.xlsx",
+        edited(&mut report(), |xml| xml.replace("<v>0.30000000000000004</v>", "<v></v>")),
+    );
+    assert_says(
+        &place.select("t.xlsx", "SELECT SUM(Amount) FROM t").await,
+        &["row 5 of the sheet Sheet1", "save it again"],
+    );
+    assert_eq!(place.select("t.xlsx", "SELECT COUNT(Region) FROM t").await, "3");
+}
+
+#[tokio::test]
+async fn a_workbook_that_is_damaged_or_unpacks_too_far_is_refused() {
+    let (place, mut bytes) = (Place::new(), report().save_to_buffer().unwrap());
+    assert_says(&place.write("t.xlsx", &bytes[..900]).read("t.xlsx").await, &["t.xlsx", "damaged"]);
+    // The size that the archive's directory gives for its last part.
+    let entry = bytes.windows(4).rposition(|it| it == b"PK\x01\x02").unwrap();
+    bytes[entry + 24..entry + 28].copy_from_slice(&(3_u32 << 30).to_le_bytes());
+    assert_says(&place.write("t.xlsx", &bytes).read("t.xlsx").await, &["unpack to 3072 MiB"]);
+}
