@@ -95,13 +95,27 @@ impl Files {
     /// Reads the tables that a statement names, which takes long the first time for a large text
     /// file, and plans it. Instants are compared and shown in `zone`.
     pub async fn prepare(self: &Arc<Self>, sql: &str, zone: &TimeZone) -> Result<Prepared> {
+        self.plan(sql, zone, |table| table).await
+    }
+
+    /// For a look at the data's shape, whose rows nobody is shown: it reads columns in doubt too.
+    pub async fn prepare_look(self: &Arc<Self>, sql: &str, zone: &TimeZone) -> Result<Prepared> {
+        self.plan(sql, zone, |table| Arc::new(table.despite_doubts())).await
+    }
+
+    async fn plan(
+        self: &Arc<Self>,
+        sql: &str,
+        zone: &TimeZone,
+        view: fn(Arc<Table>) -> Arc<Table>,
+    ) -> Result<Prepared> {
         let (files, sql, zone) = (self.clone(), sql.to_owned(), zone.clone());
         query::apart(async move {
             let select = Select::parse(&sql)?;
             let names = select.relations();
-            let tables = files.reading(|files| {
+            let tables = files.reading(move |files| {
                 let found =
-                    names.into_iter().map(|name| Ok(files.find(&name)?.map(|it| (name, it))));
+                    names.into_iter().map(|name| Ok(files.find(&name)?.map(|it| (name, view(it)))));
                 found.filter_map(Result::transpose).collect()
             });
             Query::plan(select, tables.await?, zone).await.map(Prepared)

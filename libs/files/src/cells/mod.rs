@@ -51,7 +51,9 @@ pub fn is_null(cell: &str) -> bool {
 }
 
 pub fn is_missing(cell: &str) -> bool {
-    is_null(cell) || cell.len() <= 7 && MISSING.iter().any(|it| it.eq_ignore_ascii_case(cell))
+    is_null(cell)
+        || cell == UNCALCULATED
+        || cell.len() <= 7 && MISSING.iter().any(|it| it.eq_ignore_ascii_case(cell))
 }
 
 pub fn truth(cell: &str) -> Option<bool> {
@@ -76,4 +78,8 @@ pub fn text(cell: &str) -> Cow<'_, str> {
 pub fn is_typed(cell: &str) -> bool {
     DecimalMark::ALL.into_iter().any(|mark| Number::read(cell, mark).is_some())
         || Moment::read(cell).iter().any(Option::is_some)
+}
+
+pub fn is_word(cell: &str) -> bool {
+    !is_missing(cell) && !is_typed(cell)
 }

@@ -44,11 +44,11 @@ pub enum Size {
 
 pub struct Verdict {
     pub reading: Reading,
-    /// Why the column cannot be used, and what settles that.
+    /// Why the reading is only one of several, and what settles that.
     pub doubt: Option<String>,
     /// The cell that keeps a column of numbers from being one.
     pub stray: Option<String>,
-    /// It rests on other columns or on a default, so later cells may overturn it and still fit.
+    /// Nothing has settled it, so later cells may overturn it and still fit.
     pub is_tentative: bool,
 }
 
@@ -95,11 +95,17 @@ impl Conventions {
     }
 
     pub fn judge(&self, name: &str, column: &Survey) -> Verdict {
-        if let Some(Witness { place, .. }) = &column.uncalculated {
-            return doubt(format!(
-                "The column `{name}` has formulas that were saved without their results, as in {place}. Open the workbook in a spreadsheet program and save it again."
-            ));
-        }
+        let verdict = self.by_values(name, column);
+        let Some(Witness { place, .. }) = &column.uncalculated else { return verdict };
+        let any_number = Reading::Number { mark: DecimalMark::Point, sign: "", size: Size::Float };
+        let doubt = format!(
+            "The column `{name}` has formulas that were saved without their results, as in {place}. Open the workbook in a spreadsheet program and save it again."
+        );
+        let reading = if column.filled == 0 { any_number } else { verdict.reading };
+        Verdict { doubt: Some(doubt), is_tentative: true, ..certain(reading) }
+    }
+
+    fn by_values(&self, name: &str, column: &Survey) -> Verdict {
         if column.filled == 0 {
             let reading = if column.has_marks { Reading::Text } else { Reading::Empty };
             return Verdict { is_tentative: column.has_marks, ..certain(reading) };
@@ -116,37 +122,30 @@ impl Conventions {
         let fits = |order: usize| !dates.misfits[order % 3];
         let two_days = (0..3).filter(|&it| fits(it) && fits(it + 1));
         let two_days = two_days.filter_map(|it| dates.two_days[it].as_ref()).next();
-        let chosen = [self.given_order, self.order].into_iter().flatten();
-        let order = match (chosen.into_iter().find(|it| fitting.contains(it)), two_days) {
-            (Some(order), _) => order,
-            (None, None) => *fitting.first()?,
-            (None, Some(Witness { cell, place })) => {
-                let options: Vec<_> =
-                    fitting.iter().map(|it| format!("`?dates={}`", it.name())).collect();
-                return Some(doubt(format!(
-                    "Day and month are ambiguous in the column `{name}`: `{cell}` in {place} can be read in more than one way, and no other date settles it. Add {} to the end of the path.",
-                    options.join(" or ")
-                )));
-            }
-        };
+        let chosen =
+            [self.given_order, self.order].into_iter().flatten().find(|it| fitting.contains(it));
+        let order = chosen.or(fitting.first().copied())?;
+        let doubt = two_days.filter(|_| chosen.is_none()).map(|Witness { cell, place }| {
+            let options: Vec<_> = fitting.iter().map(|it| format!("`?dates={}`", it.name())).collect();
+            format!(
+                "Day and month are ambiguous in the column `{name}`: `{cell}` in {place} can be read in more than one way, and no other date settles it. Add {} to the end of the path.",
+                options.join(" or ")
+            )
+        });
         let reading = Reading::Date { order, has_time: dates.has_time, has_zone: dates.has_zone };
-        let is_tentative = two_days.is_some() && self.given_order.is_none();
-        Some(Verdict { is_tentative, ..certain(reading) })
+        let is_tentative = two_days.is_some() && chosen.is_none();
+        Some(Verdict { doubt, is_tentative, ..certain(reading) })
     }
 
     fn numbers(&self, name: &str, column: &Survey) -> Option<Verdict> {
         let fitting = marks(column);
         let chosen = self.given_mark.or(self.mark).filter(|it| fitting.contains(it));
         let two_numbers = column.two_numbers.as_ref().filter(|_| fitting.len() > 1);
-        let mark = match (chosen, two_numbers) {
-            (Some(mark), _) => mark,
-            (None, Some(Witness { cell, place })) if !self.suggests_point(cell) => {
-                return Some(doubt(format!(
-                    "The decimal mark is ambiguous in the column `{name}`: `{cell}` in {place} may have decimals or thousands, and no other number settles it. Add `?decimal=point` or `?decimal=comma` to the end of the path."
-                )));
-            }
-            _ => *fitting.first()?,
-        };
+        let mark = chosen.or(fitting.first().copied())?;
+        let is_open = |it: &&Witness| chosen.is_none() && !self.suggests_point(&it.cell);
+        let doubt = two_numbers.filter(is_open).map(|Witness { cell, place }| format!(
+            "The decimal mark is ambiguous in the column `{name}`: `{cell}` in {place} may have decimals or thousands, and no other number settles it. Add `?decimal=point` or `?decimal=comma` to the end of the path."
+        ));
         let numbers = &column.numbers[mark as usize];
         let sign = numbers.signs.iter().copied().max().unwrap_or_default();
         let reading = match size(numbers) {
@@ -154,8 +153,8 @@ impl Conventions {
             Some(Size::Integer) if sign.is_empty() && are_serials(name, numbers) => Reading::Serial,
             Some(size) => Reading::Number { mark, sign, size },
         };
-        let is_tentative = two_numbers.is_some() && self.given_mark.or(self.mark).is_none();
-        Some(Verdict { is_tentative, ..certain(reading) })
+        let is_tentative = two_numbers.is_some() && chosen.is_none();
+        Some(Verdict { doubt, is_tentative, ..certain(reading) })
     }
 
     /// Where commas mark decimals, spreadsheets put semicolons between the fields.
@@ -166,10 +165,6 @@ impl Conventions {
 
 fn certain(reading: Reading) -> Verdict {
     Verdict { reading, doubt: None, stray: None, is_tentative: false }
-}
-
-fn doubt(message: String) -> Verdict {
-    Verdict { doubt: Some(message), is_tentative: true, ..certain(Reading::Text) }
 }
 
 fn orders(column: &Survey) -> Vec<DateOrder> {

@@ -59,15 +59,15 @@ impl Survey {
     pub fn take(&mut self, cell: &str, place: &dyn Fn() -> String) {
         let witness =
             || Witness { cell: super::text(cell).chars().take(60).collect(), place: place() };
-        if is_missing(cell) {
+        if cell == UNCALCULATED {
+            self.uncalculated.get_or_insert_with(witness);
+            return;
+        } else if is_missing(cell) {
             self.has_marks |= !is_null(cell);
             self.errors += u64::from(is_error(cell));
             return;
         }
-        if cell == UNCALCULATED {
-            self.uncalculated.get_or_insert_with(witness);
-            return;
-        }
+
         self.filled += 1;
         self.not_truths = self.not_truths || truth(cell).is_none();
         if self.dates.fit() {

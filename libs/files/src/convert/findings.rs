@@ -34,9 +34,9 @@ pub struct Seen {
 
 impl Findings {
     pub fn of(grid: &Grid, extent: Extent, options: &Options) -> Result<Self> {
-        let mut seen = Seen::of(grid, extent, Suspicion { of_labels: !options.keeps_totals })?;
+        let mut seen = Seen::of(grid, extent, Suspicion::new(grid, !options.keeps_totals))?;
         if seen.suspects.len() > MOST_SUSPECTS {
-            seen = Seen::of(grid, extent, Suspicion { of_labels: false })?;
+            seen = Seen::of(grid, extent, Suspicion::new(grid, false))?;
         }
         let verdicts = totals::are_no_data(&seen, options);
         let Seen { mut columns, suspects, is_last, .. } = seen;
@@ -84,7 +84,7 @@ impl Seen {
 
     fn of_block(grid: &Grid, at: usize, block: &Block, suspicion: Suspicion) -> Result<Self> {
         let (mut seen, tail) = (Self { is_last: block.is_last, ..Self::new(grid) }, block.tail());
-        let (mut previous, mut counted) = (0, (0, block.first_line));
+        let (mut previous, mut breaks, mut counted) = (0, 0, (0, block.first_line));
         grid.each_row(block, |offset, row| {
             if suspicion.falls_on(row, offset >= tail) {
                 let mut line_at = |offset| {
@@ -96,7 +96,7 @@ impl Seen {
                     block: at,
                     offset,
                     line,
-                    follows_gap: previous > 0 && line > line_before + 1,
+                    follows_gap: previous > 0 && line > line_before + 1 + breaks,
                     cells: row.iter().map(|cell| (*cell).to_owned()).collect(),
                     rows_before: seen.rows,
                     sums_before: seen.columns.iter().map(Survey::sums).collect(),
@@ -107,6 +107,9 @@ impl Seen {
                 seen.columns.iter_mut().zip(row).for_each(|(it, cell)| it.take(cell, &place));
             }
             previous = offset;
+            if offset >= tail && block.has_quotes {
+                breaks = row.iter().map(|cell| cell.matches('\n').count() as u64).sum();
+            }
             true
         })?;
         Ok(seen)

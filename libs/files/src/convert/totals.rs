@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use super::findings::Seen;
 use crate::Options;
 use crate::cells::{self, DecimalMark, Number, Survey};
+use crate::grid::Grid;
 
 const ENDINGS: [&str; 6] = ["小计", "合计", "总计", "汇总", "合計", "總計"];
 const WORDS: [&str; 9] =
     ["total", "totals", "subtotal", "sub-total", "sum", "summe", "gesamt", "totale", "totaal"];
-const NOTES: [&str; 9] = ["#", "*", "```", "source:", "note:", "notes:", "注", "数据来源", "备注"];
+const NOTES: [&str; 9] =
+    ["# ", "* ", "```", "source:", "note:", "notes:", "注", "数据来源", "备注"];
 const LONGEST_LABEL: usize = 60;
 /// A total may go back over this many subtotals, or to the first row.
 const LEVELS: usize = 200;
@@ -18,7 +20,9 @@ const ROUNDING: f64 = 5e-4;
 
 #[derive(Clone, Copy)]
 pub struct Suspicion {
-    pub of_labels: bool,
+    of_labels: bool,
+    /// The first column with a name, which a row of totals has no use for.
+    first_column: usize,
 }
 
 pub struct Suspect {
@@ -34,12 +38,23 @@ pub struct Suspect {
 }
 
 impl Suspicion {
+    pub fn new(grid: &Grid, of_labels: bool) -> Self {
+        let first_column = grid.header.names.iter().position(|it| !it.is_empty());
+        Self { of_labels, first_column: first_column.unwrap_or_default() }
+    }
+
     /// Quick, since every row is asked.
     #[inline]
     pub fn falls_on(self, row: &[&str], is_near_end: bool) -> bool {
         let filled = || row.iter().filter(|cell| !cell.is_empty()).count();
         self.of_labels && row.iter().any(|cell| is_label(cell))
-            || is_near_end && row.len() > 1 && (row[0].is_empty() || filled() == 1)
+            || is_near_end
+                && row.len() > self.first_column + 1
+                && if row.iter().any(|cell| cells::is_word(cell)) {
+                    filled() == 1
+                } else {
+                    row[self.first_column].is_empty()
+                }
     }
 }
 
@@ -91,7 +106,7 @@ pub fn are_no_data(seen: &Seen, options: &Options) -> Vec<bool> {
         let is_unlabelled_total = !options.keeps_totals
             && judged[at].adds_up
             && judged[at].is_sparse
-            && suspect.cells.iter().all(|it| it.is_empty() || cells::is_typed(it));
+            && judged[at].label.is_none();
         verdicts[at] |= is_unlabelled_total || is_footnote(suspect, &seen.columns, is_apart);
     }
     verdicts
@@ -101,7 +116,7 @@ fn is_footnote(suspect: &Suspect, columns: &[Survey], is_apart: bool) -> bool {
     let mut filled = suspect.cells.iter().zip(columns).filter(|(cell, _)| !cell.is_empty());
     let (Some((cell, column)), None) = (filled.next(), filled.next()) else { return false };
     let is_note = NOTES.iter().any(|start| cell.to_lowercase().starts_with(start));
-    !cells::is_typed(cell) && (is_apart || is_note || column.is_typed())
+    cells::is_word(cell) && (is_apart || is_note || column.is_typed())
 }
 
 struct Judged<'a> {

@@ -91,7 +91,8 @@ fn arrays(
     let positions = &parts.positions[grid];
     let reading = |at: &usize| plan.verdicts[*at].as_ref().map_or(Reading::Empty, |it| it.reading);
     let mut builders: Vec<_> = positions.iter().map(|at| Builder::new(reading(at))).collect();
-    let (suspicion, tail) = (Suspicion { of_labels: !parts.options.keeps_totals }, block.tail());
+    let (suspicion, tail) =
+        (Suspicion::new(parts.grids[grid], !parts.options.keeps_totals), block.tail());
     let mut rows = 0;
     let fits = parts.grids[grid].each_row(block, |offset, row| {
         match &plan.left_out {

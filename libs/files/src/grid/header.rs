@@ -1,7 +1,7 @@
 //! Finds the row that names the columns, under any titles, and gives each column one name.
 
 use super::block::{Block, CELL_END};
-use crate::cells::{self, DecimalMark, Moment, Number, trimmed};
+use crate::cells::{self, DecimalMark, Moment, Number, is_word, trimmed};
 
 const ROWS_SEEN: usize = 200;
 
@@ -134,10 +134,6 @@ fn locate(lines: &[Line], width: usize) -> (usize, Option<usize>, Vec<String>) {
     }
 }
 
-fn is_word(cell: &str) -> bool {
-    !cells::is_missing(cell) && !cells::is_typed(cell) && cell != cells::UNCALCULATED
-}
-
 /// Words over the numbers, and nothing new over the rest.
 fn is_subheading(header: &Line, below: &Line, typed: &[usize]) -> bool {
     let is_plain = |column: usize| {
@@ -152,7 +148,11 @@ fn is_subheading(header: &Line, below: &Line, typed: &[usize]) -> bool {
 /// Whether the first wide row, though of numbers or dates, is a header: `Region,2023,2024`.
 fn names_periods(lines: &[Line], at: usize, typed: &[usize]) -> bool {
     let (line, Some(next)) = (&lines[at], lines.get(at + 1)) else { return false };
-    if lines[..at].iter().any(|above| above.filled() >= line.filled()) {
+    let is_header = |above: &Line| {
+        above.filled() >= line.filled()
+            || typed.len() > 1 && typed.iter().all(|it| is_word(above.cell(*it)))
+    };
+    if lines[..at].iter().any(is_header) {
         return false;
     }
     let whole = |cell: &str| Number::read(cell, DecimalMark::Point)?.in_units(0);

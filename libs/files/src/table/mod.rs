@@ -24,6 +24,7 @@ use crate::copies::Copy;
 use crate::error::{FileError, Result};
 use crate::folder::{Entry, Labels};
 
+#[derive(Clone)]
 pub struct Table {
     /// Its name, and then the others that it answers to.
     names: Vec<String>,
@@ -79,6 +80,11 @@ impl Table {
     /// For any DataFusion session. It needs no object store.
     pub fn provider(self: &Arc<Self>) -> Arc<dyn datafusion::catalog::TableProvider> {
         Arc::new(Provider::new(self.clone(), false, "UTC"))
+    }
+
+    /// The same table, whose columns in doubt can be read in one of their ways.
+    pub(crate) fn despite_doubts(&self) -> Self {
+        Self { remarks: Remarks::default(), ..self.clone() }
     }
 
     /// Its own name ranks first.

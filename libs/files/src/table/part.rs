@@ -24,12 +24,14 @@ pub const BATCH_ROWS: usize = 16 << 10;
 /// Past this, unpacking one column of one row group is no honest file's work.
 const LARGEST_CHUNK: i64 = 16 << 30;
 
+#[derive(Clone)]
 pub enum Origin {
     /// Opened for each reading, since a table may have thousands.
     File(Entry),
     Copy(String, Shared),
 }
 
+#[derive(Clone)]
 pub struct Part {
     origin: Origin,
     pub metadata: ArrowReaderMetadata,

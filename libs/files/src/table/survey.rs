@@ -19,7 +19,7 @@ const RUNS: usize = 8;
 const MOST_BITS: u64 = 1 << 30;
 
 impl Table {
-    /// About so many rows, or all. Columns in doubt are given as the text that they hold.
+    /// About so many rows, or all. Columns in doubt are read in one of their ways.
     pub fn sample(&self, size: usize) -> Result<Vec<Row>> {
         let (pieces, total) = (self.pieces(), self.row_count());
         let run = size / RUNS;

@@ -8,7 +8,9 @@ use crate::place::{Place, assert_says};
 
 /// With two rows in each row group.
 fn parquet<const N: usize>(columns: [(&str, ArrayRef); N]) -> Vec<u8> {
-    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let batch =
+        RecordBatch::try_from_iter_with_nullable(columns.map(|(name, it)| (name, it, true)))
+            .unwrap();
     let properties = WriterProperties::builder().set_max_row_group_row_count(Some(2)).build();
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties)).unwrap();
     writer.write(&batch).unwrap();
