@@ -18,6 +18,7 @@ impl Agent {
     /// The file that holds the database's draft. Runs record and resume it like any project file.
     pub(crate) async fn drafted_file(&self, address: &str) -> Result<PathBuf, AgentError> {
         let database = BareDatabase::at(address)?;
+        self.projects.facts.iter().for_each(|facts| database.keep_beside(facts));
         let folder = self.home.join("drafts");
         let file = folder.join(digest(&database.address()) + ".yaml");
         if self.projects.is_open(&file) {

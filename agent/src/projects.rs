@@ -46,7 +46,7 @@ pub(crate) struct OpenProject {
 pub(crate) struct Projects {
     open: Mutex<HashMap<PathBuf, Arc<OpenProject>>>,
     /// Where value indexes and other facts about the sources are kept.
-    facts: Option<PathBuf>,
+    pub facts: Option<PathBuf>,
 }
 
 impl OpenProject {

@@ -112,7 +112,7 @@ impl<'a> Dataset<'a> {
             label: None,
             time: None,
             conditions: Vec::new(),
-            notes: Vec::new(),
+            notes: table.notes.clone(),
         };
         for (column, name) in table.columns.iter().zip(speller.columns(table)) {
             let is_key = table.primary_key.contains(&column.name)
@@ -120,7 +120,12 @@ impl<'a> Dataset<'a> {
             if name.ends_with_any(SECRETS) {
                 dataset.notes.push(format!("{} is left out: it looks like a secret.", column.name));
             } else if is_key || !column.is_binary {
-                dataset.add(Field { column: Some(column), name, ..Field::default() });
+                dataset.add(Field {
+                    column: Some(column),
+                    name,
+                    note: column.doubt.clone(),
+                    ..Field::default()
+                });
             }
         }
         dataset

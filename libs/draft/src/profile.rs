@@ -24,6 +24,8 @@ pub struct Table {
     pub is_sampled_whole: bool,
     /// Reading every row would keep the user waiting.
     pub is_large: bool,
+    /// What its reader left out or decided.
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -33,6 +35,10 @@ pub struct Column {
     /// The database refuses a NULL in it.
     pub is_required: bool,
     pub is_binary: bool,
+    /// Why its values have two meanings, and how to settle that.
+    pub doubt: Option<String>,
+    /// The value that keeps it from being numbers, where most of it is.
+    pub no_number: Option<String>,
     /// One value for each sampled row.
     pub sample: Vec<Value>,
 }

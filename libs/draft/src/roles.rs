@@ -89,6 +89,10 @@ fn by_values(field: &mut Field, column: &Column, table: &Table, evidence: &Evide
         column.is_declared(&["int", "real", "floa", "doub", "dec", "num", "money"])
     } else if column.sample.iter().all(|value| !matches!(value, Value::Text(_))) {
         true
+    } else if let Some(cause) = &column.no_number {
+        // As a measure, it has a question refused with the cause, and not misread as a grouping.
+        field.note = Some(format!("not all numbers: {cause}"));
+        true
     } else {
         stored_numbers::convert(field, table, column, evidence)
     };

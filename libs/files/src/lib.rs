@@ -139,8 +139,8 @@ impl Files {
         family.tables(&self.path, &self.options, self.copies.as_ref())
     }
 
-    /// A parser that panics on a damaged file fails only this call.
-    async fn reading<T: Send + 'static>(
+    /// Runs what blocks on another thread. A parser that panics on a damaged file fails only this call.
+    pub async fn reading<T: Send + 'static>(
         self: &Arc<Self>,
         read: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {

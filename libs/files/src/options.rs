@@ -29,14 +29,10 @@ const KNOWN: [(&str, &str); 7] = [
 ];
 
 impl Options {
-    /// The path in an address, and the options after it.
-    pub fn split(address: &str) -> Result<(&str, Self)> {
+    /// From what follows the `?`.
+    pub fn parse(written: &str) -> Result<Self> {
         let mut options = Self::default();
-        let is_query = |query: &str| query.contains('=') && !query.contains(['/', '\\']);
-        let Some((path, query)) = address.rsplit_once('?').filter(|it| is_query(it.1)) else {
-            return Ok((address, options));
-        };
-        for pair in query.split('&') {
+        for pair in written.split('&').filter(|pair| !pair.is_empty()) {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
             let Some((_, values)) = KNOWN.iter().find(|(known, _)| *known == key) else {
                 let known = KNOWN.map(|(key, _)| key).join(", ");
@@ -47,7 +43,7 @@ impl Options {
                 FileError::Options(format!("The option `{key}` is {values}, and not `{value}`."))
             })?;
         }
-        Ok((path, options))
+        Ok(options)
     }
 
     fn set(&mut self, key: &str, value: &str) -> Option<()> {

@@ -13,8 +13,8 @@ use crate::{Engine, Fault, SourceError};
 
 pub enum Address {
     Sqlite(PathBuf),
-    /// A CSV, Excel or Parquet file, or a folder of them.
-    Files(PathBuf),
+    /// A CSV, Excel or Parquet file or a folder of them, and the options after its `?`.
+    Files(PathBuf, String),
     /// `postgres://`, `mysql://` and their kin, as written.
     Server(String),
     /// What follows `supersonic:`.
@@ -43,7 +43,13 @@ impl Address {
             Dialect::DataFusion if address.contains("://") => {
                 return Err("must be a path, or start with sqlite:, postgres://, mysql://, doris:// or starrocks://".into());
             }
-            Dialect::DataFusion => Self::Files(folder.join(address)),
+            Dialect::DataFusion => {
+                let are_options =
+                    |(_, it): &(_, &str)| it.contains('=') && !it.contains(['/', '\\']);
+                let (path, options) =
+                    address.rsplit_once('?').filter(are_options).unwrap_or((address, ""));
+                Self::Files(folder.join(path), options.to_owned())
+            }
         })
     }
 
@@ -51,7 +57,11 @@ impl Address {
     pub fn engine(&self, setting: Setting) -> Result<Arc<dyn Engine>, SourceError> {
         match self {
             Self::Sqlite(path) => Ok(Arc::new(Sqlite::new(path, setting))),
-            Self::Files(_) | Self::Server(_) | Self::SuperSonic(_) => {
+            #[cfg(feature = "files")]
+            Self::Files(path, options) => Ok(Arc::new(crate::files::FileEngine::new(path, options, setting)?)),
+            #[cfg(not(feature = "files"))]
+            Self::Files(..) => Err(setting.invalid("is a file, and this askgraph was built without the feature `files`, which reads those. A SQLite database is written `sqlite:PATH`")),
+            Self::Server(_) | Self::SuperSonic(_) => {
                 Err(setting
                     .invalid("must be written `sqlite:PATH`; this version reads no other kind"))
             }

@@ -1,6 +1,7 @@
 //! A database that is named on its own, with no project file.
 
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,17 +23,24 @@ impl BareDatabase {
         let setting = Setting { name: None, timeout: TIMEOUT, zone: None };
         let address = Address::read(written, Path::new("")).map_err(|it| setting.invalid(&it))?;
         let (address, here, anywhere) = match address {
-            Address::Sqlite(path) | Address::Files(path) => {
-                let whole =
-                    path.canonicalize().map_err(|it| SourceError::unreadable(None, &path, &it))?;
-                // In a project file, one dollar sign would read the environment.
-                let [here, anywhere] =
-                    [&path, &whole].map(|it| format!("sqlite:{}", it.display()).replace('$', "$$"));
+            Address::Files(path, options) if !is_sqlite(&path) => {
+                let options_written =
+                    if options.is_empty() { String::new() } else { format!("?{options}") };
+                let (whole, here, anywhere) = spellings("", &path, &options_written)?;
+                (Address::Files(whole, options), here, anywhere)
+            }
+            Address::Sqlite(path) | Address::Files(path, _) => {
+                let (whole, here, anywhere) = spellings("sqlite:", &path, "")?;
                 (Address::Sqlite(whole), here, anywhere)
             }
             other => (other, written.to_owned(), written.to_owned()),
         };
         Ok(Self { engine: address.engine(setting)?, here, anywhere })
+    }
+
+    /// Typed copies of files are kept beside this folder of facts, where a question finds them.
+    pub fn keep_beside(&self, facts: &Path) {
+        self.engine.keep_copies_in(&facts.with_file_name(crate::COPIES));
     }
 
     /// The same from every folder. It holds no password.
@@ -63,4 +71,28 @@ impl BareDatabase {
     pub async fn draft_anywhere(&self) -> Result<String, SourceError> {
         Database::new(self.engine.clone(), TIMEOUT).draft(&self.anywhere).await
     }
+}
+
+/// The absolute path, and the address with the path as written and with the absolute one.
+fn spellings(
+    scheme: &str,
+    path: &Path,
+    options: &str,
+) -> Result<(PathBuf, String, String), SourceError> {
+    let whole = path.canonicalize().map_err(|it| SourceError::unreadable(None, path, &it))?;
+    // In a project file, one dollar sign would read the environment.
+    let [here, anywhere] =
+        [path, &whole].map(|it| format!("{scheme}{}{options}", it.display()).replace('$', "$$"));
+    Ok((whole, here, anywhere))
+}
+
+/// By its first bytes, or by its name where it is empty or damaged.
+fn is_sqlite(path: &Path) -> bool {
+    const START: &[u8; 16] = b"SQLite format 3\0";
+    let mut start = [0; START.len()];
+    let extension = path.extension().unwrap_or_default();
+    ["sqlite", "sqlite3", "db", "db3"].iter().any(|it| extension.eq_ignore_ascii_case(it))
+        || path.is_file()
+            && std::fs::File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok()
+            && start == *START
 }

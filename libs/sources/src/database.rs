@@ -72,6 +72,7 @@ impl Database {
         };
         let covered: Vec<_> = columns.names.iter().filter(is_covered).cloned().collect();
         Ok(table.keeps_unique(&covered)
-            || table.row_id.is_some_and(|id| columns.names.contains(&id)))
+            || table.row_id.is_some_and(|id| columns.names.contains(&id))
+            || self.engine.finds_unique(columns).await?)
     }
 }

@@ -1,11 +1,12 @@
 //! What every kind of source does. All else in this crate is written once, over this trait.
 
+use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use askgraph_draft::Table;
 use askgraph_semantic::project::{Dialect, Relation};
 use askgraph_semantic::table::{Row, Value};
-use askgraph_sql::{Layout, Traits};
+use askgraph_sql::{Columns, Layout, Traits};
 use async_trait::async_trait;
 
 use crate::SourceError;
@@ -45,6 +46,25 @@ pub trait Engine: Send + Sync {
     async fn spread(&self, _: &Table, _size: i64) -> Result<Option<String>, SourceError> {
         Ok(None)
     }
+
+    /// About `size` rows of the declared columns, where that is quicker than a statement.
+    async fn sample(&self, _: &Table, _size: usize) -> Result<Option<Sample>, SourceError> {
+        Ok(None)
+    }
+
+    /// True if it finds, more quickly than a statement would, that these have no repeat and no NULL.
+    async fn finds_unique(&self, _: &Columns) -> Result<bool, SourceError> {
+        Ok(false)
+    }
+
+    /// Where it may keep copies of its data between commands.
+    fn keep_copies_in(&self, _folder: &Path) {}
+}
+
+pub struct Sample {
+    pub rows: Vec<Row>,
+    /// The count of all rows.
+    pub among: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,6 +8,8 @@ mod bare;
 mod database;
 pub mod engine;
 mod error;
+#[cfg(feature = "files")]
+mod files;
 mod memory;
 mod probes;
 mod profile;
@@ -29,6 +31,9 @@ pub use engine::{Engine, Version};
 pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;
 use shelf::Place;
+
+/// The folder of files' typed copies, beside that of the facts.
+const COPIES: &str = "copies";
 
 #[derive(Default)]
 pub struct Sources {
@@ -77,6 +82,7 @@ impl Sources {
         let edition = (blake3::hash(text).to_string(), ValueIndex::edition());
         for (name, source) in &mut self.sources {
             let identity = (location.to_string_lossy(), name, source.engine.place());
+            source.engine.keep_copies_in(&folder.with_file_name(COPIES));
             source.place = Some(Place::new(folder, &identity, &edition));
         }
         self

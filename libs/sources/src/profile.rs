@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use askgraph_draft::{Draft, Findings, Profile, Table};
 use askgraph_semantic::project::Relation;
-use askgraph_semantic::table::Value;
+use askgraph_semantic::table::{Row, Value};
 use askgraph_sql::layer::{BLOB, Layer, layer};
 use askgraph_sql::{Layout, Type};
 use futures_util::future::{join_all, try_join_all};
 
+use crate::engine::Sample;
 use crate::probes::{self, Stored};
 use crate::{Database, Fault, SourceError};
 
@@ -79,6 +80,15 @@ impl Database {
     ) -> Result<Layout, SourceError> {
         self.engine.declare(table).await?;
         let layout = self.engine.layout(&Relation::Table(table.name.clone())).await?;
+        if let Some(Sample { rows, among }) = self.engine.sample(table, size as usize).await? {
+            (table.is_sampled_whole, table.is_large) = (rows.len() == among, among as i64 > LARGE);
+            for (at, column) in table.columns.iter_mut().enumerate() {
+                let shown =
+                    |row: &Row| if column.is_binary { Value::Null } else { row[at].clone() };
+                column.sample = rows.iter().map(shown).collect();
+            }
+            return Ok(layout);
+        }
         let stored = Stored { layer, name: &table.name, layout: Some(&layout) };
         let (columns, from) =
             (stored.glimpses(table.columns.iter().map(|it| &it.name)), stored.from());

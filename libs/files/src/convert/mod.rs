@@ -66,6 +66,10 @@ impl<'a> Parts<'a> {
         }
         let copy = copy.ok_or_else(|| crate::FileError::changed(&self.grids[0].file))?;
         let mut remarks = Remarks { notes: plan.notes, ..Remarks::default() };
+        if let [first, .., last] = self.grids {
+            let (count, first, last) = (self.grids.len(), &first.file, &last.file);
+            remarks.notes.push(format!("The rows of {count} files, from {first} to {last}."));
+        }
         for (name, verdict) in self.names.iter().zip(plan.verdicts) {
             let Some(Verdict { doubt, stray, .. }) = verdict else { continue };
             remarks.doubts.extend(doubt.map(|it| (name.clone(), it)));

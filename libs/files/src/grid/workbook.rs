@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,10 +52,12 @@ fn open(path: &Path) -> Result<Workbook, Failure> {
         .into());
     }
     let reader = || File::open(path).map(BufReader::new);
-    let Ok(mut archive) = zip::ZipArchive::new(reader()?) else {
+    if !reader()?.fill_buf()?.starts_with(b"PK") {
         let damaged = |cause| format!("it is damaged, or protected by a password ({cause})");
         return Ok(Sheets::Xls(Reader::new(reader()?).map_err(damaged)?));
-    };
+    }
+    let mut archive =
+        zip::ZipArchive::new(reader()?).map_err(|it| format!("it is damaged ({it})"))?;
     // The archive's reader stops at these sizes, so they cannot understate what is read.
     let sizes =
         (0..archive.len()).map(|at| archive.by_index_raw(at).map(|it| u128::from(it.size())));

@@ -30,8 +30,8 @@ impl Place {
     }
 
     pub fn files(&self, address: &str) -> Result<Arc<Files>, FileError> {
-        let (name, options) = Options::split(address)?;
-        Files::list(&self.path(name), &options, Some(&self.copies()))
+        let (name, options) = address.split_once('?').unwrap_or((address, ""));
+        Files::list(&self.path(name), &Options::parse(options)?, Some(&self.copies()))
     }
 
     /// Rows between ` / `, with text in quotes; or the error.

@@ -45,6 +45,12 @@ impl Cell {
             {
                 return Ok(value.number().map_or(Value::Null, Value::real));
             }
+            (Self::OfFloats, Value::Real(sum)) => {
+                let exact = Decimal::from_str_exact(&sum.to_string()).ok();
+                let is_short =
+                    |it: &Decimal| it.scale() <= 8 && it.mantissa().abs() < 10_i128.pow(15);
+                return Ok(exact.filter(is_short).map_or(Value::Real(sum), Value::decimal));
+            }
             (_, value) => return Ok(value),
         };
         number.map(Value::decimal).ok_or(Overflow)

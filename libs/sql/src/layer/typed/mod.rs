@@ -124,7 +124,7 @@ impl Layer for Typed<'_> {
     fn is_filled(&self, term: &Term) -> String {
         match term.kind {
             Type::Text => format!("{} <> ''", self.exactly(term)),
-            kind if kind.is_time() => format!("{term} >= '{}'", time::FIRST_DAY),
+            kind if kind.is_time() => self.spelling.is_a_time(&term.sql),
             _ => format!("{term} IS NOT NULL"),
         }
     }

@@ -96,6 +96,11 @@ pub trait Spelling: Sync {
         literal::nulls_last(by, descending)
     }
 
+    /// Neither NULL nor a stand-in for it.
+    fn is_a_time(&self, time: &str) -> String {
+        format!("{time} >= '{}'", super::time::FIRST_DAY)
+    }
+
     fn to_timestamp(&self, sql: &str) -> String {
         format!("CAST({sql} AS timestamp)")
     }
