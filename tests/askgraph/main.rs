@@ -3,6 +3,7 @@
 mod command;
 mod exchange;
 mod export;
+mod files;
 mod http;
 mod place;
 mod sql;

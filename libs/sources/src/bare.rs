@@ -86,13 +86,16 @@ fn spellings(
     Ok((whole, here, anywhere))
 }
 
-/// By its first bytes, or by its name where it is empty or damaged.
+/// By its first bytes. A file with an extension that says nothing is left for SQLite to refuse.
 fn is_sqlite(path: &Path) -> bool {
-    const START: &[u8; 16] = b"SQLite format 3\0";
-    let mut start = [0; START.len()];
-    let extension = path.extension().unwrap_or_default();
-    ["sqlite", "sqlite3", "db", "db3"].iter().any(|it| extension.eq_ignore_ascii_case(it))
-        || path.is_file()
-            && std::fs::File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok()
-            && start == *START
+    const OTHERS: &str = "csv tsv tab psv txt dat xlsx xlsm xlsb xls ods parquet pq gz zst zip";
+    let is_other =
+        |it: &std::ffi::OsStr| OTHERS.split(' ').any(|other| it.eq_ignore_ascii_case(other));
+    let mut start = [0; 16];
+    let is_marked = |mut file: std::fs::File| {
+        file.read_exact(&mut start).is_ok() && start == *b"SQLite format 3\0"
+    };
+    path.is_file()
+        && (!path.extension().is_none_or(is_other)
+            || std::fs::File::open(path).is_ok_and(is_marked))
 }

@@ -125,10 +125,10 @@ impl Conventions {
         let chosen =
             [self.given_order, self.order].into_iter().flatten().find(|it| fitting.contains(it));
         let order = chosen.or(fitting.first().copied())?;
-        let doubt = two_days.filter(|_| chosen.is_none()).map(|Witness { cell, place }| {
+        let doubt = two_days.filter(|_| chosen.is_none()).map(|Witness { place, .. }| {
             let options: Vec<_> = fitting.iter().map(|it| format!("`?dates={}`", it.name())).collect();
             format!(
-                "Day and month are ambiguous in the column `{name}`: `{cell}` in {place} can be read in more than one way, and no other date settles it. Add {} to the end of the path.",
+                "Day and month are ambiguous in the column `{name}`: the date in {place} can be read in more than one way, as 03/04/2024 can, and no other date settles it. Add {} to the end of the path.",
                 options.join(" or ")
             )
         });
@@ -143,8 +143,8 @@ impl Conventions {
         let two_numbers = column.two_numbers.as_ref().filter(|_| fitting.len() > 1);
         let mark = chosen.or(fitting.first().copied())?;
         let is_open = |it: &&Witness| chosen.is_none() && !self.suggests_point(&it.cell);
-        let doubt = two_numbers.filter(is_open).map(|Witness { cell, place }| format!(
-            "The decimal mark is ambiguous in the column `{name}`: `{cell}` in {place} may have decimals or thousands, and no other number settles it. Add `?decimal=point` or `?decimal=comma` to the end of the path."
+        let doubt = two_numbers.filter(is_open).map(|Witness { place, .. }| format!(
+            "The decimal mark is ambiguous in the column `{name}`: the number in {place} may have decimals or thousands, as 1.234 may, and no other number settles it. Add `?decimal=point` or `?decimal=comma` to the end of the path."
         ));
         let numbers = &column.numbers[mark as usize];
         let sign = numbers.signs.iter().copied().max().unwrap_or_default();
@@ -212,5 +212,5 @@ fn stray(column: &Survey) -> Option<String> {
     };
     let is_code = cell.bytes().all(|it| it.is_ascii_digit());
     (!is_code && numbers.count >= 2 * numbers.strays)
-        .then(|| format!("`{cell}` in {place} is no number"))
+        .then(|| format!("{place} holds text that is no number"))
 }

@@ -22,6 +22,7 @@ pub struct Survey {
     pub uncalculated: Option<Witness>,
 }
 
+/// Its value is never quoted, since whoever gets the message may have no right to its row.
 #[derive(Clone, Debug)]
 pub struct Witness {
     pub cell: String,

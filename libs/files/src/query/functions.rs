@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use askgraph_semantic::table::Value;
-use datafusion::arrow::array::{ArrayRef, StringViewArray};
+use datafusion::arrow::array::{ArrayRef, AsArray, BooleanArray, StringViewArray};
 use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::DataType;
 use datafusion::common::Result;
@@ -16,6 +16,9 @@ use jiff::tz::TimeZone;
 
 use super::{sums, times};
 use crate::values;
+
+/// The test that stands before each reading of text as a number.
+pub const IS_NUMBER: &str = "is_number";
 
 type Body = dyn Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + Sync;
 
@@ -33,6 +36,7 @@ pub fn all(zone: &TimeZone) -> Vec<Arc<ScalarUDF>> {
     };
     let mut all = vec![
         function("as_text", 1, DataType::Utf8View, Box::new(|it| as_text(&it[0]))),
+        function(IS_NUMBER, 1, DataType::Boolean, Box::new(|it| is_number(&it[0]))),
         function("decimal_part", 1, sums::DECIMAL, Box::new(|it| sums::decimal_part(&it[0]))),
         function("float_part", 1, DataType::Float64, Box::new(|it| sums::float_part(&it[0]))),
         function("sum_of_parts", 2, DataType::Float64, Box::new(|it| sums::total(&it[0], &it[1]))),
@@ -63,6 +67,14 @@ fn as_text(array: &ArrayRef) -> Result<ArrayRef> {
     }
     let text = |value: Value| (!value.is_null()).then(|| value.to_string());
     Ok(Arc::new(values::column(array)?.into_iter().map(text).collect::<StringViewArray>()))
+}
+
+fn is_number(array: &ArrayRef) -> Result<ArrayRef> {
+    let is_number = |text: &str| text.trim_matches(' ').parse().is_ok_and(f64::is_finite);
+    Ok(Arc::new(BooleanArray::from_unary(
+        cast(array, &DataType::Utf8View)?.as_string_view(),
+        is_number,
+    )))
 }
 
 impl ScalarUDFImpl for Function {

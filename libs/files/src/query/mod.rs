@@ -6,6 +6,7 @@
 mod functions;
 mod shortcuts;
 mod statement;
+mod strays;
 mod sums;
 mod times;
 
@@ -80,6 +81,7 @@ impl Query {
         let spelling = select.respell(tables.iter().map(|(_, table)| &**table));
         let rows: usize = tables.iter().map(|(_, table)| table.row_count()).sum();
         let context = SessionContext::new_with_state(session(rows, &zone)?);
+        let strays = tables.iter().flat_map(|(_, table)| table.remarks().strays.clone()).collect();
         let zone_name = times::name_of(&zone);
         for (name, table) in tables {
             let provider = Provider::new(table, spelling.has_row_id(), &zone_name);
@@ -95,6 +97,7 @@ impl Query {
             .with_allow_dml(false)
             .with_allow_statements(false);
         reads_only.verify_plan(&plan)?;
+        strays::refuse(&plan, &strays)?;
         Ok(Self { state, plan, zone })
     }
 

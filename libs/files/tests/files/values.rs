@@ -81,15 +81,12 @@ async fn dates_are_read_in_any_spelling() {
 #[tokio::test]
 async fn a_column_with_two_meanings_says_how_to_settle_it() {
     let days = ["01/01/2024", "05/03/2024"];
-    let parts = [
-        "ambiguous",
-        "`05/03/2024` in line 3 of t.csv",
-        "`?dates=day-first` or `?dates=month-first`",
-    ];
+    let parts =
+        ["ambiguous", "date in line 3 of t.csv", "`?dates=day-first` or `?dates=month-first`"];
     assert_says(&column(&days, "").await, &parts);
     assert_eq!(column(&days, "?dates=day-first").await, "'2024-01-01' / '2024-03-05'");
     assert_eq!(column(&days, "?dates=month-first").await, "'2024-01-01' / '2024-05-03'");
-    assert_says(&column(&["1.234", "5"], "").await, &["`1.234` in line 2", "?decimal=comma"]);
+    assert_says(&column(&["1.234", "5"], "").await, &["number in line 2", "?decimal=comma"]);
     assert_eq!(column(&["1.234", "5"], "?decimal=comma").await, "1234 / 5");
 
     let place = Place::new();

@@ -51,6 +51,10 @@ impl Spelling for DataFusion {
         format!("{} / NULLIF(COUNT({sql}), 0)", self.sum(sql, Type::Float))
     }
 
+    fn is_number(&self, text: &str) -> Option<String> {
+        Some(format!("is_number({text})"))
+    }
+
     fn is_a_time(&self, time: &str) -> String {
         format!("{time} IS NOT NULL")
     }

@@ -41,7 +41,7 @@ impl Typed<'_> {
     }
 
     pub(super) fn is_number(&self, text: &str) -> String {
-        self.matches(text, NUMBER)
+        self.spelling.is_number(text).unwrap_or_else(|| self.matches(text, NUMBER))
     }
 
     pub(super) fn matches(&self, text: &str, pattern: &str) -> String {

@@ -96,6 +96,11 @@ pub trait Spelling: Sync {
         literal::nulls_last(by, descending)
     }
 
+    /// The engine's own test of whether a text is a number, if it has one.
+    fn is_number(&self, _text: &str) -> Option<String> {
+        None
+    }
+
     /// Neither NULL nor a stand-in for it.
     fn is_a_time(&self, time: &str) -> String {
         format!("{time} >= '{}'", super::time::FIRST_DAY)
