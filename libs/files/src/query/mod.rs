@@ -123,6 +123,8 @@ fn session(rows: usize, zone: &TimeZone) -> Result<SessionState> {
     if rows < FEWEST_SHARED_ROWS {
         config = config.with_target_partitions(1);
     }
+    // It would try a join's expressions on rows that a row rule has yet to remove.
+    config.options_mut().set("datafusion.optimizer.enable_dynamic_filter_pushdown", "false")?;
     let parser = &mut config.options_mut().sql_parser;
     (parser.enable_ident_normalization, parser.parse_float_as_decimal) = (false, true);
     let scalars =

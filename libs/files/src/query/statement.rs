@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{
-    self, Expr, Ident, Query, SelectItem, SetExpr, VisitMut, VisitorMut, visit_relations,
+    self, DataType, Expr, Ident, Query, SelectItem, SetExpr, TimezoneInfo, VisitMut, VisitorMut,
+    visit_expressions_mut, visit_relations,
 };
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::parser::Parser;
@@ -55,6 +56,12 @@ impl Select {
 
     /// DataFusion refuses two columns of one name, which two equal expressions would be.
     pub fn into_statement(mut self) -> Statement {
+        let _ = visit_expressions_mut(&mut self.0, |part| {
+            if let Some(local) = as_local_time(part) {
+                *part = local;
+            }
+            ControlFlow::<()>::Continue(())
+        });
         if let SetExpr::Select(select) = &mut *self.0.body {
             let mut seen = HashSet::new();
             for (at, item) in select.projection.iter_mut().enumerate() {
@@ -69,6 +76,21 @@ impl Select {
         }
         Statement::Statement(Box::new(ast::Statement::Query(self.0)))
     }
+}
+
+/// DataFusion's own cast would give an instant in UTC, and fail past the year 2262.
+fn as_local_time(cast: &Expr) -> Option<Expr> {
+    let Expr::Cast { expr, data_type: DataType::Timestamp(None, TimezoneInfo::None), .. } = cast
+    else {
+        return None;
+    };
+    let mut call =
+        Parser::new(&GenericDialect).try_with_sql("local_time(NULL)").ok()?.parse_expr().ok()?;
+    let _ = visit_expressions_mut(&mut call, |argument| {
+        argument.clone_from(expr);
+        ControlFlow::Break(())
+    });
+    Some(call)
 }
 
 impl Spelling {
