@@ -10,8 +10,8 @@ use askgraph_semantic::project::FieldId;
 use askgraph_semantic::query::Query;
 use askgraph_semantic::say;
 use askgraph_semantic::storage::TimeStorage;
-use askgraph_semantic::table::Value;
-use askgraph_sources::SourceError;
+use askgraph_semantic::table::{Row, Value};
+use askgraph_sources::{Fault, SourceError};
 use askgraph_sql::guard::{Admitted, Known, StoredTime, admit_knowing};
 use askgraph_sql::render;
 use askgraph_state::{Explored, GraphState, Halt, Update};
@@ -23,6 +23,8 @@ use crate::reflect::real_storage;
 use crate::result_validation::TimeSpan;
 use crate::setting::{Context, Step, counted, given};
 use crate::{Env, World};
+
+const MOST_TEXT_BYTES: usize = 32 << 20;
 
 /// The node for a person's SQL, and for a model's that the owner has approved.
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
@@ -99,7 +101,7 @@ pub(crate) async fn run_sql(
     }
     let statement = &admitted.statement;
     let fetch = |world: Arc<World>| async move {
-        world.sources.open(statement.source())?.rows(statement).await
+        world.sources.open(statement.source())?.rows(statement).await.and_then(small_enough)
     };
     let rows = match context.effect("query", &(statement.source(), statement.sql()), fetch).await? {
         Ok(rows) => rows,
@@ -112,6 +114,17 @@ pub(crate) async fn run_sql(
         table: Arc::new(Table::explored(columns, rows, env.project.limits.rows)),
         notices: [admitted.notices, unreadable].concat(),
     }))
+}
+
+/// One aggregate can gather the text of any number of rows, and a result is saved with its run.
+fn small_enough(rows: Vec<Row>) -> Result<Vec<Row>, SourceError> {
+    let bytes = |cell: &Value| if let Value::Text(text) = cell { text.len() } else { 0 };
+    match rows.iter().flatten().map(bytes).sum::<usize>() > MOST_TEXT_BYTES {
+        true => {
+            Err(SourceError { fault: Fault::Statement, message: "The result is too large.".into() })
+        }
+        false => Ok(rows),
+    }
 }
 
 /// The guard's verdict under the caller's rights.

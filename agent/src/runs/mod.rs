@@ -171,7 +171,14 @@ fn has_same_rights(user: &Caller, then: &Project, today: &Project) -> bool {
         let role = &project.roles[&project.users.get(name)?.role];
         let rows = Scope::of(user, project, Language::default()).ok()?.row_rules();
         let ruled: Vec<_> = role.rows.keys().cloned().collect();
-        Some((role.datasets.clone(), role.metrics.clone(), role.columns.clone(), ruled, rows))
+        Some((
+            role.datasets.clone(),
+            role.metrics.clone(),
+            role.columns.clone(),
+            role.explore,
+            ruled,
+            rows,
+        ))
     };
     rights(then) == rights(today)
 }

@@ -108,6 +108,9 @@ async fn rows_and_time_are_limited() {
         );
         assert_eq!(reply.answer.contains("Only the first 500"), truncated);
     }
+    let gathered =
+        format!("{endless} group_concat('{}') FROM (SELECT i FROM n LIMIT 60000)", "x".repeat(600));
+    assert!(company.sql("owner", &gathered).await.answer.contains("too large"));
     let reply = company.sql("owner", &format!("{endless} count(*) FROM n")).await;
     assert_eq!((reply.status, reply.fault), (Status::Failed, Some(Fault::Timeout)));
 }

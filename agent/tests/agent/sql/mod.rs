@@ -1,6 +1,7 @@
 //! Exploratory SQL. Stored names begin with "raw", and withheld values hold "zq".
 
 mod approval;
+mod engines;
 mod limits;
 mod meaning;
 mod random;

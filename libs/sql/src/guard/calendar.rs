@@ -24,7 +24,7 @@ pub fn part(dialect: Dialect, unit: &str, time: &str) -> Option<String> {
         (Dialect::MySql, "dow") => format!("(DAYOFWEEK({time}) - 1)"),
         (Dialect::MySql, "doy") => format!("DAYOFYEAR({time})"),
         (Dialect::MySql, _) => format!("{}({time})", unit.to_uppercase()),
-        _ => format!("CAST(floor(date_part('{unit}', CAST({time} AS timestamp))) AS bigint)"),
+        _ => format!("CAST(floor(date_part('{unit}', {})) AS bigint)", cast(dialect, time, false)),
     })
 }
 
@@ -56,7 +56,9 @@ pub fn start_of(dialect: Dialect, unit: &str, time: &str) -> Option<String> {
             let text = format!("DATE_FORMAT({time}, '{}')", layout.replace("%M", "%i"));
             cast(dialect, &text, is_day)
         }
-        _ => cast(dialect, &format!("date_trunc('{unit}', CAST({time} AS timestamp))"), is_day),
+        _ => {
+            cast(dialect, &format!("date_trunc('{unit}', {})", cast(dialect, time, false)), is_day)
+        }
     })
 }
 
@@ -72,7 +74,7 @@ pub fn moved(dialect: Dialect, time: &str, count: i64, unit: DiffUnit) -> String
             format!("replace(datetime({time}, '{count:+} {unit}s'{overflow}), ' 00:00:00', '')")
         }
         Dialect::MySql => format!("DATE_ADD({time}, INTERVAL {count} {unit})"),
-        _ => format!("(CAST({time} AS timestamp) + INTERVAL '{count} {unit}s')"),
+        _ => format!("({} + INTERVAL '{count} {unit}s')", cast(dialect, time, false)),
     }
 }
 
@@ -81,6 +83,11 @@ pub fn cast(dialect: Dialect, time: &str, to_day: bool) -> String {
     match (dialect, to_day) {
         (Dialect::Sqlite, true) => format!("date({time})"),
         (Dialect::Sqlite, false) => format!("datetime({time})"),
+        // Its own cast would take an instant to UTC.
+        (Dialect::DataFusion, true) if !time.starts_with('\'') => {
+            format!("CAST(local_time({time}) AS date)")
+        }
+        (Dialect::DataFusion, false) if !time.starts_with('\'') => format!("local_time({time})"),
         (_, true) => format!("CAST({time} AS date)"),
         (Dialect::MySql, false) => format!("CAST({time} AS DATETIME)"),
         (_, false) => format!("CAST({time} AS timestamp)"),

@@ -105,7 +105,8 @@ impl Writer<'_> {
                 return ("string_agg", vec![text, separator], Type::Text);
             }
             "sum" => {
-                terms[0] = self.spell("CAST($0 AS NUMERIC)", &[&terms[0]]);
+                // Adding gives an integer room, where the source would let its sum wrap around.
+                terms[0] = self.spell("$0 + 0", &[&terms[0]]);
                 if terms[0].stored == Type::Integer { Type::Decimal } else { terms[0].stored }
             }
             // MySQL's average of decimals keeps only four more places.

@@ -26,8 +26,8 @@ const CAUSES: &[(&[&str], &str, &str)] = &[
     ),
     (
         &["too big", "too large", "too complex", "too many"],
-        "The statement or one of its values is too large for the source. Simplify it.",
-        "语句或其中的某个值对数据源来说太大，请简化。",
+        "The statement or its result is too large. Simplify it, or select less.",
+        "语句或它的结果太大。请简化，或减少选取的内容。",
     ),
     (
         &["recursive", "circular reference"],

@@ -23,8 +23,7 @@ impl Writer<'_> {
     pub fn term(&mut self, expr: &Expr) -> Step<Term> {
         let term = self.deeper(|writer| writer.write(expr))?;
         check_length(term.sql.len())?;
-        // Two copies of the last round's text would double it in each round.
-        if term.size.characters > LONGEST_SQL || term.size.carried > 1 {
+        if term.size.characters > LONGEST_SQL {
             return Err(Problem::HugeValue(quotation(expr)));
         }
         self.check_place(&term, expr)?;
@@ -38,9 +37,17 @@ impl Writer<'_> {
     }
 
     pub fn operands<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Step<Vec<Term>> {
+        self.each(exprs, Self::operand)
+    }
+
+    pub fn each<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+        write: fn(&mut Self, &Expr) -> Step<Term>,
+    ) -> Step<Vec<Term>> {
         let (mut terms, mut bytes) = (Vec::new(), 0);
         for expr in exprs {
-            let term = self.operand(expr)?;
+            let term = write(self, expr)?;
             bytes += term.sql.len();
             check_length(bytes)?;
             terms.push(term);

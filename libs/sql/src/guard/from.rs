@@ -13,10 +13,16 @@ use super::writer::{Step, Writer, check_length};
 
 /// MySQL joins 61 at most.
 const MOST_TABLES: usize = 60;
+/// Over all the tables of a statement.
+const MOST_COLUMNS: usize = 50_000;
 
 impl Writer<'_> {
     pub fn from(&mut self, from: &[TableWithJoins]) -> Step<String> {
-        let each = from.iter().map(|tables| self.joined(tables)).collect::<Step<Vec<_>>>()?;
+        let mut each = Vec::new();
+        for tables in from {
+            each.push(self.joined(tables)?);
+            check_length(each.iter().map(String::len).sum())?;
+        }
         Ok(if each.is_empty() { String::new() } else { format!("\nFROM {}", each.join(",\n")) })
     }
 
@@ -162,10 +168,12 @@ impl Writer<'_> {
             table.columns = renamed(table.columns, alias)?;
             table.name.clone_from(&alias.name.value);
         }
+        self.columns += table.columns.len();
+        let is_too_wide = self.columns > MOST_COLUMNS;
         let (sql_name, frame) = (self.generated(&table.name, table.number), self.frame());
         if !table.name.is_empty() && frame.table(&table.name).is_some() {
             return Err(Problem::DefinedTwice(table.name));
-        } else if frame.tables.len() == MOST_TABLES {
+        } else if frame.tables.len() == MOST_TABLES || is_too_wide {
             return Err(Problem::TooLarge(Limit::Parts));
         }
         for (at, column) in table.columns.iter_mut().enumerate() {

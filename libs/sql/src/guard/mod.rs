@@ -27,6 +27,7 @@ mod term;
 mod window;
 mod writer;
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use askgraph_policies::Scope;
@@ -165,16 +166,18 @@ pub fn dialect_hint(project: &Project, source: &str) -> &'static str {
         Some(Dialect::MySql) => {
             hint!("SQRT, POWER and STDDEV_SAMP work; STRING_AGG, FULL JOIN and RECURSIVE do not.")
         }
-        Some(_) => hint!("STRING_AGG, SQRT, POWER and STDDEV_SAMP work."),
+        Some(Dialect::DataFusion) => {
+            hint!("STRING_AGG, SQRT, POWER and STDDEV_SAMP work; RECURSIVE does not.")
+        }
+        Some(Dialect::Postgres) => hint!("STRING_AGG, SQRT, POWER and STDDEV_SAMP work."),
     }
 }
 
 fn told_apart<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let mut distinct: Vec<String> = Vec::new();
-    for name in names {
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        let mut choices = std::iter::once(name.clone()).chain(numbered);
-        distinct.extend(choices.find(|it| !distinct.contains(it)));
-    }
-    distinct
+    let mut taken = HashSet::new();
+    let distinct = names.enumerate().filter_map(|(at, name)| {
+        let numbered = (at + 1..).map(|number| format!("{name}_{number}"));
+        std::iter::once(name.clone()).chain(numbered).find(|it| taken.insert(it.clone()))
+    });
+    distinct.collect()
 }

@@ -174,8 +174,7 @@ impl Writer<'_> {
             }
             Expr::InList { expr: it, list, negated } if !list.is_empty() => {
                 let it = self.row_value(it)?.0;
-                let list = list.iter().map(|item| Ok(self.row_value(item)?.0));
-                let list = list.collect::<Step<Vec<_>>>()?;
+                let list = self.each(list, |writer, item| Ok(writer.row_value(item)?.0))?;
                 list.iter().chain([&it]).try_for_each(|term| term.check_whole(expr))?;
                 list.iter().for_each(|item| self.note_cut_day(&it, item));
                 let it = self.facing(&it, &list, expr)?;

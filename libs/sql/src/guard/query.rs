@@ -113,7 +113,9 @@ impl Writer<'_> {
         let Written { sql: mut anchor, mut columns } = self.arm(first)?;
         if let Some(own) = &own {
             let mut columns = renamed(columns.clone(), own.alias)?;
-            columns.iter_mut().for_each(|column| column.term.size.carried = 1);
+            for (at, Column { term, .. }) in columns.iter_mut().enumerate() {
+                term.size = term.size.carrying(at);
+            }
             let (name, sql_name) = (own.alias.name.value.clone(), own.sql_name.to_owned());
             self.ctes.push(Cte { name, sql_name, columns, is_read: false });
         }
@@ -127,8 +129,12 @@ impl Writer<'_> {
         }
         if let Some(own) = own {
             *own.is_read = self.ctes.pop().is_some_and(|cte| cte.is_read);
-            columns.iter_mut().for_each(|column| column.term.size.carried = 0);
             if *own.is_read {
+                let sizes: Vec<_> = columns.iter().map(|column| column.term.size).collect();
+                if Size::can_double(&sizes) {
+                    return Err(Problem::HugeValue(own.alias.name.value.clone()));
+                }
+                columns.iter_mut().for_each(|it| it.term.size = Size::of(it.term.size.characters));
                 anchor = self.widened(anchor, &columns)?;
             }
         }
@@ -150,6 +156,8 @@ impl Writer<'_> {
         // MariaDB ends a recursion after 1,000 rounds, with no error.
         let advice = ["this source cannot run a recursive CTE", "这个数据源不能运行递归CTE"];
         self.not_in(Dialect::MySql, "WITH RECURSIVE", advice)?;
+        // Its sums get wider in each round, and it wants one type for all.
+        self.not_in(Dialect::DataFusion, "WITH RECURSIVE", advice)?;
         if self.is_sqlite() {
             return Ok(anchor);
         }

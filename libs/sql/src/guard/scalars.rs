@@ -8,7 +8,7 @@ use super::expression::one_of;
 use super::functions::Gives;
 use super::operators::joined;
 use super::problem::Problem;
-use super::term::{Kind, STORED_SIZE, Size, Term};
+use super::term::{Kind, Term};
 use super::writer::{Step, Writer};
 use crate::Type;
 
@@ -135,8 +135,8 @@ pub fn giving(gives: Gives, term: Term, arguments: &[Term]) -> Term {
             let (text, old, new) = (arguments[0].size, &arguments[1], arguments[2].size);
             let shortest = old.text().map_or(1, |old| old.chars().count().max(1));
             let grown = text.times(new.characters.div_ceil(shortest).max(1));
-            let carried = Size { characters: 0, carried: new.carried * STORED_SIZE };
-            Term { size: grown.plus(carried), ..term }
+            // The new text may be put in more than once.
+            Term { size: grown.or(new.times(2)), ..term }
         }
     }
 }

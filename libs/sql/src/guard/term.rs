@@ -4,6 +4,8 @@ use crate::Type;
 
 /// The length that a stored value is taken to have, in characters.
 pub const STORED_SIZE: usize = 50;
+/// Columns past this many share a count, which can only refuse more.
+const LANES: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Term {
@@ -41,8 +43,8 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Size {
     pub characters: usize,
-    /// How many copies it holds of what a recursive CTE made in its last round.
-    pub carried: usize,
+    /// How many copies it holds of each column of a recursive CTE's last round.
+    carried: [u8; LANES],
 }
 
 /// A column of one table in a FROM clause. Each table in a statement has its own number.
@@ -102,27 +104,44 @@ impl Term {
 
 impl Size {
     pub fn of(characters: usize) -> Self {
-        Self { characters, carried: 0 }
+        Self { characters, ..Self::default() }
+    }
+
+    /// That of this column of a recursive CTE, as its next round reads it.
+    pub fn carrying(mut self, column: usize) -> Self {
+        self.carried[column % LANES] = 1;
+        self
+    }
+
+    /// Whether one of a recursive CTE's columns could double in each round.
+    pub fn can_double(columns: &[Self]) -> bool {
+        let can_grow = |lane: &usize| {
+            columns.iter().skip(*lane).step_by(LANES).any(|it| it.carried != [0; LANES])
+        };
+        let copies =
+            |it: &Self| (0..LANES).filter(can_grow).map(|at| u32::from(it.carried[at])).sum();
+        columns.iter().map(copies).any(|copies: u32| copies > 1)
     }
 
     pub fn or(self, other: Self) -> Self {
         Self {
             characters: self.characters.max(other.characters),
-            carried: self.carried.max(other.carried),
+            carried: std::array::from_fn(|at| self.carried[at].max(other.carried[at])),
         }
     }
 
     pub fn plus(self, other: Self) -> Self {
         Self {
             characters: self.characters.saturating_add(other.characters),
-            carried: self.carried.saturating_add(other.carried),
+            carried: std::array::from_fn(|at| self.carried[at].saturating_add(other.carried[at])),
         }
     }
 
     pub fn times(self, factor: usize) -> Self {
+        let small = u8::try_from(factor).unwrap_or(u8::MAX);
         Self {
             characters: self.characters.saturating_mul(factor),
-            carried: self.carried.saturating_mul(factor),
+            carried: self.carried.map(|copies| copies.saturating_mul(small)),
         }
     }
 }

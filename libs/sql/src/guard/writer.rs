@@ -43,6 +43,8 @@ pub struct Writer<'a> {
     pub in_date: bool,
     /// Inside LIMIT or OFFSET, which take whole numbers.
     pub in_limit: bool,
+    /// Of all the tables that it has read.
+    pub columns: usize,
     names: usize,
     depth: usize,
 }
@@ -77,6 +79,7 @@ impl<'a> Writer<'a> {
             notices: Vec::new(),
             in_date: false,
             in_limit: false,
+            columns: 0,
             names: 0,
             depth: 0,
         }
