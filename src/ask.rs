@@ -110,8 +110,9 @@ fn print(reply: &Reply, view: View) {
             print_tables(reply);
             print_evidence(reply, view);
             output::line(&format!(
-                "\nrun {run} · data hash {}",
-                reply.data_hash.as_deref().unwrap_or_default()
+                "\nrun {run} · data hash {}{}",
+                reply.data_hash.as_deref().unwrap_or_default(),
+                spent(reply)
             ));
         }
         Status::Explained => {
@@ -138,13 +139,25 @@ fn print(reply: &Reply, view: View) {
                 reply.issues.iter().map(|issue| format!(" {}", issue.gate)).collect();
             let owner =
                 reply.node.as_ref().map(|node| format!(" · stopped at {node}{}", gates.concat()));
-            let text = format!("{}\n\nrun {run}{}", reply.answer, owner.unwrap_or_default());
+            let text = format!(
+                "{}\n\nrun {run}{}{}",
+                reply.answer,
+                owner.unwrap_or_default(),
+                spent(reply)
+            );
             if reply.status == Status::Failed {
                 output::aside(&format!("error: {text}"))
             } else {
                 output::line(&text)
             }
         }
+    }
+}
+
+fn spent(reply: &Reply) -> String {
+    match reply.model_calls.iter().map(|it| it.input_tokens + it.output_tokens).sum::<u64>() {
+        0 => String::new(),
+        tokens => format!(" · {tokens} tokens"),
     }
 }
 
@@ -182,6 +195,10 @@ fn print_rows(columns: &[Column], rows: &[Vec<Value>], language: &Language) {
 
 fn print_evidence(reply: &Reply, view: View) {
     print_reading(reply);
+    // SQL that a model wrote is the only account of how the question was read.
+    for sql in reply.logical_sql.iter().filter(|_| !reply.model_calls.is_empty()) {
+        output::line(&format!("\n{sql}"));
+    }
     for sql in reply.sql.iter().filter(|_| view.sql) {
         output::line(&format!("\n{sql};"));
     }

@@ -95,10 +95,13 @@ fn worded(text: &str, facts: &Facts, state: &GraphState) -> Step {
         ));
     }
     let note = "the results bear out every figure in the model's text";
-    if model.cited().is_none() {
+    let Some(cited) = model.cited() else {
         return Ok(changing(note, [Consulted::Commented(text.into())]));
-    }
-    let sentences = [&[text.to_owned()], &model.notices[..]].concat();
+    };
+    // A governed sentence says what was left out or restricted, and a cut-off table must say so.
+    let is_kept = cited.basis == Basis::Governed || cited.table.truncated;
+    let own = [text].into_iter().chain(is_kept.then_some(&*cited.answer));
+    let sentences: Vec<_> = own.chain(model.notices.iter().map(String::as_str)).collect();
     let sentence = sentences.join(state.language.pick(" ", ""));
     let presentation =
         Presentation { sentence, ..given(&state.presentation, "presentation")?.clone() };
