@@ -4,6 +4,7 @@ use askgraph_runtime::NodeError;
 use askgraph_semantic::resolver::{Cue, CueKind};
 use askgraph_semantic::say;
 use askgraph_semantic::table::Value;
+use askgraph_semantic::time::Window;
 use askgraph_state::{Basis, GraphState, Part};
 
 use crate::Env;
@@ -55,7 +56,14 @@ pub fn unmentioned(
                 holds(&day.to_string())
                     || day.day() == 1 && holds(&format!("'{}'", &day.to_string()[..7]))
             });
-            !is_written && !part.periods.contains(window)
+            // So may a year as its number, and "the last 30 days" by counting back from today.
+            let mut numbers =
+                words(cue).split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty());
+            let is_counted = numbers.clone().count() == 1
+                && numbers.all(|it| {
+                    holds(it) && (it.len() == 4 && is_in_years(window) || holds("current_date"))
+                });
+            !is_written && !is_counted && !part.periods.contains(window)
         }
         CueKind::Quoted => true,
         _ => false,
@@ -71,4 +79,8 @@ pub fn unmentioned(
             "查询里没有出现{all}，可能漏掉了这个条件。"
         )
     }))
+}
+
+fn is_in_years(window: &Window) -> bool {
+    [window.start, window.end].into_iter().flatten().all(|day| day.day_of_year() == 1)
 }
