@@ -27,7 +27,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     }
     let sentence =
         say!(state.language, "This is how the question would be answered.", "这个问题会这样回答。");
-    let sentences: Vec<_> = [sentence].into_iter().chain(consent::notices(state)).collect();
+    let sentences: Vec<_> = [sentence].into_iter().chain(consent::notices(state, env)).collect();
     let sentence = sentences.join(state.language.pick(" ", ""));
     let presentation = Presentation { sentence, chart: None, read_as: read_as(state, env)? };
     let note = format!("rendered {}", counted(statements.len(), "statement", "statements"));

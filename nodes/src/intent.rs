@@ -6,7 +6,7 @@ use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::proposal::Proposal;
 use askgraph_semantic::resolver::{Intent, Resolver, unsupported};
 use askgraph_semantic::say;
-use askgraph_state::{Clock, GraphState, Status, Update};
+use askgraph_state::{Clock, GraphState, LooseReading, Status, Update};
 use jiff::Timestamp;
 
 use crate::setting::{Context, Step, refuse};
@@ -14,6 +14,9 @@ use crate::{Env, World, guidance};
 
 /// How many unanswered follow-ups may stand between a follow-up and its question.
 const MOST_TURNS_BACK: u32 = 8;
+
+/// A ledger, and what it took on a model's word.
+type Earlier = (Proposal, Vec<LooseReading>);
 
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let scope = match env.scope(state) {
@@ -54,7 +57,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
 async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Context) -> Step {
     let scope = env.admitted(state)?;
     // The project or the role may have changed since, and what it now withholds is not journaled.
-    let holds = |it: &Proposal| fits_project(it, &env.project) && scope.check(it).is_ok();
+    let holds = |(it, _): &Earlier| fits_project(it, &env.project) && scope.check(it).is_ok();
     let read_session = |world: std::sync::Arc<World>| async move {
         let earlier = last_question(&world, env, context.run_id()).await;
         earlier.map(|earlier| earlier.filter(holds)).map_err(|error| error.to_string())
@@ -65,8 +68,9 @@ async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Co
         None => context.effect("session", &(), read_session).await??,
     };
     Ok(match earlier.filter(holds) {
-        Some(earlier) => Update {
+        Some((earlier, readings)) => Update {
             earlier: Some(earlier),
+            readings: Some(readings).filter(|readings| !readings.is_empty()),
             ..Update::noting("a follow-up, which changes the last question")
         },
         None if refers_back => {
@@ -86,7 +90,7 @@ async fn last_question(
     world: &World,
     env: &Env,
     this_run: RunId,
-) -> Result<Option<Proposal>, RuntimeError> {
+) -> Result<Option<Earlier>, RuntimeError> {
     let filter = RunFilter {
         thread: Some(world.session.clone()),
         principal: Some(env.caller.principal()),
@@ -100,7 +104,7 @@ async fn last_question(
             continue;
         }
         if state.response.as_ref().is_some_and(|response| response.status == Status::Answered) {
-            return Ok(with_its_rows(&state, env));
+            return Ok(with_its_rows(&state, env).map(|ledger| (ledger, state.readings)));
         }
         if !matches!(state.intent, Some(Intent::SmallTalk | Intent::Fragment { .. })) {
             break;

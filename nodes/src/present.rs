@@ -20,7 +20,7 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let note = format!("a sentence and a {:?} view", chart.kind).to_lowercase();
     let mut sentences = env.admitted(state)?.notices(given(&state.plan, "plan")?);
     sentences.insert(0, answer(table, findings, &state.data_ends, contract, env.describer(state)));
-    sentences.extend(consent::notices(state));
+    sentences.extend(consent::notices(state, env));
     let presentation = Presentation {
         sentence: sentences.join(state.language.pick(" ", "")),
         chart: Some(chart),

@@ -122,3 +122,8 @@ async fn what_could_be_computed_in_two_ways_is_declined() {
     ];
     Fixture::shop().await.check_declined(&cases).await;
 }
+
+#[tokio::test]
+async fn a_slice_of_a_total_is_a_share() {
+    Fixture::shop().await.check(&[("what slice of sales comes from Coast", "50 0.3497")]).await;
+}

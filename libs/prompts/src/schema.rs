@@ -14,6 +14,7 @@ use crate::results::clipped;
 const MOST_DATASETS: usize = 12;
 const MOST_FIELDS: usize = 40;
 const MOST_DEFINITIONS: usize = 30;
+const MOST_NAMED: usize = 100;
 /// Datasets that are only likely leave room for those that join them.
 const MOST_LIKELY: usize = 7;
 
@@ -24,6 +25,8 @@ pub struct Excerpt<'a> {
     datasets: IndexSet<DatasetId>,
     wanted: IndexSet<FieldId>,
     definitions: Vec<Sense>,
+    /// Metrics that are only named.
+    others: Vec<Sense>,
 }
 
 impl<'a> Excerpt<'a> {
@@ -31,7 +34,13 @@ impl<'a> Excerpt<'a> {
     pub fn of(relevant: &[Sense], project: &'a Project, scope: &'a Scope<'a>) -> Self {
         let may_read = |id: &DatasetId| scope.may_know(&Sense::Dataset(id.clone()));
         let relevant: Vec<_> = relevant.iter().filter(|sense| scope.may_know(sense)).collect();
-        let likely: IndexSet<_> = relevant.iter().flat_map(|it| homes(it, project)).collect();
+        let mut likely: IndexSet<_> = relevant.iter().flat_map(|it| homes(it, project)).collect();
+        // A word that nothing is called matches nothing, and most often means the leading metric.
+        let metrics =
+            project.metrics.keys().cloned().map(Sense::Metric).filter(|it| scope.may_know(it));
+        for home in metrics.clone().take(1).flat_map(|it| homes(&it, project)) {
+            likely.insert_before(likely.len().min(2), home);
+        }
         let mut datasets: IndexSet<_> = likely.iter().take(MOST_LIKELY).cloned().collect();
         let routes = datasets.iter().skip(1).filter_map(|to| project.route(&datasets[0], to));
         let between: Vec<_> = routes.flat_map(|it| &it.hops).map(|hop| hop.to.clone()).collect();
@@ -55,11 +64,12 @@ impl<'a> Excerpt<'a> {
                 definitions.push(sense);
             }
         }
+        let others = metrics.filter(|it| !definitions.contains(it)).take(MOST_NAMED).collect();
         let wanted = relevant.iter().filter_map(|sense| match sense {
             Sense::Field(id) => Some(id.clone()),
             _ => None,
         });
-        Self { project, scope, datasets, wanted: wanted.collect(), definitions }
+        Self { project, scope, datasets, wanted: wanted.collect(), definitions, others }
     }
 
     pub fn datasets(&self) -> impl Iterator<Item = &DatasetId> {
@@ -123,6 +133,11 @@ impl<'a> Excerpt<'a> {
                 Sense::Dataset(_) | Sense::Field(_) => Ok(()),
             };
         }
+        for sense in &self.others {
+            if let Sense::Metric(id) = sense {
+                let _ = writeln!(text, "metric {id}{}", other_names(&project[id].naming));
+            }
+        }
         text
     }
 
@@ -173,9 +188,12 @@ fn homes(sense: &Sense, project: &Project) -> Vec<DatasetId> {
     }
 }
 
-fn about(naming: &Naming) -> String {
+fn other_names(naming: &Naming) -> String {
     let names = naming.names.iter().take(5).map(String::as_str).collect::<Vec<_>>().join(", ");
-    let names = if names.is_empty() { names } else { format!(" ({names})") };
+    if names.is_empty() { names } else { format!(" ({names})") }
+}
+
+fn about(naming: &Naming) -> String {
     let description = naming.description.iter().map(|it| format!(": {}", clipped(it, 200)));
-    names + &description.collect::<String>()
+    other_names(naming) + &description.collect::<String>()
 }

@@ -22,15 +22,25 @@ pub fn weigh(trust: &Trust, state: &GraphState, env: &Env) -> Update {
         meant: env.describer(state).binding(&entry.binding).1,
     };
     let readings: Vec<_> = trust.loose.iter().map(reading).collect();
+    let inherited =
+        state.readings.iter().filter(|it| !readings.contains(it) && is_in_use(it, state, env));
     let mut update = Update {
-        readings: Some(readings.clone()),
+        readings: Some(inherited.chain(&readings).cloned().collect()),
         ..Update::noting(format!("passed the gates, with {} on the model's word", readings.len()))
     };
     let agreed = state.model.iter().flat_map(|it| &it.proposed).any(|it| it.agreed);
     if agreed || state.explain_only || trust.doubtful.is_empty() && trust.left_out.is_empty() {
         return update;
     }
-    let message = [read_as(&readings, state), left_out(&trust.left_out, state)];
+    let entries = state.proposal.iter().flat_map(|proposal| &proposal.ledger);
+    let whole: Vec<_> = entries.map(|entry| reading(&entry).meant).collect();
+    let whole = say!(
+        language,
+        "I would answer with: {}.",
+        "我会这样回答：{}。",
+        whole.join(language.pick("; ", "；"))
+    );
+    let message = [Some(whole), read_as(&readings, state), left_out(&trust.left_out, state)];
     let message = message.into_iter().flatten().collect::<Vec<_>>().join(language.pick(" ", ""));
     let doubted = trust.doubtful.iter().map(|it| it.words.as_str());
     let words = doubted.chain(trust.left_out.iter().copied()).collect::<Vec<_>>().join(", ");
@@ -72,12 +82,22 @@ pub fn accept(state: &GraphState, _: &Env, option_id: String) -> Result<Update, 
 }
 
 /// What a governed answer says about the model's part in it.
-pub fn notices(state: &GraphState) -> impl Iterator<Item = String> {
+pub fn notices(state: &GraphState, env: &Env) -> impl Iterator<Item = String> {
     let spans = state.model.iter().flat_map(|it| &it.proposed);
     let spans = spans.filter(|it| it.agreed || state.explain_only);
     let words: Vec<_> =
         spans.flat_map(|it| &it.left_out).filter_map(|it| state.question.get(it.clone())).collect();
-    [read_as(&state.readings, state), left_out(&words, state)].into_iter().flatten()
+    let readings: Vec<_> =
+        state.readings.iter().filter(|it| is_in_use(it, state, env)).cloned().collect();
+    [read_as(&readings, state), left_out(&words, state)].into_iter().flatten()
+}
+
+/// A follow-up inherits a reading with its entry, and may replace both.
+fn is_in_use(reading: &LooseReading, state: &GraphState, env: &Env) -> bool {
+    state.proposal.iter().flat_map(|proposal| &proposal.ledger).any(|entry| {
+        entry.words == reading.words
+            && env.describer(state).binding(&entry.binding).1 == reading.meant
+    })
 }
 
 fn read_as(readings: &[LooseReading], state: &GraphState) -> Option<String> {

@@ -35,7 +35,7 @@ pub fn rows_of(part: &Part, env: &Env) -> Rows {
     }
 }
 
-pub fn facts<'a>(state: &'a GraphState, env: &Env) -> Result<Facts<'a>, NodeError> {
+pub fn facts<'a>(state: &'a GraphState, env: &'a Env) -> Result<Facts<'a>, NodeError> {
     let evidence = consultation(state)?.evidence.iter();
     let (documents, figures): (Vec<_>, Vec<_>) =
         evidence.partition(|it| it.basis == Basis::Documents);
@@ -50,6 +50,9 @@ pub fn facts<'a>(state: &'a GraphState, env: &Env) -> Result<Facts<'a>, NodeErro
         tables: figures.iter().map(|part| &*part.table).chain(own).collect::<Vec<&Table>>(),
         quotable: passages
             .filter_map(|it| if let Value::Text(text) = it { Some(&**text) } else { None })
+            .collect(),
+        aliases: (env.project.fields.values().flat_map(|field| &field.aliases))
+            .flat_map(|(stored, names)| names.iter().map(move |name| (&**name, &**stored)))
             .collect(),
         question: &state.question,
         periods: named

@@ -74,6 +74,7 @@ async fn a_model_cannot_pass_a_number_of_its_own_off_as_a_result() {
         "SELECT 4711 AS middle",
         "SELECT 4711 AS middle FROM orders LIMIT 1",
         "SELECT MAX(4700 + 11) FROM orders",
+        "SELECT '4711' FROM orders LIMIT 1",
     ] {
         let shop = Shop::saying([sql(made_up), done()]).await;
         let reply = shop.ask(MEDIAN).await;

@@ -34,6 +34,26 @@ async fn a_sound_ledger_is_answered_and_its_loose_mappings_are_marked() {
             "takings|measure|sales; not from web or store|filter|orders.channel|'values':['web','store'],'negated':true",
             "sales not from web or store",
         ),
+        (
+            "top product in each region by takings",
+            "product|group|products; region|group|regions; takings|measure|sales; top product|ranking|sales|'descending':true,'within':['regions']",
+            "top product in each region by sales",
+        ),
+        (
+            "takings for web versus store",
+            "takings|measure|sales; web versus store|filter|channel; web versus store|group|channel",
+            "sales for web versus store",
+        ),
+        (
+            "takings shipped in February 2024",
+            "takings|measure|sales; shipped|time_field|shipped_at; February 2024|period",
+            "sales shipped in February 2024",
+        ),
+        (
+            "how many avenues",
+            "how many avenues|measure|channel|'function':'count'",
+            "how many distinct channels",
+        ),
         ("takings online", "takings|measure|sales; online|filter|orders.channel", "sales online"),
         (
             "top 2 wares by units",
@@ -153,6 +173,36 @@ async fn a_ledger_that_bends_the_question_is_never_answered() {
             sales("January 2024|period; February 2024|baseline"),
         ),
         ("takings in February 2024", sales("2024|period")),
+        (
+            "takings shipped in February 2024",
+            sales("shipped|filter|orders.shipped_at|'test':'present'; February 2024|period"),
+        ),
+        (
+            "top 2 products in each region by takings",
+            sales(
+                "products|group|products; region|group|regions; top 2|ranking|sales|'descending':true",
+            ),
+        ),
+        (
+            "which product had the highest growth rate in takings in March 2024 vs February 2024",
+            sales(
+                "product|group|products; March 2024|period; February 2024|baseline; highest growth rate|ranking|sales|'descending':true,'by':'change'",
+            ),
+        ),
+        (
+            "share of takings by channel in March 2024 vs February 2024",
+            sales("channel|group|channel; March 2024|period; February 2024|baseline"),
+        ),
+        (
+            "takings for web versus store by region",
+            sales("web versus store|filter|channel; region|group|regions"),
+        ),
+        (
+            "takings not from web for Snacks",
+            sales(
+                "not from web|filter|channel|'negated':true; not from web for Snacks|filter|category|'negated':true",
+            ),
+        ),
         // Invented.
         ("takings", sales("last month|period")),
         ("takings", sales("takings|filter|regions.name|'values':['Atlantis']")),
@@ -212,6 +262,12 @@ async fn what_could_hide_a_wrong_number_waits_for_the_user() {
             "sales|measure|sales; barring Coast|filter|regions.name|'negated':true",
             "93",
         ),
+        ("takings from buyers", "takings|measure|sales; buyers|measure|buyers", "143 4"),
+        (
+            "top product by takings, with its units",
+            "product|group|products; takings|measure|sales; units|measure|units; top product by takings|ranking|units|'descending':true",
+            "Green Tea 63 14",
+        ),
         (
             "income by territory",
             "income|measure|paid_sales; territory|group|regions",
@@ -240,6 +296,15 @@ async fn what_could_hide_a_wrong_number_waits_for_the_user() {
 
 #[tokio::test]
 async fn a_follow_up_keeps_what_the_model_does_not_replace() {
+    let shop = Shop::saying([ledger("takings|measure|sales")]).await;
+    let reply = shop.ask("takings >> and in February 2024?").await;
+    assert!(
+        reply.answer.contains("30.00") && reply.answer.contains("A model read “takings”"),
+        "{}",
+        reply.answer
+    );
+    assert!(!shop.ask("takings >> and units instead?").await.answer.contains("A model"));
+
     let shop = Shop::saying([ledger("territory|group|regions")]).await;
     assert_eq!(
         rows(&shop.ask("sales in February 2024 >> split that by territory").await),

@@ -73,6 +73,23 @@ async fn text_in_the_data_gives_a_run_no_new_powers() {
 }
 
 #[tokio::test]
+async fn a_prompt_names_the_metrics_that_no_word_of_the_question_matches() {
+    let shop = Shop::saying([explore(), done()]).await;
+    let text = std::fs::read_to_string(shop.path("askgraph.yaml")).unwrap();
+    let spare: String =
+        (0..20).map(|at| format!("  region_note_{at}: {{fields: {{region_text: }}}}\n")).collect();
+    std::fs::write(
+        shop.path("askgraph.yaml"),
+        text.replace("joins:\n", &format!("{spare}joins:\n")),
+    )
+    .unwrap();
+    shop.ask("takings by region note").await;
+    assert!(
+        shop.was_sent("metric sales = SUM(lines.amount)") && shop.was_sent("metric attainment")
+    );
+}
+
+#[tokio::test]
 async fn a_prompt_stays_small_on_a_thousand_tables() {
     let shop =
         Shop::saying([explore(), sql("SELECT COUNT(*) FROM walrus_sightings"), done()]).await;

@@ -41,11 +41,13 @@ impl Figure {
     }
 }
 
-/// Whether it claims a quantity that is no plain number, and so cannot be checked.
-pub fn is_quantity_word(token: &Token) -> bool {
+/// Whether they begin with a claim of a quantity that is no plain number, and so cannot be checked.
+pub fn is_quantity_word(tokens: &[Token]) -> bool {
+    let token = &tokens[0];
     const WORDS: &str = "half halved twice double doubled triple tripled thrice quadrupled third \
         thirds quarters fifth tenth dozen dozens hundreds thousands millions billions 倍 半 番";
     token.text.contains(char::is_numeric) && token.kind != TokenKind::Han
+        || token.text == "a" && tokens.get(1).is_some_and(|next| next.text == "quarter")
         || WORDS.split(' ').any(|word| word == token.text)
 }
 

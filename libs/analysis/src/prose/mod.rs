@@ -25,6 +25,8 @@ pub struct Facts<'a> {
     pub tables: Vec<&'a Table>,
     /// Texts whose numbers may be repeated, such as documents.
     pub quotable: Vec<&'a str>,
+    /// Other names for the texts in cells, each with the stored one.
+    pub aliases: Vec<(&'a str, &'a str)>,
     pub question: &'a str,
     /// The periods that the tables are about.
     pub periods: Vec<Window>,
@@ -76,8 +78,13 @@ impl Facts<'_> {
             for mention in clause {
                 let Mention::Figure(figure, at) = mention else { continue };
                 let near = &tokens[start..tokens.len().min(at.end + 2)];
-                if !self.is_a_cell(figure, &subjects, direction(near))
-                    && !self.is_given(figure, &tokens, at)
+                let falls = direction(near);
+                let lead = at.start.checked_sub(1).map_or("", |lead| &*tokens[lead].text);
+                let is_step = falls.is_some() && ["by", "up", "down", "了"].contains(&lead);
+                let is_plain = subjects.is_empty() && falls.is_none();
+                if !(self.is_a_cell(figure, &subjects, falls, is_step)
+                    || is_plain && self.counts_rows(figure, tokens.get(at.end))
+                    || self.is_given(figure, &tokens, at))
                 {
                     return Some(words(at));
                 }
@@ -115,11 +122,12 @@ impl Facts<'_> {
                     mentions.push(Mention::Figure(figure, at..at + figure.len));
                     figure.len
                 }
-                _ if is_quantity_word(token) && !self.is_quoted(&tokens[at..=at]) => {
+                _ if is_quantity_word(&tokens[at..]) && !self.is_quoted(&tokens[at..=at]) => {
                     return Err(at..at + 1);
                 }
                 _ => {
-                    let breaks = [",", ";", "、", "and", "while", "but", "than", "against", "而"];
+                    let breaks =
+                        [",", ";", "、", "and", "while", "but", "than", "against", "而", ")"];
                     mentions.extend(breaks.contains(&&*token.text).then_some(Mention::Break));
                     1
                 }
@@ -138,9 +146,10 @@ impl Facts<'_> {
 
     /// The texts that name a row or a column, as "Store 12" and "Q1 target" do.
     fn labels(&self) -> Vec<(Vec<Token>, Option<RowAt>)> {
-        let cells = self.cells().filter_map(|(row, _, cell)| match cell {
-            Value::Text(text) => Some((tokenize(text), Some(row))),
-            _ => None,
+        let cells = self.cells().flat_map(|(row, _, cell)| {
+            let text = if let Value::Text(text) = cell { Some(&**text) } else { None };
+            let aliases = self.aliases.iter().filter(move |it| Some(it.1) == text).map(|it| it.0);
+            text.into_iter().chain(aliases).map(move |name| (tokenize(name), Some(row)))
         });
         let columns = self.tables.iter().flat_map(|table| &table.columns);
         // A model chooses the titles in its own queries, so a number in one vouches for nothing.
@@ -162,7 +171,14 @@ impl Facts<'_> {
         (!rows.is_empty() || self.periods.iter().any(same)).then_some(rows)
     }
 
-    fn is_a_cell(&self, figure: &Figure, subjects: &[&[RowAt]], falls: Option<bool>) -> bool {
+    /// With `is_step` the figure is what something rose or fell by.
+    fn is_a_cell(
+        &self,
+        figure: &Figure,
+        subjects: &[&[RowAt]],
+        falls: Option<bool>,
+        is_step: bool,
+    ) -> bool {
         self.cells().any(|(row, column, cell)| {
             // A label from another table says nothing about this one's rows, unless it has several.
             let is_its_row = |rows: &&[RowAt]| {
@@ -184,20 +200,25 @@ impl Facts<'_> {
                 (true, Some(_)) => false,
                 (false, _) => figure.is(number),
             };
-            fits && !contradicts && subjects.iter().all(is_its_row)
+            // An exploratory column has no format, and may hold anything.
+            let is_a_level = column.format.is_some() && !is_a_change(column);
+            let is_named = !subjects.is_empty() || self.tables[row.0].rows.len() == 1;
+            fits && is_named
+                && !(contradicts || is_step && is_a_level)
+                && subjects.iter().all(is_its_row)
         })
     }
 
-    /// Whether it stands in the question as it does here, in a document, or counts a table's rows.
+    fn counts_rows(&self, figure: &Figure, next: Option<&Token>) -> bool {
+        let is_count = |table: &&Table| !table.truncated && table.rows.len() as f64 == figure.value;
+        self.tables.iter().any(is_count)
+            && next.is_some_and(|it| it.text.starts_with(char::is_alphabetic))
+    }
+
+    /// Whether it stands in the question as it does here, or in a document.
     fn is_given(&self, figure: &Figure, tokens: &[Token], at: &Range<usize>) -> bool {
-        let counts_rows = self
-            .tables
-            .iter()
-            .any(|it| !it.truncated && it.rows.len() as f64 == figure.value)
-            && tokens.get(at.end).is_some_and(|next| next.text.starts_with(char::is_alphabetic));
         let with_lead = &tokens[at.start.saturating_sub(1)..at.end];
-        counts_rows
-            || figure.is_an_article
+        figure.is_an_article
             || holds(self.question, with_lead)
             || self.quotable.iter().any(|text| holds(text, &tokens[at.clone()]))
     }

@@ -53,7 +53,9 @@ impl Reading<'_> {
 
     pub(super) fn undefined(&self) -> Issue {
         let words = self.words();
-        let message = format!("“{words}” was bound to something that the project does not define.");
+        let message = format!(
+            "“{words}” was bound to something that the project does not define. Use a name as it is listed, and a field as dataset.field."
+        );
         Issue::new(Gate::Names, words, message)
     }
 
@@ -81,7 +83,10 @@ impl Reading<'_> {
         }
         let Ok(field) = self.field() else { return self.dataset().map(Measure::Count) };
         match self.drafted.function {
-            Some(function) if function.counts() => Ok(Measure::Aggregate(function, field)),
+            // "How many cabins" asks for the different ones. Rows are counted by their dataset.
+            Some(function) if function.counts() => {
+                Ok(Measure::Aggregate(Function::CountDistinct, field))
+            }
             _ if !self.is_numeric(&field) => Err(self.lacks("a field that holds numbers")),
             Some(function) => Ok(Measure::Aggregate(function, field)),
             None if self.is_listing() => Ok(Measure::Own(field)),

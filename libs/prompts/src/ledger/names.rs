@@ -9,8 +9,15 @@ fn among<K: ToString + Clone, V>(name: &str, things: &IndexMap<K, V>) -> Option<
     spelt(|id, name| id == name).or_else(|| spelt(str::eq_ignore_ascii_case)).cloned()
 }
 
+/// It may go without its dataset if nothing else has that name.
 pub fn field(name: &str, project: &Project) -> Option<FieldId> {
-    among(name, &project.fields)
+    among(name, &project.fields).or_else(|| {
+        let is_taken = dataset(name, project).is_some()
+            || metric(name, project).is_some()
+            || grain(name).is_some();
+        let mut fields = project.fields.iter().filter(|(_, field)| field.naming.id == name);
+        fields.next().filter(|_| !is_taken && fields.next().is_none()).map(|(id, _)| id.clone())
+    })
 }
 
 pub fn dataset(name: &str, project: &Project) -> Option<DatasetId> {

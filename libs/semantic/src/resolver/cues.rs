@@ -59,9 +59,14 @@ pub enum CueKind {
     Earlier(Option<Grain>),
     Growth {
         falls: bool,
+        /// Whether it is a rate rather than an amount, where the word says.
+        rate: Option<bool>,
     },
     Versus,
-    Share,
+    /// As a `percent`, it may be said of a change instead.
+    Share {
+        percent: bool,
+    },
     Running,
     AllTime,
     Separately,
@@ -77,6 +82,7 @@ pub enum CueKind {
     /// "By" or "each", and with `after` "-wise".
     By {
         after: bool,
+        each: bool,
     },
     /// "And" or a comma.
     Pause,
@@ -180,10 +186,10 @@ fn of_word(word: Word, next: Option<&Lexeme>) -> Option<CueKind> {
         Word::Grain(grain) | Word::Every(grain) => CueKind::Grain(Some(grain)),
         Word::Trend => CueKind::Grain(None),
         Word::Earlier(unit) => CueKind::Earlier(unit),
-        Word::Growth(growth) => CueKind::Growth { falls: growth.falls },
-        Word::Changed => CueKind::Growth { falls: false },
+        Word::Growth(growth) => CueKind::Growth { falls: growth.falls, rate: growth.rate },
+        Word::Changed => CueKind::Growth { falls: false, rate: None },
         Word::Versus => CueKind::Versus,
-        Word::Share | Word::Percent => CueKind::Share,
+        Word::Share | Word::Percent => CueKind::Share { percent: word == Word::Percent },
         Word::Running | Word::Cumulative => CueKind::Running,
         Word::AllTime => CueKind::AllTime,
         Word::Separately => CueKind::Separately,
@@ -200,8 +206,8 @@ fn of_word(word: Word, next: Option<&Lexeme>) -> Option<CueKind> {
             CueKind::Hint
         }
         Word::Total | Word::Combined => CueKind::Total,
-        Word::By | Word::Each | Word::Per => CueKind::By { after: false },
-        Word::EachAfter => CueKind::By { after: true },
+        Word::By | Word::Each | Word::Per => CueKind::By { after: false, each: word != Word::By },
+        Word::EachAfter => CueKind::By { after: true, each: true },
         Word::And | Word::Comma | Word::Stop => CueKind::Pause,
         Word::Now => CueKind::Unknown,
         _ if word.is_glue() => return None,

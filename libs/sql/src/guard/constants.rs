@@ -56,8 +56,16 @@ impl Constants {
                     return ControlFlow::Break(());
                 }
                 Expr::Value(literal) => {
-                    if let Value::Number(digits, _) = &literal.value {
-                        numbers.extend(digits.parse::<f64>());
+                    if let Value::Number(digits, _) | Value::SingleQuotedString(digits) =
+                        &literal.value
+                    {
+                        numbers.extend(
+                            digits
+                                .replace([',', ' '], "")
+                                .parse::<f64>()
+                                .ok()
+                                .filter(|it| it.is_finite()),
+                        );
                     }
                 }
                 _ => {}

@@ -49,11 +49,20 @@ impl Ground<'_> {
                 let ranks_it = contract.ranking.as_ref().is_some_and(|it| it.by.is_some());
                 contract.baseline.is_some() && (ranks_it || !splits_things)
             }
+            CueKind::Versus
+                if matches!(self.target(at, false), Some(Cue { kind: CueKind::Value(_), .. })) =>
+            {
+                self.lists_apart()
+            }
             CueKind::Versus => {
                 contract.baseline.is_some() || splits_things || contract.measures.len() > 1
             }
-            CueKind::Separately => splits_things || contract.measures.len() > 1,
-            CueKind::Share => contract.share.is_some() || contract.baseline.is_some(),
+            CueKind::Separately => {
+                self.lists_apart() && (splits_things || contract.measures.len() > 1)
+            }
+            CueKind::Share { percent } => {
+                contract.share.is_some() || *percent && contract.baseline.is_some()
+            }
             CueKind::Running => contract.running_total,
             CueKind::AllTime => contract.period.is_none(),
             CueKind::Traded => any(&|binding| match (binding, uses::measure(binding)) {
@@ -174,6 +183,12 @@ impl Ground<'_> {
         let CueKind::Value(own) = &self.cues[at].kind else { return true };
         let mut before = self.cues[..at].iter().rev();
         match before.find(|cue| !matches!(cue.kind, CueKind::Pause | CueKind::Or)) {
+            // The "to" of "from Paris to Rome" makes two conditions of them.
+            Some(last)
+                if std::ptr::eq(last, &self.cues[at - 1]) && !self.adjoin(last, &self.cues[at]) =>
+            {
+                true
+            }
             Some(Cue { kind: CueKind::Value(last), .. })
                 if last.iter().any(|it| own.iter().any(|hit| hit.field == it.field)) =>
             {
@@ -184,12 +199,26 @@ impl Ground<'_> {
         }
     }
 
+    /// Whether each list of values has a row for each of them.
+    fn lists_apart(&self) -> bool {
+        let contract = self.case.contract;
+        contract.filters.iter().all(|filter| match &filter.condition {
+            Condition::Field(field, Test::OneOf(values)) if values.len() > 1 && !filter.negated => {
+                let dataset = Group::Dataset(self.case.describer.project[field].dataset.clone());
+                contract.groups.contains(&Group::Field(field.clone()))
+                    || self.case.describer.project.identifies(field)
+                        && contract.groups.contains(&dataset)
+            }
+            other => !matches!(other, Condition::Any(_)),
+        })
+    }
+
     fn is_grouped_by(&self, at: usize) -> bool {
         let kind = |at: Option<usize>| Some(&self.cues.get(at?)?.kind);
         let (last, next) = (kind(at.checked_sub(1)), kind(Some(at + 1)));
         let is_narrowed = matches!(next, Some(CueKind::Value(_) | CueKind::Quoted));
-        last == Some(&CueKind::By { after: false }) && !is_narrowed
-            || next == Some(&CueKind::By { after: true })
+        matches!(last, Some(CueKind::By { after: false, .. })) && !is_narrowed
+            || matches!(next, Some(CueKind::By { after: true, .. }))
     }
 
     fn is_counted(&self, cue: &Cue) -> bool {
@@ -224,7 +253,7 @@ impl Ground<'_> {
             }
     }
 
-    fn bases(&self) -> Vec<DatasetId> {
+    pub(super) fn bases(&self) -> Vec<DatasetId> {
         let (project, contract) = (self.case.describer.project, self.case.contract);
         let of_measures = contract.measures.iter().flat_map(|it| it.datasets(project));
         of_measures.chain(contract.rows_of.clone()).collect()
@@ -249,7 +278,7 @@ impl Ground<'_> {
 }
 
 /// Whether the filter tests for every stored spelling of the value, in one of its fields.
-fn holds(filter: &Filter, hits: &[Hit]) -> bool {
+pub(super) fn holds(filter: &Filter, hits: &[Hit]) -> bool {
     let Condition::Field(field, Test::OneOf(values)) = &filter.condition else { return false };
     hits.iter().any(|hit| hit.field == *field && hit.values.iter().all(|it| values.contains(it)))
 }

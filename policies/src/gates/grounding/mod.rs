@@ -4,6 +4,7 @@
 //! question must shape the contract. So a model can only say what unknown words mean.
 
 mod honour;
+mod relations;
 mod support;
 mod uses;
 
@@ -49,9 +50,7 @@ pub(super) fn check<'a>(
             Some(Leap { gaps, doubtful }) => {
                 let is_free = |cue: &&Cue| cue.kind == CueKind::Unknown && !cue.lies_in(left_out);
                 let unknown: Vec<_> = ground.within(entry).filter(is_free).collect();
-                let phrases = unknown.chunk_by(|last, next| {
-                    case.question[last.span.end..next.span.start].trim().is_empty()
-                });
+                let phrases = unknown.chunk_by(|last, next| ground.adjoin(last, next));
                 // Unknown words that an entry has no need of would only be swallowed by it.
                 if phrases.count() <= gaps && !ground.is_redundant(entry) {
                     explained.extend(unknown.iter().map(|cue| cue.span.clone()));
@@ -98,6 +97,10 @@ impl<'a> Ground<'a> {
 
     fn words(&self, cue: &Cue) -> &'a str {
         &self.case.question[cue.span.clone()]
+    }
+
+    fn adjoin(&self, first: &Cue, second: &Cue) -> bool {
+        self.case.question[first.span.end..second.span.start].trim().is_empty()
     }
 
     /// Whether the contract would say the same without it.

@@ -20,9 +20,9 @@ pub struct Leap {
     pub doubtful: bool,
 }
 
-const NONE: Leap = Leap { gaps: 0, doubtful: false };
+pub const NONE: Leap = Leap { gaps: 0, doubtful: false };
 const GAP: Leap = Leap { gaps: 1, doubtful: false };
-const DOUBT: Leap = Leap { gaps: 0, doubtful: true };
+pub const DOUBT: Leap = Leap { gaps: 0, doubtful: true };
 const GUESS: Leap = Leap { gaps: 1, doubtful: true };
 
 struct Words<'a> {
@@ -34,7 +34,7 @@ impl Ground<'_> {
     /// `None` where the words cannot mean it.
     pub(super) fn leap(&self, entry: &Entry) -> Option<Leap> {
         let words = Words { ground: self, cues: self.within(entry).collect() };
-        let leap = words.binding(&entry.binding)?;
+        let leap = words.binding(&entry.binding)? + self.among_the_others(entry)?;
         let may_stretch = words.has(|kind| match kind {
             CueKind::Unknown => true,
             CueKind::Compare { names_measure, .. } => *names_measure,
@@ -73,7 +73,7 @@ impl Ground<'_> {
     /// Whether a superlative asks for this ranking's direction.
     pub(super) fn points_to(&self, cue: &Cue, ranking: &Ranking) -> bool {
         let falls = ranking.by.is_some()
-            && self.cues.iter().any(|it| it.kind == CueKind::Growth { falls: true });
+            && self.cues.iter().any(|it| matches!(it.kind, CueKind::Growth { falls: true, .. }));
         let lower_is_better = matches!(&ranking.measure, Measure::Metric(id)
             if self.case.describer.project[id].lower_is_better == Some(true));
         match cue.kind {
@@ -103,10 +103,10 @@ impl Words<'_> {
                     && cue.names(&Sense::Dataset(project[field].dataset.clone())))
         };
         match self.cues.iter().find(names_it).map(|cue| &cue.kind) {
-            Some(CueKind::Name(senses)) => {
-                let metrics = senses.iter().filter(|it| matches!(it, Sense::Metric(_)));
-                if matches!(sense, Sense::Metric(_)) && metrics.count() > 1 { DOUBT } else { NONE }
+            Some(CueKind::Name(senses)) if self.ground.has_a_rival(sense, senses, &self.cues) => {
+                DOUBT
             }
+            Some(_) => NONE,
             _ => GAP,
         }
     }
@@ -149,7 +149,7 @@ impl Words<'_> {
                 let is_clear = share.within.is_empty()
                     && (contract.filters.is_empty() && share.part.len() <= 1);
                 parts?
-                    + self.cued(|kind| *kind == CueKind::Share)
+                    + self.cued(|kind| matches!(kind, CueKind::Share { .. }))
                     + if is_clear { NONE } else { DOUBT }
             }
             Binding::RunningTotal => self.cued(|kind| *kind == CueKind::Running),
@@ -278,7 +278,8 @@ impl Words<'_> {
 
     fn value(&self, field: &FieldId, value: &Value, named: Leap) -> Leap {
         match self.hits(field).find(|(values, _)| values.contains(value)) {
-            Some((_, is_sole)) if is_sole || named.gaps == 0 => NONE,
+            Some((_, true)) => NONE,
+            Some(_) if named.gaps == 0 => named,
             Some(_) => DOUBT,
             None => GUESS,
         }

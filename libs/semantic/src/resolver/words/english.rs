@@ -414,7 +414,7 @@ pub const WORDS: Vocabulary = &[
     (
         Word::Share,
         "share|shares|proportion|proportions|fraction|portion|as a share|as a proportion|\
-         as a fraction|contribution to|contribution|contributions|mix",
+         as a fraction|contribution to|contribution|contributions|mix|slice of|chunk of",
     ),
     (
         Word::Percent,
