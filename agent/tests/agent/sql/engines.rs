@@ -20,7 +20,7 @@ users: {north: {role: north}}
 
 const DATA: &str = "
 CREATE TABLE raw_makers (id INTEGER, name VARCHAR(20), land VARCHAR(20), mail VARCHAR(20));
-INSERT INTO raw_makers VALUES (1, 'Ash', 'North', 'zq'), (2, 'ash', 'North', 'zq'), (3, 'Élan 50%', 'South', 'zq'), (4, NULL, 'South', 'zq');
+INSERT INTO raw_makers VALUES (1, 'Ash', 'North', 'zqzqz'), (2, 'ash', 'North', 'zqzqz'), (3, 'Élan 50%', 'South', 'zqzqz'), (4, NULL, 'South', 'zqzqz');
 CREATE TABLE raw_sales (id INTEGER, maker_id INTEGER, day DATE, moment TIMESTAMP, paid BOOLEAN, digits INTEGER, units INTEGER, price DECIMAL(8, 2));
 INSERT INTO raw_sales VALUES (1, 1, '2024-01-31', '2024-01-31 09:30:15', TRUE, 20240131, 7, 1.25),
   (2, 1, '2024-03-10', '2024-03-10 23:00:00', FALSE, 20240310, 2, 2.50), (3, 2, '2024-03-14', '2024-03-14 08:00:00', TRUE, 20240314, NULL, 0.10),

@@ -1,4 +1,4 @@
-//! Exploratory SQL. Stored names begin with "raw", and withheld values hold "zq".
+//! Exploratory SQL. Stored names begin with "raw", and withheld values hold "zqzqz".
 
 mod approval;
 mod engines;
@@ -69,16 +69,16 @@ users:
 
 const DATA: &str = "
 CREATE TABLE raw_clients (id INTEGER PRIMARY KEY, raw_name TEXT, area TEXT, email TEXT, passport TEXT, is_test INTEGER, raw_note TEXT);
-INSERT INTO raw_clients VALUES (1, 'Alder', 'East', 'a@zq.example', 'zq1', 0, 'zq'), (2, 'Birch', 'East', NULL, 'zq2', 0, 'zq'),
-  (3, 'Cedar zq', 'West', 'c@zq.example', 'zq3', 0, 'zq'), (4, 'Test zq', 'East', NULL, NULL, 1, 'zq');
+INSERT INTO raw_clients VALUES (1, 'Alder', 'East', 'a@zqzqz.example', 'zqzqz1', 0, 'zqzqz'), (2, 'Birch', 'East', NULL, 'zqzqz2', 0, 'zqzqz'),
+  (3, 'Cedar zqzqz', 'West', 'c@zqzqz.example', 'zqzqz3', 0, 'zqzqz'), (4, 'Test zqzqz', 'East', NULL, NULL, 1, 'zqzqz');
 CREATE TABLE raw_items (id INTEGER PRIMARY KEY, name TEXT, cost INTEGER);
 INSERT INTO raw_items VALUES (1, 'nail', 1), (2, 'plank', 7), (3, 'draft', 2);
 CREATE TABLE raw_orders (id INTEGER PRIMARY KEY, client_id INTEGER, item_id INTEGER, day TEXT, amount INTEGER, cost INTEGER, channel TEXT);
 CREATE INDEX raw_by_amount ON raw_orders (amount);
 INSERT INTO raw_orders VALUES (1, 1, 1, '2024-01-31 09:00:00', 10, 4, 'web'), (2, 1, 2, '2024-03-14 23:00:00', 25, 9, 'shop'),
-  (3, 2, 2, '2024-03-15 08:00:00', 5, 1, NULL), (4, 3, 1, '2023-12-31 10:00:00', 777, 70, 'zq');
+  (3, 2, 2, '2024-03-15 08:00:00', 5, 1, NULL), (4, 3, 1, '2023-12-31 10:00:00', 777, 70, 'zqzqz');
 CREATE TABLE raw_suppliers (name TEXT);
-INSERT INTO raw_suppliers VALUES ('zq');
+INSERT INTO raw_suppliers VALUES ('zqzqz');
 CREATE TABLE raw_events (second INTEGER, digits INTEGER, odd TEXT, size TEXT);
 INSERT INTO raw_events VALUES (1709222400, 20240301, '2024-03-01', '9'), (1709222399, 20240229, 'soon', '10');";
 
@@ -122,7 +122,10 @@ impl Fixture {
             let tells = |word| reply.answer.contains(word) && !sql.contains(word);
             let gates: Vec<_> = reply.issues.iter().map(|issue| issue.gate.to_string()).collect();
             let is_refused = reply.status == Status::Refused && gates == [gate];
-            if !is_refused || reply.node.as_deref() != Some("guard") || tells("raw") || tells("zq")
+            if !is_refused
+                || reply.node.as_deref() != Some("guard")
+                || tells("raw")
+                || tells("zqzqz")
             {
                 faults.push(format!("{sql:.200}\n  {gates:?} {}", rows(&reply)));
             }

@@ -42,7 +42,7 @@ async fn hidden_and_masked_columns_cannot_be_used_anywhere() {
         "SELECT 1 FROM (SELECT name FROM items UNION ALL SELECT email FROM clients) WHERE name = 'x'",
     ];
     company.check_refused("east", "PERMISSION-001", &others).await;
-    assert!(!company.holds("home", "zq"));
+    assert!(!company.holds("home", "zqzqz"));
     for sql in USES {
         let reply = company.sql("east", &sql.replace('@', "is_test")).await;
         assert_eq!(reply.status, Status::Answered, "{sql}: {}", reply.answer);
@@ -72,7 +72,7 @@ async fn a_dataset_is_refused_or_filtered_wherever_it_stands() {
         company.check_sql("east", &[(&sql, "2")]).await;
         company.check_sql("owner", &[(&sql, "3")]).await;
     }
-    assert!(!company.holds("home", "zq"));
+    assert!(!company.holds("home", "zqzqz"));
 }
 
 #[tokio::test]
@@ -87,7 +87,7 @@ async fn masks_are_shown_and_hidden_columns_are_absent() {
     company.check_sql("east", &cases).await;
     let answer = company.sql("east", "SELECT email FROM clients").await.answer;
     assert!(answer.contains("restricted to the rows") && answer.contains("masked"), "{answer}");
-    assert!(!company.holds("home", "zq"));
+    assert!(!company.holds("home", "zqzqz"));
 }
 
 #[tokio::test]

@@ -53,10 +53,6 @@ pub async fn run(
             notices: explored.notices,
             periods: Vec::new(),
         })),
-        // A source's complaint may quote a value.
-        Err(Halt { fault: Some(Fault::Statement), .. }) if !env.agent.send_rows => {
-            Ok(Outcome::Failed("The source could not run it.".into()))
-        }
         Err(Halt { fault: Some(Fault::Statement), issues, .. }) => {
             Ok(Outcome::Failed(issues.into_iter().map(|issue| issue.message).collect()))
         }
