@@ -55,6 +55,9 @@ pub fn column(array: &ArrayRef) -> Result<Vec<Value>> {
                         if digits.contains('.') { digits.trim_end_matches('0') } else { &digits };
                     digits.parse().map(whole_or_decimal).map_err(|_| FileError::Overflow)
                 }
+                Ok(time) if matches!(kind, DataType::Timestamp(_, None)) && time.contains('.') => {
+                    Ok(Value::Text(time.trim_end_matches('0').to_owned()))
+                }
                 text => Ok(Value::Text(text?)),
             };
             return (0..array.len()).map(value).collect();

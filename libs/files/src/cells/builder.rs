@@ -72,7 +72,10 @@ impl Builder {
             Values::Floats(values) => {
                 append(values, number(reading, cell).map(Number::float), cell)
             }
-            Values::Days(values) => append(values, moment(reading, cell).map(|it| it.day), cell),
+            Values::Days(values) => {
+                let day = Moment::standard_day(cell).or_else(|| Some(moment(reading, cell)?.day));
+                append(values, day, cell)
+            }
             Values::Times(values) => {
                 append(values, moment(reading, cell).map(Moment::microseconds), cell)
             }
@@ -102,7 +105,6 @@ fn append<T: ArrowPrimitiveType>(
     value.is_some() || is_missing(cell)
 }
 
-#[inline]
 fn number(reading: Reading, cell: &str) -> Option<Number> {
     let Reading::Number { mark, sign, .. } = reading else { return None };
     let fits =
@@ -110,16 +112,17 @@ fn number(reading: Reading, cell: &str) -> Option<Number> {
     Number::read(cell, mark).filter(fits)
 }
 
-#[inline]
+#[inline(always)]
 fn units(reading: Reading, cell: &str, limit: i128) -> Option<i128> {
-    let scale = match reading {
-        Reading::Number { size: Size::Decimal { scale, .. }, .. } => scale.into(),
-        _ => 0,
+    let Reading::Number { mark, sign, size } = reading else { return None };
+    let scale = if let Size::Decimal { scale, .. } = size { scale.into() } else { 0 };
+    let units = match Number::plain(cell, mark) {
+        Some((units, own)) if own == scale && sign.is_empty() => units.into(),
+        _ => number(reading, cell)?.in_units(scale)?,
     };
-    number(reading, cell)?.in_units(scale).filter(|units| units.abs() < limit)
+    (units.abs() < limit).then_some(units)
 }
 
-#[inline]
 fn moment(reading: Reading, cell: &str) -> Option<Moment> {
     let Reading::Date { order, has_time, has_zone } = reading else {
         let serial = Number::read(cell, DecimalMark::Point)?.in_units(0)?.try_into().ok();

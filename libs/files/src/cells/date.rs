@@ -1,5 +1,7 @@
 //! Dates as people write them: `2024-03-05`, `5/3/24 9:30 PM`, `5 Mar 2024`, `2024年3月5日`.
 
+use std::cell::Cell;
+
 use jiff::civil::{Date, date};
 
 /// Which part comes first.
@@ -50,14 +52,26 @@ impl Moment {
     pub fn read(cell: &str) -> [Option<Self>; 3] {
         let read = || {
             let mut rest = Cursor(cell);
-            let days = match rest.standard_day() {
-                Some(day) => [Some(day); 3],
+            let days = match cell.get(..10).and_then(Self::standard_day) {
+                Some(day) => {
+                    rest.0 = &cell[10..];
+                    [Some(day); 3]
+                }
                 None => rest.days()?,
             };
             let (time, is_zoned) = if rest.0.is_empty() { (None, false) } else { rest.time()? };
             Some(days.map(|day| Some(Self { day: day?, time, is_zoned })))
         };
         read().unwrap_or_default()
+    }
+
+    /// The usual cell, quickly: `YYYY-MM-DD` and no more.
+    #[inline]
+    pub fn standard_day(cell: &str) -> Option<i32> {
+        let &[a, b, c, d, b'-', e, f, b'-', g, h] = cell.as_bytes() else { return None };
+        let digits = [a, b, c, d, e, f, g, h].map(|it| u32::from(it.wrapping_sub(b'0')));
+        let [a, b, c, d, e, f, g, h] = digits.iter().all(|it| *it < 10).then_some(digits)?;
+        day(a * 1000 + b * 100 + c * 10 + d, e * 10 + f, g * 10 + h)
     }
 
     pub fn microseconds(self) -> i64 {
@@ -67,8 +81,24 @@ impl Moment {
 
 #[inline]
 fn day(year: u32, month: u32, day: u32) -> Option<i32> {
-    let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?);
-    Some((date.ok()?.duration_since(EPOCH).as_secs() / 86_400) as i32)
+    thread_local! {
+        /// The first day and the length of recent months, which spare most cells the calendar.
+        static MONTHS_SEEN: [Cell<(u32, i32, i8)>; 256] = const { [const { Cell::new((0, 0, 0)) }; 256] };
+    }
+    let key = (1..=12).contains(&month).then_some(year * 12 + month)?;
+    MONTHS_SEEN.with(|seen| {
+        let slot = &seen[key as usize % seen.len()];
+        if slot.get().0 != key {
+            let first = Date::new(year.try_into().ok()?, month as i8, 1).ok()?;
+            slot.set((
+                key,
+                (first.duration_since(EPOCH).as_hours() / 24) as i32,
+                first.days_in_month(),
+            ));
+        }
+        let (_, first, length) = slot.get();
+        (1..=length as u32).contains(&day).then(|| first + day as i32 - 1)
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -98,18 +128,6 @@ impl Part {
 struct Cursor<'a>(&'a str);
 
 impl Cursor<'_> {
-    #[inline]
-    fn standard_day(&mut self) -> Option<i32> {
-        let &[a, b, c, d, b'-', e, f, b'-', g, h] = self.0.as_bytes().first_chunk()? else {
-            return None;
-        };
-        let digits = [a, b, c, d, e, f, g, h].map(|it| u32::from(it.wrapping_sub(b'0')));
-        let [a, b, c, d, e, f, g, h] = digits.iter().all(|it| *it < 10).then_some(digits)?;
-        let day = day(a * 1000 + b * 100 + c * 10 + d, e * 10 + f, g * 10 + h)?;
-        self.0 = &self.0[10..];
-        Some(day)
-    }
-
     fn days(&mut self) -> Option<[Option<i32>; 3]> {
         let (first, mark, second) = (self.part()?, self.mark()?, self.part()?);
         let (other_mark, third) = (self.mark()?, self.part()?);

@@ -35,6 +35,7 @@ const ERRORS: [&str; 10] = [
 #[inline]
 pub fn trimmed(cell: &str) -> &str {
     match cell.as_bytes() {
+        [only] if only.is_ascii_graphic() => cell,
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
         _ => cell.trim_matches(|it: char| it.is_whitespace() || matches!(it, '\0' | '\u{feff}')),
     }
@@ -47,13 +48,11 @@ pub fn is_error(cell: &str) -> bool {
 /// No value, whatever the column holds.
 #[inline]
 pub fn is_null(cell: &str) -> bool {
-    matches!(cell, "" | "NULL" | "\\N") || is_error(cell)
+    matches!(cell, "" | "NULL" | "\\N" | UNCALCULATED) || is_error(cell)
 }
 
 pub fn is_missing(cell: &str) -> bool {
-    is_null(cell)
-        || cell == UNCALCULATED
-        || cell.len() <= 7 && MISSING.iter().any(|it| it.eq_ignore_ascii_case(cell))
+    is_null(cell) || cell.len() <= 7 && MISSING.iter().any(|it| it.eq_ignore_ascii_case(cell))
 }
 
 pub fn truth(cell: &str) -> Option<bool> {
@@ -66,7 +65,7 @@ pub fn text(cell: &str) -> Cow<'_, str> {
     if cell.is_ascii() {
         // Excel keeps the zeros of `="007"`, so programs write codes that way.
         let code = cell.strip_prefix("=\"").and_then(|it| it.strip_suffix('"'));
-        code.unwrap_or(cell.trim_start_matches([STORED_NUMBER, '\u{2}'])).into()
+        code.unwrap_or(cell.strip_prefix(STORED_NUMBER).unwrap_or(cell)).into()
     } else if is_nfc_quick(cell.chars()) == IsNormalized::Yes && !cell.contains('\u{a0}') {
         cell.into()
     } else {

@@ -38,7 +38,34 @@ impl Number {
     /// `None` also for a code, such as `007`.
     #[inline]
     pub fn read(cell: &str, mark: DecimalMark) -> Option<Self> {
-        plain(cell.as_bytes(), mark).or_else(|| dressed(cell, mark))
+        let Some((mut units, mut scale)) = Self::plain(cell, mark) else {
+            return dressed(cell, mark);
+        };
+        while scale > 0 && units % 10 == 0 {
+            (units, scale) = (units / 10, scale - 1);
+        }
+        Some(Self { units: units.into(), scale, sign: "" })
+    }
+
+    /// The units and scale of the usual cell, in one quick pass: a minus, digits and a decimal mark.
+    #[inline]
+    pub fn plain(cell: &str, mark: DecimalMark) -> Option<(i64, i32)> {
+        let digits = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
+        if digits.len() > 18
+            || !matches!(digits, [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.' | b',', ..])
+        {
+            return None;
+        }
+        let (mut units, mut point) = (0_i64, None);
+        for (at, &byte) in digits.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => units = units * 10 + i64::from(byte - b'0'),
+                _ if byte == mark.byte() && point.is_none() => point = Some(at + 1),
+                _ => return None,
+            }
+        }
+        let scale = point.map_or(0, |at| (digits.len() - at) as i32);
+        Some((if digits.len() < cell.len() { -units } else { units }, scale))
     }
 
     /// How many digits stand before the point.
@@ -62,30 +89,6 @@ impl Number {
         }
         format!("{}e{}", self.units, -self.scale).parse().unwrap_or(f64::NAN)
     }
-}
-
-/// The usual case, in one quick pass: a minus, digits and a decimal mark.
-#[inline]
-fn plain(cell: &[u8], mark: DecimalMark) -> Option<Number> {
-    let digits = cell.strip_prefix(b"-").unwrap_or(cell);
-    if digits.len() > 18 || !matches!(digits, [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.' | b',', ..])
-    {
-        return None;
-    }
-    let (mut units, mut point) = (0_i64, None);
-    for (at, &byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => units = units * 10 + i64::from(byte - b'0'),
-            _ if byte == mark.byte() && point.is_none() => point = Some(at + 1),
-            _ => return None,
-        }
-    }
-    let mut scale = point.map_or(0, |at| (digits.len() - at) as i32);
-    while scale > 0 && units % 10 == 0 {
-        (units, scale) = (units / 10, scale - 1);
-    }
-    let units = if digits.len() < cell.len() { -units } else { units };
-    Some(Number { units: units.into(), scale, sign: "" })
 }
 
 fn dressed(cell: &str, mark: DecimalMark) -> Option<Number> {

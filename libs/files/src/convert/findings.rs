@@ -10,12 +10,6 @@ use crate::grid::{Block, Grid};
 /// So many rows with a word such as "total" in them are data.
 const MOST_SUSPECTS: usize = 200_000;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    FirstBlock,
-    Whole,
-}
-
 pub struct Findings {
     pub columns: Vec<Survey>,
     /// By block and offset, in order.
@@ -33,10 +27,10 @@ pub struct Seen {
 }
 
 impl Findings {
-    pub fn of(grid: &Grid, extent: Extent, options: &Options) -> Result<Self> {
-        let mut seen = Seen::of(grid, extent, Suspicion::new(grid, !options.keeps_totals))?;
+    pub fn of(grid: &Grid, blocks: usize, options: &Options) -> Result<Self> {
+        let mut seen = Seen::of(grid, blocks, Suspicion::new(grid, !options.keeps_totals))?;
         if seen.suspects.len() > MOST_SUSPECTS {
-            seen = Seen::of(grid, extent, Suspicion::new(grid, false))?;
+            seen = Seen::of(grid, blocks, Suspicion::new(grid, false))?;
         }
         let verdicts = totals::are_no_data(&seen, options);
         let Seen { mut columns, suspects, is_last, .. } = seen;
@@ -68,8 +62,8 @@ impl Seen {
         Self { columns, rows: 0, suspects: Vec::new(), is_last: false }
     }
 
-    fn of(grid: &Grid, extent: Extent, suspicion: Suspicion) -> Result<Self> {
-        let blocks = grid.blocks().take(if extent == Extent::Whole { usize::MAX } else { 1 });
+    fn of(grid: &Grid, blocks: usize, suspicion: Suspicion) -> Result<Self> {
+        let blocks = grid.blocks().take(blocks);
         let mut all = Self::new(grid);
         in_order(
             blocks.enumerate().map(|(at, block)| Ok((at, block?))),

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::folder::Labels;
 use crate::grid::Grid;
 use crate::table::{Remarks, distinct_names};
-use findings::{Extent, Findings};
+use findings::Findings;
 
 /// Grids, and where their columns go in the table.
 pub struct Parts<'a> {
@@ -54,14 +54,14 @@ impl<'a> Parts<'a> {
 
     /// `labels` has one row for each grid.
     pub fn convert(&self, labels: &Labels) -> Result<(SpooledTempFile, Remarks)> {
-        let mut plan = self.plan(Extent::FirstBlock)?;
-        let is_tentative = plan.verdicts.iter().flatten().any(|it| it.is_tentative);
-        let mut copy = None;
-        if plan.left_out.is_some() || !is_tentative {
-            copy = writer::write(self, &plan, labels)?;
+        let (mut blocks, mut plan) = (1, self.plan(1)?);
+        while plan.left_out.is_none() && plan.verdicts.iter().flatten().any(|it| it.is_tentative) {
+            blocks *= 4;
+            plan = self.plan(blocks)?;
         }
+        let mut copy = writer::write(self, &plan, labels)?;
         if copy.is_none() {
-            plan = self.plan(Extent::Whole)?;
+            plan = self.plan(usize::MAX)?;
             copy = writer::write(self, &plan, labels)?;
         }
         let copy = copy.ok_or_else(|| crate::FileError::changed(&self.grids[0].file))?;
@@ -78,12 +78,13 @@ impl<'a> Parts<'a> {
         Ok((copy, remarks))
     }
 
-    fn plan(&self, extent: Extent) -> Result<Plan> {
+    /// From so many blocks of each grid.
+    fn plan(&self, blocks: usize) -> Result<Plan> {
         let mut columns = vec![Survey::default(); self.names.len()];
         let mut is_named = vec![false; self.names.len()];
         let (mut left_out, mut notes, mut is_whole) = (Vec::new(), Vec::new(), true);
         for (grid, positions) in self.grids.iter().zip(&self.positions) {
-            let found = Findings::of(grid, extent, self.options)?;
+            let found = Findings::of(grid, blocks, self.options)?;
             is_whole &= found.is_whole;
             notes.extend(found.note);
             left_out.push(found.left_out);

@@ -61,19 +61,26 @@ impl Suspicion {
 #[inline]
 fn is_label(cell: &str) -> bool {
     let may_be = match cell.as_bytes() {
-        [first, second, .., last] if cell.len() <= LONGEST_LABEL => {
-            matches!(&[first | 0x20, second | 0x20], b"to" | b"su" | b"ge")
-                || matches!(last | 0x20, b'l' | b':' | b'*')
+        // Most cells are numbers, and are dismissed by their ends.
+        [b'0'..=b'9', .., b'0'..=b'9'] => false,
+        bytes @ [.., last] if bytes.len() >= 3 && bytes.len() <= LONGEST_LABEL => {
+            let lower = |three: Option<&[u8; 3]>| three.map(|it| it.map(|byte| byte | 0x20));
+            matches!(lower(bytes.first_chunk()).as_ref(), Some(b"tot" | b"sub" | b"sum" | b"ges"))
+                || lower(bytes.last_chunk()) == Some(*b"tal")
+                || matches!(last, b':' | b'*')
                 || !last.is_ascii() && cell.contains(['计', '总', '計'])
         }
         _ => false,
     };
-    may_be && {
-        let label = plain(cell);
-        let mut words = label.split(' ');
-        let is_total = |word: Option<&str>| word.is_some_and(|it| WORDS[..4].contains(&it));
-        is_bare(&label) || is_total(words.next()) || is_total(words.next_back())
-    }
+    may_be && says_total(cell)
+}
+
+#[cold]
+fn says_total(cell: &str) -> bool {
+    let label = plain(cell);
+    let mut words = label.split(' ');
+    let is_total = |word: Option<&str>| word.is_some_and(|it| WORDS[..4].contains(&it));
+    is_bare(&label) || is_total(words.next()) || is_total(words.next_back())
 }
 
 fn plain(cell: &str) -> String {

@@ -1,6 +1,6 @@
 //! A run of whole rows, which one thread takes apart.
 
-use memchr::{memchr_iter, memchr3_iter};
+use memchr::memchr_iter;
 use smallvec::SmallVec;
 
 pub const BLOCK_BYTES: usize = 4 << 20;
@@ -28,7 +28,7 @@ impl Block {
         }
         let (bytes, [feed, carriage]) = (self.text.as_bytes(), self.row_ends());
         let (mut row, mut row_start, mut start) = (Cells::new(), 0, 0);
-        for end in memchr3_iter(self.delimiter, feed, carriage, bytes).chain([bytes.len()]) {
+        for end in positions(bytes, [self.delimiter, feed, carriage]) {
             row.push(&self.text[start..end]);
             start = end + 1;
             if bytes.get(end) != Some(&self.delimiter) {
@@ -84,4 +84,31 @@ impl Block {
         let end = self.text.as_bytes().iter().rposition(|it| !is_filler(it)).unwrap_or_default();
         if self.is_last { end.saturating_sub(TAIL_BYTES) } else { usize::MAX }
     }
+}
+
+/// Where any of the marks stands, and then the length. Fields are so short that comparing 64
+/// bytes at a time is quicker than a search for each.
+#[inline]
+fn positions(bytes: &[u8], marks: [u8; 3]) -> impl Iterator<Item = usize> {
+    let (chunks, rest) = bytes.as_chunks::<64>();
+    let mut last = [marks[1]; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    let (mut next_chunk, mut bits) = (0, 0_u64);
+    std::iter::from_fn(move || {
+        while bits == 0 {
+            let chunk = chunks.get(next_chunk).unwrap_or(&last);
+            let found =
+                chunk.map(|it| u8::from((it == marks[0]) | (it == marks[1]) | (it == marks[2])));
+            // The product gathers the lowest bit of each of eight bytes in the top one.
+            let gathered = |eight: &[u8; 8]| {
+                u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
+            };
+            bits =
+                found.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight));
+            next_chunk += 1;
+        }
+        let position = (next_chunk - 1) * 64 + bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        (position <= bytes.len()).then_some(position)
+    })
 }

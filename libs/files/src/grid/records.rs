@@ -10,6 +10,8 @@ use memchr::{memchr, memrchr2};
 
 use super::block::{BLOCK_BYTES, Block};
 
+/// The first block is read before any other, and more than once.
+const FIRST_BYTES: usize = 256 << 10;
 const LONGEST_ROW: usize = 64 << 20;
 /// The last block is at least this long, so that it holds all the footnotes.
 const MARGIN: usize = 64 << 10;
@@ -38,7 +40,8 @@ impl Records {
 
     fn block(&mut self, mut bytes: Vec<u8>) -> io::Result<Block> {
         let (quotes, is_last) = loop {
-            let wanted = BLOCK_BYTES + MARGIN;
+            let wanted =
+                MARGIN + if self.line == 1 && bytes.is_empty() { FIRST_BYTES } else { BLOCK_BYTES };
             bytes.reserve(wanted);
             let is_last = self.text.by_ref().take(wanted as u64).read_to_end(&mut bytes)? < wanted;
             let end = bytes.len() - if is_last { 0 } else { MARGIN };

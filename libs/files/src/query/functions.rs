@@ -29,11 +29,17 @@ struct Function {
     body: Box<Body>,
 }
 
+pub fn function(
+    name: &'static str,
+    arguments: usize,
+    gives: DataType,
+    body: Box<Body>,
+) -> Arc<ScalarUDF> {
+    let signature = Signature::any(arguments, Volatility::Immutable);
+    Arc::new(ScalarUDF::from(Function { name, signature, gives, body }))
+}
+
 pub fn all(zone: &TimeZone) -> Vec<Arc<ScalarUDF>> {
-    let function = |name, arguments, gives, body: Box<Body>| {
-        let signature = Signature::any(arguments, Volatility::Immutable);
-        Arc::new(ScalarUDF::from(Function { name, signature, gives, body }))
-    };
     let mut all = vec![
         function("as_text", 1, DataType::Utf8View, Box::new(|it| as_text(&it[0]))),
         function(IS_NUMBER, 1, DataType::Boolean, Box::new(|it| is_number(&it[0]))),

@@ -4,6 +4,8 @@
 //! function. So no statement can name a path, whatever the caller checked before.
 
 mod functions;
+mod integers;
+mod respelled;
 mod shortcuts;
 mod statement;
 mod strays;
@@ -127,12 +129,14 @@ fn session(rows: usize, zone: &TimeZone) -> Result<SessionState> {
     config.options_mut().set("datafusion.optimizer.enable_dynamic_filter_pushdown", "false")?;
     let parser = &mut config.options_mut().sql_parser;
     (parser.enable_ident_normalization, parser.parse_float_as_decimal) = (false, true);
+    let mut planners = SessionStateDefaults::default_expr_planners();
+    planners.push(Arc::new(integers::Checked));
     let scalars =
         SessionStateDefaults::default_scalar_functions().into_iter().chain(functions::all(zone));
     Ok(SessionStateBuilder::new()
         .with_config(config)
         .with_runtime_env(ENVIRONMENT.clone()?)
-        .with_expr_planners(SessionStateDefaults::default_expr_planners())
+        .with_expr_planners(planners)
         .with_scalar_functions(scalars.collect())
         .with_aggregate_functions(SessionStateDefaults::default_aggregate_functions())
         .with_window_functions(SessionStateDefaults::default_window_functions())

@@ -5,12 +5,13 @@ use std::ops::ControlFlow;
 
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{
-    self, DataType, Expr, Ident, Query, SelectItem, SetExpr, TimezoneInfo, VisitMut, VisitorMut,
-    visit_expressions_mut, visit_relations,
+    self, Expr, Ident, Query, SelectItem, SetExpr, VisitMut, VisitorMut, visit_expressions_mut,
+    visit_relations,
 };
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::parser::Parser;
 
+use super::respelled::respelled;
 use crate::error::{FileError, Result};
 use crate::table::{ROW_ID, Table};
 
@@ -57,8 +58,8 @@ impl Select {
     /// DataFusion refuses two columns of one name, which two equal expressions would be.
     pub fn into_statement(mut self) -> Statement {
         let _ = visit_expressions_mut(&mut self.0, |part| {
-            if let Some(local) = as_local_time(part) {
-                *part = local;
+            if let Some(call) = respelled(part) {
+                *part = call;
             }
             ControlFlow::<()>::Continue(())
         });
@@ -76,21 +77,6 @@ impl Select {
         }
         Statement::Statement(Box::new(ast::Statement::Query(self.0)))
     }
-}
-
-/// DataFusion's own cast would give an instant in UTC, and fail past the year 2262.
-fn as_local_time(cast: &Expr) -> Option<Expr> {
-    let Expr::Cast { expr, data_type: DataType::Timestamp(None, TimezoneInfo::None), .. } = cast
-    else {
-        return None;
-    };
-    let mut call =
-        Parser::new(&GenericDialect).try_with_sql("local_time(NULL)").ok()?.parse_expr().ok()?;
-    let _ = visit_expressions_mut(&mut call, |argument| {
-        argument.clone_from(expr);
-        ControlFlow::Break(())
-    });
-    Some(call)
 }
 
 impl Spelling {

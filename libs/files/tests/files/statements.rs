@@ -63,3 +63,14 @@ async fn a_table_works_in_any_session() {
         2
     );
 }
+
+#[tokio::test]
+async fn integers_never_wrap_around_and_casts_never_clash() {
+    let place = Place::new();
+    place.write("t.csv", "n,x\n4000000000,0.5\n");
+    assert_says(&place.select("t.csv", "SELECT n * n FROM t").await, &["more digits"]);
+    let sums = "SELECT SUM(x), SUM(CAST(x AS bigint)), SUM(CAST(x AS double precision)) * 2e30, MAX(n) + 1 FROM t";
+    assert_eq!(place.select("t.csv", sums).await, format!("0.5, 0, {}f, 4000000001", 1e30));
+    let counting = "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 5) SELECT SUM(i) FROM c";
+    assert_eq!(place.select("t.csv", counting).await, "15");
+}

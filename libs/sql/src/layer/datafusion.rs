@@ -24,12 +24,7 @@ impl Spelling for DataFusion {
 
     /// By way of text, a float becomes the shortest decimal that gives it.
     fn to_decimal(&self, sql: &str) -> String {
-        format!("CAST(as_text({sql}) AS decimal(56, 18))")
-    }
-
-    /// Its integers wrap around without an error, and its decimals do not.
-    fn widened(&self, sql: &str) -> String {
-        format!("CAST({sql} AS decimal(28, 0))")
+        format!("CAST(NULLIF(as_text({sql}), '') AS decimal(56, 18))")
     }
 
     fn truncated(&self, sql: &str) -> String {
@@ -41,7 +36,8 @@ impl Spelling for DataFusion {
             Type::Float => {
                 format!("sum_of_parts(SUM(decimal_part({sql})), SUM(float_part({sql})))")
             }
-            Type::Integer => format!("SUM({})", self.widened(sql)),
+            // Its sum of integers wraps around without an error.
+            Type::Integer => format!("SUM(CAST({sql} AS decimal(28, 0)))"),
             _ => format!("SUM({sql})"),
         }
     }
