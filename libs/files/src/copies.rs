@@ -127,6 +127,7 @@ fn read(folder: &Path, version: &str) -> Option<Vec<Copy>> {
     index(folder).filter(|it| it.version == version).map(|_| copies)
 }
 
+/// Not `.parquet`, since the home may lie inside a source's folder.
 fn table(folder: &Path, at: usize) -> PathBuf {
-    folder.join(format!("{at}.parquet"))
+    folder.join(format!("{at}.table"))
 }

@@ -124,7 +124,12 @@ impl Files {
     }
 
     fn find(&self, name: &str) -> Result<Option<Arc<Table>>> {
-        let named = self.families.iter().filter(|it| it.name.to_lowercase() == name.to_lowercase());
+        let members = self.families.iter().flat_map(|it| &it.members);
+        let named = self
+            .families
+            .iter()
+            .chain(members)
+            .filter(|it| it.name.to_lowercase() == name.to_lowercase());
         for family in named.chain(self.families.iter().filter(|it| it.may_hold(name))) {
             let ranked =
                 self.tables_of(family)?.into_iter().filter_map(|it| Some((it.rank_of(name)?, it)));

@@ -106,15 +106,15 @@ fn append<T: ArrowPrimitiveType>(
 }
 
 fn number(reading: Reading, cell: &str) -> Option<Number> {
-    let Reading::Number { mark, sign, .. } = reading else { return None };
+    let Reading::Number { mark, sign, shift, .. } = reading else { return None };
     let fits =
         |it: &Number| it.sign.is_empty() && sign != PERCENT || it.sign == sign || it.units == 0;
-    Number::read(cell, mark).filter(fits)
+    Number::read(cell, mark).filter(fits).map(|it| Number { scale: it.scale - shift, ..it })
 }
 
 #[inline(always)]
 fn units(reading: Reading, cell: &str, limit: i128) -> Option<i128> {
-    let Reading::Number { mark, sign, size } = reading else { return None };
+    let Reading::Number { mark, sign, size, .. } = reading else { return None };
     let scale = if let Size::Decimal { scale, .. } = size { scale.into() } else { 0 };
     let units = match Number::plain(cell, mark) {
         Some((units, own)) if own == scale && sign.is_empty() => units.into(),

@@ -55,6 +55,12 @@ pub fn is_missing(cell: &str) -> bool {
     is_null(cell) || cell.len() <= 7 && MISSING.iter().any(|it| it.eq_ignore_ascii_case(cell))
 }
 
+/// Whether a column's name gives its unit as percent, so that `12%` is 12 there and not 0.12.
+pub fn names_percent(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["%", "％", "pct", "percent"].iter().any(|word| name.contains(word))
+}
+
 pub fn truth(cell: &str) -> Option<bool> {
     [false, true].into_iter().find(|&it| cell.eq_ignore_ascii_case(["false", "true"][it as usize]))
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use datafusion::arrow::datatypes::{DataType, TimeUnit};
 
+use super::number::PERCENT;
 use super::survey::{Numbers, Witness};
 use super::{DateOrder, DecimalMark, Survey};
 use crate::Options;
@@ -24,6 +25,8 @@ pub enum Reading {
     Number {
         mark: DecimalMark,
         sign: &'static str,
+        /// The places by which the point moves to the right.
+        shift: i32,
         size: Size,
     },
     Date {
@@ -97,7 +100,8 @@ impl Conventions {
     pub fn judge(&self, name: &str, column: &Survey) -> Verdict {
         let verdict = self.by_values(name, column);
         let Some(Witness { place, .. }) = &column.uncalculated else { return verdict };
-        let any_number = Reading::Number { mark: DecimalMark::Point, sign: "", size: Size::Float };
+        let any_number =
+            Reading::Number { mark: DecimalMark::Point, sign: "", shift: 0, size: Size::Float };
         let doubt = format!(
             "The column `{name}` has formulas that were saved without their results, as in {place}. Open the workbook in a spreadsheet program and save it again."
         );
@@ -148,10 +152,11 @@ impl Conventions {
         ));
         let numbers = &column.numbers[mark as usize];
         let sign = numbers.signs.iter().copied().max().unwrap_or_default();
-        let reading = match size(numbers) {
+        let shift = if sign == PERCENT && super::names_percent(name) { 2 } else { 0 };
+        let reading = match size(numbers, shift) {
             None => Reading::Text,
             Some(Size::Integer) if sign.is_empty() && are_serials(name, numbers) => Reading::Serial,
-            Some(size) => Reading::Number { mark, sign, size },
+            Some(size) => Reading::Number { mark, sign, shift, size },
         };
         let is_tentative = two_numbers.is_some() && chosen.is_none();
         Some(Verdict { doubt, is_tentative, ..certain(reading) })
@@ -180,8 +185,9 @@ fn sole<T: Copy + PartialEq>(all: Vec<T>) -> Option<T> {
     all.first().copied().filter(|first| all.iter().all(|it| it == first))
 }
 
-fn size(numbers: &Numbers) -> Option<Size> {
-    let (scale, digits) = (numbers.scale, numbers.whole_digits + numbers.scale);
+fn size(numbers: &Numbers, shift: i32) -> Option<Size> {
+    let scale = (numbers.scale - shift).max(0);
+    let digits = numbers.whole_digits + shift + scale;
     // So many decimals in no more digits than a float has are a float's own noise.
     let is_float = scale > 9 && numbers.significant_digits <= 17 || digits > EXACT_DIGITS;
     match scale {

@@ -90,14 +90,20 @@ fn plain(cell: &str) -> String {
 
 /// It says "total" and nothing that could be a name, as "Total Recall" is.
 fn is_bare(plain: &str) -> bool {
-    WORDS.contains(&plain) || plain == "grand total" || ENDINGS.iter().any(|it| plain.ends_with(it))
+    WORDS.contains(&plain) || is_certain(plain)
+}
+
+fn is_certain(plain: &str) -> bool {
+    ["subtotal", "sub-total", "grand total"].contains(&plain)
+        || ENDINGS.iter().any(|it| plain.ends_with(it))
 }
 
 /// One verdict for each suspect.
 pub fn are_no_data(seen: &Seen, options: &Options) -> Vec<bool> {
     let judged = (0..seen.suspects.len()).map(|at| Judged::of(seen, at)).collect::<Vec<_>>();
     // A few small numbers add up by chance, so a label must do so wherever it stands.
-    let names: HashSet<_> = judged.iter().filter(|it| !it.adds_up).map(|it| it.label).collect();
+    let names: HashSet<_> =
+        judged.iter().filter(|it| !it.adds_up && !it.is_evident).map(|it| it.label).collect();
     let mut verdicts: Vec<_> = (judged.iter())
         .map(|it| {
             it.label.is_some()
@@ -130,7 +136,7 @@ struct Judged<'a> {
     label: Option<&'a str>,
     /// It is empty, or has its label, where all ordinary rows have a value.
     is_sparse: bool,
-    /// Most of its numbers are the sums of other rows.
+    /// Its numbers are the sums of other rows: most of them, or one where it is sparse.
     adds_up: bool,
     /// It is a total, whatever the other rows with its label are.
     is_evident: bool,
@@ -148,12 +154,22 @@ impl<'a> Judged<'a> {
         let numbers =
             cells().filter(|(cell, column)| column.is_typed() && cells::is_typed(cell)).count();
         let sums = sums_held(seen, at, if is_sparse { 1 } else { 2 });
-        let is_bare = label.is_some_and(|it| is_bare(&plain(it)));
+        let said = label.map(plain).unwrap_or_default();
+        // "Total" is also a kind of refund or of loss, so it needs more than a gap.
+        let is_at_an_end = suspect.rows_before == 0 || suspect.rows_before == seen.rows;
+        let is_alone = || {
+            seen.suspects
+                .iter()
+                .filter(|it| it.cells.iter().any(|cell| Some(&**cell) == label))
+                .nth(1)
+                .is_none()
+        };
         Self {
             label,
             is_sparse,
-            adds_up: sums * 2 > numbers,
-            is_evident: displaces || is_sparse && (is_bare || sums > 0),
+            adds_up: sums * 2 > numbers || is_sparse && label.is_some() && sums > 0,
+            is_evident: displaces
+                || is_sparse && (is_certain(&said) || is_bare(&said) && is_at_an_end && is_alone()),
         }
     }
 }

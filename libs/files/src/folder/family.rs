@@ -1,7 +1,7 @@
 //! One file, or those whose names make them parts of a whole. They are read together, when first
 //! needed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -22,10 +22,16 @@ pub struct Family {
     entries: Vec<Entry>,
     /// It is the whole source, so that its sheets need not be named for it.
     is_alone: bool,
+    /// Each of its files, which a project may also name as a table of its own.
+    pub members: Vec<Self>,
     tables: Mutex<Option<Vec<Arc<Table>>>>,
 }
 
 impl Family {
+    fn new(name: String, entries: Vec<Entry>, is_alone: bool) -> Self {
+        Self { name, entries, is_alone, members: Vec::new(), tables: Mutex::default() }
+    }
+
     pub fn all(source: &Path, entries: &[Entry], options: &Options) -> Vec<Self> {
         let folder = source.canonicalize().unwrap_or(source.into());
         let folder = folder.file_name().map_or("data".into(), |it| it.to_string_lossy());
@@ -42,7 +48,7 @@ impl Family {
             groups.entry(key).or_default().push(entry.clone());
         }
         let is_alone = groups.len() == 1;
-        let mut families: Vec<Self> = Vec::new();
+        let (mut families, mut taken) = (Vec::new(), HashSet::new());
         for (key, entries) in groups {
             let first = &entries[0].name;
             let mut name = match key {
@@ -54,10 +60,13 @@ impl Family {
                 }
                 _ => names::own(first),
             };
-            while families.iter().any(|it| it.name.to_lowercase() == name.to_lowercase()) {
+            while !taken.insert(name.to_lowercase()) {
                 name = format!("{name}_{}", first.rsplit('.').next().unwrap_or_default());
             }
-            families.push(Self { name, entries, is_alone, tables: Mutex::default() });
+            let alone = |it: &Entry| Self::new(names::own(&it.name), vec![it.clone()], false);
+            let members =
+                entries.iter().filter(|it| names::own(&it.name) != name).map(alone).collect();
+            families.push(Self { members, ..Self::new(name, entries, is_alone) });
         }
         families
     }

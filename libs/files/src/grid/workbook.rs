@@ -1,6 +1,6 @@
 //! The sheets of an Excel or OpenDocument workbook, with each cell written as text.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::error::Error;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -12,7 +12,7 @@ use calamine::{Data, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible,
 use super::block::{BLOCK_BYTES, Block, CELL_END, ROW_END};
 use super::{Content, Grid, MOST_COLUMNS};
 use crate::Options;
-use crate::cells::{STORED_NUMBER, UNCALCULATED};
+use crate::cells::{STORED_NUMBER, UNCALCULATED, names_percent};
 use crate::error::{FileError, Result};
 
 const LARGEST_FILE: u64 = 512 << 20;
@@ -24,6 +24,7 @@ const ALWAYS_UNPACKED: u128 = 64 << 20;
 const MOST_TEXT_BYTES: usize = 1 << 30;
 
 type Workbook = Sheets<BufReader<File>>;
+type Places = HashSet<(u32, u32)>;
 type Failure = Box<dyn Error>;
 
 /// Those that hold anything.
@@ -33,9 +34,19 @@ pub fn sheets(path: &Path, file: &str, options: &Options) -> Result<Vec<Grid>> {
     let (mut grids, mut room) = (Vec::new(), MOST_TEXT_BYTES);
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible != SheetVisible::VeryHidden {
-            let blocks = read(&mut workbook, &sheet.name, &mut room).map_err(failed)?;
-            let (first, content) = (blocks[0].clone(), Content::Sheet(blocks));
-            grids.extend(Grid::new(file, Some(&sheet.name), content, &first, options)?);
+            let mut grid = |workbook: &mut Workbook, percents: &Places| {
+                let blocks = read(workbook, &sheet.name, percents, &mut room).map_err(failed)?;
+                let (first, content) = (blocks[0].clone(), Content::Sheet(blocks));
+                Grid::new(file, Some(&sheet.name), content, &first, options)
+            };
+            let Some(plain) = grid(&mut workbook, &Places::new())? else { continue };
+            let percents =
+                percents(&mut workbook, &sheet.name, &plain.header.names).map_err(failed)?;
+            grids.extend(if percents.is_empty() {
+                Some(plain)
+            } else {
+                grid(&mut workbook, &percents)?
+            });
         }
     }
     Ok(grids)
@@ -79,7 +90,35 @@ fn open(path: &Path) -> Result<Workbook, Failure> {
     })
 }
 
-fn read(workbook: &mut Workbook, name: &str, room: &mut usize) -> Result<Vec<Arc<Block>>, Failure> {
+/// The cells that hold 0.12 and show 12%, in the columns whose names say that they hold 12.
+fn percents(workbook: &mut Workbook, sheet: &str, names: &[String]) -> Result<Places, Failure> {
+    let (is_named, mut places): (Vec<_>, _) =
+        (names.iter().map(|it| names_percent(it)).collect(), Places::new());
+    if let Sheets::Xlsx(workbook) = workbook
+        && is_named.contains(&true)
+    {
+        let mut cells = workbook.worksheet_cells_reader(sheet)?;
+        while let Some((row, column, style)) = cells.next_style_id()? {
+            let format = cells.styles().get(style).and_then(|it| it.number_format.as_ref());
+            // In quotes or after a backslash, the sign is only shown.
+            let scales =
+                |code: &str| code.contains("0%") || code.contains("#%") || code.contains("0 %");
+            if is_named.get(column as usize) == Some(&true)
+                && format.is_some_and(|it| scales(&it.format_code))
+            {
+                places.insert((row, column));
+            }
+        }
+    }
+    Ok(places)
+}
+
+fn read(
+    workbook: &mut Workbook,
+    name: &str,
+    percents: &Places,
+    room: &mut usize,
+) -> Result<Vec<Arc<Block>>, Failure> {
     let merged = match workbook {
         Sheets::Xlsx(it) => it.merge_cells_by_sheet_name(name)?,
         Sheets::Xlsb(it) => it.merge_cells_by_sheet_name(name)?,
@@ -93,6 +132,9 @@ fn read(workbook: &mut Workbook, name: &str, room: &mut usize) -> Result<Vec<Arc
             match cell.value.into() {
                 Data::Empty if cell.formula.is_some() => {
                     sheet.put(cell.pos, UNCALCULATED.into())?
+                }
+                Data::Float(share) if percents.contains(&cell.pos) => {
+                    sheet.put(cell.pos, written(Data::Float(share * 100.0)))?
                 }
                 value => sheet.put(cell.pos, written(value))?,
             }

@@ -10,6 +10,7 @@ async fn parts_are_one_table_and_other_files_are_their_own() {
     for skipped in ["~$Sales 2024-03.xlsx", ".hidden.csv", ".git/x.csv", "_SUCCESS", "read me.md"] {
         place.write(skipped, "junk");
     }
+    assert_eq!(place.select("", "SELECT amount FROM \"sales 2024-02\"").await, "2.5");
     assert_eq!(
         place.read("").await,
         "Sales(amount, note, day, source_file): 1, NULL, '2024-01-02', 'Sales 2024-01.csv' / \
@@ -85,7 +86,7 @@ async fn a_change_is_seen_at_once_and_leaves_no_old_copy() {
     );
 
     assert_eq!(place.select("t.csv", "SELECT SUM(a) FROM t").await, "180000");
-    std::fs::write(copies()[0].join("0.parquet"), "cut").unwrap();
+    std::fs::write(copies()[0].join("0.table"), "cut").unwrap();
     assert_eq!(place.select("t.csv", "SELECT SUM(a) FROM t").await, "180000");
     std::fs::rename(place.path("t.csv"), place.path("u.csv")).unwrap();
     assert_eq!(place.select("u.csv", "SELECT SUM(a) FROM u").await, "180000");

@@ -106,5 +106,9 @@ async fn totals_are_left_out_and_names_are_not() {
         csv("Firm,Sales\nShell,5\nEni,2\nTotal,4\nTotal Recall,9\n").await,
         "t(Firm, Sales): 'Shell', 5 / 'Eni', 2 / 'Total', 4 / 'Total Recall', 9"
     );
+    assert_eq!(
+        csv("Refund,Kept,Amount\nPart,1,5\nTotal,,5\nPart,2,3\nTotal,,9\n").await,
+        "t(Refund, Kept, Amount): 'Part', 1, 5 / 'Total', NULL, 5 / 'Part', 2, 3 / 'Total', NULL, 9"
+    );
     assert_eq!(csv("Id,Sales\n1,5\n2,2\nTotal,8\n").await, "t(Id, Sales): 1, 5 / 2, 2");
 }

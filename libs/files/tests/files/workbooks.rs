@@ -94,3 +94,17 @@ async fn a_workbook_that_is_damaged_or_unpacks_too_far_is_refused() {
     bytes[entry + 24..entry + 28].copy_from_slice(&(3_u32 << 30).to_le_bytes());
     assert_says(&place.write("t.xlsx", &bytes).read("t.xlsx").await, &["unpack to 3072 MiB"]);
 }
+
+#[tokio::test]
+async fn a_percentage_is_a_fraction_unless_its_column_names_the_unit() {
+    let (place, mut workbook, percent) =
+        (Place::new(), Workbook::new(), Format::new().set_num_format_index(10));
+    let sheet = workbook.add_worksheet().write_row(0, 0, ["Discount", "Tax %"]).unwrap();
+    sheet.write_row_with_format(1, 0, [0.125, 0.07], &percent).unwrap();
+    place
+        .write("t.xlsx", workbook.save_to_buffer().unwrap())
+        .write("t.csv", "Discount,Tax %\n12.5%,7%\n");
+    for file in ["t.xlsx", "t.csv"] {
+        assert_eq!(place.read(file).await, "t(Discount, Tax %): 0.125, 7");
+    }
+}
