@@ -8,6 +8,8 @@ use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
 
 use crate::knowledge::{Knowledge, Skills};
+use crate::learning::{Feedback, Review, Rules};
+use crate::memory::Memory;
 use crate::output;
 use crate::runs::Runs;
 
@@ -53,12 +55,20 @@ pub enum Stored {
     Serve(Serve),
     /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
-    /// Search the project's definitions and documents
+    /// Search the project's definitions and documents, and see what they lack
     #[command(subcommand)]
     Knowledge(Knowledge),
     /// List and review the project's skills and subagents
     #[command(subcommand)]
     Skills(Skills),
+    /// Say whether a run's answer was right, and correct it
+    Feedback(Feedback),
+    /// Decide which corrections apply to everyone
+    Review(Review),
+    /// See and withdraw the rules that were drawn from corrections and failures
+    Rules(Rules),
+    /// Keep notes that apply to your own questions
+    Memory(Memory),
 }
 
 #[derive(Args)]
@@ -147,10 +157,10 @@ pub struct Serve {
 #[derive(Args)]
 pub struct ProjectFlag {
     /// The project file [default: ./askgraph.yaml, else the built-in demo]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, global = true, value_name = "FILE")]
     project: Option<PathBuf>,
     /// A SQLite file to use with no project file, as `init` would draft it
-    #[arg(long, value_name = "PATH_OR_URL", conflicts_with = "project")]
+    #[arg(long, global = true, value_name = "PATH_OR_URL", conflicts_with = "project")]
     data: Option<String>,
 }
 
@@ -160,10 +170,10 @@ pub struct Viewer {
     #[command(flatten)]
     project: ProjectFlag,
     /// Act as one of the project's users instead of its owner
-    #[arg(long = "as", value_name = "USER")]
+    #[arg(global = true, long = "as", value_name = "USER")]
     user: Option<String>,
     /// Print one JSON object and nothing else
-    #[arg(long)]
+    #[arg(global = true, long)]
     json: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use askgraph_agent::{Agent, Caller, Found, Recalled, SkillReport, Standing};
+use askgraph_agent::{Agent, Caller, Found, Gap, Recalled, SkillReport, Standing};
 use clap::{Args, Subcommand};
 
 use crate::arguments::{ProjectFlag, Viewer};
@@ -19,6 +19,8 @@ pub enum Knowledge {
         #[command(flatten)]
         viewer: Viewer,
     },
+    /// List the words that questions stopped at, the most frequent first
+    Gaps(Viewer),
 }
 
 #[derive(Subcommand)]
@@ -46,8 +48,26 @@ pub async fn run(agent: &Agent, command: Knowledge) -> Outcome {
             let found = agent.search(&project, &caller, name.as_deref(), &text).await?;
             if json { output::json(&found) } else { print_found(&found) }
         }
+        Knowledge::Gaps(viewer) => {
+            let (project, caller, json) = viewer.parts();
+            let gaps = agent.notebook(&project, &caller).await?.gaps().await?;
+            output::items("gaps", &gaps, json, print_gaps);
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn print_gaps(gaps: &[Gap]) {
+    let rows = gaps.iter().map(|Gap { words, count, users, question, run_id, .. }| {
+        vec![
+            output::cut(words, 40),
+            count.to_string(),
+            users.len().to_string(),
+            run_id.to_string(),
+            output::cut(question, 60),
+        ]
+    });
+    output::table(&["words", "times", "users", "latest run", "its question"], rows, &[1, 2]);
 }
 
 fn print_found(Found { recalled, problems }: &Found) {

@@ -6,6 +6,8 @@ mod check;
 mod export;
 mod init;
 mod knowledge;
+mod learning;
+mod memory;
 mod output;
 mod runs;
 mod serve;
@@ -63,6 +65,10 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
         arguments::Stored::Knowledge(command) => knowledge::run(&agent, command).await,
         arguments::Stored::Skills(command) => knowledge::skills(&agent, command).await,
+        arguments::Stored::Feedback(it) => learning::feedback(&agent, it).await,
+        arguments::Stored::Review(it) => learning::review(&agent, it).await,
+        arguments::Stored::Rules(it) => learning::rules(&agent, it).await,
+        arguments::Stored::Memory(it) => memory::run(&agent, it).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };
     agent.close().await;

@@ -2,6 +2,7 @@
 
 use std::io::{Write, stderr, stdout};
 
+pub use askgraph_agent::cut;
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
@@ -47,11 +48,13 @@ pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }
 
-/// The first `most` characters, with a mark where there were more.
-pub fn cut(text: &str, most: usize) -> String {
-    text.char_indices()
-        .nth(most)
-        .map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
+/// For programs, one object with the items under `name`.
+pub fn items<T: Serialize>(name: &str, items: &[T], as_json: bool, print: impl FnOnce(&[T])) {
+    match items {
+        _ if as_json => json(&serde_json::json!({name: items})),
+        [] => line(&format!("There are no {name}.")),
+        _ => print(items),
+    }
 }
 
 /// Aligned columns, with those in `right` aligned to the right. `header` may be empty.

@@ -111,6 +111,7 @@ impl Agent {
         let world = World {
             sources: open.sources.clone(),
             library: open.library.clone(),
+            learning: open.learning.clone(),
             store: self.store.clone(),
             session: session.to_owned(),
             models_fault: models.as_ref().err().cloned(),

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use askgraph_demo::DemoError;
+use askgraph_learning::LearningError;
 use askgraph_runtime::{ParsePathError, RunId, RuntimeError};
 use askgraph_semantic::project::ProjectError;
 use askgraph_sources::SourceError;
@@ -52,6 +53,16 @@ pub enum AgentError {
     Age(String),
     #[error("Say which runs may go: give an age, a number to keep in each session, or both.")]
     NoRetentionRule,
+    #[error("Feedback needs a thumb, up or down, or a correction.")]
+    NoFeedback,
+    #[error("Run {0} has no reply to give feedback on.")]
+    NoReply(RunId),
+    #[error("The correction does not hold, so nothing was saved. {0}")]
+    Correction(String),
+    #[error("The lesson could not be tried. {0}")]
+    Untried(String),
+    #[error(transparent)]
+    Learning(#[from] LearningError),
     #[error(transparent)]
     Source(#[from] SourceError),
     #[error(transparent)]
@@ -85,6 +96,9 @@ impl AgentError {
             | Self::NotEditable { .. }
             | Self::NoRuling(_)
             | Self::Age(_)
+            | Self::NoFeedback
+            | Self::Correction(_)
+            | Self::Learning(LearningError::NoteLength { .. })
             | Self::NoRetentionRule
             | Self::Runtime(
                 Runtime::AnswerRejected { .. }
@@ -99,12 +113,15 @@ impl AgentError {
             }
             Self::LongQuestion { .. } => ErrorKind::TooLarge,
             Self::StepPath(_)
+            | Self::Learning(LearningError::NotFound(..))
             | Self::Runtime(
                 Runtime::InvalidRunId(_) | Runtime::RunNotFound(_) | Runtime::StepNotFound { .. },
             ) => ErrorKind::NotFound,
             Self::ProjectChanged(_)
             | Self::ForeignRun(_)
             | Self::Exported
+            | Self::NoReply(_)
+            | Self::Learning(LearningError::MemoryFull(_) | LearningError::WrongStatus { .. })
             | Self::Runtime(
                 Runtime::RunEnded { .. }
                 | Runtime::AlreadyAnswered(_)

@@ -2,6 +2,7 @@
 
 use askgraph_knowledge::skills::{Review, Standing};
 use askgraph_knowledge::{Problem, Recalled};
+use askgraph_learning::Asking;
 use askgraph_policies::{Caller, Scope};
 use askgraph_semantic::language::Language;
 use jiff::ZonedDateTime;
@@ -39,7 +40,8 @@ impl Agent {
         let open = self.project(project).await?;
         let scope = open.scope(caller, Language::of(text))?;
         let (env, world) = self.setting(&open, caller.clone(), agent, "")?;
-        let mut recalled = askgraph_nodes::search(text, &scope, &env, &world).await;
+        let asking = Asking { text, caller, scope: &scope, today: ZonedDateTime::now().date() };
+        let mut recalled = askgraph_nodes::search(asking, &env, &world).await;
         recalled.embedding_failure = recalled.embedding_failure.or(world.models_fault);
         let problems = if *caller == Caller::Owner { open.library.problems() } else { &[] };
         Ok(Found { recalled, problems: problems.to_vec() })

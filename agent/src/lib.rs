@@ -11,6 +11,7 @@ mod exchange;
 mod export;
 mod feed;
 mod knowledge;
+mod learning;
 mod progress;
 mod projects;
 mod reply;
@@ -19,6 +20,7 @@ mod runs;
 
 use std::path::{Path, PathBuf};
 
+use askgraph_learning::Archive;
 use askgraph_nodes::QuestionWorkflow;
 use askgraph_runtime::Store;
 
@@ -26,6 +28,9 @@ pub use ask::{LONGEST_QUESTION, Pending, Question};
 pub use askgraph_analysis::{Column, ColumnKind};
 pub use askgraph_knowledge::Recalled;
 pub use askgraph_knowledge::skills::Standing;
+pub use askgraph_learning::{
+    Episode, Gap, Lesson, Memory, MemoryChange, ReviewItem, ReviewStatus, Rule, RuleStatus, Thumb,
+};
 pub use askgraph_policies::Caller;
 pub use askgraph_runtime::{
     Difference, Key, RunFilter, RunId, RunRecord, RunStatus, StepDifference, StepResult,
@@ -33,6 +38,7 @@ pub use askgraph_runtime::{
 pub use askgraph_semantic::language::Language;
 pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::Value;
+pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::Fault;
 pub use askgraph_state::{GraphState, Mark, Status};
 pub use check::{CheckReport, Finding, Severity};
@@ -41,6 +47,7 @@ pub use error::{AgentError, ErrorKind};
 pub use exchange::{Export, Import, export_ossie, import_project};
 pub use feed::Feed;
 pub use knowledge::{Found, SkillReport};
+pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt};
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
 pub use reply::{Choice, Reply};
@@ -72,8 +79,14 @@ impl Agent {
         let created = folder.recursive(true).create(home).and_then(|()| home.canonicalize());
         let home = created.map_err(|cause| AgentError::Home { path: home.to_owned(), cause })?;
         // Stored values must not lie in the clear beside encrypted runs.
-        let projects = projects::Projects::new(key.is_none().then(|| home.join("facts")));
+        let facts = key.is_none().then(|| home.join("facts"));
         let store = Store::open_with_key(home.join("runs.sqlite"), key).await?;
+        let archive = Archive::new(
+            home.join("records.sqlite"),
+            store.clone(),
+            home.join(projects::DEMO_FOLDER),
+        );
+        let projects = projects::Projects::new(facts, archive);
         Ok(Self { projects, home, store, workflow: workflow() })
     }
 

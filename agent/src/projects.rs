@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use askgraph_knowledge::Library;
+use askgraph_learning::{Archive, Learning};
 use askgraph_llm::{Models, Weight};
 use askgraph_runtime::Attachment;
 use askgraph_semantic::project::Project;
@@ -17,9 +18,10 @@ use crate::{Agent, AgentError, StoredRun};
 
 const LARGEST_FILE: u64 = 32 << 20;
 pub(crate) const AGENT: &str = "agent";
+pub(crate) const DEMO_FOLDER: &str = "demo";
 pub(crate) const TEXT: &str = "project";
 pub(crate) const DIALECTS: &str = "dialects";
-pub(crate) const LOCATION: &str = "project_path";
+pub(crate) const LOCATION: &str = askgraph_learning::PROJECT_PATH;
 
 #[derive(Clone, Debug)]
 pub enum ProjectChoice {
@@ -34,6 +36,7 @@ pub(crate) struct OpenProject {
     pub project: Arc<Project>,
     pub sources: Arc<Sources>,
     pub library: Arc<Library>,
+    pub learning: Arc<Learning>,
     /// For each agent. Questions that need no model are answered even where this failed.
     pub models: HashMap<String, Result<Models, String>>,
     /// Kept with each run, so that a replay needs no file.
@@ -47,6 +50,7 @@ pub(crate) struct Projects {
     open: Mutex<HashMap<PathBuf, Arc<OpenProject>>>,
     /// Where value indexes and other facts about the sources are kept.
     pub facts: Option<PathBuf>,
+    archive: Archive,
 }
 
 impl OpenProject {
@@ -73,7 +77,7 @@ impl Agent {
             ProjectChoice::Data(address) => self.projects.open(&self.drafted_file(address).await?),
             ProjectChoice::Demo(day) => {
                 let day = day.unwrap_or_else(|| ZonedDateTime::now().date());
-                self.projects.open(&askgraph_demo::ensure(&self.home.join("demo"), day).await?)
+                self.projects.open(&askgraph_demo::ensure(&self.home.join(DEMO_FOLDER), day).await?)
             }
         }
     }
@@ -125,8 +129,8 @@ impl StoredRun<'_> {
 }
 
 impl Projects {
-    pub fn new(facts: Option<PathBuf>) -> Self {
-        Self { open: Mutex::default(), facts }
+    pub fn new(facts: Option<PathBuf>, archive: Archive) -> Self {
+        Self { open: Mutex::default(), facts, archive }
     }
 
     pub fn is_open(&self, location: &Path) -> bool {
@@ -153,9 +157,11 @@ impl Projects {
         });
         let vectors = self.facts.as_ref().map(|facts| facts.with_file_name("vectors"));
         let dialects: Vec<_> = project.sources.values().map(|it| it.dialect).collect();
+        let library = Arc::new(Library::new(project.clone(), folder, vectors));
         let project = Arc::new(OpenProject {
             dialects: Attachment::new(serde_json::json!(dialects).to_string()),
-            library: Arc::new(Library::new(project.clone(), folder, vectors)),
+            learning: Arc::new(self.archive.of(&location, project.clone(), library.clone())),
+            library,
             models: models.collect(),
             sources: Arc::new(sources),
             project: project.clone(),

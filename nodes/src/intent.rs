@@ -32,8 +32,13 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     if state.is_sql {
         return Ok(Update { clock: Some(clock), ..Update::noting("SQL that a person wrote") });
     }
-    let guidance = guidance::look_up(state, env, context).await?;
-    let mut intent = Resolver::new(&env.project, &state.question, clock.today).intent();
+    let guidance = guidance::look_up(clock.today, state, env, context).await?;
+    if guidance.rewriting.as_ref().is_some_and(|it| it.is_sql) {
+        let update = Update::noting("a question for which SQL was approved");
+        return Ok(Update { clock: Some(clock), guidance, ..update });
+    }
+    let question = guidance.rewriting.as_ref().map_or(&state.question, |it| &it.question);
+    let mut intent = Resolver::new(&env.project, question, clock.today).intent();
     if let Intent::Catalogue { about } = &mut intent
         && !about.is_empty()
     {
@@ -46,6 +51,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         Intent::Query => Update::noting("a question of its own, which inherits nothing"),
         Intent::Fragment { refers_back } => fragment(*refers_back, state, env, context).await?,
         Intent::Catalogue { .. } => Update::noting("a question about the project itself"),
+        Intent::Remember { .. } => Update::noting("something to remember"),
         Intent::SmallTalk => refuse("intent", vec![introduction(state)]),
         Intent::Unsupported { feature, words } => {
             refuse("intent", vec![unsupported(*feature, words, state.language)])
@@ -100,7 +106,9 @@ async fn last_question(
     // This run may not be on disk yet, so it cannot mark the page. Ids rise with time.
     for run in world.store.runs(&filter).await?.into_iter().filter(|run| run.id < this_run) {
         let state: GraphState = world.store.state(run.id).await?;
-        if state.explain_only || matches!(state.intent, Some(Intent::Catalogue { .. })) {
+        if state.explain_only
+            || matches!(state.intent, Some(Intent::Catalogue { .. } | Intent::Remember { .. }))
+        {
             continue;
         }
         if state.response.as_ref().is_some_and(|response| response.status == Status::Answered) {

@@ -19,6 +19,7 @@ mod plan;
 mod present;
 mod recall;
 mod reflect;
+mod remember;
 mod resolve;
 mod respond;
 mod result_validation;
@@ -28,6 +29,6 @@ mod validate;
 mod workflow;
 
 pub use approve::Ruling;
-pub use recall::search;
+pub use recall::{RECALL, search};
 pub use setting::{Env, World};
 pub use workflow::{QuestionWorkflow, workflow};

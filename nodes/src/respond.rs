@@ -3,11 +3,11 @@
 use askgraph_semantic::contract::Contract;
 use askgraph_state::{GraphState, Response, Status, Update};
 
-use crate::Env;
 use crate::setting::{Step, given};
+use crate::{Env, guidance};
 
 pub fn run(state: &GraphState, _: &Env) -> Step {
-    let (note, response) = match &state.halt {
+    let (note, mut response) = match &state.halt {
         Some(halt) => {
             let (status, word) = match halt.fault {
                 Some(_) => (Status::Failed, "failed"),
@@ -34,5 +34,8 @@ pub fn run(state: &GraphState, _: &Env) -> Step {
             (word.to_owned(), response)
         }
     };
+    response.answer = [vec![response.answer], guidance::notices(state)]
+        .concat()
+        .join(state.language.pick(" ", ""));
     Ok(Update { response: Some(response), ..Update::noting(note) })
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use askgraph_knowledge::Library;
+use askgraph_learning::Learning;
 use askgraph_llm::Models;
 use askgraph_policies::{Caller, Scope};
 use askgraph_runtime::{NodeError, Store};
@@ -25,6 +26,7 @@ pub struct Env {
 pub struct World {
     pub sources: Arc<Sources>,
     pub library: Arc<Library>,
+    pub learning: Arc<Learning>,
     pub store: Store,
     pub session: String,
     pub models: Models,

@@ -26,7 +26,7 @@ use crate::model::{brief, consent, dispatch, experts, may_help, narrate, parts, 
 use crate::reflect::MOST_RETRIES;
 use crate::{
     Env, World, analyst, approve, catalogue, clarify, confirm, discovery, execute, explain,
-    explore, guard, intent, plan, present, reflect, resolve, respond, result_validation,
+    explore, guard, intent, plan, present, reflect, remember, resolve, respond, result_validation,
     skill_audit, validate,
 };
 
@@ -66,6 +66,7 @@ fn governed(has_model: bool) -> Wiring {
         .pure("result_validation", result_validation::run)
         .reading("reflect", reflect::run)
         .pure("catalogue", catalogue::run)
+        .node("remember", remember::run)
         .reading("explain", explain::run)
         .pure("guard", guard::run)
         .gate("approve", approve::prompt, approve::accept)
@@ -75,13 +76,14 @@ fn governed(has_model: bool) -> Wiring {
         .edge(START, "intent")
         .route(
             "intent",
-            to(&["skill_audit", "catalogue", "guard", "respond"], &["dispatch"]),
+            to(&["skill_audit", "catalogue", "remember", "guard", "respond"], &["dispatch"]),
             after_intent,
         )
         .route("guard", ["run", "approve", "respond"], after_guard)
         .route("approve", ["run", "respond"], unless_halted("run", "respond"))
         .route("run", ["present", "respond"], unless_halted("present", "respond"))
         .edge("catalogue", "respond")
+        .edge("remember", "respond")
         .route("skill_audit", to(&["resolve", "respond"], &["dispatch"]), after_skill_audit)
         .edge("resolve", "discovery")
         .route("discovery", ["confirm", "respond"], unless_halted("confirm", "respond"))
@@ -144,6 +146,7 @@ fn after_intent(state: &GraphState, env: &Env) -> &'static str {
         (Some(_), _) => declined(state, env),
         (None, _) if state.is_sql => "guard",
         (None, Some(Intent::Catalogue { .. })) => "catalogue",
+        (None, Some(Intent::Remember { .. })) => "remember",
         (None, _) => "skill_audit",
     }
 }

@@ -84,7 +84,9 @@ pub use policy::RetryPolicy;
 pub use records::{EffectRecord, ForkPoint, RunFilter, RunRecord, RunStatus, StepRecord};
 pub use replay::{Replay, ReplayedStep, StepResult};
 pub use run_id::RunId;
-pub use store::{EventStream, Key, Namespace, Retention, RunExport, StateStream, StepState, Store};
+pub use store::{
+    EventStream, Key, Namespace, Retention, RunExport, Sealer, StateStream, StepState, Store,
+};
 pub use testing::{Call, TestKit};
 pub use tokio_util::sync::CancellationToken;
 pub use workflow::Workflow;

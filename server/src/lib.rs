@@ -4,6 +4,7 @@ mod auth;
 mod chat;
 mod failure;
 mod knowledge;
+mod learning;
 mod runs;
 mod sql;
 mod stream;
@@ -79,6 +80,7 @@ impl Server {
                 "/api/graph",
                 get(async || Json(json!({"mermaid": askgraph_agent::workflow_as_mermaid()}))),
             )
+            .merge(learning::routes())
             // Every route above this line needs the token.
             .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
             .route(

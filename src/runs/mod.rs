@@ -89,13 +89,18 @@ pub async fn run(agent: &Agent, Runs { action, user, json }: Runs) -> Outcome {
     }
 }
 
+/// `name` is an id or `last`.
+pub async fn run_id(agent: &Agent, caller: &Caller, name: &str) -> Found<RunId> {
+    if name != "last" {
+        return Ok(name.parse()?);
+    }
+    let newest = agent.runs(caller, RunFilter { limit: 1, ..RunFilter::default() });
+    Ok(newest.await?.first().ok_or("there is no run yet")?.id)
+}
+
 impl<'a> Finder<'a> {
     async fn id(&self, name: &str) -> Found<RunId> {
-        if name != "last" {
-            return Ok(name.parse()?);
-        }
-        let newest = self.agent.runs(&self.caller, RunFilter { limit: 1, ..RunFilter::default() });
-        Ok(newest.await?.first().ok_or("there is no run yet")?.id)
+        run_id(self.agent, &self.caller, name).await
     }
 
     async fn run(&self, name: &str) -> Found<StoredRun<'a>> {

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use consultation::{
     Basis, Briefing, Consultation, Consulted, LooseReading, Observation, Part, Proposed, Within,
 };
-pub use guidance::Guidance;
+pub use guidance::{Guidance, Rewriting, Taught};
 pub use parts::{
     Check, Clock, Executed, Explored, Halt, Held, Mark, Presentation, ReadAs, Response, Status,
 };

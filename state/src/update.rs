@@ -110,6 +110,9 @@ impl State for GraphState {
         }
         if !update.guidance.is_empty() {
             self.warnings.extend_from_slice(&update.guidance.warnings);
+            if let Some(rewriting) = &update.guidance.rewriting {
+                (self.question, self.is_sql) = (rewriting.question.clone(), rewriting.is_sql);
+            }
             self.guidance = update.guidance;
         }
         if let Some(decision) = update.decision {

@@ -36,12 +36,16 @@ impl Server {
         self.client.request(method, format!("{}{path}", self.url))
     }
 
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.anonymous(method, path).bearer_auth(&self.token)
+    }
+
     pub fn get(&self, path: &str) -> RequestBuilder {
-        self.anonymous(Method::GET, path).bearer_auth(&self.token)
+        self.request(Method::GET, path)
     }
 
     pub fn post(&self, path: &str, body: Value) -> RequestBuilder {
-        self.anonymous(Method::POST, path).bearer_auth(&self.token).json(&body)
+        self.request(Method::POST, path).json(&body)
     }
 }
 

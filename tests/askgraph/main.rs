@@ -5,6 +5,7 @@ mod exchange;
 mod export;
 mod files;
 mod http;
+mod learning;
 mod place;
 mod sql;
 mod time_travel;

@@ -11,6 +11,7 @@ mod exchange;
 mod fixture;
 mod follow_ups;
 mod keys;
+mod learning;
 mod limits;
 mod lists;
 mod model;

@@ -19,4 +19,4 @@ pub use files::Problem;
 pub use library::Library;
 pub use recalled::{Example, Passage, Recalled, Subagent};
 pub use search::{Learned, Search};
-pub use vectors::{Embedder, NoEmbedder};
+pub use vectors::Embedder;

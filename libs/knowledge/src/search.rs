@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use askgraph_policies::Scope;
+use askgraph_semantic::text::cut;
 
 use crate::definitions::{Known, Visible};
 use crate::documents::{Kind, LONGEST_PASSAGE};
@@ -133,11 +134,6 @@ fn standing(texts: impl Iterator<Item = String>, query: &Terms, most: usize) -> 
     let texts = texts.filter(|text| seen.insert(text.clone()));
     let best = Ranked::of_texts(texts, String::clone, query).best_and_rest(most);
     best.iter().map(|text| cut(text, LONGEST_PASSAGE)).collect()
-}
-
-fn cut(text: &str, most: usize) -> String {
-    let end = text.char_indices().nth(most);
-    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 impl<T: Clone> Ranked<T> {

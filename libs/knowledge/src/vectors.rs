@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use askgraph_llm::Client;
 use tokio::sync::Mutex;
 
 const BATCH: usize = 32;
@@ -22,16 +23,13 @@ pub trait Embedder: Sync {
     -> impl Future<Output = Result<Vec<Vec<f32>>, String>> + Send;
 }
 
-/// The type of an embedder that is `None`.
-pub enum NoEmbedder {}
-
-impl Embedder for NoEmbedder {
+impl Embedder for Client {
     fn model(&self) -> &str {
-        match *self {}
+        self.name()
     }
 
-    async fn embed(&self, _: &[String]) -> Result<Vec<Vec<f32>>, String> {
-        match *self {}
+    async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, String> {
+        Client::embed(self, texts).await.map_err(|failure| failure.to_string())
     }
 }
 

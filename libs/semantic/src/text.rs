@@ -65,6 +65,12 @@ pub fn tokenize(text: &str) -> Vec<Token> {
     tokens
 }
 
+/// The first `most` characters, with a mark where there were more.
+pub fn cut(text: &str, most: usize) -> String {
+    let end = text.char_indices().nth(most);
+    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 pub fn is_han(character: char) -> bool {
     matches!(character, '〇' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{323af}')
 }

@@ -38,6 +38,21 @@ impl Store {
         Namespace { store: self.clone(), name: "cache".to_owned() }
     }
 
+    pub(super) fn open_item<T: DeserializeOwned>(
+        &self,
+        namespace: &str,
+        key: &str,
+        bytes: Vec<u8>,
+    ) -> Result<T, RuntimeError> {
+        let bytes = self.0.seal.open(Place::Item { namespace, key }, bytes);
+        let json = bytes.and_then(Json::from_bytes).ok_or_else(|| "it is damaged".to_owned());
+        json.and_then(|json| json.decode()).map_err(|message| RuntimeError::UnreadableItem {
+            namespace: namespace.to_owned(),
+            key: key.to_owned(),
+            message,
+        })
+    }
+
     /// A key for the node cache that shows nothing of what it was made from.
     pub(crate) fn cache_key(&self, parts: &Json) -> String {
         self.0.seal.id(blake3::hash(parts.bytes())).to_string()
@@ -95,15 +110,7 @@ impl Namespace {
     ) -> Result<Vec<(String, T)>, RuntimeError> {
         let items = self.store.0.backend.items(&self.name, keys, self.store.clock().now()).await?;
         let open = |(key, bytes): (String, _)| {
-            let bytes =
-                self.store.0.seal.open(Place::Item { namespace: &self.name, key: &key }, bytes);
-            let json = bytes.and_then(Json::from_bytes).ok_or_else(|| "it is damaged".to_owned());
-            match json.and_then(|json| json.decode()) {
-                Ok(value) => Ok((key, value)),
-                Err(message) => {
-                    Err(RuntimeError::UnreadableItem { namespace: self.name.clone(), key, message })
-                }
-            }
+            self.store.open_item(&self.name, &key, bytes).map(|value| (key, value))
         };
         items.into_iter().map(open).collect()
     }

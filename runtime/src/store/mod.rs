@@ -11,6 +11,7 @@ mod log;
 mod retention;
 mod runs;
 mod seal;
+mod sealer;
 mod states;
 mod writer;
 
@@ -29,6 +30,7 @@ pub use self::key::Key;
 pub(crate) use self::lease::{FIRST_EPOCH, Lease};
 pub use self::retention::Retention;
 use self::seal::Seal;
+pub use self::sealer::Sealer;
 use self::writer::Command;
 use crate::backend::{Backend, MemoryBackend, SqliteBackend};
 use crate::clock::Clock;

@@ -1,6 +1,7 @@
 //! The workflow with a scripted language model, which behaves well or badly on cue.
 
 mod experts;
+mod learning;
 mod ledgers;
 mod privacy;
 mod prose;

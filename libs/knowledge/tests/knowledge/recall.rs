@@ -1,30 +1,51 @@
 //! Finding the right datasets.
 
+use askgraph_llm::{Client, Models};
+use askgraph_semantic::project::{AgentSettings, Project};
+
 use crate::support::{EAST, Shelf};
 
 #[tokio::test]
 async fn the_right_datasets_are_among_the_first_five() {
+    check_recall(None).await;
+}
+
+#[tokio::test]
+#[ignore = "needs an embedding model, which .ci/services starts"]
+async fn the_right_datasets_are_among_the_first_five_with_vectors() {
+    let url = std::env::var("ASKGRAPH_TEST_EMBEDDING_URL").unwrap();
+    let environment = |name: &str| match name {
+        "ASKGRAPH_LLM_EMBEDDING_URL" => Some(url.clone()),
+        "ASKGRAPH_LLM_EMBEDDING_MODEL" => Some("embedding".into()),
+        _ => None,
+    };
+    let models = Models::of(&Project::default(), &AgentSettings::default(), &environment).unwrap();
+    check_recall(Some(models.embedding().unwrap())).await;
+}
+
+async fn check_recall(model: Option<&Client>) {
     let shelf = Shelf::demo(&[]);
     let cases: Vec<_> =
         include_str!("questions.txt").lines().filter_map(|it| it.split_once(" | ")).collect();
     assert_eq!(cases.len(), 120);
+    let mut means = Vec::new();
     for (half, name) in ["tuning", "held out"].into_iter().enumerate() {
         let mut recalls = Vec::new();
         for (question, wanted) in cases.iter().skip(half).step_by(2) {
-            let found = shelf.search("owner", question).await.datasets;
-            let is_found = |name: &&str| found.iter().take(5).any(|it| it.as_str() == *name);
+            let found = shelf.search_with("owner", question, model).await;
+            assert_eq!(found.hybrid, model.is_some(), "{:?}", found.embedding_failure);
+            let is_found =
+                |name: &&str| found.datasets.iter().take(5).any(|it| it.as_str() == *name);
             let recall = wanted.split(' ').filter(is_found).count() as f64
                 / wanted.split(' ').count() as f64;
-            if half == 0 && recall < 1.0 {
-                println!("{question} | {wanted} | {found:?}");
-            }
             recalls.push(recall);
         }
         let mean = |all: &[f64]| all.iter().sum::<f64>() / all.len() as f64;
         let (english, chinese) = recalls.split_at(30);
         println!("{name}: English {:.3}, Chinese {:.3}", mean(english), mean(chinese));
-        assert!(mean(&recalls) > 0.9, "{name}: {}", mean(&recalls));
+        means.push(mean(&recalls));
     }
+    assert!(means.iter().all(|mean| *mean > 0.9), "{means:?}");
 }
 
 #[tokio::test]

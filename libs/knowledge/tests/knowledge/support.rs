@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use askgraph_knowledge::{Embedder, Learned, Library, NoEmbedder, Recalled, Search};
+use askgraph_knowledge::{Embedder, Learned, Library, Recalled, Search};
+use askgraph_llm::Client;
 use askgraph_policies::{Caller, Scope};
 use askgraph_semantic::language::Language;
 use askgraph_semantic::project::Project;
@@ -45,7 +46,7 @@ impl Shelf {
     }
 
     pub async fn search(&self, who: &str, text: &str) -> Recalled {
-        self.search_with(who, text, None::<&NoEmbedder>).await
+        self.search_with(who, text, None::<&Client>).await
     }
 
     pub async fn search_with(

@@ -142,6 +142,11 @@ impl Project {
         self.names.senses.get(loose_key).map_or(&[], |(_, senses)| senses)
     }
 
+    /// Whether this is the key of a name, or of another name for a stored value.
+    pub fn is_a_name(&self, loose_key: &str) -> bool {
+        !self.senses_of(loose_key).is_empty() || !self.values_called(loose_key).is_empty()
+    }
+
     /// Each field for which the phrase is another name of a stored value, with that value.
     pub(crate) fn values_called(&self, loose_key: &str) -> &[(FieldId, String)] {
         self.names.aliases.get(loose_key).map_or(&[], Vec::as_slice)

@@ -22,6 +22,10 @@ pub enum Intent {
     Catalogue {
         about: Vec<Sense>,
     },
+    /// "Remember that …".
+    Remember {
+        note: String,
+    },
     SmallTalk,
     Unsupported {
         feature: Feature,
@@ -31,6 +35,9 @@ pub enum Intent {
 
 impl Resolver<'_> {
     pub fn intent(&self) -> Intent {
+        if let Some(note) = note_to_remember(self.question) {
+            return Intent::Remember { note: note.to_owned() };
+        }
         let mut items = Lattice::new(self, &[]).best();
         items.retain(|item| item.word() != Some(Word::Stop));
         let has_loose_pronoun = self.has_loose_pronoun(&items);
@@ -176,6 +183,29 @@ impl Resolver<'_> {
                     || !narrows && (is_dataset || asks || owned))
         })
     }
+}
+
+/// What follows "remember that", unless it goes on to ask something.
+pub fn note_to_remember(question: &str) -> Option<&str> {
+    const OPENINGS: [&str; 8] = [
+        "remember that ",
+        "remember:",
+        "remember,",
+        "remember this:",
+        "keep in mind that ",
+        "记住",
+        "记一下",
+        "记下",
+    ];
+    fn after<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
+        let (start, rest) = text.split_at_checked(opening.len())?;
+        start.eq_ignore_ascii_case(opening).then_some(rest)
+    }
+    let text =
+        ["please ", "请", "帮我"].iter().fold(question, |text, it| after(text, it).unwrap_or(text));
+    let note = OPENINGS.iter().find_map(|opening| after(text, opening))?;
+    let note = note.trim_start_matches([':', '：', ',', '，']).trim();
+    (!note.is_empty() && !note.ends_with(['?', '？', '吗'])).then_some(note)
 }
 
 impl Feature {

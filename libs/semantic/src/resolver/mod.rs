@@ -25,7 +25,7 @@ use jiff::civil::Date;
 
 pub use bind::trend_grain;
 pub use cues::{Cue, CueKind};
-pub use intent::Intent;
+pub use intent::{Intent, note_to_remember};
 pub use lookup::{AgreementCheck, Candidate, Reading};
 pub use stop::{Clarification, Decision, Offer, Stop, unsupported};
 pub use values::{Agreement, Discovered, Hit, Near, ValueIndex};

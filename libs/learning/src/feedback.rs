@@ -1,0 +1,42 @@
+//! What a person says about a run.
+
+use askgraph_policies::Caller;
+use askgraph_runtime::RunId;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Learning, Learnt};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Thumb {
+    Up,
+    Down,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Feedback {
+    pub thumb: Thumb,
+    pub correction: Option<String>,
+}
+
+impl Learning {
+    /// Replaces what the caller said before. A new verdict weighs on those of the caller's rules that
+    /// the run was given.
+    pub async fn note_feedback(
+        &self,
+        caller: &Caller,
+        run: RunId,
+        feedback: &Feedback,
+        rules_given: &[String],
+        now: Timestamp,
+    ) -> Learnt<()> {
+        let (run, principal) = (run.to_string(), caller.principal());
+        let before = self.records.feedback::<Feedback>(&run).await?;
+        self.records.put_feedback(&run, &principal, feedback, now).await?;
+        if !before.iter().any(|it| it.by == principal && it.body.thumb == feedback.thumb) {
+            self.weigh_rules(caller, rules_given, feedback.thumb, now).await?;
+        }
+        Ok(())
+    }
+}

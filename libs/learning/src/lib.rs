@@ -1,0 +1,84 @@
+//! What a project learns from use: lessons under review, each user's rules and memory, and gaps.
+//!
+//! ```text
+//! feedback ─▶ Lesson ─▶ review ─▶ everyone's questions, with no model
+//!     └─────▶ Rule ◀─ episodes ─▶ gaps
+//! ```
+//!
+//! A lesson only changes the text of a question, which then meets every gate under its asker's
+//! rights. What no owner has approved reaches no one but the user whom it came from.
+
+mod applying;
+mod episodes;
+mod error;
+mod feedback;
+mod gaps;
+mod lesson;
+mod memory;
+mod periods;
+mod review;
+mod rules;
+mod sql_dates;
+mod synonyms;
+mod values;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use askgraph_knowledge::Library;
+use askgraph_runtime::Store;
+use askgraph_semantic::project::Project;
+use askgraph_store::{Database, Records};
+
+pub use applying::Asking;
+pub use episodes::Episode;
+pub use error::LearningError;
+pub use feedback::{Feedback, Thumb};
+pub use gaps::Gap;
+pub use lesson::{Example, Lesson, Synonym};
+pub use memory::{LONGEST_NOTE, Memory, MemoryChange, Note, Notes};
+pub use review::{Proposal, ReviewItem, ReviewStatus};
+pub use rules::{Rule, RuleOrigin, RuleStatus};
+
+/// The attachment of a run that holds its project file's path.
+pub const PROJECT_PATH: &str = "project_path";
+
+type Learnt<T> = Result<T, LearningError>;
+
+/// Where the learning of all projects is kept.
+#[derive(Clone)]
+pub struct Archive {
+    database: Arc<Database>,
+    runs: Store,
+    /// Every project file under it is one project, since the demo has a new folder each day.
+    demo: PathBuf,
+}
+
+/// One project's.
+pub struct Learning {
+    archive: Archive,
+    key: String,
+    records: Records,
+    project: Arc<Project>,
+    library: Arc<Library>,
+}
+
+impl Archive {
+    /// Opens nothing yet.
+    pub fn new(file: PathBuf, runs: Store, demo: PathBuf) -> Self {
+        Self { database: Arc::new(Database::new(file, runs.sealer())), runs, demo }
+    }
+
+    pub fn of(&self, location: &Path, project: Arc<Project>, library: Arc<Library>) -> Learning {
+        let key = self.key(location);
+        let records = Records::new(self.database.clone(), &key);
+        Learning { archive: self.clone(), key, records, project, library }
+    }
+
+    fn key(&self, location: &Path) -> String {
+        if location.starts_with(&self.demo) {
+            return "demo".into();
+        }
+        location.canonicalize().as_deref().unwrap_or(location).to_string_lossy().into_owned()
+    }
+}

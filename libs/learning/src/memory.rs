@@ -1,0 +1,120 @@
+//! Each user's long-term notes. Every change is a new version.
+
+use askgraph_policies::Caller;
+use askgraph_semantic::phrase_key::loose_key;
+use askgraph_store::Version;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Learning, LearningError, Learnt};
+
+/// In characters.
+pub const LONGEST_NOTE: usize = 500;
+const MOST_NOTES: usize = 200;
+const MOST_VERSIONS: i64 = 200;
+
+/// Version 0 is the empty memory that a user begins with.
+pub type Memory = Version<Notes>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Notes {
+    /// What made this version.
+    pub change: String,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    /// The version that added it.
+    pub id: i64,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum MemoryChange {
+    Add(String),
+    Forget(i64),
+    /// Makes a new version with the notes of this one, or else of the one before the latest.
+    Rollback(Option<i64>),
+    /// Forgets every note, and the earlier versions too.
+    Erase,
+}
+
+impl Learning {
+    pub async fn memory(&self, user: &Caller) -> Learnt<Memory> {
+        Ok(self.records.memory(&user.principal(), i64::MAX, 1).await?.pop().unwrap_or_default())
+    }
+
+    /// Newest first.
+    pub async fn memory_history(&self, user: &Caller) -> Learnt<Vec<Memory>> {
+        Ok(self.records.memory(&user.principal(), i64::MAX, MOST_VERSIONS).await?)
+    }
+
+    /// The memory afterwards. Adding a note that is there already changes nothing.
+    pub async fn change_memory(
+        &self,
+        user: &Caller,
+        change: &MemoryChange,
+        now: Timestamp,
+    ) -> Learnt<Memory> {
+        let principal = user.principal();
+        // Of two processes that change it at once, the slower starts again from the other's version.
+        loop {
+            let latest = self.memory(user).await?;
+            let Some(body) = self.changed(user, &latest, change).await? else { return Ok(latest) };
+            let version = latest.version + 1;
+            if self.records.add_memory(&principal, version, &body, now).await? {
+                let kept = if matches!(change, MemoryChange::Erase) { 1 } else { MOST_VERSIONS };
+                self.records.drop_memory_before(&principal, version + 1 - kept).await?;
+                return Ok(Memory { version, saved_at: Some(now), body });
+            }
+        }
+    }
+
+    async fn changed(
+        &self,
+        user: &Caller,
+        latest: &Memory,
+        change: &MemoryChange,
+    ) -> Learnt<Option<Notes>> {
+        let mut notes = latest.body.notes.clone();
+        let change = match change {
+            MemoryChange::Add(text) => {
+                let (id, text) = (latest.version + 1, text.trim().to_owned());
+                let found = text.chars().count();
+                if !(1..=LONGEST_NOTE).contains(&found) {
+                    return Err(LearningError::NoteLength { found, most: LONGEST_NOTE });
+                }
+                // A word has one meaning, so a new one replaces the old.
+                let words = |text: &str| self.synonym_in(text).map(|it| loose_key(&it.words));
+                if notes.iter().any(|note| note.text == text) {
+                    return Ok(None);
+                } else if let Some(own) = words(&text) {
+                    notes.retain(|note| words(&note.text).as_ref() != Some(&own));
+                }
+                if notes.len() >= MOST_NOTES {
+                    return Err(LearningError::MemoryFull(MOST_NOTES));
+                }
+                notes.push(Note { id, text });
+                format!("added note {id}")
+            }
+            MemoryChange::Forget(id) => {
+                let at = notes.iter().position(|note| note.id == *id);
+                notes.remove(at.ok_or(LearningError::NotFound("note", *id))?);
+                format!("forgot note {id}")
+            }
+            MemoryChange::Rollback(version) => {
+                let version = version.unwrap_or((latest.version - 1).max(0));
+                let old = self.records.memory::<Notes>(&user.principal(), version, 1).await?.pop();
+                let old = Some(old.unwrap_or_default()).filter(|it| it.version == version);
+                notes = old.ok_or(LearningError::NotFound("version", version))?.body.notes;
+                format!("rolled back to version {version}")
+            }
+            MemoryChange::Erase => {
+                notes.clear();
+                "erased everything".to_owned()
+            }
+        };
+        Ok(Some(Notes { change, notes }))
+    }
+}
