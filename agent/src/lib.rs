@@ -17,6 +17,7 @@ mod projects;
 mod reply;
 mod reply_part;
 mod runs;
+mod served;
 
 use std::path::{Path, PathBuf};
 

@@ -14,6 +14,7 @@ use askgraph_sources::Sources;
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
+use crate::served::Served;
 use crate::{Agent, AgentError, StoredRun};
 
 const LARGEST_FILE: u64 = 32 << 20;
@@ -44,6 +45,8 @@ pub(crate) struct OpenProject {
     pub location: Attachment,
     /// Those of the sources, in order. An address may name one only through the environment.
     pub dialects: Attachment,
+    /// Where the text holds catalogues, which go out of date.
+    served: Option<Arc<Served>>,
 }
 
 pub(crate) struct Projects {
@@ -73,11 +76,15 @@ impl Agent {
         choice: &ProjectChoice,
     ) -> Result<Arc<OpenProject>, AgentError> {
         match choice {
-            ProjectChoice::File(path) => self.projects.open(path),
-            ProjectChoice::Data(address) => self.projects.open(&self.drafted_file(address).await?),
+            ProjectChoice::File(path) => self.projects.open(path).await,
+            ProjectChoice::Data(address) => {
+                self.projects.open(&self.drafted_file(address).await?).await
+            }
             ProjectChoice::Demo(day) => {
                 let day = day.unwrap_or_else(|| ZonedDateTime::now().date());
-                self.projects.open(&askgraph_demo::ensure(&self.home.join(DEMO_FOLDER), day).await?)
+                self.projects
+                    .open(&askgraph_demo::ensure(&self.home.join(DEMO_FOLDER), day).await?)
+                    .await
             }
         }
     }
@@ -100,7 +107,7 @@ impl StoredRun<'_> {
         if self.record.imported {
             return Err(AgentError::Exported);
         }
-        self.agent.projects.open(self.attached(LOCATION).await?.as_ref())
+        self.agent.projects.open(self.attached(LOCATION).await?.as_ref()).await
     }
 
     /// Today's project, for going on with a run. Half a run on other definitions or rights would
@@ -137,15 +144,40 @@ impl Projects {
         self.open.lock().unwrap_or_else(PoisonError::into_inner).contains_key(location)
     }
 
-    fn open(&self, path: &Path) -> Result<Arc<OpenProject>, AgentError> {
+    async fn open(&self, path: &Path) -> Result<Arc<OpenProject>, AgentError> {
         let unreadable = |cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause };
         let location = std::path::absolute(path).map_err(unreadable)?;
+        let known =
+            self.open.lock().unwrap_or_else(PoisonError::into_inner).get(&location).cloned();
+        let served = match known.as_ref().map(|project| (project, &project.served)) {
+            Some((project, None)) => return Ok(project.clone()),
+            Some((_, Some(served))) => served.clone(),
+            None => {
+                let text = read(&location).map_err(unreadable)?;
+                match Served::of(&text, self.facts.as_deref())? {
+                    Some(served) => Arc::new(served),
+                    None => return self.with_text(path, location, &text, None),
+                }
+            }
+        };
+        let completed = served.completed().await?;
+        // The file may name what a missing catalogue would have defined.
+        (self.with_text(path, location, &completed.text, Some(served)))
+            .map_err(|error| completed.failure.map_or(error, Into::into))
+    }
+
+    fn with_text(
+        &self,
+        path: &Path,
+        location: PathBuf,
+        text: &str,
+        served: Option<Arc<Served>>,
+    ) -> Result<Arc<OpenProject>, AgentError> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(project) = open.get(&location) {
+        if let Some(project) = open.get(&location).filter(|it| it.text.bytes() == text.as_bytes()) {
             return Ok(project.clone());
         }
-        let text = read(&location).map_err(unreadable)?;
-        let mut project = Project::parse(&text)
+        let mut project = Project::parse(text)
             .map_err(|mistakes| AgentError::ProjectInvalid { path: path.to_owned(), mistakes })?;
         let mut sources = Sources::of(&mut project, location.parent().unwrap_or(&location))?;
         if let Some(folder) = &self.facts {
@@ -165,7 +197,8 @@ impl Projects {
             models: models.collect(),
             sources: Arc::new(sources),
             project: project.clone(),
-            text: Attachment::new(text),
+            served,
+            text: Attachment::new(text.as_bytes()),
             location: Attachment::new(location.to_string_lossy().as_bytes()),
         });
         open.insert(location, project.clone());

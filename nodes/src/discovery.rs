@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use askgraph_policies::{Scope, authorize};
 use askgraph_semantic::issue::{Gate, Issue};
-use askgraph_semantic::project::FieldId;
+use askgraph_semantic::project::{FieldId, Project};
 use askgraph_semantic::query::{Query, Search};
 use askgraph_semantic::resolver::{Discovered, Resolver, ValueIndex};
 use askgraph_semantic::table::Value;
+use askgraph_sources::supersonic::{Request, Stop};
 use askgraph_sources::{Database, Fault, MOST_LISTED, SourceError};
 use askgraph_sql::{Statement, source};
 use askgraph_state::{GraphState, Update};
@@ -74,6 +75,7 @@ fn by_field<'a>(
 }
 
 pub(crate) struct Lookups<'a> {
+    project: &'a Project,
     scope: Scope<'a>,
     databases: HashMap<&'a str, Arc<Database>>,
 }
@@ -92,7 +94,7 @@ impl<'a> Lookups<'a> {
                 databases.insert(source, world.sources.open(source)?);
             }
         }
-        Ok(Self { scope, databases })
+        Ok(Self { project, scope, databases })
     }
 
     async fn run(
@@ -146,6 +148,9 @@ impl<'a> Lookups<'a> {
     }
 
     pub async fn index(&self, field: &FieldId) -> Result<Arc<ValueIndex>, SourceError> {
+        if self.project.is_served(&self.project[field].dataset) {
+            return self.served(field).await.map(|values| Arc::new(ValueIndex::whole(values)));
+        }
         let (database, listing) = self.statement(&listing(field)).await?;
         let filled = |limit| async move {
             Ok(self.statement(&Query::Filled { field: field.clone(), limit }).await?.1)
@@ -162,6 +167,20 @@ impl<'a> Lookups<'a> {
         match index.is_whole() {
             true => Ok(index),
             false => self.extended(&index, &searching(field, resolver.search(field))).await,
+        }
+    }
+
+    /// A refusal will come again with the question's own query, which can explain it.
+    async fn served(&self, field: &FieldId) -> Result<Vec<Value>, SourceError> {
+        let query = listing(field);
+        let request = authorize(&query, &self.scope).ok().and_then(|plan| Request::of(&plan).ok());
+        let Some(request) = request else { return Ok(Vec::new()) };
+        let has_others = self.databases.keys().any(|it| !self.project.sources[*it].is_served());
+        match self.databases[request.source()].served(&request).await {
+            Ok(rows) => Ok(rows.concat()),
+            // A server that is down must not stop a question that a dataset can answer.
+            Err(Stop::Failed(error)) if !has_others => Err(error),
+            Err(_) => Ok(Vec::new()),
         }
     }
 

@@ -19,6 +19,9 @@ pub fn queries(state: &GraphState, _: &Env) -> Vec<Query> {
 }
 
 pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context) -> Step {
+    if env.project.is_served(query.dataset(&env.project)) {
+        return crate::served::run(state, env, &query, context).await;
+    }
     let statement = match statement(state, env, &query, context).await? {
         Ok(statement) => statement,
         Err(halt) => return Ok(halt),
@@ -75,16 +78,13 @@ async fn statement(
     context: &Context,
 ) -> Result<Result<Statement, Update>, NodeError> {
     let refused = |issues| Ok(Err(refuse("execute", issues)));
-    // The state may have been edited or left waiting since it was validated.
-    let scope = match env.scope(state) {
+    let scope = match env.scope_today(state) {
         Ok(scope) => scope,
-        Err(issue) => return refused(vec![issue]),
-    };
-    let authorized = (state.proposal.iter().try_for_each(|proposal| scope.check(proposal)))
-        .and_then(|()| authorize(query, &scope).map_err(|issue| vec![issue]));
-    let plan = match authorized {
-        Ok(plan) => plan,
         Err(issues) => return refused(issues),
+    };
+    let plan = match authorize(query, &scope) {
+        Ok(plan) => plan,
+        Err(issue) => return refused(vec![issue]),
     };
     let schema = &match schema(&plan, context).await? {
         Ok(schema) => schema,

@@ -20,6 +20,13 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
             Ok(plan) => plan,
             Err(issue) => return Ok(refuse("explain", vec![issue])),
         };
+        if env.project.is_served(query.dataset(&env.project)) {
+            match askgraph_sources::supersonic::Request::of(&plan) {
+                Ok(request) => statements.push(request.to_string()),
+                Err(lack) => return Ok(refuse("explain", vec![lack.issue(state.language)])),
+            }
+            continue;
+        }
         match schema(&plan, context).await? {
             Ok(schema) => statements.push(render(&plan, &schema).sql().to_owned()),
             Err(error) => return Ok(source_failed("explain", Gate::Execution, error)),

@@ -23,6 +23,7 @@ mod remember;
 mod resolve;
 mod respond;
 mod result_validation;
+mod served;
 mod setting;
 mod skill_audit;
 mod validate;

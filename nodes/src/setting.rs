@@ -52,6 +52,14 @@ impl Env {
         Scope::of(&self.caller, &self.project, state.language)
     }
 
+    /// The caller's rights, if they cover the proposal. The state may have been edited or left
+    /// waiting since it was validated.
+    pub(crate) fn scope_today(&self, state: &GraphState) -> Result<Scope<'_>, Vec<Issue>> {
+        let scope = self.scope(state).map_err(|issue| vec![issue])?;
+        state.proposal.iter().try_for_each(|proposal| scope.check(proposal))?;
+        Ok(scope)
+    }
+
     /// The caller's rights, for a node that has no way to refuse. `intent` admitted the caller.
     pub(crate) fn admitted(&self, state: &GraphState) -> Result<Scope<'_>, NodeError> {
         self.scope(state).map_err(|issue| issue.message.into())

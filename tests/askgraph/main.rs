@@ -8,5 +8,6 @@ mod http;
 mod learning;
 mod place;
 mod sql;
+mod supersonic;
 mod time_travel;
 mod your_data;

@@ -11,6 +11,7 @@ use askgraph_semantic::language::Language;
 use askgraph_semantic::project::{DatasetId, Project};
 use askgraph_semantic::query::{Aggregated, Aggregation, Query};
 use askgraph_semantic::table::Row;
+use askgraph_sources::supersonic::{Request, Stop};
 use askgraph_sources::{Fault, SourceError, Sources};
 use askgraph_sql::source;
 use futures_util::{StreamExt, stream};
@@ -59,17 +60,24 @@ impl Agent {
         for dataset in project.datasets.values() {
             open.sources.open(&dataset.source)?;
         }
-        let mut findings = each(project.datasets.keys(), |id| checker.columns(id)).await;
+        // A served dataset has no rows to look at.
+        let datasets: Vec<_> =
+            project.datasets.keys().filter(|id| !project.is_served(id)).collect();
+        let fields: Vec<_> = datasets.iter().flat_map(|id| &project[*id].fields).collect();
+        let mut findings = each(datasets.into_iter(), |id| checker.columns(id)).await;
         // What rests on a missing column would only echo it.
         if findings.is_empty() {
             findings.extend(each(project.datasets.keys(), |id| checker.key(id)).await);
-            findings.extend(each(project.fields.keys(), |id| checker.values(id)).await);
+            findings.extend(each(fields.into_iter(), |id| checker.values(id)).await);
             findings.extend(each(0..project.joins.len(), |at| checker.join(at)).await);
             findings.extend(each(project.metrics.keys(), |id| checker.metric(id)).await);
             findings.extend(each(project.filters.keys(), |id| checker.filter(id)).await);
             findings.extend(each(project.users.keys(), |name| checker.user(name)).await);
         }
         findings.extend(open.library_findings());
+        findings.extend(
+            project.unread.iter().filter_map(|it| about(&"sources", error::<()>(it.clone()))),
+        );
         findings.sort_by_key(|finding| finding.severity != Severity::Error);
         Ok(CheckReport {
             ok: findings.iter().all(|finding| finding.severity != Severity::Error),
@@ -125,6 +133,14 @@ impl Checker<'_> {
         let scope = Scope::of(caller, self.project, Language::English);
         let scope = scope.or_else(|issue| error(issue.message))?;
         let plan = authorize(&query, &scope).or_else(|issue| error(issue.message))?;
+        if self.project.is_served(query.dataset(self.project)) {
+            let rows =
+                async { self.sources.open(source(&plan))?.served(&Request::of(&plan)?).await };
+            return rows.await.or_else(|stop| match stop {
+                Stop::Refused(lack) => error(lack.issue(Language::English).message),
+                Stop::Failed(failure) => error(failure.message),
+            });
+        }
         let rows = async {
             let database = self.sources.open(source(&plan))?;
             database.learn(&database.statement(&plan).await?).await

@@ -1,6 +1,5 @@
 //! Merges the grains' rows on their keys, then applies thresholds, the order and the limits.
 
-use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use askgraph_semantic::contract::{Contract, Extra};
@@ -60,7 +59,7 @@ fn merged(
         });
     }
     let order = order_of(contract, project);
-    rows.sort_by(|left, right| compare(left, right, &order));
+    rows.sort_by(|left, right| Sort::by_all(&order, left, right));
     // These columns decide the order before any label does.
     let deciding =
         &order[..order.iter().position(|sort| sort.column >= keys).map_or(0, |at| at + 1)];
@@ -69,7 +68,8 @@ fn merged(
         let within = ranking.within.iter().map(|group| keys_of(group, project).len()).sum();
         let partitions = rows.chunk_by(|left, right| left[..within] == right[..within]);
         cuts.tie_at_cut = (partitions.clone()).any(|rows| {
-            rows.get(limit).is_some_and(|next| compare(&rows[limit - 1], next, deciding).is_eq())
+            rows.get(limit)
+                .is_some_and(|next| Sort::by_all(deciding, &rows[limit - 1], next).is_eq())
         });
         rows = partitions.flat_map(|rows| rows.iter().take(limit).cloned()).collect();
     }
@@ -82,7 +82,7 @@ fn merged(
         deciding.split_last().is_some_and(|(Sort { column, .. }, before)| {
             let numbers = fetched[*column].number().zip(kept[*column].number());
             !matches!(kept[*column], Value::Integer(_))
-                && compare(&fetched, kept, before).is_eq()
+                && Sort::by_all(before, &fetched, kept).is_eq()
                 && numbers.is_some_and(|(one, other)| (one - other).abs() <= one.abs() * 1e-14)
         })
     });
@@ -158,13 +158,4 @@ fn nothing_matched(plan: &Plan, results: &[&[Row]], project: &Project) -> bool {
             rows => rows.is_empty(),
         },
     )
-}
-
-fn compare(left: &Row, right: &Row, order: &[Sort]) -> Ordering {
-    let by = |sort: &Sort| {
-        let (left, right) = (&left[sort.column], &right[sort.column]);
-        let reversed = sort.descending && !left.is_null() && !right.is_null();
-        if reversed { right.cmp(left) } else { left.cmp(right) }
-    };
-    order.iter().map(by).find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
 }

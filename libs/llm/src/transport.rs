@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use eventsource_stream::{EventStreamError, Eventsource};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use reqwest::Response;
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Response, redirect};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use crate::FailureKind;
 use crate::fault::Fault;
@@ -19,7 +19,6 @@ const LARGEST_REPLY: usize = 32 * MIB;
 /// The event parser reads an unfinished line again with each piece.
 const LONGEST_LINE: usize = MIB;
 const LARGEST_ERROR: usize = 64 << 10;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Transport {
     base: Url,
@@ -136,32 +135,9 @@ impl Transport {
     }
 
     fn http(&self) -> Result<&reqwest::Client, Fault> {
-        let built = self.http.get_or_init(|| {
-            // It fails only where a provider is installed already.
-            #[allow(deprecated, reason = "ring has no post-quantum key exchange, but sqlx uses it")]
-            let _ = rustls::crypto::ring::default_provider().install_default();
-            let mut builder = reqwest::Client::builder()
-                .user_agent(concat!("askgraph/", env!("CARGO_PKG_VERSION")))
-                .redirect(redirect::Policy::none())
-                .connect_timeout(CONNECT_TIMEOUT);
-            if self.base.scheme() == "http" {
-                builder = builder.tls_certs_only([]);
-            }
-            if is_loopback(&self.base) {
-                builder = builder.no_proxy();
-            }
-            builder.build().map_err(|error| format!("HTTPS could not be set up: {error:?}"))
-        });
+        let built = self.http.get_or_init(|| askgraph_http::client(&self.base));
         built.as_ref().map_err(|message| Fault::new(FailureKind::Down, message))
     }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    })
 }
 
 fn parse(bytes: &[u8]) -> Result<Value, Fault> {

@@ -13,6 +13,8 @@ pub enum Gate {
     Context,
     #[serde(rename = "SOURCE-001")]
     Source,
+    #[serde(rename = "SOURCE-002")]
+    Served,
     #[serde(rename = "SKILL-001")]
     Skill,
     #[serde(rename = "SEMANTIC-001")]

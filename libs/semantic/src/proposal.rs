@@ -204,6 +204,8 @@ impl Measure {
     /// Whether the values of two sets of rows add up to the value of both together.
     pub fn adds_up(&self, project: &Project) -> bool {
         match self {
+            // What a server has computed is never computed with again.
+            Self::Metric(metric) if project.holds_served(metric) => false,
             Self::Metric(metric) => project.is_made_of(metric, &[Function::Sum, Function::Count]),
             Self::Aggregate(function, _) => matches!(function, Function::Sum | Function::Count),
             Self::Own(_) | Self::Count(_) => true,

@@ -128,6 +128,20 @@ pub struct Time {
     pub window: Option<Window>,
 }
 
+impl Sort {
+    fn compare(&self, left: &[Value], right: &[Value]) -> std::cmp::Ordering {
+        let (left, right) = (&left[self.column], &right[self.column]);
+        let reversed = self.descending && !left.is_null() && !right.is_null();
+        if reversed { right.cmp(left) } else { left.cmp(right) }
+    }
+
+    /// By the first of these that tells the rows apart.
+    pub fn by_all(order: &[Self], left: &[Value], right: &[Value]) -> std::cmp::Ordering {
+        let mut orderings = order.iter().map(|sort| sort.compare(left, right));
+        orderings.find(|it| it.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+    }
+}
+
 impl Query {
     /// The dataset whose rows the query reads.
     pub fn dataset<'a>(&'a self, project: &'a Project) -> &'a DatasetId {

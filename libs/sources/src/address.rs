@@ -9,6 +9,7 @@ use askgraph_semantic::project::Dialect;
 use jiff::tz::TimeZone;
 
 use crate::sqlite::Sqlite;
+use crate::supersonic::SuperSonic;
 use crate::{Engine, Fault, SourceError};
 
 pub enum Address {
@@ -61,7 +62,8 @@ impl Address {
             Self::Files(path, options) => Ok(Arc::new(crate::files::FileEngine::new(path, options, setting)?)),
             #[cfg(not(feature = "files"))]
             Self::Files(..) => Err(setting.invalid("is a file, and this askgraph was built without the feature `files`, which reads those. A SQLite database is written `sqlite:PATH`")),
-            Self::Server(_) | Self::SuperSonic(_) => {
+            Self::SuperSonic(address) => Ok(Arc::new(SuperSonic::new(address, setting)?)),
+            Self::Server(_) => {
                 Err(setting
                     .invalid("must be written `sqlite:PATH`; this version reads no other kind"))
             }
@@ -70,6 +72,12 @@ impl Address {
 }
 
 impl Setting {
+    /// The address with each `${NAME}` read from the environment.
+    pub fn filled(&self, address: &str) -> Result<String, SourceError> {
+        let missing = |name| self.invalid(&format!("needs the environment variable {name}"));
+        shellexpand::env(address).map(Into::into).map_err(|error| missing(error.var_name))
+    }
+
     pub fn invalid(&self, cause: &str) -> SourceError {
         let name = self.name.as_ref().map(|name| format!(" `{name}`")).unwrap_or_default();
         SourceError::new(Fault::Address, format!("The source{name} {cause}."))

@@ -11,6 +11,7 @@ use askgraph_sql::{Columns, Layout, Overflow, Schema, Statement, Wanted, render,
 use futures_util::future::try_join_all;
 
 use crate::memory::Memory;
+use crate::supersonic::{Lack, Request, Stop};
 use crate::{Engine, SourceError};
 
 pub struct Database {
@@ -22,6 +23,11 @@ pub struct Database {
 impl Database {
     pub(crate) fn new(engine: Arc<dyn Engine>, timeout: Duration) -> Self {
         Self { engine, timeout, memory: Memory::default() }
+    }
+
+    /// Has a server of metrics answer the request.
+    pub async fn served(&self, request: &Request) -> Result<Vec<Row>, Stop> {
+        self.engine.served().ok_or(Lack::Rows)?.rows(request).await
     }
 
     /// Runs the statement now. Answers are never served from memory.

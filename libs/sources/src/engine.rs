@@ -38,6 +38,11 @@ pub trait Engine: Send + Sync {
     /// The true names and types of a relation's columns.
     async fn layout(&self, relation: &Relation) -> Result<Layout, SourceError>;
 
+    /// The server, where the source computes metrics itself and runs no SQL.
+    fn served(&self) -> Option<&crate::supersonic::SuperSonic> {
+        None
+    }
+
     async fn traits(&self) -> Result<Traits, SourceError> {
         Ok(Traits::default())
     }

@@ -15,6 +15,7 @@ mod probes;
 mod profile;
 mod shelf;
 mod sqlite;
+pub mod supersonic;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -55,9 +56,7 @@ impl Sources {
         let sources = project.sources.iter_mut().map(|(name, source)| {
             let setting =
                 Setting { name: Some(name.clone()), timeout, zone: project.timezone.clone() };
-            let filled = shellexpand::env(&source.address)
-                .map_err(|missing| format!("needs the environment variable {}", missing.var_name));
-            let address = filled.and_then(|address| Address::read(&address, folder));
+            let address = Address::read(&setting.filled(&source.address)?, folder);
             let engine = address.map_err(|cause| setting.invalid(&cause))?.engine(setting)?;
             source.dialect = engine.dialect();
             Ok((name.clone(), Source { engine, timeout, place: None, open: Mutex::default() }))
@@ -83,6 +82,7 @@ impl Sources {
         for (name, source) in &mut self.sources {
             let identity = (location.to_string_lossy(), name, source.engine.place());
             source.engine.keep_copies_in(&folder.with_file_name(COPIES));
+            source.engine.served().inspect(|server| server.keep_in(folder));
             source.place = Some(Place::new(folder, &identity, &edition));
         }
         self

@@ -27,6 +27,9 @@ type Layouts = HashMap<String, Layout>;
 impl Database {
     /// The text of a project file for this database, in which it is called `address`.
     pub async fn draft(&self, address: &str) -> Result<String, SourceError> {
+        if let Some(server) = self.engine.served() {
+            return server.draft(address).await;
+        }
         let traits = self.engine.traits().await?;
         let layer = &*layer(self.engine.dialect(), &traits);
         let (profile, layouts) = self.profile(layer).await?;

@@ -36,7 +36,7 @@ impl<'a> RowRules<'a> {
             .map(|(id, rule)| with_children(project, Permits::from([(id, Permit::Rule(rule))]), 0))
             .collect();
         let direct = together(&by_rule);
-        let mut closed = HashSet::new();
+        let mut closed: HashSet<_> = unvouched(project, role).collect();
         // A dataset with a rule of its own takes none from another over the same table.
         let unruled = || project.datasets.keys().filter(|id| !role.rows.contains_key(*id));
         for permits in &mut by_rule {
@@ -62,6 +62,19 @@ impl<'a> RowRules<'a> {
         }
         Self { permits: together(&by_rule), closed }
     }
+}
+
+/// A server's catalogue can gain a dataset at any time, over the very rows and columns that a role
+/// restricts elsewhere. Such a role reaches only those that it names.
+fn unvouched<'a>(project: &'a Project, role: &'a Role) -> impl Iterator<Item = &'a DatasetId> {
+    let restricts = !role.rows.is_empty() || !role.columns.is_empty();
+    project.datasets.keys().filter(move |id| {
+        let has_column_rule = || role.columns.keys().any(|field| project[field].dataset == **id);
+        let is_named = role.rows.contains_key(*id)
+            || role.datasets.iter().flatten().any(|it| it == *id)
+            || role.rows.is_empty() && has_column_rule();
+        restricts && project.is_served(id) && !is_named
+    })
 }
 
 fn together<'a>(by_rule: &[Permits<'a>]) -> Permits<'a> {

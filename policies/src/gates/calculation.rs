@@ -31,6 +31,7 @@ fn fault(
     let Contract { measures, groups, .. } = contract;
     let grain = contract.grains().next();
     let is_balance = |it: &Measure| matches!(it, Measure::Metric(id) if project.holds_balance(id));
+    let is_served = |it: &Measure| matches!(it, Measure::Metric(id) if project.holds_served(id));
     let adds_up =
         measures.iter().all(|it| it.adds_up(project) && !(is_balance(it) && grain.is_some()));
     let derives =
@@ -66,6 +67,14 @@ fn fault(
         }
         Binding::RunningTotal if grain.is_none() || contract.ranking.is_some() => {
             Some(("it needs a table in time order, such as by month", "需要按时间排列，例如按月"))
+        }
+        Binding::RunningTotal | Binding::Across(Function::Sum)
+            if measures.iter().any(is_served) =>
+        {
+            Some((
+                "its server computes it, and those figures are never added up. Ask for the total itself",
+                "这个指标由服务端计算，结果不能再相加。请直接问合计",
+            ))
         }
         Binding::RunningTotal | Binding::Across(Function::Sum) if !adds_up => Some((
             "ratios, balances and distinct counts do not add up",

@@ -76,7 +76,10 @@ fn take_field(mut more: Entries, field: &mut Field) {
 
 pub fn restore(common: &Common, model: &mut Model) -> Result<(), ImportError> {
     let Some(data) = data(common) else { return Ok(()) };
-    let rest: Rest = document::typed(Format::Ossie, data)?;
+    let mut rest: Rest = document::typed(Format::Ossie, data)?;
+    // Someone else's file must not name a model or a folder for the project to use.
+    rest.settings
+        .retain(|key, _| ["timezone", "fiscal_year", "limits", "users"].contains(&key.as_str()));
     for (id, more) in rest.fields {
         let (dataset, name) = id.split_once('.').unwrap_or_default();
         if let Some(dataset) = model.datasets.get_mut(dataset) {

@@ -41,6 +41,8 @@ fn spelled_out<'a>(
                 Ok(Expr::Identifier(sql::exact(&other.name)))
             }
             Some(other) => spelled_out(entry, other, read, depth + 1).map(sql::bracketed),
+            // WrenAI's own converter also calculates from stored columns that it does not declare.
+            None if name.len() == 1 => Ok(Expr::Identifier(name[0].clone())),
             None => Err(format!("`{}` is not a column of {}", sql::dotted(name), entry.name)),
         }),
     }

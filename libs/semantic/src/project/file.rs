@@ -22,7 +22,8 @@ pub struct ProjectFile {
     pub fiscal_year: Option<FiscalEntry>,
     pub limits: Option<Spanned<Limits>>,
     pub knowledge: Option<List>,
-    pub datasets: IndexMap<Text, DatasetEntry>,
+    /// A served source may bring them all.
+    pub datasets: Option<IndexMap<Text, DatasetEntry>>,
     #[serde(default, deserialize_with = "or_empty")]
     pub joins: Vec<JoinEntry>,
     #[serde(default, deserialize_with = "or_empty")]

@@ -135,6 +135,7 @@ impl<T> Formula<T> {
 pub(super) trait Terms {
     fn metric(&mut self, name: &str) -> Result<Term, String>;
     fn aggregate(&mut self, function: Function, argument: &Expr) -> Result<Term, String>;
+    fn served(&mut self, arguments: &[&Expr]) -> Result<Term, String>;
 }
 
 pub(super) fn read(tree: &Expr, terms: &mut impl Terms) -> Result<Formula<Term>, String> {
@@ -159,6 +160,9 @@ pub(super) fn read(tree: &Expr, terms: &mut impl Terms) -> Result<Formula<Term>,
             let arguments = arguments(call)?;
             if let Some(function) = Function::called_by(call) {
                 return terms.aggregate(function, arguments[0]).map(Formula::Term);
+            }
+            if call.name.to_string().eq_ignore_ascii_case("measure") {
+                return terms.served(&arguments).map(Formula::Term);
             }
             let operator = match (call.name.to_string().to_lowercase().as_str(), arguments.len()) {
                 ("abs", 1) => Operator::Abs,

@@ -30,11 +30,15 @@ pub fn from_yaml<T: serde::de::DeserializeOwned>(yaml: &str) -> Result<T, Projec
 impl Project {
     /// Reads the text of a project file.
     pub fn parse(yaml: &str) -> Result<Self, ProjectError> {
-        let file: ProjectFile = from_yaml(yaml)?;
+        let (file, unread) = super::served::read(yaml)?;
         let mut loader = Loader::default();
+        loader.project.unread = unread;
         loader.settings(&file);
+        if file.datasets.is_none() {
+            loader.mistake(1, "there are no `datasets`".into());
+        }
         loader.models_and_agents(file.models, file.agents);
-        file.datasets.into_iter().for_each(|(id, entry)| loader.dataset(&id, entry));
+        file.datasets.into_iter().flatten().for_each(|(id, entry)| loader.dataset(&id, entry));
         file.joins.iter().for_each(|entry| loader.join(entry));
         // Metrics rest on datasets and joins, so mistakes there would only echo.
         loader.stop_at_mistakes()?;
@@ -191,10 +195,12 @@ impl Loader {
 
     fn source_of(&mut self, dataset: &Text, named: Option<&Text>) -> String {
         let source = self.read(named.unwrap_or(dataset), |Project { sources, .. }, name| {
-            match (named, sources.first()) {
+            // A served source brings its own datasets.
+            let mut others = sources.iter().filter(|(_, source)| !source.is_served());
+            match (named, others.next()) {
                 (Some(_), _) if sources.contains_key(name) => Ok(name.to_owned()),
                 (Some(_), _) => Err(unknown("source", name, sources.keys())),
-                (None, Some((only, _))) if sources.len() == 1 => Ok(only.clone()),
+                (None, Some((only, _))) if others.next().is_none() => Ok(only.clone()),
                 (None, _) => {
                     Err(format!("`{name}` needs a `source`, one of those under `sources`"))
                 }

@@ -12,7 +12,8 @@ use super::file::{Best, List, MetricEntry, ShortOrFull, Text};
 use super::formula::{self, Terms};
 use super::load::Loader;
 use super::{
-    Aggregate, Expression, Factors, Format, Function, Metric, MetricId, Naming, Project, Term,
+    Aggregate, DatasetId, Expression, Factors, Format, Function, Metric, MetricId, Naming, Project,
+    Term,
 };
 
 /// Metrics made of metrics can double at every level, so their whole size is bounded.
@@ -138,6 +139,30 @@ impl Terms for MetricTerms<'_> {
             true => Ok(Term::Metric(id)),
             false => Err(unknown("metric", name, self.all.keys())),
         }
+    }
+
+    fn served(&mut self, arguments: &[&Expr]) -> Result<Term, String> {
+        let misshapen = || "a served metric is like MEASURE(dataset.metric), on a served source";
+        let [Expr::CompoundIdentifier(parts), kind @ ..] = arguments else {
+            return Err(misshapen().into());
+        };
+        let function = match kind.first().map(ToString::to_string).as_deref() {
+            Some("'sum'") => Function::Sum,
+            Some("'count'") => Function::Count,
+            Some("'count_distinct'") => Function::CountDistinct,
+            // Like a maximum, it has no parts and no value where there are no rows.
+            _ => Function::Max,
+        };
+        let dataset = DatasetId::new(&parts[0].value);
+        let is_served =
+            self.project.datasets.contains_key(&dataset) && self.project.is_served(&dataset);
+        let name = parts.get(1).filter(|_| is_served).ok_or_else(misshapen)?;
+        self.aggregates.push(Aggregate {
+            function,
+            argument: Expression::column(&name.value),
+            dataset,
+        });
+        Ok(Term::Aggregate(self.aggregates.len() - 1))
     }
 
     fn aggregate(&mut self, function: Function, tree: &Expr) -> Result<Term, String> {

@@ -17,6 +17,7 @@ mod names;
 mod places;
 mod role_words;
 mod routes;
+mod served;
 mod source;
 
 use std::fmt;
@@ -37,6 +38,7 @@ pub use lineage::Lineage;
 pub use load::from_yaml;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
+pub use served::Outline;
 pub use source::{Dialect, Source};
 
 macro_rules! id {
@@ -100,6 +102,8 @@ pub struct Project {
     pub models: IndexMap<String, ModelSettings>,
     /// A file without `agents` has one, called `default`.
     pub agents: IndexMap<String, AgentSettings>,
+    /// For each served source whose catalogue could not be read, why not.
+    pub unread: Vec<String>,
     names: names::Names,
 }
 

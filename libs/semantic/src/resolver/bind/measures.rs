@@ -120,6 +120,7 @@ impl Binder<'_> {
         let aggregates =
             |function| numbers.iter().map(move |field| Measure::Aggregate(function, field.clone()));
         let mut metrics = self.traded(noun, *counting).unwrap_or_else(|| noun.metrics.clone());
+        self.prefer_datasets(&mut metrics);
         if *counting == Counting::Distinct {
             metrics.retain(|id| {
                 project.sole_aggregate(id).is_some_and(|(function, _)| function.counts())

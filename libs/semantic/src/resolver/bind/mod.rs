@@ -11,6 +11,7 @@ mod lists;
 mod measures;
 mod mentions;
 mod ranking;
+mod served;
 mod shares;
 mod time;
 mod units;
