@@ -1,6 +1,6 @@
 use crate::place::Place;
 
-const SALES: &str = "Sales report\n\nOrder Date;Region;Amount;Units\n\
+const SALES: &str = "Sales report\n\nOrder Date;Region;Amount;Quantity\n\
     01/02/2024;East;1.204,10 €;3\n03/02/2024;West;0,20 €;about 4\n04/03/2024;West;0,10 €;4\nTotal;;1.204,40 €;\n";
 
 fn place() -> Place {
@@ -35,7 +35,7 @@ fn a_file_is_asked_as_it_is_and_a_doubt_stops_only_the_questions_that_meet_it() 
         ask("total amount by month", "sales.csv?dates=day-first"),
         r#"[["2024-02",1204.3],["2024-03",0.1]]"#
     );
-    assert!(ask("total units", "sales.csv").contains("line 5 of sales.csv holds text"));
+    assert!(ask("total quantity", "sales.csv").contains("line 5 of sales.csv holds text"));
 
     std::fs::write(place.path("sales.csv"), SALES.replace("0,10", "0,70")).unwrap();
     assert_eq!(ask("total amount for West", "sales.csv"), "[[0.9]]");

@@ -89,7 +89,9 @@ fn by_values(field: &mut Field, column: &Column, table: &Table, evidence: &Evide
         column.is_declared(&["int", "real", "floa", "doub", "dec", "num", "money"])
     } else if column.sample.iter().all(|value| !matches!(value, Value::Text(_))) {
         true
-    } else if let Some(cause) = &column.no_number {
+    } else if let Some(cause) = &column.no_number
+        && is_meant_as_numbers(&field.name, column)
+    {
         // As a measure, it has a question refused with the cause, and not misread as a grouping.
         field.note = Some(format!("not all numbers: {cause}"));
         true
@@ -107,6 +109,13 @@ fn by_values(field: &mut Field, column: &Column, table: &Table, evidence: &Evide
         field.note.get_or_insert_with(|| advice.into());
     }
     FieldRole::Dimension
+}
+
+/// Sizes such as 38, 40 and XL are not.
+fn is_meant_as_numbers(name: &Name, column: &Column) -> bool {
+    let has_letters = |value: &&Value| value.to_string().contains(char::is_alphabetic);
+    name.has_any(QUANTITIES)
+        || values(column).filter(has_letters).count() * 10 <= values(column).count()
 }
 
 /// `East` and `East ` would be two groups.

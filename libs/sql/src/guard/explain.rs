@@ -10,6 +10,16 @@ const CAUSES: &[(&[&str], &str, &str)] = &[
         "语句没有在时限内完成。请先筛选或聚合，给每个连接加上条件，并让递归CTE能够结束。",
     ),
     (
+        &["ambiguous in the column"],
+        "A file's day and month, or its decimal mark, are ambiguous. `askgraph check` says where, and how to settle it.",
+        "文件里的日和月，或小数点，有两种读法。可以运行`askgraph check`查看位置和解决办法。",
+    ),
+    (
+        &["cannot be read", "saved without their results"],
+        "A file, or a column of one, cannot be read. `askgraph check` says why.",
+        "有个文件或其中的一列无法读取。可以运行`askgraph check`查看原因。",
+    ),
+    (
         &["is locked"],
         "The source is locked by another program. Try again later.",
         "数据源被另一个程序锁定，请稍后再试。",
