@@ -107,7 +107,7 @@ pub struct View {
 
 #[derive(Args)]
 pub struct Init {
-    /// A SQLite file
+    /// A SQLite file, or an address such as postgres://user:password@host/database
     #[arg(value_name = "PATH_OR_URL", required_unless_present = "from")]
     pub database: Option<String>,
     /// Import this Apache Ossie model, WrenAI mdl.json or dbt semantic_manifest.json
@@ -159,7 +159,7 @@ pub struct ProjectFlag {
     /// The project file [default: ./askgraph.yaml, else the built-in demo]
     #[arg(long, global = true, value_name = "FILE")]
     project: Option<PathBuf>,
-    /// A SQLite file to use with no project file, as `init` would draft it
+    /// A file or a database's address, to use with no project file, as `init` would draft it
     #[arg(long, global = true, value_name = "PATH_OR_URL", conflicts_with = "project")]
     data: Option<String>,
 }

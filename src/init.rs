@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use askgraph_agent::AgentError;
+use askgraph_agent::{AgentError, PASSWORD_VARIABLE};
 
 use crate::arguments::{Init, PROJECT_FILE};
 use crate::{Outcome, output};
@@ -25,6 +25,9 @@ pub async fn run(Init { database, from, stdout }: Init) -> Outcome {
     output::line(&format!(
         "Wrote {PROJECT_FILE}. Read its comments, add your own words, then run: askgraph ask \"QUESTION\""
     ));
+    if text.contains(PASSWORD_VARIABLE) {
+        output::line(&format!("The file holds no password. Set {PASSWORD_VARIABLE} to it."));
+    }
     Ok(ExitCode::SUCCESS)
 }
 

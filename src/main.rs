@@ -17,7 +17,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use askgraph_agent::{Agent, AgentError, Key, Reply};
+use askgraph_agent::{Agent, AgentError, Key, Reply, stop_queries};
 use askgraph_runtime::RuntimeError;
 use clap::Parser;
 
@@ -34,6 +34,7 @@ async fn main() -> ExitCode {
         Err(error) if json && error.use_stderr() => Err(error.to_string().trim().into()),
         Err(error) => error.exit(),
     };
+    stop_queries().await;
     outcome.unwrap_or_else(|error| {
         if json {
             output::json(&Reply::failed(&error));
@@ -57,6 +58,12 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".askgraph")));
     let home = home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?;
     let agent = Arc::new(open_agent(&home).await?);
+    if matches!(
+        command,
+        arguments::Stored::Ask(_) | arguments::Stored::Sql(_) | arguments::Stored::Check(_)
+    ) {
+        tokio::spawn(stop_when_interrupted());
+    }
     let outcome = match command {
         arguments::Stored::Ask(ask) => ask::run(&agent, ask, false).await,
         arguments::Stored::Explain(ask) => ask::run(&agent, ask, true).await,
@@ -73,6 +80,14 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     };
     agent.close().await;
     outcome
+}
+
+/// A database server would go on with its query after this process has ended.
+async fn stop_when_interrupted() {
+    if tokio::signal::ctrl_c().await.is_ok() {
+        stop_queries().await;
+        std::process::exit(130);
+    }
 }
 
 async fn open_agent(home: &Path) -> Result<Agent, String> {

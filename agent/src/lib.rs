@@ -40,7 +40,7 @@ pub use askgraph_semantic::language::Language;
 pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::Value;
 pub use askgraph_semantic::text::cut;
-pub use askgraph_sources::Fault;
+pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
 pub use askgraph_state::{GraphState, Mark, Status};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;

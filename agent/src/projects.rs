@@ -10,7 +10,7 @@ use askgraph_learning::{Archive, Learning};
 use askgraph_llm::{Models, Weight};
 use askgraph_runtime::Attachment;
 use askgraph_semantic::project::Project;
-use askgraph_sources::Sources;
+use askgraph_sources::{Sources, is_for_a_server, without_passwords};
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
@@ -24,7 +24,7 @@ pub(crate) const TEXT: &str = "project";
 pub(crate) const DIALECTS: &str = "dialects";
 pub(crate) const LOCATION: &str = askgraph_learning::PROJECT_PATH;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum ProjectChoice {
     File(PathBuf),
     /// A draft for the database at this path or address.
@@ -78,7 +78,9 @@ impl Agent {
         match choice {
             ProjectChoice::File(path) => self.projects.open(path).await,
             ProjectChoice::Data(address) => {
-                self.projects.open(&self.drafted_file(address).await?).await
+                // A draft holds no password, so the address as it was given stands in for its own.
+                let given = Some(address.as_str()).filter(|it| is_for_a_server(it));
+                self.projects.open_at(&self.drafted_file(address).await?, given).await
             }
             ProjectChoice::Demo(day) => {
                 let day = day.unwrap_or_else(|| ZonedDateTime::now().date());
@@ -145,6 +147,14 @@ impl Projects {
     }
 
     async fn open(&self, path: &Path) -> Result<Arc<OpenProject>, AgentError> {
+        self.open_at(path, None).await
+    }
+
+    async fn open_at(
+        &self,
+        path: &Path,
+        address: Option<&str>,
+    ) -> Result<Arc<OpenProject>, AgentError> {
         let unreadable = |cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause };
         let location = std::path::absolute(path).map_err(unreadable)?;
         let known =
@@ -156,13 +166,13 @@ impl Projects {
                 let text = read(&location).map_err(unreadable)?;
                 match Served::of(&text, self.facts.as_deref())? {
                     Some(served) => Arc::new(served),
-                    None => return self.with_text(path, location, &text, None),
+                    None => return self.with_text(path, location, &text, address, None),
                 }
             }
         };
         let completed = served.completed().await?;
         // The file may name what a missing catalogue would have defined.
-        (self.with_text(path, location, &completed.text, Some(served)))
+        (self.with_text(path, location, &completed.text, address, Some(served)))
             .map_err(|error| completed.failure.map_or(error, Into::into))
     }
 
@@ -171,18 +181,30 @@ impl Projects {
         path: &Path,
         location: PathBuf,
         text: &str,
+        address: Option<&str>,
         served: Option<Arc<Served>>,
     ) -> Result<Arc<OpenProject>, AgentError> {
+        let (written, text) = (text, without_passwords(text));
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(project) = open.get(&location).filter(|it| it.text.bytes() == text.as_bytes()) {
             return Ok(project.clone());
         }
-        let mut project = Project::parse(text)
+        let mut project = Project::parse(written)
             .map_err(|mistakes| AgentError::ProjectInvalid { path: path.to_owned(), mistakes })?;
+        for (source, address) in project.sources.values_mut().zip(address) {
+            source.address = address.to_owned();
+        }
         let mut sources = Sources::of(&mut project, location.parent().unwrap_or(&location))?;
         if let Some(folder) = &self.facts {
             sources = sources.kept_in(folder, &location, text.as_bytes());
         }
+        project.sources.values_mut().for_each(|source| {
+            source
+                .replica
+                .iter_mut()
+                .chain([&mut source.address])
+                .for_each(|it| *it = without_passwords(it));
+        });
         let (project, folder) = (Arc::new(project), location.parent().unwrap_or(&location));
         let models = project.agents.values().map(|agent| {
             (agent.name.clone(), Models::of(&project, agent, &|name| std::env::var(name).ok()))

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use askgraph_policies::{Scope, authorize};
 use askgraph_semantic::issue::{Gate, Issue};
@@ -102,8 +103,23 @@ impl<'a> Lookups<'a> {
         resolver: &Resolver<'_>,
         fields: &[FieldId],
     ) -> Result<Discovered, SourceError> {
-        let mut found = try_join_all(fields.iter().map(|it| self.values(resolver, it))).await?;
+        let look = || try_join_all(fields.iter().map(|it| self.values(resolver, it)));
+        let start = Instant::now();
+        let mut found = look().await?;
         let mut hits = resolver.hits(&by_field(fields, &found));
+        // A word is not called unknown on the strength of a list that may have grown since.
+        if self.databases.values().any(|it| it.may_be_stale())
+            && resolver.wider_search(&hits).is_some()
+        {
+            let mut forgot = false;
+            for (field, _) in fields.iter().zip(&found).filter(|(_, index)| index.is_whole()) {
+                forgot |= self.forget(field, start).await?;
+            }
+            if forgot {
+                found = look().await?;
+                hits = resolver.hits(&by_field(fields, &found));
+            }
+        }
         if found.iter().any(|index| !index.is_whole())
             && let Some(search) = resolver.wider_search(&hits)
         {
@@ -142,9 +158,24 @@ impl<'a> Lookups<'a> {
         field: &FieldId,
         text: &Resolver<'_>,
     ) -> Result<Vec<Value>, SourceError> {
-        let index = self.values(text, field).await?;
-        let mut hits = text.hits(&[(field, &index)]).into_iter();
-        Ok(hits.find(|hit| text.is_all(hit)).map(|hit| hit.values).unwrap_or_default())
+        let (start, mut is_new) = (Instant::now(), false);
+        loop {
+            let index = self.values(text, field).await?;
+            let hit = text.hits(&[(field, &index)]).into_iter().find(|hit| text.is_all(hit));
+            if hit.is_some() || is_new || !index.is_whole() || !self.forget(field, start).await? {
+                return Ok(hit.map(|hit| hit.values).unwrap_or_default());
+            }
+            is_new = true;
+        }
+    }
+
+    /// Whether a list of the field's values from before `start` was dropped.
+    async fn forget(&self, field: &FieldId, start: Instant) -> Result<bool, SourceError> {
+        if self.project.is_served(&self.project[field].dataset) {
+            return Ok(false);
+        }
+        let (database, listing) = self.statement(&listing(field)).await?;
+        Ok(database.forget(&listing, start))
     }
 
     pub async fn index(&self, field: &FieldId) -> Result<Arc<ValueIndex>, SourceError> {

@@ -20,6 +20,7 @@ mod present;
 mod recall;
 mod reflect;
 mod remember;
+mod replica;
 mod resolve;
 mod respond;
 mod result_validation;

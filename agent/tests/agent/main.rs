@@ -7,6 +7,7 @@ mod declines;
 mod definitions;
 mod derived;
 mod drafts;
+mod engines;
 mod exchange;
 mod fixture;
 mod follow_ups;
@@ -23,6 +24,8 @@ mod sentences;
 mod skills;
 mod sources;
 mod sql;
+#[path = "../../../libs/sources/tests/sources/stores.rs"]
+mod stores;
 mod time_travel;
 mod values;
 mod wording;

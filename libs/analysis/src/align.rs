@@ -39,10 +39,13 @@ pub fn aligned_rows(
     for (at, (query, rows)) in plan.aggregations.iter().zip(results).enumerate() {
         let rows = rows.iter().map(|row| row.split_at(query.keys.len()));
         // Where the part has no rows but the total has, its share is nothing, and is listed.
-        if query.purpose == Purpose::Total && query.keys != *keys {
+        let position = |key: &Key| {
+            let is_same = |it: &Key| matches!((it, key), (Key::Field(it), Key::Field(key)) if project.are_same(it, key));
+            keys.iter().position(|it| it == key).or_else(|| keys.iter().position(is_same))
+        };
+        let shared: Vec<_> = query.keys.iter().filter_map(position).collect();
+        if query.purpose == Purpose::Total && !shared.iter().copied().eq(0..keys.len()) {
             let totals: HashMap<_, _> = rows.collect();
-            let shared: Vec<_> =
-                query.keys.iter().filter_map(|key| keys.iter().position(|it| it == key)).collect();
             for (key, found) in &mut groups {
                 found[at] = totals
                     .get(&shared.iter().map(|at| key[*at].clone()).collect::<Row>()[..])

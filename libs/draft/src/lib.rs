@@ -7,6 +7,7 @@
 //! This crate opens no connection. What a sample cannot prove, it asks for as [`Probe`]s, and the
 //! caller goes on with their rows. It knows general English and Chinese, and no one's schema.
 
+mod comments;
 mod defaults;
 mod definitions;
 mod evidence;
@@ -56,6 +57,7 @@ impl<'a> Draft<'a> {
         let mut model = self.model.clone();
         model.datasets.iter_mut().for_each(defaults::choose);
         naming::add_other_names(&mut model);
+        comments::add_names(&mut model);
         definitions::add(&mut model);
         second_roles::split(&mut model);
         Ok(yaml::write(&model, address))

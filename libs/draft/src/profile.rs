@@ -2,6 +2,8 @@
 
 use askgraph_semantic::table::Value;
 
+use crate::naming::{in_quotes, quoted};
+
 #[derive(Debug, Default)]
 pub struct Profile {
     pub tables: Vec<Table>,
@@ -12,6 +14,9 @@ pub struct Profile {
 #[derive(Debug, Default)]
 pub struct Table {
     pub name: String,
+    /// The parts of its name in SQL, where the source minds their letter case.
+    pub path: Vec<String>,
+    pub comment: Option<String>,
     pub is_view: bool,
     pub columns: Vec<Column>,
     pub primary_key: Vec<String>,
@@ -32,6 +37,7 @@ pub struct Table {
 pub struct Column {
     pub name: String,
     pub declared_type: String,
+    pub comment: Option<String>,
     /// The database refuses a NULL in it.
     pub is_required: bool,
     pub is_binary: bool,
@@ -52,6 +58,12 @@ pub struct ForeignKey {
 }
 
 impl Table {
+    /// Its name in a dataset's `sql`.
+    pub(crate) fn sql(&self) -> String {
+        let parts = self.path.iter().map(|part| in_quotes(part));
+        parts.reduce(|all, part| format!("{all}.{part}")).unwrap_or_else(|| quoted(&self.name))
+    }
+
     /// Whether the schema rules out two rows that agree in these columns.
     pub fn keeps_unique(&self, columns: &[String]) -> bool {
         let is_given = |name: &String| columns.iter().any(|it| it.eq_ignore_ascii_case(name));

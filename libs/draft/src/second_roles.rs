@@ -3,7 +3,8 @@
 use askgraph_semantic::project::FieldRole;
 
 use crate::keys::KEY_WORDS;
-use crate::model::{Dataset, Join, Model};
+use crate::model::{Dataset, Field, Join, Model};
+use crate::naming::in_quotes;
 use crate::naming::{Name, quoted, role_synonyms, unused_id};
 
 pub fn split(model: &mut Model) {
@@ -109,19 +110,27 @@ fn in_role<'a>(model: &Model<'a>, joins: &[usize], role: &Name) -> Dataset<'a> {
     let role = if role.len() == 0 { Name::of("other") } else { role.clone() };
     let roles: Vec<_> = [role.to_string()].into_iter().chain(role_synonyms(&role)).collect();
     let list = |dataset: &Dataset, fields: &[usize]| {
-        fields.iter().map(|&at| dataset.fields[at].sql()).collect::<Vec<_>>().join(", ")
+        let sql = |field: &Field| match dataset.table.path.is_empty() {
+            true => field.sql(),
+            false => field.sql().replacen(
+                &quoted(field.column_name()),
+                &in_quotes(field.column_name()),
+                1,
+            ),
+        };
+        fields.iter().map(|&at| sql(&dataset.fields[at])).collect::<Vec<_>>().join(", ")
     };
     let pointing = joins.iter().map(|join| (&model.datasets[join.from], &join.from_fields));
     let (players, pointers): (Vec<_>, Vec<_>) = pointing
         .map(|(many, fields)| {
-            let select = format!("SELECT {} FROM {}", list(many, fields), quoted(&many.table.name));
+            let select = format!("SELECT {} FROM {}", list(many, fields), many.table.sql());
             (select, format!("{}.{}", many.id, many.fields[fields[0]].id))
         })
         .unzip();
     // Only the rows that play the role, or "how many managers" would count everyone.
     let select = format!(
         "SELECT * FROM {} WHERE ({}) IN ({})",
-        quoted(&one.table.name),
+        one.table.sql(),
         list(one, &join.to_fields),
         players.join(" UNION "),
     );

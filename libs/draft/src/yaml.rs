@@ -42,6 +42,7 @@ fn dataset(dataset: &Dataset) -> String {
         ),
         ("sql", dataset.select.as_deref().map(scalar)),
         ("names", dataset_names(dataset)),
+        ("description", dataset.table.comment.as_deref().map(scalar)),
         ("key", list(key)),
         ("label", dataset.label.map(id_of)),
         ("time", dataset.time.map(id_of)),
@@ -64,6 +65,7 @@ fn field(field: &Field) -> String {
         ("role", role(field.role)),
         ("unit", field.unit.map(scalar)),
         ("names", names(&field.id, &field.names)),
+        ("description", field.column.and_then(|it| it.comment.as_deref()).map(scalar)),
         ("values", (!values.is_empty()).then(|| format!("{{{}}}", values.join(", ")))),
     ]);
     let note = field.note.as_ref().map(|note| format!("  {}", comment(note))).unwrap_or_default();

@@ -8,6 +8,7 @@ use std::time::Duration;
 use askgraph_semantic::project::Dialect;
 use jiff::tz::TimeZone;
 
+use crate::server::{Login, Server};
 use crate::sqlite::Sqlite;
 use crate::supersonic::SuperSonic;
 use crate::{Engine, Fault, SourceError};
@@ -16,8 +17,8 @@ pub enum Address {
     Sqlite(PathBuf),
     /// A CSV, Excel or Parquet file or a folder of them, and the options after its `?`.
     Files(PathBuf, String),
-    /// `postgres://`, `mysql://` and their kin, as written.
-    Server(String),
+    /// `postgres://`, `mysql://` and their kin.
+    Server(Login),
     /// What follows `supersonic:`.
     SuperSonic(String),
 }
@@ -40,7 +41,7 @@ impl Address {
         Ok(match Dialect::of(address) {
             Dialect::Sqlite => Self::Sqlite(folder.join(rest.strip_prefix("//").unwrap_or(rest))),
             _ if scheme.eq_ignore_ascii_case("supersonic") => Self::SuperSonic(rest.to_owned()),
-            Dialect::Postgres | Dialect::MySql => Self::Server(address.to_owned()),
+            Dialect::Postgres | Dialect::MySql => Self::Server(Login::read(address, folder)?),
             Dialect::DataFusion if address.contains("://") => {
                 return Err("must be a path, or start with sqlite:, postgres://, mysql://, doris:// or starrocks://".into());
             }
@@ -63,10 +64,7 @@ impl Address {
             #[cfg(not(feature = "files"))]
             Self::Files(..) => Err(setting.invalid("is a file, and this askgraph was built without the feature `files`, which reads those. A SQLite database is written `sqlite:PATH`")),
             Self::SuperSonic(address) => Ok(Arc::new(SuperSonic::new(address, setting)?)),
-            Self::Server(_) => {
-                Err(setting
-                    .invalid("must be written `sqlite:PATH`; this version reads no other kind"))
-            }
+            Self::Server(login) => Ok(Arc::new(Server::new(login, setting)?)),
         }
     }
 }
@@ -74,8 +72,7 @@ impl Address {
 impl Setting {
     /// The address with each `${NAME}` read from the environment.
     pub fn filled(&self, address: &str) -> Result<String, SourceError> {
-        let missing = |name| self.invalid(&format!("needs the environment variable {name}"));
-        shellexpand::env(address).map(Into::into).map_err(|error| missing(error.var_name))
+        crate::passwords::filled_in(address).map_err(|cause| self.invalid(&cause))
     }
 
     pub fn invalid(&self, cause: &str) -> SourceError {

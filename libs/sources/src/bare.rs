@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Address, Database, Engine, Setting, SourceError};
+use crate::passwords::taken_out;
+use crate::{Address, Database, Engine, PASSWORD_VARIABLE, Setting, SourceError};
 
 /// Verifying a join reads the whole of its target.
 const TIMEOUT: Duration = Duration::from_secs(600);
@@ -33,7 +34,10 @@ impl BareDatabase {
                 let (whole, here, anywhere) = spellings("sqlite:", &path, "")?;
                 (Address::Sqlite(whole), here, anywhere)
             }
-            other => (other, written.to_owned(), written.to_owned()),
+            other => {
+                let (address, _) = taken_out(written, &format!("${{{PASSWORD_VARIABLE}}}"));
+                (other, address.clone(), address)
+            }
         };
         Ok(Self { engine: address.engine(setting)?, here, anywhere })
     }

@@ -12,7 +12,7 @@ use futures_util::future::try_join_all;
 
 use crate::memory::Memory;
 use crate::supersonic::{Lack, Request, Stop};
-use crate::{Engine, SourceError};
+use crate::{Engine, Fault, SourceError};
 
 pub struct Database {
     pub(crate) engine: Arc<dyn Engine>,
@@ -32,7 +32,11 @@ impl Database {
 
     /// Runs the statement now. Answers are never served from memory.
     pub async fn rows(&self, statement: &Statement) -> Result<Vec<Row>, SourceError> {
-        let rows = self.select(statement.sql()).await?.into_iter().map(|row| statement.read(row));
+        let rows = self.select(statement.sql()).await;
+        if matches!(rows, Err(SourceError { fault: Fault::Statement, .. })) {
+            self.forget_declarations();
+        }
+        let rows = rows?.into_iter().map(|row| statement.read(row));
         rows.collect::<Result<_, _>>().map_err(|Overflow| SourceError::overflow())
     }
 
@@ -51,8 +55,9 @@ impl Database {
 
     /// It describes nothing more than is wanted, since a run keeps it.
     pub async fn schema(&self, project: &Project, wanted: &Wanted) -> Result<Schema, SourceError> {
+        let dialect = Some(self.engine.dialect());
         if wanted.is_empty() {
-            return Ok(Schema::default());
+            return Ok(Schema { dialect, ..Schema::default() });
         }
         let traits = self.declared(self.engine.traits(), "traits").await?;
         let layouts = wanted.iter().map(|(id, names)| async move {
@@ -61,7 +66,7 @@ impl Database {
             let columns = names.iter().filter_map(|name| all.column(name)).cloned().collect();
             Ok::<_, SourceError>((id.clone(), Layout { path: all.path, columns }))
         });
-        Ok(Schema { traits, layouts: try_join_all(layouts).await?.into_iter().collect() })
+        Ok(Schema { dialect, traits, layouts: try_join_all(layouts).await?.into_iter().collect() })
     }
 
     pub(crate) async fn select(&self, sql: &str) -> Result<Vec<Row>, SourceError> {

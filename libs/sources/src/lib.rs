@@ -11,15 +11,18 @@ mod error;
 #[cfg(feature = "files")]
 mod files;
 mod memory;
+mod passwords;
 mod probes;
 mod profile;
+mod replica;
+mod server;
 mod shelf;
 mod sqlite;
 pub mod supersonic;
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use askgraph_semantic::project::Project;
@@ -31,6 +34,9 @@ pub use database::Database;
 pub use engine::{Engine, Version};
 pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;
+pub use passwords::{PASSWORD_VARIABLE, is_for_a_server, without_passwords};
+use replica::Replica;
+pub use server::stop_queries;
 use shelf::Place;
 
 /// The folder of files' typed copies, beside that of the facts.
@@ -39,6 +45,7 @@ const COPIES: &str = "copies";
 #[derive(Default)]
 pub struct Sources {
     sources: HashMap<String, Source>,
+    replicas: HashMap<String, Replica>,
 }
 
 struct Source {
@@ -53,15 +60,31 @@ impl Sources {
     /// Paths are relative to `folder`.
     pub fn of(project: &mut Project, folder: &Path) -> Result<Self, SourceError> {
         let timeout = Duration::from_secs_f64(project.limits.timeout_seconds);
-        let sources = project.sources.iter_mut().map(|(name, source)| {
-            let setting =
-                Setting { name: Some(name.clone()), timeout, zone: project.timezone.clone() };
-            let address = Address::read(&setting.filled(&source.address)?, folder);
-            let engine = address.map_err(|cause| setting.invalid(&cause))?.engine(setting)?;
-            source.dialect = engine.dialect();
-            Ok((name.clone(), Source { engine, timeout, place: None, open: Mutex::default() }))
-        });
-        Ok(Self { sources: sources.collect::<Result<_, _>>()? })
+        let mut all = Self::default();
+        for (name, written) in &mut project.sources {
+            let read = |address: &str| {
+                let setting =
+                    Setting { name: Some(name.clone()), timeout, zone: project.timezone.clone() };
+                let address = Address::read(&setting.filled(address)?, folder);
+                let engine = address.map_err(|cause| setting.invalid(&cause))?.engine(setting)?;
+                Ok::<_, SourceError>(Source {
+                    engine,
+                    timeout,
+                    place: None,
+                    open: Mutex::default(),
+                })
+            };
+            let source = read(&written.address)?;
+            written.dialect = source.engine.dialect();
+            all.sources.insert(name.clone(), source);
+            if let Some(address) = &written.replica {
+                all.replicas.insert(
+                    name.clone(),
+                    Replica { source: read(address)?, failed: Mutex::default() },
+                );
+            }
+        }
+        Ok(all)
     }
 
     /// With this database as the project's source, whatever its address says.
@@ -72,14 +95,16 @@ impl Sources {
             let engine = database.engine.clone();
             (name.clone(), Source { engine, timeout, place: None, open: Mutex::default() })
         });
-        Self { sources: sources.collect() }
+        Self { sources: sources.collect(), ..Self::default() }
     }
 
     /// Keeps value indexes and other facts under `folder`, for the project at `location`. They are
     /// dropped when its text changes, since it may by then hide what they hold.
     pub fn kept_in(mut self, folder: &Path, location: &Path, text: &[u8]) -> Self {
-        let edition = (blake3::hash(text).to_string(), ValueIndex::edition());
-        for (name, source) in &mut self.sources {
+        let edition =
+            (blake3::hash(text).to_string(), ValueIndex::edition(), std::env::var("TZ").ok());
+        let replicas = self.replicas.iter_mut().map(|(name, it)| (name, &mut it.source));
+        for (name, source) in self.sources.iter_mut().chain(replicas) {
             let identity = (location.to_string_lossy(), name, source.engine.place());
             source.engine.keep_copies_in(&folder.with_file_name(COPIES));
             source.engine.served().inspect(|server| server.keep_in(folder));
@@ -93,16 +118,23 @@ impl Sources {
         let source = self.sources.get(name).ok_or_else(|| {
             SourceError::new(Fault::Address, format!("The project has no source `{name}`."))
         })?;
-        let version = source.engine.version()?.for_keeping();
-        let mut open = source.open.lock().unwrap_or_else(PoisonError::into_inner);
+        source.open()
+    }
+}
+
+impl Source {
+    fn open(&self) -> Result<Arc<Database>, SourceError> {
+        let version = self.engine.version()?;
+        let (is_untold, version) = (version == Version::Untold, version.for_keeping());
+        let mut open = memory::locked(&self.open);
         if let Some((_, database)) =
             open.as_ref().filter(|(known, _)| Some(known) == version.as_ref())
         {
             return Ok(database.clone());
         }
-        let mut database = Database::new(source.engine.clone(), source.timeout);
-        database.memory.shelf =
-            source.place.as_ref().and_then(|place| place.shelf(version.clone()));
+        let mut database = Database::new(self.engine.clone(), self.timeout);
+        database.memory.may_be_stale = is_untold;
+        database.memory.shelf = self.place.as_ref().and_then(|place| place.shelf(version.clone()));
         let database = Arc::new(database);
         *open = version.map(|version| (version, database.clone()));
         Ok(database)

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use askgraph_semantic::digits::NumberStorage;
 use askgraph_semantic::project::FieldId;
@@ -28,6 +29,9 @@ const ENTRY_BYTES: usize = 8 << 10;
 #[derive(Default)]
 pub(crate) struct Memory {
     pub shelf: Option<Shelf>,
+    pub may_be_stale: bool,
+    /// When this process last had each statement's rows from the source.
+    learned: Mutex<HashMap<String, Instant>>,
     indexes: Slots<ValueIndex>,
     facts: Slots<Vec<Row>>,
     /// As JSON.
@@ -50,10 +54,52 @@ impl Database {
                 return Ok(rows);
             }
             let rows = self.learn(statement).await?;
+            self.memory.note(statement);
             shelf.inspect(|shelf| shelf.write(statement.sql(), &rows));
             Ok(rows)
         };
         self.memory.facts.recall(statement, learn, |_| 0).await
+    }
+
+    /// As [`Self::fact`], but what would refuse a question or cast doubt on its answer is not
+    /// taken from memory unless the source is known to be unchanged.
+    pub async fn fact_unless(
+        &self,
+        statement: &Statement,
+        counts_against: impl Fn(&[Row]) -> bool,
+    ) -> Result<Arc<Vec<Row>>, SourceError> {
+        let start = Instant::now();
+        match self.fact(statement).await? {
+            rows if counts_against(&rows) && self.forget(statement, start) => {
+                self.fact(statement).await
+            }
+            rows => Ok(rows),
+        }
+    }
+
+    /// Whether the data may have changed since something was learned about it.
+    pub fn may_be_stale(&self) -> bool {
+        self.memory.may_be_stale
+    }
+
+    /// Drops what is kept of the statement, if it is from before `start` and may be stale.
+    pub fn forget(&self, statement: &Statement, start: Instant) -> bool {
+        let (memory, sql) = (&self.memory, statement.sql());
+        let is_new = locked(&memory.learned).get(sql).is_some_and(|at| *at >= start);
+        let forgets = memory.may_be_stale && !is_new;
+        if forgets {
+            locked(&memory.facts.slots).remove(sql);
+            locked(&memory.indexes.slots).remove(sql);
+            memory.shelf.iter().for_each(|shelf| shelf.remove(sql));
+        }
+        forgets
+    }
+
+    /// A rejected statement may have been written for columns that have changed since.
+    pub(crate) fn forget_declarations(&self) {
+        for (key, _) in locked(&self.memory.declarations.slots).drain() {
+            self.memory.shelf.iter().for_each(|shelf| shelf.remove(&key));
+        }
     }
 
     /// What the source says of its own schema.
@@ -79,7 +125,10 @@ impl Database {
         &self,
         probes: &[(FieldId, Statement)],
     ) -> Result<Vec<NumberStorage>, SourceError> {
-        let found = try_join_all(probes.iter().map(|(_, probe)| self.fact(probe))).await?;
+        let found = try_join_all(probes.iter().map(|(_, probe)| {
+            self.fact_unless(probe, |rows| NumberStorage::of(rows) == NumberStorage::Unreadable)
+        }))
+        .await?;
         Ok(found.iter().map(|rows| NumberStorage::of(rows)).collect())
     }
 
@@ -96,10 +145,14 @@ impl Database {
                 Some(kept) if kept.is_whole() || kept.among() > MOST_LISTED_LIVE => {
                     return Ok(kept);
                 }
-                Some(_) => return Ok(ValueIndex::whole(self.values(listing).await?)),
+                Some(_) => {
+                    self.memory.note(listing);
+                    return Ok(ValueIndex::whole(self.values(listing).await?));
+                }
                 None => {}
             }
             let values = self.values(listing).await?;
+            self.memory.note(listing);
             let (among, outline) = (values.len(), ValueIndex::outline(&values));
             // Where four rows in five have a value of their own, the values identify the rows.
             let shared_from = among + among / 4 + 1;
@@ -123,6 +176,18 @@ impl Database {
     }
 }
 
+impl Memory {
+    fn note(&self, statement: &Statement) {
+        if self.may_be_stale {
+            locked(&self.learned).insert(statement.sql().to_owned(), Instant::now());
+        }
+    }
+}
+
+pub(crate) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl<T> Slots<T> {
     async fn recall(
         &self,
@@ -143,7 +208,7 @@ impl<T> Slots<T> {
         bytes: impl FnOnce(&T) -> usize,
     ) -> Result<Arc<T>, SourceError> {
         let slot = {
-            let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut slots = locked(&self.slots);
             if self.bytes.load(Ordering::Relaxed) > MOST_BYTES_IN_MEMORY {
                 slots.clear();
                 self.bytes.store(0, Ordering::Relaxed);

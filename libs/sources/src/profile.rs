@@ -92,6 +92,7 @@ impl Database {
             }
             return Ok(layout);
         }
+        table.path = layout.path.clone();
         let stored = Stored { layer, name: &table.name, layout: Some(&layout) };
         let (columns, from) =
             (stored.glimpses(table.columns.iter().map(|it| &it.name)), stored.from());

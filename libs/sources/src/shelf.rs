@@ -52,6 +52,10 @@ impl Shelf {
         serde_json::from_slice(&fs::read(self.folder.join(digest(&sql))).ok()?).ok()
     }
 
+    pub fn remove(&self, sql: &str) {
+        let _ = fs::remove_file(self.folder.join(digest(&sql)));
+    }
+
     pub fn write(&self, sql: &str, entry: &impl Serialize) {
         let write = || -> io::Result<()> {
             let json = serde_json::to_vec(entry)?;

@@ -109,10 +109,14 @@ pub fn source<'a>(plan: &'a AuthorizedPlan<'_>) -> &'a str {
 
 /// What the plan's [`Schema`] must describe. For SQLite that is nothing.
 pub fn wanted(plan: &AuthorizedPlan<'_>) -> Wanted {
-    if plan.project().sources[source(plan)].dialect == Dialect::Sqlite {
+    wanted_by(plan.project().sources[source(plan)].dialect, plan)
+}
+
+pub fn wanted_by(dialect: Dialect, plan: &AuthorizedPlan<'_>) -> Wanted {
+    if dialect == Dialect::Sqlite {
         return Wanted::new();
     }
-    with_rows(plan, &Schema::default(), |rows| {
+    with_rows(plan, &Schema { dialect: Some(dialect), ..Schema::default() }, |rows| {
         statement(rows, &[]);
         rows.wanted.take()
     })
@@ -150,7 +154,7 @@ fn operands(rows: &Rows) -> Vec<Operand> {
 
 fn with_rows<T>(plan: &AuthorizedPlan<'_>, schema: &Schema, write: impl FnOnce(&Rows) -> T) -> T {
     let (project, query) = (plan.project(), plan.query());
-    let dialect = project.sources[source(plan)].dialect;
+    let dialect = schema.dialect.unwrap_or(project.sources[source(plan)].dialect);
     let (layer, wanted) = (&*layer::layer(dialect, &schema.traits), &RefCell::default());
     let (dataset, joins) = (query.dataset(project), query.joins());
     write(&Rows { plan, project, dataset, joins, dialect, layer, schema, wanted })

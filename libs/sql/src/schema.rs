@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use askgraph_semantic::project::DatasetId;
+use askgraph_semantic::project::{DatasetId, Dialect};
 use askgraph_semantic::storage::Offsets;
 use serde::{Deserialize, Serialize};
 
 /// SQLite needs none of it, and takes the default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
+    /// `None` stands for that of the project's source, from which a replica's may differ.
+    pub dialect: Option<Dialect>,
     pub traits: Traits,
     pub layouts: BTreeMap<DatasetId, Layout>,
 }

@@ -1,6 +1,7 @@
 //! Statements that must give these rows on every kind of source.
 
 use crate::fixture::Fixture;
+use crate::stores::{Store, on_servers};
 
 const PROJECT: &str = r#"
 sources: {db: 'ADDRESS'}
@@ -152,4 +153,20 @@ async fn on_sqlite() {
     source.check_sql("owner", CASES).await;
     source.check_sql("owner", NOT_EVERYWHERE).await;
     source.check_sql("north", UNDER_A_ROLE).await;
+}
+
+on_servers!(on_a_server);
+
+async fn on_a_server(store: Store) {
+    let address = store.load("".as_ref(), &[]).await;
+    store.execute(&address, DATA).await;
+    let source = Fixture::new(&PROJECT.replace("ADDRESS", &address), "").await;
+    source.check_sql("owner", CASES).await;
+    source.check_sql("north", UNDER_A_ROLE).await;
+    if store == Store::Postgres {
+        return source.check_sql("owner", NOT_EVERYWHERE).await;
+    }
+    for (sql, _) in NOT_EVERYWHERE {
+        assert_eq!(source.sql("owner", sql).await.status, askgraph_agent::Status::Refused, "{sql}");
+    }
 }

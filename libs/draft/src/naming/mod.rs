@@ -23,7 +23,11 @@ pub fn unused_id<'a>(id: &str, taken: impl Iterator<Item = &'a String> + Clone) 
 
 /// A name in an expression. Quotes keep `order` or `2024` from being read as SQL.
 pub fn quoted(name: &str) -> String {
-    if is_plain_name(name) { name.to_owned() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
+    if is_plain_name(name) { name.to_owned() } else { in_quotes(name) }
+}
+
+pub fn in_quotes(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 fn is_plain_name(name: &str) -> bool {

@@ -24,6 +24,8 @@ pub struct Speller {
     /// The words of this schema, which may be run together elsewhere in it.
     local: HashSet<String>,
     shared_prefix: usize,
+    /// The names that tables of two schemas have.
+    repeated: HashSet<String>,
     tables: HashSet<Name>,
     table_words: HashSet<String>,
     one_word_tables: BTreeSet<String>,
@@ -39,7 +41,10 @@ impl Speller {
             local: local.filter(|word| word.len() > 3).map(|word| singular(&word).into()).collect(),
             ..Self::default()
         };
-        let names: Vec<_> = tables().map(|table| cut(&table.name)).collect();
+        let mut seen = HashSet::new();
+        let own = profile.tables.iter().filter_map(|table| table.path.last());
+        speller.repeated = own.filter(|name| !seen.insert(*name)).cloned().collect();
+        let names: Vec<_> = tables().map(|table| cut(speller.own_name(table))).collect();
         speller.shared_prefix = speller.shared_prefix(&names);
         speller.tables = tables().map(|table| speller.table(table)).collect();
         let names = || speller.tables.iter();
@@ -48,9 +53,14 @@ impl Speller {
         speller
     }
 
+    /// Without its schema, where that is not needed to tell it from another.
+    fn own_name<'a>(&self, table: &'a Table) -> &'a str {
+        table.path.last().filter(|it| !self.repeated.contains(*it)).unwrap_or(&table.name)
+    }
+
     pub fn table(&self, table: &Table) -> Name {
         let mut words =
-            cut(&table.name).split_off(if table.is_view { 0 } else { self.shared_prefix });
+            cut(self.own_name(table)).split_off(if table.is_view { 0 } else { self.shared_prefix });
         if words.len() > 1 && TABLE_PREFIXES.contains(&words[0].as_str()) {
             words.remove(0);
         }

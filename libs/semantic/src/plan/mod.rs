@@ -3,6 +3,7 @@
 mod absence;
 mod planner;
 mod reach;
+mod shared;
 mod unique;
 
 use std::collections::BTreeMap;

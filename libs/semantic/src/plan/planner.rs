@@ -1,7 +1,7 @@
 //! Finds or makes the query that each aggregate belongs to.
 
 use super::reach::add_hops;
-use super::{Lessons, Slot, keys_of};
+use super::{Lessons, Slot, keys_of, shared};
 use crate::contract::Contract;
 use crate::describe::Describer;
 use crate::issue::Issue;
@@ -124,6 +124,9 @@ impl Planner<'_> {
                 Purpose::Answer | Purpose::Baseline => filters.extend(share.part.iter().cloned()),
             }
         }
+        let groups: Vec<_> = groups.iter().map(|it| shared::group(it, dataset, project)).collect();
+        let mut filters =
+            filters.iter().map(|it| shared::filter(it, dataset, project)).collect::<Vec<_>>();
         let without = (contract.without.as_ref())
             .map(|child| self.absent(dataset, child, &mut filters, inherited.measure))
             .transpose()?;

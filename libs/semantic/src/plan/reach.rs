@@ -18,6 +18,11 @@ impl Planner<'_> {
         let mut joins = Vec::new();
         for to in needed {
             let cause = match project.route(from, to) {
+                None if project[from].source != project[to].source => say!(
+                    language,
+                    "`{from}` and `{to}` are in different sources, which cannot be joined. They line up only by time, or by a dimension that both hold and that has `same_as` in the project file",
+                    "`{from}`和`{to}`在不同的数据源里，无法关联。只能按时间对齐，或按双方都有、且在项目文件里用`same_as`声明的维度对齐",
+                ),
                 None => say!(
                     language,
                     "no join relates the rows of `{from}` to `{to}`",

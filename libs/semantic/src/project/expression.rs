@@ -174,8 +174,8 @@ pub(super) fn base_table(relation: &Relation) -> Option<String> {
         return None;
     };
     let TableFactor::Table { name, args: None, .. } = &from.relation else { return None };
-    let ([table], []) = (&name.0[..], &from.joins[..]) else { return None };
-    Some(table.as_ident()?.value.clone())
+    let parts = name.0.iter().map(|part| Some(part.as_ident()?.value.as_str()));
+    parts.collect::<Option<Vec<_>>>().filter(|_| from.joins.is_empty()).map(|it| it.join("."))
 }
 
 fn unreadable(text: &str, error: &ParserError) -> String {

@@ -17,7 +17,7 @@ use crate::time::NamedFor;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectFile {
-    pub sources: IndexMap<Text, String>,
+    pub sources: IndexMap<Text, ShortOrFull<String, SourceEntry>>,
     pub timezone: Option<Text>,
     pub fiscal_year: Option<FiscalEntry>,
     pub limits: Option<Spanned<Limits>>,
@@ -38,6 +38,13 @@ pub struct ProjectFile {
     pub models: IndexMap<Text, ModelEntry>,
     #[serde(default, deserialize_with = "or_empty")]
     pub agents: IndexMap<Text, Option<AgentEntry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SourceEntry {
+    pub address: String,
+    pub replica: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -73,6 +80,7 @@ pub struct FieldEntry {
     pub role: FieldRole,
     pub names: List,
     pub description: Option<String>,
+    pub same_as: Option<Text>,
     pub unit: Option<String>,
     #[serde(deserialize_with = "or_empty")]
     pub values: IndexMap<String, List>,

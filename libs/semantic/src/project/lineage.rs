@@ -25,7 +25,7 @@ impl Dataset {
     pub fn lineage(&self) -> &Lineage {
         self.lineage.get_or_init(|| match &self.relation {
             Relation::Table(table) => {
-                Lineage { tables: vec![table.to_lowercase()], ..Lineage::default() }
+                Lineage { tables: vec![without_schema(table)], ..Lineage::default() }
             }
             Relation::Select(select) => Lineage::of(select),
         })
@@ -47,7 +47,7 @@ impl Lineage {
         let [Statement::Query(query)] = &statements[..] else { return lineage };
         let _ = visit_relations(query, |name| {
             let table = name.0.last().and_then(|part| part.as_ident());
-            let table = table.map(|it| it.value.to_lowercase());
+            let table = table.map(|it| without_schema(&it.value));
             lineage.tables.extend(table.filter(|table| !lineage.tables.contains(table)));
             ControlFlow::<()>::Continue(())
         });
@@ -77,6 +77,11 @@ impl Lineage {
         }
         lineage
     }
+}
+
+/// `sales.orders` and `orders` may be one table.
+fn without_schema(table: &str) -> String {
+    table.rsplit('.').next().unwrap_or(table).to_lowercase()
 }
 
 fn column_name(expr: &Expr) -> Option<String> {

@@ -6,7 +6,10 @@ use indexmap::IndexMap;
 
 use super::error::unknown;
 use super::expression::{self, Names};
-use super::file::{DatasetEntry, FieldEntry, FilterEntry, JoinEntry, ProjectFile, Text, texts};
+use super::file::{
+    DatasetEntry, FieldEntry, FilterEntry, JoinEntry, ProjectFile, ShortOrFull, SourceEntry, Text,
+    texts,
+};
 use super::{
     Dataset, DatasetId, Expression, Field, FieldId, FieldRole, FilterId, Join, Limits, Mistake,
     NamedFilter, Naming, Project, ProjectError, Relation, Source, names, role_words,
@@ -39,6 +42,7 @@ impl Project {
         }
         loader.models_and_agents(file.models, file.agents);
         file.datasets.into_iter().flatten().for_each(|(id, entry)| loader.dataset(&id, entry));
+        loader.shared_dimensions();
         file.joins.iter().for_each(|entry| loader.join(entry));
         // Metrics rest on datasets and joins, so mistakes there would only echo.
         loader.stop_at_mistakes()?;
@@ -87,6 +91,8 @@ impl Project {
 pub(super) struct Loader {
     pub project: Project,
     mistakes: Vec<Mistake>,
+    /// Each field with a `same_as`, which may name a later one.
+    pub shared: Vec<(FieldId, Text)>,
 }
 
 impl Loader {
@@ -120,11 +126,14 @@ impl Loader {
     }
 
     fn settings(&mut self, file: &ProjectFile) {
-        self.project.sources = file
-            .sources
-            .iter()
-            .map(|(id, address)| (id.text.clone(), Source::at(address)))
-            .collect();
+        let source = |entry: &ShortOrFull<String, SourceEntry>| match entry {
+            ShortOrFull::Short(address) => Source::at(address),
+            ShortOrFull::Full(it) => {
+                Source { replica: it.replica.clone(), ..Source::at(&it.address) }
+            }
+        };
+        self.project.sources =
+            file.sources.iter().map(|(id, it)| (id.text.clone(), source(it))).collect();
         self.project.timezone = file.timezone.as_ref().and_then(|zone| {
             let zones = jiff::tz::TimeZoneDatabase::bundled();
             self.read(zone, |_, name| {
@@ -217,12 +226,14 @@ impl Loader {
         let computed = entry.expr.and_then(|text| {
             self.read(&text, |_, sql| Expression::resolve(expression::parse(sql)?, &Names::Columns))
         });
+        self.shared.extend(entry.same_as.map(|other| (id.clone(), other)));
         let column = entry.column.as_deref().unwrap_or(&name.text);
         let field = Field {
             naming: Naming::new(&name.text, entry.names.0, entry.description),
             dataset: dataset.clone(),
             role: entry.role,
             expression: computed.unwrap_or_else(|| Expression::column(column)),
+            same_as: None,
             unit: entry.unit,
             aliases: (entry.values.into_iter())
                 .map(|(stored, names)| (stored, names.0))
@@ -294,7 +305,9 @@ fn many_to_one(
         return Err(format!("`{one}` joins itself; declare its second role as another dataset"));
     }
     if project[&many].source != project[&one].source {
-        return Err(format!("`{many}` and `{one}` are in different sources and cannot be joined"));
+        return Err(format!(
+            "`{many}` and `{one}` are in different sources and cannot be joined; to split both by one dimension, give a field `same_as`"
+        ));
     }
     let is_key = |side: &[FieldId], dataset: &DatasetId| {
         let key = &project[dataset].key;

@@ -18,6 +18,7 @@ mod places;
 mod role_words;
 mod routes;
 mod served;
+mod shared;
 mod source;
 
 use std::fmt;
@@ -153,6 +154,8 @@ pub struct Field {
     pub role: FieldRole,
     /// Over the columns of the dataset's table.
     pub expression: Expression,
+    /// The field of another dataset that holds the same dimension.
+    pub same_as: Option<FieldId>,
     pub unit: Option<String>,
     /// Other names for stored values.
     pub aliases: IndexMap<String, Vec<String>>,

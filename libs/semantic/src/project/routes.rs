@@ -109,11 +109,7 @@ impl Project {
     pub(crate) fn table_of(&self, id: &DatasetId) -> &str {
         match &self[id].relation {
             Relation::Table(table) => table,
-            Relation::Select(select) => {
-                let rest =
-                    select.strip_prefix("SELECT * FROM ").and_then(|it| it.split(" WHERE ").next());
-                rest.unwrap_or(select).trim_matches('"')
-            }
+            Relation::Select(select) => self[id].base_table.as_ref().unwrap_or(select),
         }
     }
 

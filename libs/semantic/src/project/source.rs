@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 pub struct Source {
     /// As written, with `${NAME}` not yet filled in. It may hold a password.
     pub address: String,
+    /// The address of a faster copy.
+    pub replica: Option<String>,
     /// That of the address as written. Whoever fills in the environment corrects it.
     pub dialect: Dialect,
 }
@@ -21,7 +23,7 @@ pub enum Dialect {
 
 impl Source {
     pub fn at(address: &str) -> Self {
-        Self { address: address.to_owned(), dialect: Dialect::of(address) }
+        Self { address: address.to_owned(), replica: None, dialect: Dialect::of(address) }
     }
 }
 

@@ -4,7 +4,7 @@ mod catalog;
 mod stamps;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use askgraph_draft::Table;
@@ -16,6 +16,7 @@ use futures_util::TryStreamExt;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
 use sqlx::{AssertSqlSafe, ConnectOptions, Row as _, SqlitePool, TypeInfo, ValueRef};
 
+use crate::memory::locked;
 use crate::{Engine, Fault, Setting, SourceError, Version};
 use stamps::Stamps;
 
@@ -52,7 +53,7 @@ impl Engine for Sqlite {
         let settled = Some(stamps).filter(Stamps::is_settled);
         let version =
             settled.as_ref().map_or(Version::Changing, |it| Version::Settled(format!("{it:?}")));
-        let mut open = self.open();
+        let mut open = locked(&self.open);
         if settled.is_none() || open.version != settled {
             *open = Open { version: settled, pool: None };
         }
@@ -86,10 +87,6 @@ impl Sqlite {
         Self { path: path.to_owned(), setting, open: Mutex::default() }
     }
 
-    fn open(&self) -> MutexGuard<'_, Open> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn new_pool(&self) -> SqlitePool {
         let timeout = self.setting.timeout;
         let options = SqliteConnectOptions::new()
@@ -116,7 +113,7 @@ impl Sqlite {
     }
 
     async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, sqlx::Error> {
-        let pool = self.open().pool.get_or_insert_with(|| self.new_pool()).clone();
+        let pool = locked(&self.open).pool.get_or_insert_with(|| self.new_pool()).clone();
         let mut connection = pool.acquire().await?;
         let deadline = Instant::now() + timeout;
         // Dropping the future would leave SQLite working, so it checks for that and the clock itself.

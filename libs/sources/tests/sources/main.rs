@@ -1,2 +1,3 @@
 mod product;
 mod random;
+mod stores;

@@ -14,9 +14,9 @@ use askgraph_semantic::query::Query;
 use askgraph_semantic::resolver::{Discovered, Resolver};
 use askgraph_sources::Sources;
 use askgraph_sql::{probes, render_exactly, wanted};
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use tempfile::TempDir;
+
+use crate::stores::{self, Store};
 
 pub struct Product {
     pub project: Project,
@@ -40,18 +40,11 @@ pub fn proposal(bindings: Vec<Binding>) -> Proposal {
 }
 
 impl Product {
-    pub async fn new(project: &str, sql: &str) -> Self {
+    pub async fn new(store: Store, project: &str, tables: &[stores::Table]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("data.sqlite");
-        let options = SqliteConnectOptions::new().filename(&path).create_if_missing(true);
-        let mut connection = options.pragma("synchronous", "OFF").connect().await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
-        connection.close().await.unwrap();
-        // A file this old keeps its connections between queries.
-        let file = std::fs::File::options().write(true).open(path).unwrap();
-        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        let project = project.replace("ADDRESS", &store.load(folder.path(), tables).await);
         let mut project =
-            Project::parse(project).unwrap_or_else(|error| panic!("{error}\n{project}"));
+            Project::parse(&project).unwrap_or_else(|error| panic!("{error}\n{project}"));
         Self {
             sources: Sources::of(&mut project, folder.path()).unwrap(),
             project,

@@ -3,7 +3,7 @@
 use askgraph_semantic::time::Grain;
 
 use super::typed::Spelling;
-use crate::Traits;
+use crate::{Traits, Type};
 
 pub struct MySql;
 
@@ -25,6 +25,11 @@ impl Spelling for MySql {
     }
 
     fn equals_loosely(&self, traits: &Traits) -> bool {
+        traits.collation.is_some()
+    }
+
+    /// Doris and StarRocks, which need no collation, have no IN over several columns.
+    fn prefers_in(&self, traits: &Traits) -> bool {
         traits.collation.is_some()
     }
 
@@ -85,6 +90,17 @@ impl Spelling for MySql {
 
     fn matches(&self, text: &str, pattern: &str) -> String {
         format!("{text} REGEXP {pattern}")
+    }
+
+    /// Its decimals have a fixed point, which would cut very small or very large floats.
+    fn sum(&self, sql: &str, kind: Type) -> String {
+        match kind {
+            Type::Float => format!(
+                "CASE WHEN MAX(ABS({sql})) BETWEEN 1e-2 AND 1e15 THEN SUM({}) ELSE SUM({sql}) END",
+                self.to_decimal(sql)
+            ),
+            _ => format!("SUM({sql})"),
+        }
     }
 
     /// Its own average keeps only four more decimals than the column has.

@@ -16,6 +16,8 @@ pub struct Term {
     pub literal: Option<String>,
     /// The texts within it that are read as numbers, and must first be seen to be numbers.
     pub(crate) digits: Vec<String>,
+    /// The column that it is computed from, where it is an instant moved into the time zone.
+    pub(crate) in_utc: Option<String>,
 }
 
 impl Term {

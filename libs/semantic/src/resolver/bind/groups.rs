@@ -92,6 +92,20 @@ impl Binder<'_> {
         groups: Vec<Group>,
     ) -> Result<Group, Stop> {
         let home = |group: &Group| group.dataset(self.project).unwrap_or(&self.bases[0]).clone();
+        if groups.iter().all(|group| self.distance(&home(group)).is_none()) {
+            let field = |group: &Group| match group {
+                Group::Field(id) => Some(id.clone()),
+                Group::Dataset(id) => self.project[id].label.clone(),
+                Group::Time(_) => None,
+            };
+            let mut shared: Vec<_> =
+                groups.iter().filter_map(field).filter(|id| self.is_shared(id)).collect();
+            shared.sort_by_key(|id| self.project[id].same_as.clone().unwrap_or(id.clone()));
+            shared.dedup_by(|one, other| self.project.are_same(one, other));
+            if !shared.is_empty() {
+                return self.one_group(spans, shared.into_iter().map(Group::Field).collect());
+            }
+        }
         self.one_group(spans, self.nearest(groups, home))
     }
 

@@ -26,7 +26,7 @@ use super::grammar::{Mention, Sentence, Spans};
 use super::{Clarification, Decision, Discovered, Feature, Resolver, Stop, unsupported};
 use crate::describe::Describer;
 use crate::issue::{Gate, Issue};
-use crate::project::{DatasetId, Project};
+use crate::project::{DatasetId, FieldId, Project};
 use crate::proposal::{Binding, Entry, Group, Measure, Origin, Proposal};
 use crate::say;
 
@@ -201,6 +201,11 @@ impl Binder<'_> {
             let route = self.project.route(base, dataset)?;
             Some((to_many || route.to_many(), hops + route.hops.len()))
         })
+    }
+
+    /// Whether each measure has the field, or one that is the same dimension.
+    fn is_shared(&self, field: &FieldId) -> bool {
+        self.bases.iter().all(|base| self.project.stand_in(base, field).is_some())
     }
 
     /// Keeps the candidates nearest to the measures. If none is joined, planning will say so.

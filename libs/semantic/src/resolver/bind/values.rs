@@ -24,6 +24,7 @@ impl Binder<'_> {
             }
         };
         prefer(&|choice| distance(choice).is_some());
+        prefer(&|choice| self.is_shared(&choice.field));
         prefer(&|choice| phrase.absent && distance(choice).is_some_and(|(to_many, _)| to_many));
         prefer(&|choice| !self.lists && self.is_in_use(&choice.field));
         prefer(&|choice| distance(choice).is_some_and(|(to_many, _)| !to_many));
@@ -36,8 +37,11 @@ impl Binder<'_> {
         let nearest_wins = phrase.cued
             && same_name
             && choices.get(1).is_none_or(|it| distance(it) > distance(choices[0]));
+        let is_one_dimension =
+            choices.iter().all(|it| project.are_same(&it.field, &choices[0].field));
         if nearest_wins
             || distance(choices[0]).is_none()
+                && (is_one_dimension || !self.is_shared(&choices[0].field))
             || choices[1..].iter().all(|other| self.agree(choices[0], other))
         {
             choices.truncate(1);

@@ -20,13 +20,15 @@ use askgraph_semantic::table::{Row, Value};
 use fastrand::Rng;
 
 use crate::product::{Product, proposal};
+use crate::stores::{Store, on_every_store};
 use rows::World;
 use schema::Schema;
 
 const CONTRACTS_A_SCHEMA: usize = 120;
 
-#[tokio::test]
-async fn every_answer_is_that_of_a_naive_evaluator_with_and_without_policies() {
+on_every_store!(every_answer_is_that_of_a_naive_evaluator_with_and_without_policies);
+
+async fn every_answer_is_that_of_a_naive_evaluator_with_and_without_policies(store: Store) {
     let seeds = std::env::var("ASKGRAPH_TEST_SEEDS").unwrap_or("0..40".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut compared: BTreeMap<String, usize> = BTreeMap::new();
@@ -34,7 +36,7 @@ async fn every_answer_is_that_of_a_naive_evaluator_with_and_without_policies() {
         let rng = &mut Rng::with_seed(seed);
         let schema = Schema::random(rng);
         let (yaml, data) = (schema.project_file(), schema.database());
-        let product = Product::new(&yaml, &data).await;
+        let product = Product::new(store, &yaml, &data).await;
         let views = [
             (Caller::Owner, World::whole(&schema)),
             (Caller::User("reader".into()), World::restricted(&schema)),
@@ -54,7 +56,7 @@ async fn every_answer_is_that_of_a_naive_evaluator_with_and_without_policies() {
                 let (expected, truncated) = naive::answer(world, &contract);
                 assert!(
                     same(&answer.table.rows, &expected) && answer.table.truncated == truncated,
-                    "seed {seed} as {caller:?}\n{yaml}\n{data}\n{contract:?}\n{}\nfound    {:?}\nexpected {expected:?}",
+                    "seed {seed} as {caller:?}\n{yaml}\n{data:?}\n{contract:?}\n{}\nfound    {:?}\nexpected {expected:?}",
                     answer.sql.join(";\n"),
                     answer.table.rows,
                 );

@@ -3,6 +3,7 @@
 use askgraph_semantic::table::Value;
 
 use super::schema::{Aggregate, Metric, Schema};
+use crate::stores::Table;
 
 const FIELDS: &str = "name: , kind: , code: , zone: , flag: {role: id}, qty: {role: measure}, \
     price: {role: measure}, day: {role: time}, due: {role: time}, k1: {role: id}, k2: {role: id}, \
@@ -11,9 +12,8 @@ const FIELDS: &str = "name: , kind: , code: , zone: , flag: {role: id}, qty: {ro
 impl Schema {
     pub fn project_file(&self) -> String {
         let limit = self.row_limit;
-        let mut lines = vec![format!(
-            "sources: {{db: 'sqlite:data.sqlite'}}\nlimits: {{rows: {limit}}}\ndatasets:"
-        )];
+        let mut lines =
+            vec![format!("sources: {{db: 'ADDRESS'}}\nlimits: {{rows: {limit}}}\ndatasets:")];
         lines.extend((0..self.datasets.len()).map(|at| self.dataset(at)));
         lines.push("joins:".into());
         for (join, (many, one)) in self.joins.iter().enumerate() {
@@ -59,18 +59,22 @@ impl Schema {
         )
     }
 
-    pub fn database(&self) -> String {
-        let literal = |value: &Value| match value {
-            Value::Text(text) => format!("'{}'", text.replace('\'', "''")),
-            other => other.to_string(),
+    pub fn database(&self) -> Vec<Table> {
+        let typed = |name: &String| {
+            let kind = match &**name {
+                "name" | "kind" | "code" | "zone" | "due" => "text",
+                "flag" => "boolean",
+                "price" => "float",
+                "day" => "timestamp",
+                _ => "integer",
+            };
+            (name.clone(), kind.to_owned())
         };
-        let tables = self.tables.iter().enumerate().map(|(at, records)| {
-            let columns: Vec<_> = records[0].keys().cloned().collect();
-            let rows: Vec<_> = (records.iter())
-                .map(|record| record.values().map(literal).collect::<Vec<_>>().join(", "))
-                .collect();
-            let (columns, rows) = (columns.join(", "), rows.join("),\n  ("));
-            format!("CREATE TABLE t{at} ({columns});\nINSERT INTO t{at} VALUES\n  ({rows});\n")
+        let cell = |value: &Value| (!value.is_null()).then(|| value.to_string());
+        let tables = self.tables.iter().enumerate().map(|(at, records)| Table {
+            name: format!("t{at}"),
+            columns: records[0].keys().map(typed).collect(),
+            rows: records.iter().map(|record| record.values().map(cell).collect()).collect(),
         });
         tables.collect()
     }

@@ -33,7 +33,8 @@ impl Typed<'_> {
     /// NULL where the text is no number.
     pub(super) fn read_as_number(&self, text: &Term) -> Term {
         if let Some(literal) = &text.literal {
-            return number_in(literal).unwrap_or(Term::new("NULL", Type::Null));
+            return number_in(literal)
+                .unwrap_or_else(|| Term::new(self.spelling.to_decimal("NULL"), Type::Decimal));
         }
         let number = self.spelling.to_decimal(&format!("TRIM({text})"));
         let sql = format!("CASE WHEN {} THEN {number} END", self.is_number(&text.sql));

@@ -56,7 +56,9 @@ impl Layer for Typed<'_> {
             (Type::Single, _) => Term::new(spelling.to_float(&spelling.to_text(&sql)), Type::Float),
             (Type::Numeral, _) => Term::new(spelling.to_decimal(&sql), Type::Decimal),
             (Type::Other, _) => Term::new(spelling.to_text(&sql), Type::Text),
-            (Type::Instant, Some(offsets)) => self.in_zone(&spelling.seconds(&sql), offsets),
+            (Type::Instant, Some(offsets)) => {
+                Term { in_utc: Some(sql.clone()), ..self.in_zone(&spelling.seconds(&sql), offsets) }
+            }
             _ => Term::new(sql, kind),
         }
     }
@@ -105,9 +107,11 @@ impl Layer for Typed<'_> {
         let pairs =
             terms.iter().zip(others).map(|(term, other)| self.comparable(term, other, true));
         let (terms, others): (Vec<_>, Vec<_>) = pairs.unzip();
-        if let ([term], [other], false) = (&terms[..], &others[..], negated) {
-            let (term, other) = (self.exactly(term), self.exactly(other));
-            return format!("{term} IN (SELECT {other} {from})");
+        if terms.len() == 1 && !negated || self.spelling.prefers_in(self.traits) {
+            let [terms, others] = [&terms, &others]
+                .map(|side| side.iter().map(|it| self.exactly(it)).collect::<Vec<_>>().join(", "));
+            let not = if negated { "NOT " } else { "" };
+            return format!("({terms}) {not}IN (SELECT {others} {from})");
         }
         let (mut columns, mut tests) = (Vec::new(), Vec::new());
         for (at, (term, other)) in (1..).zip(terms.iter().zip(&others)) {
@@ -207,7 +211,15 @@ impl Layer for Typed<'_> {
     }
 
     fn within(&self, stored: &Term, storage: &TimeStorage, window: &Window) -> String {
-        self.is_within(stored, storage, window)
+        let exactly = self.is_within(stored, storage, window);
+        let Some(column) = &stored.in_utc else { return exactly };
+        // A day more at each end is what an index on the column can find.
+        let start = window.start.and_then(|it| it.yesterday().ok());
+        let wider = Window { start, end: window.end.and_then(|it| it.tomorrow().ok()), ..*window };
+        format!(
+            "{} AND {exactly}",
+            self.is_within(&Term::new(column, Type::Instant), storage, &wider)
+        )
     }
 
     fn bucket(&self, stored: &Term, storage: &TimeStorage, grain: Grain) -> String {

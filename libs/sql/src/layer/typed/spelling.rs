@@ -19,6 +19,11 @@ pub trait Spelling: Sync {
         false
     }
 
+    /// Whether NOT IN, and IN over several columns, run their subquery once however large it is.
+    fn prefers_in(&self, _: &Traits) -> bool {
+        false
+    }
+
     fn to_text(&self, sql: &str) -> String {
         format!("CAST({sql} AS text)")
     }

@@ -4,6 +4,7 @@ use askgraph_semantic::storage::{Instant, Offsets, TimeStorage};
 use askgraph_semantic::time::Window;
 use jiff::civil::Date;
 
+use super::casts::is_date;
 use super::{Layer, Term, Type, Typed};
 use crate::literal;
 
@@ -92,7 +93,7 @@ impl Typed<'_> {
     /// The seconds since 1970 of a time in any of the forms that a field may hold.
     pub(super) fn second_of(&self, time: &Term) -> String {
         let spelling = self.spelling;
-        if time.kind.is_time() || time.kind == Type::Unknown {
+        if time.kind.is_time() || time.kind == Type::Unknown || is_date(time) {
             return spelling.seconds(&spelling.to_timestamp(&time.sql));
         }
         let (text, number) = (self.written(time).sql, self.number(time));

@@ -1,0 +1,58 @@
+//! A faster copy of a source, which may be of another kind.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use askgraph_policies::AuthorizedPlan;
+use askgraph_semantic::digits::NumberStorage;
+use askgraph_semantic::query::Query;
+use askgraph_semantic::table::Row;
+use askgraph_sql::{Statement, probes, render_exactly, source, wanted_by};
+
+use crate::memory::locked;
+use crate::{Fault, Source, SourceError, Sources};
+
+/// How long a replica that could not be reached is passed over.
+const REST: Duration = Duration::from_secs(30);
+
+pub(crate) struct Replica {
+    pub source: Source,
+    pub failed: Mutex<Option<Instant>>,
+}
+
+type Answer = (Statement, Arc<Vec<Row>>);
+
+impl Sources {
+    /// `None` sends the caller to the main source, which then has the last word on any fault.
+    pub async fn ask_replica(&self, plan: &AuthorizedPlan<'_>) -> Option<Answer> {
+        let replica = self.replicas.get(source(plan))?;
+        let failed = || locked(&replica.failed);
+        if failed().is_some_and(|at| at.elapsed() < REST) {
+            return None;
+        }
+        let answer = replica.ask(plan).await;
+        if matches!(answer, Err(SourceError { fault: Fault::Unreadable, .. })) {
+            *failed() = Some(Instant::now());
+        }
+        answer.ok().flatten()
+    }
+}
+
+impl Replica {
+    async fn ask(&self, plan: &AuthorizedPlan<'_>) -> Result<Option<Answer>, SourceError> {
+        let database = self.source.open()?;
+        let wanted = wanted_by(database.engine.dialect(), plan);
+        let schema = database.schema(plan.project(), &wanted).await?;
+        let found = database.number_storage(&probes(plan, &schema)).await?;
+        if found.contains(&NumberStorage::Unreadable) {
+            return Ok(None);
+        }
+        let statement = render_exactly(plan, &schema, &found);
+        let rows = match plan.query() {
+            Query::Repeats(_) => database.fact_unless(&statement, |rows| !rows.is_empty()).await?,
+            // How far the replica has come is read anew, along with the figures.
+            _ => Arc::new(database.rows(&statement).await?),
+        };
+        Ok(Some((statement, rows)))
+    }
+}
