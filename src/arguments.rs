@@ -33,6 +33,9 @@ pub enum Command {
     Init(Init),
     /// Write the project in a format that other tools read
     Export(Export),
+    /// Trace columns through SQL scripts
+    #[command(after_help = "Exit codes: 0 done, 1 failed, 4 a file or a statement was left out.")]
+    Lineage(crate::lineage::Arguments),
     /// Print the workflow as a Mermaid flowchart
     Graph,
 }

@@ -7,6 +7,7 @@ mod export;
 mod init;
 mod knowledge;
 mod learning;
+mod lineage;
 mod memory;
 mod output;
 mod runs;
@@ -50,6 +51,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         Command::Stored(command) => command,
         Command::Init(init) => return init::run(init).await,
         Command::Export(export) => return export::run(export),
+        Command::Lineage(lineage) => return lineage::run(lineage),
         Command::Graph => {
             output::line(askgraph_agent::workflow_as_mermaid().trim_end());
             return Ok(ExitCode::SUCCESS);

@@ -112,6 +112,7 @@ impl Agent {
             sources: open.sources.clone(),
             library: open.library.clone(),
             learning: open.learning.clone(),
+            folder: open.folder.clone(),
             store: self.store.clone(),
             session: session.to_owned(),
             models_fault: models.as_ref().err().cloned(),

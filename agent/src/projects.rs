@@ -38,6 +38,7 @@ pub(crate) struct OpenProject {
     pub sources: Arc<Sources>,
     pub library: Arc<Library>,
     pub learning: Arc<Learning>,
+    pub folder: PathBuf,
     /// For each agent. Questions that need no model are answered even where this failed.
     pub models: HashMap<String, Result<Models, String>>,
     /// Kept with each run, so that a replay needs no file.
@@ -216,6 +217,7 @@ impl Projects {
             dialects: Attachment::new(serde_json::json!(dialects).to_string()),
             learning: Arc::new(self.archive.of(&location, project.clone(), library.clone())),
             library,
+            folder: folder.to_owned(),
             models: models.collect(),
             sources: Arc::new(sources),
             project: project.clone(),

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use askgraph_analysis::{Chart, Column};
+use askgraph_lineage::Trace;
 use askgraph_llm::CallLog;
 use askgraph_runtime::{Ending, RunId, RunRecord, RuntimeError, Store};
 use askgraph_semantic::contract::Contract;
@@ -48,6 +49,8 @@ pub struct Reply {
     pub read_as: Vec<ReadAs>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<Chart>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lineage: Option<Arc<Trace>>,
     /// Of an explained question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,
@@ -96,6 +99,7 @@ impl Reply {
             today: None,
             read_as: Vec::new(),
             chart: None,
+            lineage: None,
             contract: None,
             warnings: Vec::new(),
             options: Vec::new(),
@@ -179,6 +183,7 @@ impl Reply {
                 (table.columns, table.rows, table.truncated);
             (reply.sql, reply.logical_sql, reply.exploratory) = (sql, logical_sql, exploratory);
             (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
+            reply.lineage = state.lineage;
             reply.contract = state.contract.filter(|_| state.explain_only);
         }
         reply

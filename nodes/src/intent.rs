@@ -52,6 +52,8 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         Intent::Fragment { refers_back } => fragment(*refers_back, state, env, context).await?,
         Intent::Catalogue { .. } => Update::noting("a question about the project itself"),
         Intent::Remember { .. } => Update::noting("something to remember"),
+        Intent::Lineage(it) if it.name.is_none() => fragment(true, state, env, context).await?,
+        Intent::Lineage(_) => Update::noting("a question about lineage"),
         Intent::SmallTalk => refuse("intent", vec![introduction(state)]),
         Intent::Unsupported { feature, words } => {
             refuse("intent", vec![unsupported(*feature, words, state.language)])
@@ -107,7 +109,10 @@ async fn last_question(
     for run in world.store.runs(&filter).await?.into_iter().filter(|run| run.id < this_run) {
         let state: GraphState = world.store.state(run.id).await?;
         if state.explain_only
-            || matches!(state.intent, Some(Intent::Catalogue { .. } | Intent::Remember { .. }))
+            || matches!(
+                state.intent,
+                Some(Intent::Catalogue { .. } | Intent::Remember { .. } | Intent::Lineage(_))
+            )
         {
             continue;
         }

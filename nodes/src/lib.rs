@@ -14,6 +14,7 @@ mod explore;
 mod guard;
 mod guidance;
 mod intent;
+mod lineage;
 mod model;
 mod plan;
 mod present;

@@ -1,5 +1,6 @@
 //! What nodes are given besides the state, and the steps that they all share.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use askgraph_knowledge::Library;
@@ -27,6 +28,8 @@ pub struct World {
     pub sources: Arc<Sources>,
     pub library: Arc<Library>,
     pub learning: Arc<Learning>,
+    /// The one that the project file is in.
+    pub folder: PathBuf,
     pub store: Store,
     pub session: String,
     pub models: Models,

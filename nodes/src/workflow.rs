@@ -26,8 +26,8 @@ use crate::model::{brief, consent, dispatch, experts, may_help, narrate, parts, 
 use crate::reflect::MOST_RETRIES;
 use crate::{
     Env, World, analyst, approve, catalogue, clarify, confirm, discovery, execute, explain,
-    explore, guard, intent, plan, present, reflect, remember, resolve, respond, result_validation,
-    skill_audit, validate,
+    explore, guard, intent, lineage, plan, present, reflect, remember, resolve, respond,
+    result_validation, skill_audit, validate,
 };
 
 pub type QuestionWorkflow = Workflow<GraphState, Env, World>;
@@ -67,6 +67,7 @@ fn governed(has_model: bool) -> Wiring {
         .reading("reflect", reflect::run)
         .pure("catalogue", catalogue::run)
         .node("remember", remember::run)
+        .reading("lineage", lineage::run)
         .reading("explain", explain::run)
         .pure("guard", guard::run)
         .gate("approve", approve::prompt, approve::accept)
@@ -76,7 +77,10 @@ fn governed(has_model: bool) -> Wiring {
         .edge(START, "intent")
         .route(
             "intent",
-            to(&["skill_audit", "catalogue", "remember", "guard", "respond"], &["dispatch"]),
+            to(
+                &["skill_audit", "catalogue", "remember", "lineage", "guard", "respond"],
+                &["dispatch"],
+            ),
             after_intent,
         )
         .route("guard", ["run", "approve", "respond"], after_guard)
@@ -84,6 +88,7 @@ fn governed(has_model: bool) -> Wiring {
         .route("run", ["present", "respond"], unless_halted("present", "respond"))
         .edge("catalogue", "respond")
         .edge("remember", "respond")
+        .edge("lineage", "respond")
         .route("skill_audit", to(&["resolve", "respond"], &["dispatch"]), after_skill_audit)
         .edge("resolve", "discovery")
         .route("discovery", ["confirm", "respond"], unless_halted("confirm", "respond"))
@@ -147,6 +152,7 @@ fn after_intent(state: &GraphState, env: &Env) -> &'static str {
         (None, _) if state.is_sql => "guard",
         (None, Some(Intent::Catalogue { .. })) => "catalogue",
         (None, Some(Intent::Remember { .. })) => "remember",
+        (None, Some(Intent::Lineage(_))) => "lineage",
         (None, _) => "skill_audit",
     }
 }

@@ -10,6 +10,7 @@ mod update;
 use std::sync::Arc;
 
 use askgraph_analysis::{DataEnd, Findings, Table};
+use askgraph_lineage::Trace;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::plan::{Lessons, Plan};
@@ -101,6 +102,8 @@ pub struct GraphState {
     pub table: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Findings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lineage: Option<Arc<Trace>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
     /// Values outside their metric's range.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use askgraph_analysis::{DataEnd, Findings, Table};
 use askgraph_graph::State;
+use askgraph_lineage::Trace;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::plan::{Lessons, Plan};
 use askgraph_semantic::proposal::Proposal;
@@ -74,6 +75,8 @@ pub struct Update {
     pub table: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Findings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lineage: Option<Arc<Trace>>,
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
@@ -149,6 +152,7 @@ impl State for GraphState {
         replace(&mut self.plan, update.plan);
         replace(&mut self.table, update.table);
         replace(&mut self.findings, update.findings);
+        replace(&mut self.lineage, update.lineage);
         replace(&mut self.presentation, update.presentation);
         replace(&mut self.response, update.response);
     }

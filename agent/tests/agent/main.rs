@@ -14,6 +14,7 @@ mod follow_ups;
 mod keys;
 mod learning;
 mod limits;
+mod lineage;
 mod lists;
 mod model;
 mod policies;

@@ -2,6 +2,9 @@
 sources:
   demo: sqlite:demo.sqlite
 
+# Samples, for questions about lineage. They are never run.
+etl: {scripts: etl, dialect: hive}
+
 datasets:
   # Live commerce
 

@@ -14,9 +14,20 @@ use crate::{DEFAULT_SEED, DemoError, PROJECT, Planted, business, database};
 const PROJECT_FILE: &str = "askgraph.yaml";
 const DATABASE_FILE: &str = "demo.sqlite";
 
+const ETL_FOLDER: &str = "etl";
+const ETL_FILES: [&str; 4] =
+    ["dwd_order_lines.sql", "host_reports.sql", "load_orders.sql", "load_refunds.sql"];
+const ETL: [&str; 4] = [
+    include_str!("etl/dwd_order_lines.sql"),
+    include_str!("etl/host_reports.sql"),
+    include_str!("etl/load_orders.sql"),
+    include_str!("etl/load_refunds.sql"),
+];
+
 /// Raise this when a change to the code changes the rows.
 const ROWS_VERSION: &str = "1";
-const VERSION: u32 = checksum(&[ROWS_VERSION, PROJECT, database::SCHEMA, database::INDEXES]);
+const VERSION: u32 =
+    checksum(&[ROWS_VERSION, PROJECT, database::SCHEMA, database::INDEXES]) ^ checksum(&ETL);
 
 /// A server that was started yesterday may still be reading yesterday's folder.
 const KEEP_FOR: Duration = Duration::from_secs(2 * 24 * 60 * 60);
@@ -40,7 +51,7 @@ pub async fn ensure(folder: &Path, today: Date) -> Result<PathBuf, DemoError> {
     Ok(subfolder.join(PROJECT_FILE))
 }
 
-/// Writes `demo.sqlite` and `askgraph.yaml` into `folder`, replacing any that are there, and
+/// Writes `demo.sqlite`, `etl/` and `askgraph.yaml` into `folder`, replacing any that are there, and
 /// returns what was planted. The same `today` and `seed` give the same data.
 pub async fn generate(folder: &Path, today: Date, seed: u64) -> Result<Planted, DemoError> {
     let calendar = Calendar::ending(today)?;
@@ -53,9 +64,14 @@ pub async fn generate(folder: &Path, today: Date, seed: u64) -> Result<Planted, 
         .map_err(|cause| DemoError::Database { folder: folder.to_owned(), cause })?;
     publish(database, &folder.join(DATABASE_FILE))?;
 
-    let mut project = NamedTempFile::new_in(folder).map_err(DemoError::at(folder))?;
-    project.write_all(PROJECT.as_bytes()).map_err(DemoError::at(folder))?;
-    publish(project, &folder.join(PROJECT_FILE))?;
+    let scripts = folder.join(ETL_FOLDER);
+    fs::create_dir_all(&scripts).map_err(DemoError::at(&scripts))?;
+    let texts = ETL_FILES.iter().map(|name| scripts.join(name)).zip(ETL);
+    for (path, text) in texts.chain([(folder.join(PROJECT_FILE), PROJECT)]) {
+        let mut file = NamedTempFile::new_in(folder).map_err(DemoError::at(folder))?;
+        file.write_all(text.as_bytes()).map_err(DemoError::at(folder))?;
+        publish(file, &path)?;
+    }
     Ok(planted)
 }
 

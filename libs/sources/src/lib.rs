@@ -11,6 +11,7 @@ mod error;
 #[cfg(feature = "files")]
 mod files;
 mod memory;
+mod outline;
 mod passwords;
 mod probes;
 mod profile;
@@ -34,6 +35,7 @@ pub use database::Database;
 pub use engine::{Engine, Version};
 pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;
+pub use outline::Outline;
 pub use passwords::{PASSWORD_VARIABLE, is_for_a_server, without_passwords};
 use replica::Replica;
 pub use server::stop_queries;

@@ -168,6 +168,17 @@ async fn the_analysis_expert_asks_governed_questions() {
 }
 
 #[tokio::test]
+async fn an_expert_that_asks_for_lineage_learns_of_no_table() {
+    let question = "what stands out about February 2024?";
+    let asked = call("ask", json!({"question": "lineage of leads.name"}));
+    let shop = Shop::saying([route(&[("analysis", question)]), asked, done()]).await;
+    assert!(shop.ask("lineage of leads.name").await.answer.contains("staff.name"));
+    shop.ask(question).await;
+    assert!(shop.told().contains("upstream of the field leads.name"), "{}", shop.told());
+    assert!(!shop.told().contains("column staff"));
+}
+
+#[tokio::test]
 async fn the_operations_expert_reports_freshness_and_failures() {
     let question = "is the data fresh?";
     let shop =

@@ -36,7 +36,7 @@ async fn racing_callers_each_get_a_whole_demo() {
     }
     let projects = callers.join_all().await;
     assert!(projects.iter().all(|project| *project == projects[0]));
-    assert_eq!(names_in(projects[0].parent().unwrap()), ["askgraph.yaml", "demo.sqlite"]);
+    assert_eq!(names_in(projects[0].parent().unwrap()), ["askgraph.yaml", "demo.sqlite", "etl"]);
 }
 
 #[tokio::test]

@@ -10,6 +10,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::Spanned;
 
+use super::etl::EtlEntry;
 use super::load_agents::{AgentEntry, ModelEntry};
 use super::{ColumnRule, FieldRole, Format, FormatKind, Limits};
 use crate::time::NamedFor;
@@ -24,6 +25,7 @@ pub struct ProjectFile {
     pub knowledge: Option<List>,
     /// A served source may bring them all.
     pub datasets: Option<IndexMap<Text, DatasetEntry>>,
+    pub etl: Option<Spanned<ShortOrFull<String, EtlEntry>>>,
     #[serde(default, deserialize_with = "or_empty")]
     pub joins: Vec<JoinEntry>,
     #[serde(default, deserialize_with = "or_empty")]
@@ -191,7 +193,7 @@ impl Hash for Text {
 }
 
 /// One name or a list of them.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(from = "Option<ShortOrFull<String, Vec<String>>>")]
 pub struct List(pub Vec<String>);
 

@@ -141,6 +141,7 @@ impl Loader {
             })
         });
         self.project.knowledge = file.knowledge.as_ref().map(|paths| paths.0.clone());
+        self.project.etl = file.etl.as_ref().map(|entry| self.etl(entry));
         self.project.fiscal_year = file.fiscal_year.as_ref().and_then(|entry| {
             let first_month = self.read(&entry.first_month, |_, month| month_number(month))?;
             Some(Fiscal { first_month, named_for: entry.named_for })
@@ -202,7 +203,7 @@ impl Loader {
         self.project.datasets.insert(id, dataset);
     }
 
-    fn source_of(&mut self, dataset: &Text, named: Option<&Text>) -> String {
+    pub fn source_of(&mut self, dataset: &Text, named: Option<&Text>) -> String {
         let source = self.read(named.unwrap_or(dataset), |Project { sources, .. }, name| {
             // A served source brings its own datasets.
             let mut others = sources.iter().filter(|(_, source)| !source.is_served());

@@ -2,6 +2,7 @@
 
 mod agents;
 mod error;
+mod etl;
 mod expression;
 mod factors;
 mod file;
@@ -30,6 +31,7 @@ use serde::{Deserialize, Serialize};
 
 pub use agents::{AgentSettings, Budget, ModelSettings, Price, ToolStyle};
 pub use error::{Mistake, ProjectError, nearest};
+pub use etl::Etl;
 pub use expression::{Expression, Reference, is_sql_keyword};
 pub use factors::Factors;
 pub use format::{Format, FormatKind};
@@ -93,6 +95,7 @@ pub struct Project {
     pub limits: Limits,
     /// Files and folders of Markdown, as written. `None` stands for the usual folder.
     pub knowledge: Option<Vec<String>>,
+    pub etl: Option<Etl>,
     pub datasets: IndexMap<DatasetId, Dataset>,
     pub fields: IndexMap<FieldId, Field>,
     pub joins: Vec<Join>,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lattice::{Item, Lattice, Lexeme};
 use super::words::Word;
-use super::{Feature, Resolver};
+use super::{Feature, Resolver, Tracing};
 use crate::phrase_key::loose_key;
 use crate::project::Sense;
 
@@ -26,6 +26,7 @@ pub enum Intent {
     Remember {
         note: String,
     },
+    Lineage(Tracing),
     SmallTalk,
     Unsupported {
         feature: Feature,
@@ -37,6 +38,9 @@ impl Resolver<'_> {
     pub fn intent(&self) -> Intent {
         if let Some(note) = note_to_remember(self.question) {
             return Intent::Remember { note: note.to_owned() };
+        }
+        if let Some(tracing) = self.tracing() {
+            return Intent::Lineage(tracing);
         }
         let mut items = Lattice::new(self, &[]).best();
         items.retain(|item| item.word() != Some(Word::Stop));

@@ -16,6 +16,7 @@ mod periods;
 mod search;
 mod stop;
 mod suggest;
+mod tracing;
 mod values;
 mod words;
 
@@ -28,6 +29,7 @@ pub use cues::{Cue, CueKind};
 pub use intent::{Intent, note_to_remember};
 pub use lookup::{AgreementCheck, Candidate, Reading};
 pub use stop::{Clarification, Decision, Offer, Stop, unsupported};
+pub use tracing::{Side, Tracing};
 pub use values::{Agreement, Discovered, Hit, Near, ValueIndex};
 pub use words::Feature;
 

@@ -209,7 +209,11 @@ pub fn unsupported(feature: Feature, words: &str, language: Language) -> Issue {
             "a reconciliation, which I cannot do yet. Ask for both metrics side by side",
             "对账，目前还不支持。可以同时查看两个指标",
         ),
-        Feature::Lineage => (Intent, "lineage, which I cannot trace yet", "查看血缘，目前还不支持"),
+        Feature::Lineage => (
+            Intent,
+            "lineage, which I trace for one name at a time. Ask “lineage of NAME” or “what depends on NAME?”",
+            "查看血缘，每次只能追溯一个名称。可以问“某指标的血缘”或“某张表的下游”",
+        ),
         Feature::Periods => (
             Time,
             "several periods, or one that depends on another. Compare two, as in “2024 vs 2023”, or split one by month or year",

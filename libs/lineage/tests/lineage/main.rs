@@ -1,0 +1,4 @@
+mod queries;
+mod scripts;
+mod support;
+mod traces;
