@@ -65,6 +65,8 @@ enum ReviewAction {
     Rollback { id: i64 },
     /// Mark as stale the approved lessons that no longer fit the project
     Recheck,
+    /// Propose as rules the filters that all of a table's ETL readers apply
+    Scan,
 }
 
 #[derive(Args)]
@@ -140,6 +142,7 @@ pub async fn review(agent: &Agent, Review { action, viewer }: Review) -> Outcome
         ReviewAction::Approve { id } => vec![notebook.decide(id, ReviewStatus::Approved).await?],
         ReviewAction::Reject { id } => vec![notebook.decide(id, ReviewStatus::Rejected).await?],
         ReviewAction::Rollback { id } => vec![notebook.decide(id, ReviewStatus::RolledBack).await?],
+        ReviewAction::Scan => notebook.scan().await?,
         ReviewAction::Recheck => notebook.recheck().await?,
     };
     output::items("items", &items, json, |items| {
@@ -149,6 +152,9 @@ pub async fn review(agent: &Agent, Review { action, viewer }: Review) -> Outcome
                 &body.lesson,
                 body.caution.as_deref(),
             );
+            if !body.changed.is_empty() {
+                output::line(&format!("  The schema has changed at {}.", body.changed.join(", ")));
+            }
             if let Some((run, asked)) = body.run_id.zip(body.asked.as_ref()) {
                 output::line(&format!("  run {run}: {}", output::cut(asked, 200)));
             }

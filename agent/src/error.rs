@@ -61,6 +61,8 @@ pub enum AgentError {
     Correction(String),
     #[error("The lesson could not be tried. {0}")]
     Untried(String),
+    #[error("No rule is proposed. {0}")]
+    NotScanned(String),
     #[error(transparent)]
     Learning(#[from] LearningError),
     #[error(transparent)]
@@ -121,6 +123,7 @@ impl AgentError {
             | Self::ForeignRun(_)
             | Self::Exported
             | Self::NoReply(_)
+            | Self::NotScanned(_)
             | Self::Learning(LearningError::MemoryFull(_) | LearningError::WrongStatus { .. })
             | Self::Runtime(
                 Runtime::RunEnded { .. }

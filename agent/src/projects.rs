@@ -213,13 +213,19 @@ impl Projects {
         let vectors = self.facts.as_ref().map(|facts| facts.with_file_name("vectors"));
         let dialects: Vec<_> = project.sources.values().map(|it| it.dialect).collect();
         let library = Arc::new(Library::new(project.clone(), folder, vectors));
+        let sources = Arc::new(sources);
         let project = Arc::new(OpenProject {
             dialects: Attachment::new(serde_json::json!(dialects).to_string()),
-            learning: Arc::new(self.archive.of(&location, project.clone(), library.clone())),
+            learning: Arc::new(self.archive.of(
+                &location,
+                project.clone(),
+                library.clone(),
+                sources.clone(),
+            )),
             library,
             folder: folder.to_owned(),
             models: models.collect(),
-            sources: Arc::new(sources),
+            sources,
             project: project.clone(),
             served,
             text: Attachment::new(text.as_bytes()),

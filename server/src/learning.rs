@@ -56,6 +56,7 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/api/rules/{id}/refute", post(refute_rule))
         .route("/api/review", get(queue))
         .route("/api/review/recheck", post(recheck))
+        .route("/api/review/scan", post(scan))
         .route("/api/review/{id}/approve", decision(ReviewStatus::Approved))
         .route("/api/review/{id}/reject", decision(ReviewStatus::Rejected))
         .route("/api/review/{id}/rollback", decision(ReviewStatus::RolledBack))
@@ -124,6 +125,10 @@ async fn queue(
 
 async fn recheck(State(server): Shared, who: Who) -> Response {
     Ok(Json(json!({"items": notebook(&server, &who).await?.recheck().await?})))
+}
+
+async fn scan(State(server): Shared, who: Who) -> Response {
+    Ok(Json(json!({"items": notebook(&server, &who).await?.scan().await?})))
 }
 
 async fn decide(

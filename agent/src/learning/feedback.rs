@@ -78,8 +78,11 @@ impl StoredRun<'_> {
             let caution = matches!(&lesson, Lesson::Example(it) if !it.lasts(&open.project)).then(|| {
                 format!("Its dates cannot be moved with today, so after {day} it is only shown to a model.")
             });
-            let proposal =
-                Proposal { lesson, run_id: Some(run_id), asked: Some(asked.clone()), caution };
+            let proposal = Proposal {
+                run_id: Some(run_id),
+                asked: Some(asked.clone()),
+                ..Proposal::of(lesson, caution)
+            };
             let id = learning.propose(caller, &proposal, now).await?;
             if is_corrected {
                 learning.draw_from_correction(caller, &proposal, now).await?;

@@ -8,9 +8,10 @@ mod trial;
 use std::sync::Arc;
 
 use askgraph_learning::{
-    Episode, Gap, Lesson, Memory, MemoryChange, ReviewItem, ReviewStatus, Rule,
+    Episode, Gap, Lesson, Memory, MemoryChange, Proposal, ReviewItem, ReviewStatus, Rule,
 };
 use askgraph_policies::Caller;
+use askgraph_provenance::{Habit, Warehouse};
 use askgraph_semantic::language::Language;
 use jiff::{Timestamp, ZonedDateTime};
 
@@ -86,13 +87,46 @@ impl Notebook<'_> {
 
     pub async fn decide(&self, id: i64, status: ReviewStatus) -> Result<ReviewItem, AgentError> {
         owner_only(&self.caller, "decide on the review queue")?;
-        Ok(self.open.learning.decide(id, status, Timestamp::now()).await?)
+        let mut item = self.open.learning.decide(id, status, Timestamp::now()).await?;
+        if status == ReviewStatus::Approved {
+            self.anchor(&mut item).await?;
+        }
+        Ok(item)
     }
 
-    /// Marks as stale the approved lessons that no longer fit the project, and gives those.
+    async fn anchor(&self, item: &mut ReviewItem) -> Result<(), AgentError> {
+        let Lesson::Example(example) = &item.body.lesson else { return Ok(()) };
+        let trial =
+            Trial { agent: self.agent, open: &self.open, caller: &self.caller, day: example.day };
+        // With its source down, it waits for the next recheck.
+        if let Ok(Ok(solved)) = trial.solution(&example.solution, example.is_sql).await {
+            self.open.learning.anchor(item, &solved.statements).await?;
+        }
+        Ok(())
+    }
+
+    /// Proposes as a rule each filter that all of a table's ETL readers apply, and gives the new
+    /// items. What was proposed before is not proposed again, whatever became of it.
+    pub async fn scan(&self) -> Result<Vec<ReviewItem>, AgentError> {
+        let known = self.review_items(None).await?;
+        let OpenProject { project, sources, folder, learning, .. } = &*self.open;
+        let habits = Warehouse::read(project, sources, folder).await.habits(project);
+        let mut ids = Vec::new();
+        for Habit { rule, evidence } in habits.map_err(AgentError::NotScanned)? {
+            let proposal = Proposal::of(Lesson::Rule { text: rule }, Some(evidence));
+            if known.iter().all(|it| it.body.lesson != proposal.lesson) {
+                ids.push(learning.propose(&self.caller, &proposal, Timestamp::now()).await?);
+            }
+        }
+        let pending = self.review_items(Some(ReviewStatus::Pending)).await?;
+        Ok(pending.into_iter().filter(|it| ids.contains(&it.id)).collect())
+    }
+
+    /// Marks as stale the approved lessons that no longer fit the project or its schema, and gives those.
     pub async fn recheck(&self) -> Result<Vec<ReviewItem>, AgentError> {
-        let mut stale = Vec::new();
-        for item in self.review_items(Some(ReviewStatus::Approved)).await? {
+        let mut approved = self.review_items(Some(ReviewStatus::Approved)).await?;
+        let mut stale = self.open.learning.retire_stale(&mut approved).await?;
+        for mut item in approved {
             let mut trial = Trial {
                 agent: self.agent,
                 open: &self.open,
@@ -111,6 +145,8 @@ impl Notebook<'_> {
             };
             if fits.is_err() {
                 stale.push(self.decide(item.id, ReviewStatus::Stale).await?);
+            } else if item.body.rests_on.is_empty() {
+                self.anchor(&mut item).await?;
             }
         }
         Ok(stale)

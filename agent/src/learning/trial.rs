@@ -27,6 +27,7 @@ pub struct Solved {
     pub solution: String,
     pub is_sql: bool,
     pub contract: Option<Contract>,
+    pub statements: Vec<String>,
 }
 
 impl Trial<'_> {
@@ -37,13 +38,16 @@ impl Trial<'_> {
         let start =
             GraphState { explain_only: true, is_sql, ..GraphState::new(text, Some(self.day)) };
         let outcome = self.agent.workflow.run(env, world).start(start).outcome().await?;
-        let GraphState { question: solution, is_sql, contract, .. } = outcome.state.clone();
+        let GraphState { question: solution, is_sql, contract, statements, .. } =
+            outcome.state.clone();
         let stands_alone = is_sql || outcome.state.intent == Some(Intent::Query);
         let reply = Reply::ended(outcome.ending, outcome.state);
         match reply.status {
             Status::Failed => Err(AgentError::Untried(reply.answer)),
             Status::Refused | Status::NeedsInput => Ok(Err(reply.answer)),
-            Status::Explained if stands_alone => Ok(Ok(Solved { solution, is_sql, contract })),
+            Status::Explained if stands_alone => {
+                Ok(Ok(Solved { solution, is_sql, contract, statements }))
+            }
             _ => Ok(Err("It is not a whole question about the data.".into())),
         }
     }

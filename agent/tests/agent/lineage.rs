@@ -1,4 +1,4 @@
-use askgraph_agent::{Caller, Reply, Status};
+use askgraph_agent::{Caller, FeedbackRequest, Reply, ReviewStatus, Status};
 
 use crate::fixture::Fixture;
 
@@ -141,4 +141,57 @@ async fn it_reports_what_it_cannot_read_and_replays_with_the_files_gone() {
     assert_eq!((replay.diverged_at, replay.data_hash), (None, reply.data_hash));
     let without = shop.ask("lineage of revenue").await;
     assert_eq!((links(&without).len(), without.warnings.len()), (3, 2));
+}
+
+#[tokio::test]
+async fn a_filter_that_every_reader_applies_is_proposed_once() {
+    let project = format!("{}etl: etl\n", include_str!("shop.yaml"));
+    let shop = Fixture::new(&project, include_str!("shop.sql")).await;
+    std::fs::create_dir(shop.path("etl")).unwrap();
+    let write = |name: &str, sql: &str| std::fs::write(shop.path("etl").join(name), sql).unwrap();
+    let read =
+        "SELECT o.id FROM orders o, customers c WHERE o.status <> 'cancelled' AND c.is_test = 0";
+    write("a.sql", &format!("CREATE TABLE a AS {read} AND postage > 1"));
+    write("b.sql", &format!("CREATE TABLE b AS {read}"));
+    write("c.sql", "SELECT FROM (");
+    let notebook = shop.notebook(&Caller::Owner).await;
+    assert!(notebook.scan().await.unwrap_err().to_string().contains("c.sql:1"));
+    write("c.sql", "");
+    let [item] = &notebook.scan().await.unwrap()[..] else { panic!("customers has its filter") };
+    assert!(item.body.lesson.to_string().contains("where orders.status <> 'cancelled',"));
+    notebook.decide(item.id, ReviewStatus::Rejected).await.unwrap();
+    assert!(notebook.scan().await.unwrap().is_empty());
+    assert!(shop.notebook(&Caller::User("coast".into())).await.scan().await.is_err());
+}
+
+#[tokio::test]
+async fn an_example_goes_stale_when_its_own_part_of_the_schema_changes() {
+    let view = |net: &str| {
+        format!(
+            "DROP VIEW v_sales; CREATE VIEW v_sales AS SELECT id, {net} AS net, cost, place FROM t_sales WHERE void = 0"
+        )
+    };
+    for (solution, change) in [
+        ("revenue by place", view("gross")),
+        ("revenue by place", "ALTER TABLE t_sales RENAME COLUMN tax TO duty".into()),
+        ("SELECT SUM(net) FROM sales", view("gross + tax")),
+    ] {
+        let shop = warehouse().await;
+        let (question, notebook) = ("the usual takings", shop.notebook(&Caller::Owner).await);
+        let request =
+            FeedbackRequest { thumb: None, correction: Some(solution.into()), kind: None };
+        let run = shop.stored(&shop.ask(question).await).await;
+        let id = run.feedback(request).await.unwrap().proposed[0].id;
+        notebook.decide(id, ReviewStatus::Approved).await.unwrap();
+        shop.execute("ALTER TABLE t_sales ADD COLUMN note TEXT; CREATE TABLE other (a)").await;
+        assert_eq!(shop.ask(question).await.status, Status::Answered);
+
+        shop.execute(&change).await;
+        assert_eq!(shop.ask(question).await.status, Status::Refused, "{change}");
+        let stale = notebook.review_items(Some(ReviewStatus::Stale)).await.unwrap();
+        assert_eq!(stale[0].body.changed, ["v_sales.net"]);
+        notebook.decide(id, ReviewStatus::Approved).await.unwrap();
+        assert!(notebook.recheck().await.unwrap().is_empty());
+        assert_eq!(shop.ask(question).await.status, Status::Answered);
+    }
 }

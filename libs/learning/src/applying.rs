@@ -25,7 +25,8 @@ impl Learning {
     /// The question as the caller's notes and the approved lessons put it, if they change it.
     pub async fn rewrite(&self, asking: Asking<'_>) -> Learnt<Option<Rewriting>> {
         let approved = ReviewStatus::Approved.as_str();
-        let items: Vec<ReviewItem> = self.records.items_cued(&cues(asking.text), approved).await?;
+        let mut items = self.records.items_cued(&cues(asking.text), approved).await?;
+        self.retire_stale(&mut items).await?;
         for item in &items {
             if let Lesson::Example(example) = &item.body.lesson
                 && question_key(&example.question) == question_key(asking.text)
@@ -64,6 +65,7 @@ impl Learning {
             ItemFilter { status: Some(ReviewStatus::Pending.as_str()), author: Some(&principal) };
         let shared = ItemFilter { status: Some(ReviewStatus::Approved.as_str()), author: None };
         let mut items: Vec<ReviewItem> = self.records.items(shared).await?;
+        self.retire_stale(&mut items).await?;
         items.extend(self.records.items(own).await?);
         let notes = self.memory(asking.caller).await?.body.notes;
         let rules =

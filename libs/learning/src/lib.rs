@@ -19,6 +19,7 @@ mod periods;
 mod review;
 mod rules;
 mod sql_dates;
+mod staleness;
 mod synonyms;
 mod values;
 
@@ -28,6 +29,7 @@ use std::sync::Arc;
 use askgraph_knowledge::Library;
 use askgraph_runtime::Store;
 use askgraph_semantic::project::Project;
+use askgraph_sources::Sources;
 use askgraph_store::{Database, Records};
 
 pub use applying::Asking;
@@ -61,6 +63,7 @@ pub struct Learning {
     records: Records,
     project: Arc<Project>,
     library: Arc<Library>,
+    sources: Arc<Sources>,
 }
 
 impl Archive {
@@ -69,10 +72,16 @@ impl Archive {
         Self { database: Arc::new(Database::new(file, runs.sealer())), runs, demo }
     }
 
-    pub fn of(&self, location: &Path, project: Arc<Project>, library: Arc<Library>) -> Learning {
+    pub fn of(
+        &self,
+        location: &Path,
+        project: Arc<Project>,
+        library: Arc<Library>,
+        sources: Arc<Sources>,
+    ) -> Learning {
         let key = self.key(location);
         let records = Records::new(self.database.clone(), &key);
-        Learning { archive: self.clone(), key, records, project, library }
+        Learning { archive: self.clone(), key, records, project, library, sources }
     }
 
     fn key(&self, location: &Path) -> String {

@@ -1,6 +1,7 @@
 //! The queue in which a lesson waits for the project's owner.
 
 use askgraph_policies::Caller;
+use askgraph_provenance::Footing;
 use askgraph_runtime::RunId;
 use askgraph_store::{Item, ItemFilter, NewItem};
 use jiff::Timestamp;
@@ -19,6 +20,25 @@ pub struct Proposal {
     /// What a reviewer should know before approving it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caution: Option<String>,
+    /// Of an example, as the schema was when it was approved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rests_on: Vec<Footing>,
+    /// The tables and columns that made it stale.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
+}
+
+impl Proposal {
+    pub fn of(lesson: Lesson, caution: Option<String>) -> Self {
+        Self {
+            lesson,
+            run_id: None,
+            asked: None,
+            caution,
+            rests_on: Vec::new(),
+            changed: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

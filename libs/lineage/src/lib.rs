@@ -18,6 +18,7 @@ mod read;
 mod report;
 mod rules;
 mod step;
+mod walk;
 
 use std::collections::BTreeMap;
 

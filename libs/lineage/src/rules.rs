@@ -1,8 +1,12 @@
 //! The filters that every script applies to a table, which its other readers probably need too.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 
 use serde::Serialize;
+use sqlparser::ast::{Expr, Ident};
+use sqlparser::dialect::GenericDialect;
+use sqlparser::parser::Parser;
 
 use crate::Lineage;
 
@@ -15,6 +19,22 @@ pub struct SharedFilter {
     /// Over the table's columns, with no qualifier.
     pub sql: String,
     pub files: Vec<String>,
+}
+
+impl SharedFilter {
+    /// The condition with another name for each column, if each has one.
+    pub fn renamed(&self, name_for: impl Fn(&str) -> Option<String>) -> Option<String> {
+        let mut condition =
+            Parser::new(&GenericDialect).try_with_sql(&self.sql).ok()?.parse_expr().ok()?;
+        let renamed = crate::walk::each_mut(&mut condition, &mut |expr| {
+            if let Expr::Identifier(column) = expr {
+                let Some(name) = name_for(&column.value) else { return ControlFlow::Break(()) };
+                *column = Ident::new(name);
+            }
+            ControlFlow::Continue(())
+        });
+        renamed.is_continue().then(|| condition.to_string())
+    }
 }
 
 impl Lineage {

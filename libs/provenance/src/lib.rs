@@ -8,6 +8,8 @@
 
 mod answer;
 mod definitions;
+mod footing;
+mod habits;
 mod warehouse;
 
 use askgraph_lineage::{Direction, Graph, Layer, Node, Trace};
@@ -15,6 +17,8 @@ use askgraph_semantic::project::{Project, Sense};
 use askgraph_semantic::resolver::{Side, Tracing};
 
 pub use answer::{sentence, table, warnings};
+pub use footing::{Footing, Schemas};
+pub use habits::Habit;
 pub use warehouse::Warehouse;
 
 type MayKnow<'a> = &'a dyn Fn(&Sense) -> bool;

@@ -26,6 +26,14 @@ fn own_sql(dataset: &DatasetId) -> String {
     format!("{dataset} (sql)")
 }
 
+pub(crate) fn dialect_of(source: &project::Source) -> Dialect {
+    match source.dialect {
+        project::Dialect::Sqlite => Dialect::Sqlite,
+        project::Dialect::MySql => Dialect::MySql,
+        project::Dialect::Postgres | project::Dialect::DataFusion => Dialect::Postgres,
+    }
+}
+
 impl Warehouse {
     /// A source or a script that cannot be read is a problem of the traces, and stops nothing.
     /// Paths are relative to `folder`.
@@ -37,11 +45,7 @@ impl Warehouse {
                 .as_ref()
                 .err()
                 .map(|it| Problem::new(name, 0, Cause::File(it.message.clone())));
-            let dialect = match source.dialect {
-                project::Dialect::Sqlite => Dialect::Sqlite,
-                project::Dialect::MySql => Dialect::MySql,
-                project::Dialect::Postgres | project::Dialect::DataFusion => Dialect::Postgres,
-            };
+            let dialect = dialect_of(source);
             let selects = project.datasets.iter().filter(|(_, it)| it.source == *name).filter_map(
                 |(id, dataset)| {
                     let Relation::Select(sql) = &dataset.relation else { return None };
@@ -53,7 +57,9 @@ impl Warehouse {
             );
             let (selects, folder) = (selects.collect(), folder.to_owned());
             let etl = project.etl.clone().filter(|it| it.source == *name);
-            let work = move || follow(outline.unwrap_or_default(), dialect, selects, etl, &folder);
+            let work = move || {
+                follow(&outline.unwrap_or_default(), dialect, selects, etl.map(|it| (it, &*folder)))
+            };
             let done = tokio::task::spawn_blocking(work).await;
             let mut lineage =
                 done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
@@ -132,26 +138,28 @@ impl Followed {
     }
 }
 
-fn follow(
-    outline: Outline,
+pub(crate) fn follow(
+    outline: &Outline,
     dialect: Dialect,
     selects: Vec<Script>,
-    etl: Option<Etl>,
-    folder: &Path,
+    etl: Option<(Etl, &Path)>,
 ) -> Lineage {
+    let names = |columns: &[(String, String)]| columns.iter().map(|it| it.0.clone()).collect();
     let mut options = Options {
-        schema: Schema(outline.tables.into_iter().collect()),
-        default_schemas: outline.schema.into_iter().collect(),
+        schema: Schema(
+            outline.tables.iter().map(|(table, all)| (table.clone(), names(all))).collect(),
+        ),
+        default_schemas: outline.schema.iter().cloned().collect(),
         ..Options::default()
     };
     let (mut scripts, mut problems) = (Vec::new(), Vec::new());
-    if let Some(etl) = etl {
+    if let Some((etl, folder)) = etl {
         let paths: Vec<_> = etl.scripts.iter().map(|it| folder.join(it)).collect();
         (scripts, problems) = read_scripts(&paths, etl.dialect.and_then(|it| it.parse().ok()));
         options.default_schemas.extend(etl.default_schema);
         options.variables = etl.variables;
     }
-    for (name, sql) in outline.views {
+    for (name, sql) in &outline.views {
         let file = format!("view {name}");
         if sql.is_empty() {
             problems.push(Problem::new(
@@ -160,7 +168,7 @@ fn follow(
                 Cause::File("this login may not see its SQL".into()),
             ));
         }
-        scripts.push(Script::view(file, &name, &sql, dialect));
+        scripts.push(Script::view(file, name, sql, dialect));
     }
     scripts.extend(selects);
     let mut lineage = Lineage::of(&scripts, &options);

@@ -10,8 +10,8 @@ use crate::{Database, SourceError};
 pub struct Outline {
     /// The one whose tables go without a qualifier.
     pub schema: Option<String>,
-    /// Each with its columns, in order.
-    pub tables: Vec<(String, Vec<String>)>,
+    /// Each with its columns and their types, in order.
+    pub tables: Vec<(String, Vec<(String, String)>)>,
     /// Each with its SELECT or its whole CREATE VIEW. That is empty where the login may not see it.
     pub views: Vec<(String, String)>,
 }
@@ -19,14 +19,14 @@ pub struct Outline {
 /// The views' columns are left to their SQL, since SQLite cannot list those of a broken view.
 const SQLITE: [&str; 3] = [
     "SELECT 'main'",
-    "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_xinfo(t.name) AS c \
+    "SELECT t.name, c.name, c.type FROM sqlite_schema AS t, pragma_table_xinfo(t.name) AS c \
      WHERE t.type = 'table' AND t.rootpage > 0 AND t.name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY t.name, c.cid",
     "SELECT name, sql FROM sqlite_schema WHERE type = 'view' ORDER BY name",
 ];
 
 const MYSQL: [&str; 3] = [
     "SELECT DATABASE()",
-    "SELECT table_name, column_name FROM information_schema.columns \
+    "SELECT table_name, column_name, column_type FROM information_schema.columns \
      WHERE table_schema = DATABASE() ORDER BY table_name, ordinal_position",
     "SELECT table_name, view_definition FROM information_schema.views \
      WHERE table_schema = DATABASE() ORDER BY table_name",
@@ -39,7 +39,8 @@ fn postgres() -> [String; 3] {
     [
         "SELECT current_schema()::text".into(),
         format!(
-            "SELECT {name}, a.attname::text FROM {own} JOIN pg_attribute a ON a.attrelid = c.oid \
+            "SELECT {name}, a.attname::text, format_type(a.atttypid, a.atttypmod) \
+             FROM {own} JOIN pg_attribute a ON a.attrelid = c.oid \
              WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND a.attnum > 0 AND NOT a.attisdropped ORDER BY 1, a.attnum"
         ),
         format!(
@@ -57,7 +58,8 @@ impl Database {
             Dialect::Postgres => postgres(),
             Dialect::DataFusion => return self.outline_of_files().await,
         };
-        let table = |rows: &[Row]| (rows[0][0].to_string(), cells(rows, 1));
+        let column = |row: &Row| (row[1].to_string(), row[2].to_string());
+        let table = |rows: &[Row]| (rows[0][0].to_string(), rows.iter().map(column).collect());
         let view = |row: &Row| (row[0].to_string(), cells(std::slice::from_ref(row), 1).concat());
         Ok(Outline {
             schema: cells(&self.select(&schema).await?, 0).pop(),
@@ -75,9 +77,10 @@ impl Database {
         let mut outline = Outline::default();
         for mut table in self.engine.tables().await? {
             self.engine.declare(&mut table).await?;
-            outline
-                .tables
-                .push((table.name, table.columns.into_iter().map(|it| it.name).collect()));
+            outline.tables.push((
+                table.name,
+                table.columns.into_iter().map(|it| (it.name, it.declared_type)).collect(),
+            ));
         }
         Ok(outline)
     }

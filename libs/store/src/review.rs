@@ -84,6 +84,14 @@ impl Records {
         Ok(!self.database.read(update).await?.is_empty())
     }
 
+    /// Stores the item's body as it now is.
+    pub async fn revise_item<T: Serialize>(&self, item: &Item<T>) -> Stored<()> {
+        let update =
+            query_as::<_, ()>("UPDATE review_items SET body = $3 WHERE project = $1 AND id = $2");
+        let body = self.close(TABLE, &item.author, &item.body)?;
+        self.database.write(update.bind(&self.project).bind(item.id).bind(body)).await.map(drop)
+    }
+
     pub async fn item<T: DeserializeOwned>(&self, id: i64) -> Stored<Option<Item<T>>> {
         let query = query_as(AssertSqlSafe(format!("{SELECT} WHERE project = $1 AND id = $2")));
         Ok(self.opened(self.database.read(query.bind(&self.project).bind(id)).await?)?.pop())

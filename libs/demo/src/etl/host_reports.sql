@@ -4,6 +4,7 @@ SELECT s.host_id, s.channel, o.ordered_on, SUM(i.line_amount) AS sales
 FROM order_items i
 JOIN orders o USING (order_id)
 JOIN live_sessions s ON s.session_id = o.session_id
+WHERE s.duration_minutes > 0
 GROUP BY s.host_id, s.channel, o.ordered_on;
 
 FROM dws.session_sales

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use sqlparser::ast::{BinaryOperator, Expr, Ident, Query, visit_expressions_mut};
+use sqlparser::ast::{BinaryOperator, Expr, Ident, Query};
 
 use super::Follower;
 use super::expression::bare;
@@ -93,12 +93,12 @@ fn on_one_table(conjunct: &Expr, scope: &Scope) -> Option<(usize, String)> {
         Expr::Identifier(name) => !is_variable(&name.value) && !name.value.starts_with('@'),
         _ => true,
     };
-    let steady = sqlparser::ast::visit_expressions(conjunct, |expr| {
+    let steady = crate::walk::each(conjunct, &mut |expr| {
         if is_steady(expr) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     steady.continue_value()?;
     let mut plain = conjunct.clone();
-    let rewritten = visit_expressions_mut(&mut plain, |expr| {
+    let rewritten = crate::walk::each_mut(&mut plain, &mut |expr| {
         match expr {
             Expr::Nested(_) => {}
             Expr::Function(function) => {

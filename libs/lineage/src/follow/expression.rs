@@ -182,7 +182,7 @@ impl Walk<'_, '_> {
     fn keys(&mut self, spec: &WindowSpec) -> Option<Name> {
         for key in spec.partition_by.iter().chain(spec.order_by.iter().map(|it| &it.expr)) {
             // With no named windows in sight, a window among the keys cannot lead back here.
-            let nests = sqlparser::ast::visit_expressions(key, |it| match it {
+            let nests = crate::walk::each(key, &mut |it| match it {
                 Expr::Function(Function { over: Some(_), .. }) => ControlFlow::Break(()),
                 _ => ControlFlow::Continue(()),
             });

@@ -240,7 +240,7 @@ impl Follower<'_> {
         let mut made: Vec<(Name, Value)> = Vec::new();
         let mut consumed = Vec::new();
         let mut consume = |expr: &Expr| {
-            let _ = sqlparser::ast::visit_expressions(expr, |it| {
+            let _ = crate::walk::each(expr, &mut |it| {
                 consumed.extend(bare(it).and_then(<[_]>::last).map(word));
                 std::ops::ControlFlow::<()>::Continue(())
             });

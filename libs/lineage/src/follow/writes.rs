@@ -260,7 +260,7 @@ impl Follower<'_> {
 
 /// MySQL's `VALUES(column)` is the column of the row that was to be inserted.
 fn qualify_values(expr: &mut Expr, new: &str) {
-    let _ = sqlparser::ast::visit_expressions_mut(expr, |expr| {
+    let _ = crate::walk::each_mut(expr, &mut |expr| {
         if let Expr::Function(function) = expr
             && dotted(&function.name) == "values"
             && let [argument] = arguments(function)
