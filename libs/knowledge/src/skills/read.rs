@@ -123,6 +123,9 @@ impl Skill {
             (self.tools, self.heavy) = (head.tools, head.model.as_deref() == Some("heavy"));
             return self.check_as_subagent(head.model.as_deref(), !head.checks.is_empty());
         }
+        if head.checks.is_empty() && self.instructions.is_empty() {
+            return Err("it has neither instructions nor checks".into());
+        }
         for (number, entry) in (1..).zip(head.checks) {
             let mut faults = Vec::new();
             self.checks.extend(entry.checks(&self.name, project, &mut faults));

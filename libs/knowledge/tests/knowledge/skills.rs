@@ -60,7 +60,7 @@ async fn a_stale_skill_keeps_only_the_checks_that_still_fit() {
     assert_eq!(shelf.library.checks(None, &shelf.scope("owner")).len(), 1);
     assert_eq!(shelf.search("owner", "sales").await.skills, []);
     for head in
-        ["checks: [{require_periods: true}]", "checks: [{}]", "checks: [{min: 1}]", "checks: 3"]
+        ["checks: [{require_periods: true}]", "checks: [{}]", "checks: [{min: 1}]", "checks: 3", ""]
     {
         assert_eq!(review(&skill(head, "")).standing, Standing::Stale, "{head}");
     }
