@@ -30,6 +30,8 @@ use askgraph_semantic::project::Project;
 use askgraph_semantic::resolver::ValueIndex;
 
 pub use address::{Address, Setting};
+#[cfg(feature = "files")]
+pub use askgraph_files;
 pub use bare::BareDatabase;
 pub use database::Database;
 pub use engine::{Engine, Version};

@@ -170,3 +170,20 @@ async fn on_a_server(store: Store) {
         assert_eq!(source.sql("owner", sql).await.status, askgraph_agent::Status::Refused, "{sql}");
     }
 }
+
+#[cfg(feature = "files")]
+#[tokio::test]
+async fn on_files() {
+    const MAKERS: &str = "id,name,land,mail\n1,Ash,North,zqzqz\n2,ash,North,zqzqz\n3,Élan 50%,South,zqzqz\n4,,South,zqzqz";
+    const SALES: &str = "id,maker_id,day,moment,paid,digits,units,price
+        1,1,2024-01-31,2024-01-31 09:30:15,TRUE,20240131,7,1.25
+        2,1,2024-03-10,2024-03-10 23:00:00,FALSE,20240310,2,2.50
+        3,2,2024-03-14,2024-03-14 08:00:00,TRUE,20240314,,0.10
+        4,3,2023-12-31,2023-12-31 10:00:00,TRUE,20231231,25,9.00";
+    let source = Fixture::new(&PROJECT.replace("ADDRESS", "."), "").await;
+    std::fs::write(source.path("raw_makers.csv"), MAKERS).unwrap();
+    std::fs::write(source.path("raw_sales.csv"), SALES).unwrap();
+    source.check_sql("owner", CASES).await;
+    source.check_sql("owner", &NOT_EVERYWHERE[..NOT_EVERYWHERE.len() - 1]).await;
+    source.check_sql("north", UNDER_A_ROLE).await;
+}

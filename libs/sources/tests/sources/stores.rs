@@ -10,6 +10,8 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Store {
     Sqlite,
+    #[cfg(feature = "files")]
+    Parquet,
     Postgres,
     MariaDb,
     MySql,
@@ -34,6 +36,12 @@ macro_rules! on_every_store {
             #[tokio::test]
             async fn sqlite() {
                 super::$test(Store::Sqlite).await;
+            }
+
+            #[cfg(feature = "files")]
+            #[tokio::test]
+            async fn parquet() {
+                super::$test(Store::Parquet).await;
             }
 
             crate::stores::on_servers!(@each $test);
@@ -67,6 +75,11 @@ impl Store {
     /// Makes a new database with these tables, and gives its address.
     pub async fn load(self, folder: &Path, tables: &[Table]) -> String {
         let address = match self.server() {
+            #[cfg(feature = "files")]
+            None if self == Self::Parquet => {
+                tables.iter().for_each(|table| write_parquet(folder, table));
+                return folder.display().to_string();
+            }
             None => format!("sqlite:{}", folder.join("data.sqlite").display()),
             Some(server) => {
                 let name = format!("test_{}", fastrand::u64(..));
@@ -101,6 +114,8 @@ impl Store {
                 sql.execute(&mut connection).await.unwrap();
                 connection.close().await.unwrap();
             }
+            #[cfg(feature = "files")]
+            Self::Parquet => panic!("files run no SQL of a test's own"),
             Self::Postgres => {
                 let options = address.parse::<PgConnectOptions>().unwrap();
                 sql.execute(&mut options.connect().await.unwrap()).await.unwrap();
@@ -148,4 +163,38 @@ impl Store {
             table.rows.iter().map(row).collect::<Vec<_>>().join("),\n  ("),
         )
     }
+}
+
+/// In row groups of three, so that footers are relied on as in a large file.
+#[cfg(feature = "files")]
+fn write_parquet(folder: &Path, table: &Table) {
+    use arrow::array::{RecordBatch, StringArray};
+    use arrow::compute::{CastOptions, cast_with_options};
+    use arrow::datatypes::{DataType, TimeUnit};
+    use askgraph_sources::askgraph_files::datafusion::{arrow, parquet};
+    use parquet::{arrow::ArrowWriter, file::properties::WriterProperties};
+
+    let column = |(at, (name, kind)): (usize, &(String, String))| {
+        let kind = match &**kind {
+            "key" | "integer" => DataType::Int32,
+            "decimal" => DataType::Decimal128(26, 4),
+            "float" => DataType::Float64,
+            "boolean" => DataType::Boolean,
+            "date" => DataType::Date32,
+            "timestamp" => DataType::Timestamp(TimeUnit::Millisecond, None),
+            "instant" => DataType::Timestamp(TimeUnit::Nanosecond, Some("UTC".into())),
+            _ => DataType::Utf8,
+        };
+        let cells: StringArray = table.rows.iter().map(|row| row[at].as_deref()).collect();
+        let strictly = CastOptions { safe: false, ..CastOptions::default() };
+        (name.clone(), cast_with_options(&cells, &kind, &strictly).unwrap(), true)
+    };
+    let batch =
+        RecordBatch::try_from_iter_with_nullable(table.columns.iter().enumerate().map(column))
+            .unwrap();
+    let file = std::fs::File::create(folder.join(format!("{}.parquet", table.name))).unwrap();
+    let properties = WriterProperties::builder().set_max_row_group_row_count(Some(3)).build();
+    let mut writer = ArrowWriter::try_new(file, batch.schema(), Some(properties)).unwrap();
+    writer.write(&batch).unwrap();
+    writer.close().unwrap();
 }
