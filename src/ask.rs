@@ -162,7 +162,10 @@ fn spent(reply: &Reply) -> String {
 }
 
 fn print_tables(reply: &Reply) {
-    print_rows(&reply.columns, &reply.rows, &reply.language);
+    match &reply.attribution {
+        Some(attribution) => crate::attribution::print(&attribution.tree, reply),
+        None => print_rows(&reply.columns, &reply.rows, &reply.language),
+    }
     for part in reply.parts.iter().filter(|it| Some(&it.data_hash) != reply.data_hash.as_ref()) {
         output::line(&format!("\n{}", part.logical_sql.as_ref().unwrap_or(&part.question)));
         print_rows(&part.columns, &part.rows, &reply.language);

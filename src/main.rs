@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ask;
+mod attribution;
 mod check;
 mod export;
 mod init;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use askgraph_analysis::{Chart, Column};
+use askgraph_attribution::Attribution;
 use askgraph_lineage::Trace;
 use askgraph_llm::CallLog;
 use askgraph_runtime::{Ending, RunId, RunRecord, RuntimeError, Store};
@@ -51,6 +52,9 @@ pub struct Reply {
     pub chart: Option<Chart>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lineage: Option<Arc<Trace>>,
+    /// Of a "why" question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribution: Option<Arc<Attribution>>,
     /// Of an explained question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,
@@ -100,6 +104,7 @@ impl Reply {
             read_as: Vec::new(),
             chart: None,
             lineage: None,
+            attribution: None,
             contract: None,
             warnings: Vec::new(),
             options: Vec::new(),
@@ -184,6 +189,7 @@ impl Reply {
             (reply.sql, reply.logical_sql, reply.exploratory) = (sql, logical_sql, exploratory);
             (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
             reply.lineage = state.lineage;
+            reply.attribution = state.attribution;
             reply.contract = state.contract.filter(|_| state.explain_only);
         }
         reply

@@ -4,6 +4,7 @@
 
 mod analyst;
 mod approve;
+mod attribution;
 mod catalogue;
 mod clarify;
 mod confirm;

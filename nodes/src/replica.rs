@@ -15,7 +15,9 @@ use crate::setting::Context;
 const MANY: usize = 4;
 
 pub fn is_worthwhile(state: &GraphState) -> bool {
-    state.plan.as_ref().is_some_and(|plan| plan.aggregations.len() >= MANY)
+    // A "why" goes on to ask many more, and its totals must come from where its slices do.
+    state.contract.as_ref().is_some_and(|contract| contract.why.is_some())
+        || state.plan.as_ref().is_some_and(|plan| plan.aggregations.len() >= MANY)
 }
 
 /// `None` where there is no replica, or it gave no rows for whatever reason.

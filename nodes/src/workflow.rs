@@ -5,6 +5,8 @@
 //!                           ↑                     │        ↑       │            │                        │
 //!                           └──── clarify (gate) ─┘        └── reflect ←────────┴────────────────────────┘
 //!
+//! result_validation → attribution (search ⇉ fetch ×N, in rounds) → respond
+//!
 //! intent → guard → approve (gate, where the role asks for it) → run → present → respond
 //!
 //! where the grammar declines, and there is a model:
@@ -25,8 +27,8 @@ use crate::clarify::MOST_CLARIFICATIONS;
 use crate::model::{brief, consent, dispatch, experts, may_help, narrate, parts, propose};
 use crate::reflect::MOST_RETRIES;
 use crate::{
-    Env, World, analyst, approve, catalogue, clarify, confirm, discovery, execute, explain,
-    explore, guard, intent, lineage, plan, present, reflect, remember, resolve, respond,
+    Env, World, analyst, approve, attribution, catalogue, clarify, confirm, discovery, execute,
+    explain, explore, guard, intent, lineage, plan, present, reflect, remember, resolve, respond,
     result_validation, skill_audit, validate,
 };
 
@@ -36,7 +38,8 @@ type Wiring = WorkflowBuilder<GraphState, Env, World>;
 /// The workflow holds itself twice over: without a model for an expert's `ask` tool, and with one
 /// for each part of a request that has several.
 pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
-    let governed = governed(false).build()?;
+    let why = &attribution::workflow()?;
+    let governed = governed(why, false).build()?;
     let subagent = experts::workflow(None, None)?;
     let experts = [
         (Expert::Query, &experts::workflow(None, Some(&subagent))?),
@@ -44,11 +47,11 @@ pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
         (Expert::Operations, &subagent),
         (Expert::Fallback, &subagent),
     ];
-    let part = with_model(&experts, None).build()?;
-    with_model(&experts, Some(&part)).build()
+    let part = with_model(why, &experts, None).build()?;
+    with_model(why, &experts, Some(&part)).build()
 }
 
-fn governed(has_model: bool) -> Wiring {
+fn governed(why: &QuestionWorkflow, has_model: bool) -> Wiring {
     let to = |always: &[&'static str], with_model: &[&'static str]| {
         [always, if has_model { with_model } else { &[] }].concat()
     };
@@ -65,6 +68,7 @@ fn governed(has_model: bool) -> Wiring {
         .pure("analyst", analyst::run)
         .pure("result_validation", result_validation::run)
         .reading("reflect", reflect::run)
+        .subgraph("attribution", why)
         .pure("catalogue", catalogue::run)
         .node("remember", remember::run)
         .reading("lineage", lineage::run)
@@ -99,15 +103,20 @@ fn governed(has_model: bool) -> Wiring {
         .edge("explain", "respond")
         .route("execute", ["analyst", "reflect"], unless_halted("analyst", "reflect"))
         .edge("analyst", "result_validation")
-        .route("result_validation", ["present", "reflect"], unless_halted("present", "reflect"))
+        .route("result_validation", ["present", "attribution", "reflect"], after_result_validation)
+        .edge("attribution", "respond")
         .route("reflect", to(&["plan", "respond"], &["propose", "query"]), after_reflect)
         .retry_or("reflect", "plan", MOST_RETRIES, "respond")
         .route("present", to(&["respond"], &["narrate"]), after_an_answer)
         .edge("respond", END)
 }
 
-fn with_model(experts: &[(Expert, &QuestionWorkflow)], part: Option<&QuestionWorkflow>) -> Wiring {
-    let mut wiring = governed(true)
+fn with_model(
+    why: &QuestionWorkflow,
+    experts: &[(Expert, &QuestionWorkflow)],
+    part: Option<&QuestionWorkflow>,
+) -> Wiring {
+    let mut wiring = governed(why, true)
         .node("dispatch", dispatch::run)
         .reading("brief", brief::run)
         .node("propose", propose::run)
@@ -183,6 +192,14 @@ fn after_validate(state: &GraphState, _: &Env) -> &'static str {
         (None, true, _) => "explain",
         (None, false, Some(_)) => "consent",
         (None, false, None) => "execute",
+    }
+}
+
+fn after_result_validation(state: &GraphState, _: &Env) -> &'static str {
+    match (&state.halt, state.contract.iter().any(|contract| contract.why.is_some())) {
+        (Some(_), _) => "reflect",
+        (None, true) => "attribution",
+        (None, false) => "present",
     }
 }
 

@@ -5,6 +5,7 @@
 mod access;
 pub mod gates;
 pub mod guards;
+pub mod loaded;
 
 pub use access::{
     Access, AuthorizedDataset, AuthorizedPlan, Caller, Exploration, Permit, Scope, authorize,

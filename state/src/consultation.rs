@@ -8,6 +8,7 @@ use askgraph_knowledge::Subagent;
 use askgraph_llm::{Allowance, CallLog, Message};
 use askgraph_prompts::errands::Errand;
 use askgraph_prompts::experts::{Expert, Report};
+use askgraph_semantic::query::Query;
 use askgraph_semantic::time::Window;
 use serde::{Deserialize, Serialize};
 
@@ -234,9 +235,10 @@ impl GraphState {
 
     /// The statements that the answer's rows were computed from.
     pub fn sql(&self) -> Vec<String> {
-        let answering = self.plan.as_ref().map_or(0, |plan| plan.aggregations.len());
+        let ran = self.queries().zip(&self.results);
+        let answering = ran.filter(|(query, _)| matches!(query, Query::Aggregation(_)));
         (self.statements.iter())
-            .chain(self.results.iter().take(answering).map(|it| &it.sql))
+            .chain(answering.map(|(_, it)| &it.sql))
             .chain(self.explored.iter().map(|it| &it.sql))
             .chain(self.answering_parts().flat_map(|part| &part.sql))
             .cloned()

@@ -10,11 +10,13 @@ mod update;
 use std::sync::Arc;
 
 use askgraph_analysis::{DataEnd, Findings, Table};
+use askgraph_attribution::Attribution;
 use askgraph_lineage::Trace;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::plan::{Lessons, Plan};
 use askgraph_semantic::proposal::Proposal;
+use askgraph_semantic::query::Query;
 use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, Reading};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -83,7 +85,10 @@ pub struct GraphState {
     /// The statements of an explained run, which are not executed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub statements: Vec<String>,
-    /// One for each of the plan's queries, in its order.
+    /// What an analysis went on to ask, after the plan's own queries.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub further: Vec<Query>,
+    /// One for each of the plan's queries, in its order, and then for each further one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub results: Vec<Executed>,
     /// What reflection passed on to each further attempt.
@@ -104,6 +109,8 @@ pub struct GraphState {
     pub findings: Option<Findings>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lineage: Option<Arc<Trace>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribution: Option<Arc<Attribution>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
     /// Values outside their metric's range.
@@ -123,5 +130,10 @@ impl GraphState {
     pub fn new(question: &str, as_of: Option<Date>) -> Self {
         let language = Language::of(question);
         Self { question: question.to_owned(), as_of, language, ..Self::default() }
+    }
+
+    /// In the order of `results`.
+    pub fn queries(&self) -> impl Iterator<Item = Query> {
+        self.plan.iter().flat_map(Plan::queries).chain(self.further.iter().cloned())
     }
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use askgraph_analysis::{DataEnd, Findings, Table};
+use askgraph_attribution::Attribution;
 use askgraph_graph::State;
 use askgraph_lineage::Trace;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::plan::{Lessons, Plan};
 use askgraph_semantic::proposal::Proposal;
+use askgraph_semantic::query::Query;
 use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, Reading};
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +62,9 @@ pub struct Update {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Executed>,
     /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub further: Vec<Query>,
+    /// Appended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lessons: Option<Lessons>,
     /// Appended.
@@ -77,6 +82,8 @@ pub struct Update {
     pub findings: Option<Findings>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lineage: Option<Arc<Trace>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribution: Option<Arc<Attribution>>,
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
@@ -138,6 +145,7 @@ impl State for GraphState {
         self.statements.extend(update.statements);
         self.checks.extend(update.checks);
         self.results.extend(update.result);
+        self.further.extend(update.further);
         self.lessons.extend(update.lessons);
         self.data_ends.extend(update.data_ends);
         self.warnings.extend(update.warnings);
@@ -153,6 +161,7 @@ impl State for GraphState {
         replace(&mut self.table, update.table);
         replace(&mut self.findings, update.findings);
         replace(&mut self.lineage, update.lineage);
+        replace(&mut self.attribution, update.attribution);
         replace(&mut self.presentation, update.presentation);
         replace(&mut self.response, update.response);
     }

@@ -29,4 +29,5 @@ mod sql;
 mod stores;
 mod time_travel;
 mod values;
+mod why;
 mod wording;

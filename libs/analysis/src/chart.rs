@@ -33,6 +33,8 @@ pub enum ChartKind {
     Line,
     Bar,
     Pie,
+    /// Each row but the last is a step, from the last row's `earlier` to its `current`.
+    Waterfall,
     Table,
 }
 

@@ -15,6 +15,7 @@ mod sentence;
 mod shown;
 mod table;
 
+pub use arithmetic::{apply, evaluate};
 pub use catalogue::catalogue;
 pub use cautions::{DataEnd, out_of_range};
 pub use chart::{Chart, ChartKind};

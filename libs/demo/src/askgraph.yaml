@@ -675,6 +675,7 @@ metrics:
   gmv:
     description: The value of everything ordered, before refunds.
     expr: SUM(order_items.line_amount)
+    factors: [viewers, conversion_rate, average_order_value]
     names: [GMV, sales, gross sales, gross revenue, gross merchandise value, turnover, revenue, 销售额, 成交额, 成交金额, 销售金额, 收入]
     format: {type: amount, unit: CNY}
   net_revenue:

@@ -9,6 +9,7 @@ use crate::proposal::{
 };
 use crate::table::digest;
 use crate::time::{Grain, Window};
+use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,6 +41,8 @@ pub struct Contract {
     pub running_total: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub across: Option<Function>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Why>,
 }
 
 impl Contract {
@@ -67,8 +70,12 @@ impl Contract {
                 Binding::Share(share) => contract.share = Some(share.clone()),
                 Binding::RunningTotal => contract.running_total = true,
                 Binding::Across(function) => contract.across = Some(*function),
+                Binding::Why(why) => contract.why = Some(why.clone()),
                 Binding::AllTime | Binding::Subject(_) => {}
             }
+        }
+        if let Some(why) = &mut contract.why {
+            why.among = std::mem::take(&mut contract.groups);
         }
         // Word order must not change the meaning's fingerprint or the table's layout.
         contract.filters.sort_by_cached_key(digest);

@@ -24,3 +24,4 @@ pub mod storage;
 pub mod table;
 pub mod text;
 pub mod time;
+pub mod why;

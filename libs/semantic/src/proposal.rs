@@ -8,6 +8,7 @@ use crate::contract::Extra;
 use crate::project::{DatasetId, FieldId, FilterId, Function, MetricId, Project};
 use crate::table::Value;
 use crate::time::{Grain, Window};
+use crate::why::Why;
 
 /// Every meaningful span of a question and what it was bound to. Nothing here is trusted yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +65,8 @@ pub enum Binding {
     Across(Function),
     /// A dataset that is named only to say what the other words are about.
     Subject(DatasetId),
+    /// Asks for the cause of the change between the two periods.
+    Why(Why),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use crate::proposal::Filter;
 use crate::storage::TimeStorage;
 use crate::table::Value;
 use crate::time::{Grain, Window};
+use crate::why::Moments;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -112,6 +113,8 @@ pub enum Aggregated {
     /// The one value that the field has in the group or the listed row.
     Own(FieldId),
     Rows,
+    /// How many values went into this average.
+    CountIn(Box<Aggregated>),
 }
 
 /// Orders by a column of the result, with NULL last in either direction.
@@ -126,6 +129,9 @@ pub struct Time {
     pub field: FieldId,
     pub storage: TimeStorage,
     pub window: Option<Window>,
+    /// The part of the window that counts, where it is not whole days.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moments: Option<Moments>,
 }
 
 impl Sort {
@@ -190,7 +196,7 @@ impl Aggregated {
             Self::OfMetric(metric, index) => project[metric].aggregates[*index].function,
             Self::Field(function, _) => *function,
             Self::Own(_) => Function::Max,
-            Self::Rows => Function::Count,
+            Self::Rows | Self::CountIn(_) => Function::Count,
         }
     }
 
@@ -199,6 +205,7 @@ impl Aggregated {
             Self::OfMetric(metric, index) => &project[metric].aggregates[*index].argument.fields,
             Self::Field(_, field) | Self::Own(field) => std::slice::from_ref(field),
             Self::Rows => &[],
+            Self::CountIn(average) => average.fields(project),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How a source stores a time field, and the day that a stored value falls on.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -50,10 +50,19 @@ impl TimeStorage {
         match self {
             Self::Text => text.get(..10)?.parse().ok(),
             Self::Digits => Date::strptime("%Y%m%d", &text).ok().filter(|_| text.len() == 8),
+            Self::Instant(..) => Some(self.moment_of(value)?.date()),
+        }
+    }
+
+    /// `None` where the value has no time of day.
+    pub fn moment_of(&self, value: &Value) -> Option<DateTime> {
+        match self {
+            Self::Text => Some(value.to_string()).filter(|text| text.len() > 10)?.parse().ok(),
+            Self::Digits => None,
             Self::Instant(instant, offsets) => {
                 let time = instant.read(value)?;
                 let offset = Offset::from_seconds(offsets.at(time.as_second())).ok()?;
-                Some(offset.to_datetime(time).date())
+                Some(offset.to_datetime(time))
             }
         }
     }

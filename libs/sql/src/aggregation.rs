@@ -69,7 +69,12 @@ fn bucket(rows: &Rows, time: Option<&Time>, grain: Grain) -> String {
 }
 
 fn period(rows: &Rows, time: Option<&Time>) -> Option<String> {
-    Some(rows.layer.within(&rows.term(&time?.field), &time?.storage, &time?.window?))
+    let (stored, storage) = (rows.term(&time?.field), &time?.storage);
+    let days = rows.layer.within(&stored, storage, &time?.window?);
+    let Some(moments) = time?.moments else { return Some(days) };
+    let (minute, layout) = rows.layer.minute(&stored, storage);
+    let [start, end] = [moments.start, moments.end].map(|it| it.strftime(layout));
+    Some(format!("{days} AND {minute} >= '{start}' AND {minute} < '{end}'"))
 }
 
 fn key(rows: &Rows, key: &Key, time: Option<&Time>) -> String {

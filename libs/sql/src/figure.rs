@@ -78,6 +78,7 @@ pub fn argument(rows: &Rows, aggregated: &Aggregated) -> Option<Term> {
     let function = aggregated.function(rows.project);
     let (term, is_quantity) = match aggregated {
         Aggregated::Rows => return None,
+        Aggregated::CountIn(average) => return argument(rows, average),
         Aggregated::Own(field) if rows.plan.masks(field) => {
             return rows.mask(field).map(|mask| Term::new(mask, Type::Text));
         }

@@ -125,6 +125,9 @@ impl Scope<'_> {
             }
             Aggregated::Field(function, field) => self.may_take(*function, field),
             Aggregated::Rows => self.may_count(&query.dataset),
+            Aggregated::CountIn(average) => {
+                query.aggregates.contains(average) && self.may_count(&query.dataset)
+            }
         };
         let conditions = query.conditions_of.iter().flat_map(|id| &project[id].condition);
         self.may_select(&query.joins, &query.filters, &query.time)

@@ -47,6 +47,7 @@ impl Scope<'_> {
             | Binding::AllTime
             | Binding::Baseline(_)
             | Binding::RunningTotal
+            | Binding::Why(_)
             | Binding::Across(_) => true,
         }
     }

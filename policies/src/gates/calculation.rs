@@ -45,6 +45,7 @@ fn fault(
         {
             Some(("it needs a metric of its own to work on", "需要先指定一个指标"))
         }
+        Binding::Why(_) => super::cause::fault(contract, project),
         Binding::Ranking(ranking)
             if ranking.by.is_some_and(|it| !contract.extras().contains(&it)) =>
         {

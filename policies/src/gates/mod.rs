@@ -1,6 +1,7 @@
 //! The gates between a proposal and its queries. They report every problem at once.
 
 mod calculation;
+mod cause;
 mod coverage;
 mod grounding;
 mod groups;

@@ -58,6 +58,7 @@ fn is_known(binding: &Binding, project: &Project) -> bool {
         | Binding::AllTime
         | Binding::Baseline(_)
         | Binding::RunningTotal
+        | Binding::Why(_)
         | Binding::Across(_) => true,
     }
 }

@@ -35,6 +35,7 @@ fn is_traceable(entry: &Entry, case: &Case) -> bool {
                     (&old.binding, &entry.binding),
                     (Binding::Ranking(_), Binding::Ranking(_))
                         | (Binding::Share(_), Binding::Share(_))
+                        | (Binding::Why(_), Binding::Why(_))
                 )
         }),
         Origin::Result => false,

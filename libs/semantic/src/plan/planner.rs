@@ -170,6 +170,8 @@ impl Planner<'_> {
             Purpose::Answer | Purpose::Total => self.contract.period,
         };
         let storage = self.lessons.storage.get(&field).cloned().unwrap_or_default();
-        Time { field, storage, window }
+        let moments = self.contract.why.as_ref().and_then(|why| why.moments);
+        let moments = moments.map(|both| both[usize::from(purpose != Purpose::Baseline)]);
+        Time { field, storage, window, moments }
     }
 }

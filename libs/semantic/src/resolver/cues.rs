@@ -99,11 +99,15 @@ impl Resolver<'_> {
             Some(Cue { span: item.span.clone(), kind })
         };
         let cues = items.iter().enumerate().filter_map(cue);
-        cues.flat_map(|cue| match cue.kind {
+        let cues = cues.flat_map(|cue| match cue.kind {
             CueKind::Unknown => self.cut(&cue.span, quoted),
             _ => vec![cue],
-        })
-        .collect()
+        });
+        let why = self.why.iter().flat_map(|asked| &asked.spans).map(|span| Cue {
+            span: span.clone(),
+            kind: CueKind::Beyond(Some(Feature::Attribution)),
+        });
+        why.chain(cues).collect()
     }
 
     fn cut(&self, span: &Range<usize>, quoted: &[Range<usize>]) -> Vec<Cue> {

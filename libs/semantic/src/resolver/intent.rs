@@ -85,9 +85,11 @@ impl Resolver<'_> {
             || first.word() == Some(Word::And)
             || has(Word::Also) && !has(Word::And) && !self.goes_on()
             || ends_by_asking_back;
+        let is_only_why = self.why.is_some()
+            && !items.iter().any(|it| it.noun().is_some() || matches!(it.lexeme, Lexeme::Unknown));
         match !refers_back && self.names_its_own_subject(&items) {
             true => Intent::Query,
-            false => Intent::Fragment { refers_back },
+            false => Intent::Fragment { refers_back: refers_back || is_only_why },
         }
     }
 

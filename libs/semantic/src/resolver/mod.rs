@@ -18,6 +18,7 @@ mod stop;
 mod suggest;
 mod tracing;
 mod values;
+mod why;
 mod words;
 
 use std::ops::Range;
@@ -53,6 +54,8 @@ pub struct Resolver<'a> {
     language: Language,
     earlier: Option<&'a Proposal>,
     decisions: &'a [Decision],
+    /// The words that ask for a cause. They are not among the tokens.
+    why: Option<why::Asked>,
 }
 
 /// What a question says about time, before anything else is understood.
@@ -67,8 +70,9 @@ pub struct TimeWords {
 
 impl<'a> Resolver<'a> {
     pub fn new(project: &'a Project, question: &'a str, today: Date) -> Self {
-        let (tokens, language) = (tokenize(question), Language::of(question));
-        Self { project, question, tokens, today, language, earlier: None, decisions: &[] }
+        let (mut tokens, language) = (tokenize(question), Language::of(question));
+        let why = why::read(question, &mut tokens, project, today);
+        Self { project, question, tokens, today, language, earlier: None, decisions: &[], why }
     }
 
     /// Reads the question as a follow-up that changes `earlier`.
@@ -133,7 +137,9 @@ impl<'a> Resolver<'a> {
     pub fn uncovered(&self, proposal: &Proposal) -> Vec<&'a str> {
         let covered: Vec<_> =
             proposal.ledger.iter().flat_map(|entry| entry.spans.clone()).collect();
-        lattice::not_glue(&self.tokens, &covered).iter().map(|span| self.words(span)).collect()
+        let typed = self.why.as_ref().map(|_| tokenize(self.question));
+        let left = lattice::not_glue(typed.as_ref().unwrap_or(&self.tokens), &covered);
+        left.iter().map(|span| self.words(span)).collect()
     }
 
     fn opens_with(&self, word: &str) -> bool {

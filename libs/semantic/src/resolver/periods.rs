@@ -15,6 +15,11 @@ impl Resolver<'_> {
     /// Whether the words in these spans name exactly this period. In a comparison, words with no
     /// year may take the other period's.
     pub fn reads_as(&self, spans: &[Range<usize>], window: &Window, compared: bool) -> bool {
+        if let Some(asked) = &self.why
+            && spans.iter().any(|span| span.contains(&asked.spans[0].start))
+        {
+            return asked.clocked.is_some() || *window == self.yesterday();
+        }
         let [span] = spans else { return false };
         let Some(at) = self.tokens.iter().position(|token| token.span.start == span.start) else {
             return false;

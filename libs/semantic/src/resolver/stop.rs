@@ -201,8 +201,8 @@ pub fn unsupported(feature: Feature, words: &str, language: Language) -> Issue {
         ),
         Feature::Attribution => (
             Intent,
-            "a cause, which I cannot work out yet. Ask for the metric by day or by a dimension",
-            "分析原因，目前还不支持。可以按天或按维度查看这个指标",
+            "a cause. Ask for it on its own, as in “why did … drop last week?”",
+            "分析原因。请单独提问，例如“上周……为什么下降了”",
         ),
         Feature::Reconciliation => (
             Intent,

@@ -92,7 +92,7 @@ pub fn sole_measure<'a>(rows: &Rows<'a>, aggregated: &'a Aggregated) -> Option<&
     let field = match aggregated {
         Aggregated::OfMetric(id, at) => rows.project[id].aggregates[*at].argument.sole_field()?,
         Aggregated::Field(_, field) | Aggregated::Own(field) => field,
-        Aggregated::Rows => return None,
+        Aggregated::Rows | Aggregated::CountIn(_) => return None,
     };
     (rows.project[field].role == FieldRole::Measure).then_some(field)
 }

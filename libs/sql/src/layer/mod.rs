@@ -83,6 +83,8 @@ pub trait Layer: Send + Sync {
     /// The time that a value stands for, in the project's zone and with its time of day.
     fn moment(&self, stored: &Term, storage: &TimeStorage) -> Term;
     fn within(&self, stored: &Term, storage: &TimeStorage, window: &Window) -> String;
+    /// The local time, and the layout of a text that it can be compared with to the minute.
+    fn minute(&self, stored: &Term, storage: &TimeStorage) -> (String, &'static str);
     /// What the rows of one day, week and so on have in common.
     fn bucket(&self, stored: &Term, storage: &TimeStorage, grain: Grain) -> String;
     fn label(&self, bucket: &str, grain: Grain) -> String;

@@ -14,6 +14,11 @@ const SLACK_DAYS: u32 = 3;
 impl Binder<'_> {
     pub(super) fn comparison(&mut self) -> Result<(), Stop> {
         let Some(phrase) = &self.sentence.comparison else { return Ok(()) };
+        // A "why" picks its own baseline without asking back.
+        let why = self.resolver.why.as_ref();
+        if why.is_some_and(|it| it.clocked.is_some() || matches!(phrase.with, Compared::Unsaid)) {
+            return Ok(());
+        }
         let mut grains = groups(self.bindings().chain(self.earlier())).into_iter();
         let grain =
             grains.find_map(|it| if let Group::Time(grain) = it { Some(grain) } else { None });
@@ -23,7 +28,8 @@ impl Binder<'_> {
             Compared::Back(Some(unit)) => Baseline::Back(*unit, 1),
             // With no period to go by, the gates say that one is needed.
             Compared::Back(None) => {
-                previous.map_or(Baseline::Back(Grain::Year, 1), |(unit, n)| Baseline::Back(unit, n))
+                let usual = if why.is_some() { Grain::Day } else { Grain::Year };
+                previous.map_or(Baseline::Back(usual, 1), |(unit, n)| Baseline::Back(unit, n))
             }
             Compared::Unsaid => {
                 let mut backs: Vec<_> = previous
@@ -50,7 +56,7 @@ impl Binder<'_> {
     }
 
     /// The period as a number of units. An unfinished one is as long as it will be.
-    fn length_of_period(&self) -> Option<(Grain, u32)> {
+    pub(super) fn length_of_period(&self) -> Option<(Grain, u32)> {
         let own = self.period()?;
         let (start, end) = (own.start?, own.end?);
         let words = self.sentence.period.as_ref().map(|(_, span)| self.resolver.words(span));

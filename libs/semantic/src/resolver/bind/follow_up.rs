@@ -112,6 +112,11 @@ impl Binder<'_> {
                 !resized && (!regrouped || ranking.within.is_empty())
             }
             Binding::Threshold(_) => !resized,
+            // What the last question took for granted need not hold for this one.
+            Binding::Why(why) => {
+                (why.premise, why.claimed) = (None, None);
+                true
+            }
             Binding::Baseline(Baseline::Period(_)) => !self.moves_period(),
             Binding::Share(share) => {
                 let new: Vec<_> = self
@@ -164,6 +169,13 @@ impl Binder<'_> {
         let adds = self.adds();
         match (new, old) {
             (_, Binding::Subject(_)) => true,
+            (
+                Binding::Group(Group::Time(_))
+                | Binding::Ranking(_)
+                | Binding::Share(_)
+                | Binding::Rows(_),
+                Binding::Why(why),
+            ) => why.moments.is_none(),
             (Binding::Group(_) | Binding::Ranking(_) | Binding::Across(_), Binding::Across(_))
             | (Binding::Across(_) | Binding::Ranking(_) | Binding::Order(_), Binding::Order(_))
             | (Binding::Across(_), Binding::Share(_) | Binding::RunningTotal)

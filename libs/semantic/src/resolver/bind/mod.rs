@@ -17,6 +17,7 @@ mod time;
 mod units;
 mod values;
 mod verbs;
+mod why;
 
 use std::ops::Range;
 
@@ -87,6 +88,7 @@ pub(super) fn bind(
     binder.across()?;
     binder.echoes();
     binder.inherit()?;
+    binder.why()?;
     let mut ledger = binder.ledger;
     ledger.sort_by_key(|entry| {
         (entry.origin != Origin::Earlier, entry.spans.first().map(|span| span.start))

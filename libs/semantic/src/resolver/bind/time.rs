@@ -23,10 +23,11 @@ impl Binder<'_> {
             let period = window.map_or(Binding::AllTime, Binding::Period);
             self.enter(std::slice::from_ref(span), year.unwrap_or(period));
         }
-        let dated = self
-            .bindings()
-            .chain(self.earlier())
-            .any(|it| matches!(it, Binding::Period(_) | Binding::Group(Group::Time(_))));
+        let dated = self.resolver.why.is_some()
+            || self
+                .bindings()
+                .chain(self.earlier())
+                .any(|it| matches!(it, Binding::Period(_) | Binding::Group(Group::Time(_))));
         match &self.sentence.time_field {
             Some(mention) => self.named_time(mention, dated),
             None if dated => {

@@ -166,7 +166,7 @@ fn follows_comparison(before: &[Token]) -> bool {
 }
 
 /// The tokens of a quotation that opens here, with both marks.
-pub(super) fn quoted_len(tokens: &[Token], at: usize) -> Option<usize> {
+pub(crate) fn quoted_len(tokens: &[Token], at: usize) -> Option<usize> {
     let mark = &tokens[at].text;
     let inside_word = |at: usize| {
         tokens

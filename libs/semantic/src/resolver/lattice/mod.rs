@@ -4,7 +4,7 @@ mod known;
 mod lexeme;
 mod stored;
 
-pub(super) use known::not_glue;
+pub(super) use known::{not_glue, quoted_len};
 pub(super) use lexeme::{Item, Lexeme, Noun};
 
 use super::words::Word;

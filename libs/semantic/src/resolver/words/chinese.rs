@@ -186,7 +186,7 @@ pub const WORDS: Vocabulary = &[
         "上季度同期|上一季度|前一季度|前一个季度|季度环比|季环比|上一财季|前一财季",
     ),
     (Word::Earlier(Some(Grain::Month)), "上月同期|上个月同期|前一个月|前一月|上一个月|月环比"),
-    (Word::Earlier(Some(Grain::Week)), "上周同期|前一周|上一周|周环比|周同比"),
+    (Word::Earlier(Some(Grain::Week)), "上周同期|上周同一天|上周同日|前一周|上一周|周环比|周同比"),
     (Word::Earlier(Some(Grain::Day)), "前一天|前一日|日环比"),
     (Word::Earlier(None), "环比|上期|上一期"),
     (growth(false, Some(true)), "增长率|增速|增幅|涨幅|变化率|增长幅度|变化幅度"),

@@ -150,6 +150,10 @@ impl Layer for Sqlite {
         time::within(&time::day(&stored.sql, storage), window)
     }
 
+    fn minute(&self, stored: &Term, storage: &TimeStorage) -> (String, &'static str) {
+        (format!("datetime({})", time::moment(&stored.sql, storage)), "%F %T")
+    }
+
     fn bucket(&self, stored: &Term, storage: &TimeStorage, grain: Grain) -> String {
         time::label(&time::day(&stored.sql, storage), grain)
     }

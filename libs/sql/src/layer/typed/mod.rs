@@ -222,6 +222,15 @@ impl Layer for Typed<'_> {
         )
     }
 
+    fn minute(&self, stored: &Term, storage: &TimeStorage) -> (String, &'static str) {
+        match (stored.kind, storage) {
+            (Type::Text, TimeStorage::Text) => {
+                (format!("REPLACE(SUBSTR({stored}, 1, 16), 'T', ' ')"), "%F %R")
+            }
+            _ => (self.local_time(stored, storage), "%F %T"),
+        }
+    }
+
     fn bucket(&self, stored: &Term, storage: &TimeStorage, grain: Grain) -> String {
         let time = self.local_time(stored, storage);
         let ahead = |it: askgraph_semantic::time::Fiscal| {
