@@ -34,8 +34,17 @@ impl Rows<'_> {
         for hop in self.joins {
             let keys = (self.project.joins[hop.join].on.iter())
                 .map(|(many, one)| self.layer.equal(&self.term(many), &self.term(one)));
-            let on: Vec<_> = keys.chain(self.visible(&hop.to)).collect();
-            sql += &format!("\nLEFT JOIN {} ON {}", self.relation(&hop.to), on.join(" AND "));
+            let mut visible: Vec<_> = self.visible(&hop.to).collect();
+            let mut relation = self.relation(&hop.to);
+            // A row rule may hold a subquery, which DataFusion cannot plan in a join's condition.
+            if self.dialect == Dialect::DataFusion && self.plan.permit(&hop.to).is_some() {
+                let (rules, name) =
+                    (std::mem::take(&mut visible), self.layer.name(hop.to.as_str()));
+                relation =
+                    format!("(SELECT * FROM {relation} WHERE {}) AS {name}", rules.join(" AND "));
+            }
+            let on: Vec<_> = keys.chain(visible).collect();
+            sql += &format!("\nLEFT JOIN {relation} ON {}", on.join(" AND "));
         }
         let conditions: Vec<_> = self.visible(self.dataset).chain(conditions).collect();
         if !conditions.is_empty() {
