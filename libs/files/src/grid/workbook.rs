@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
-use calamine::{Data, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Dimensions, ExcelDateTime, Range, Reader, SheetType, SheetVisible, Sheets};
 
 use super::block::{BLOCK_BYTES, Block, CELL_END, ROW_END};
 use super::{Content, Grid, MOST_COLUMNS};
@@ -109,8 +109,29 @@ fn percents(workbook: &mut Workbook, sheet: &str, names: &[String]) -> Result<Pl
                 places.insert((row, column));
             }
         }
+    } else if is_named.contains(&true) {
+        let range = workbook.worksheet_range(sheet)?;
+        let mut named = names.iter().enumerate().filter(|(column, _)| is_named[*column]);
+        if let Some((_, name)) = named.find(|(column, _)| holds_fractions(&range, *column as u32)) {
+            return Err(format!(
+                "0.5 in the column `{name}` may be shown as 50% or as 0.5, and this format's cell \
+                 styles cannot be read. Save it as .xlsx or CSV"
+            )
+            .into());
+        }
     }
     Ok(places)
+}
+
+/// Whether most of a column's numbers lie between -1 and 1, zeros aside.
+fn holds_fractions(range: &Range<Data>, column: u32) -> bool {
+    let rows = 0..=range.end().map_or(0, |(bottom, _)| bottom);
+    let votes = rows.filter_map(|row| match range.get_value((row, column))? {
+        Data::Float(number) if *number != 0.0 => Some(if number.abs() < 1.0 { 1 } else { -1 }),
+        Data::Int(number) if *number != 0 => Some(-1),
+        _ => None,
+    });
+    votes.sum::<i64>() > 0
 }
 
 fn read(

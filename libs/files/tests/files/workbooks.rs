@@ -108,3 +108,29 @@ async fn a_percentage_is_a_fraction_unless_its_column_names_the_unit() {
         assert_eq!(place.read(file).await, "t(Discount, Tax %): 0.125, 7");
     }
 }
+
+#[tokio::test]
+async fn fractions_under_a_percent_sign_are_refused_where_styles_cannot_be_read() {
+    let ods = |tax: f64| {
+        let row = |cell: String| format!("<table:table-row>{cell}</table:table-row>");
+        let content = format!(
+            r#"<office:document-content><table:table table:name="Sheet1">{}{}</table:table></office:document-content>"#,
+            row(r#"<table:table-cell office:value-type="string"><text:p>Tax %</text:p></table:table-cell>"#.into()),
+            row(format!(r#"<table:table-cell office:value-type="float" office:value="{tax}"></table:table-cell>"#)),
+        );
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        let kind = "application/vnd.oasis.opendocument.spreadsheet";
+        for (name, text) in [
+            ("mimetype", kind),
+            ("META-INF/manifest.xml", "<manifest/>"),
+            ("content.xml", &content),
+        ] {
+            archive.start_file(name, SimpleFileOptions::default()).unwrap();
+            archive.write_all(text.as_bytes()).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    let place = Place::new();
+    assert_eq!(place.write("whole.ods", ods(7.0)).read("whole.ods").await, "whole(Tax %): 7");
+    assert_says(&place.write("t.ods", ods(0.07)).read("t.ods").await, &["`Tax %`", ".xlsx"]);
+}
