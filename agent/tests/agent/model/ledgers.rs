@@ -1,7 +1,7 @@
 use askgraph_agent::Status;
 
 use super::{Shop, gates, ledger};
-use crate::fixture::rows;
+use crate::fixture::{Fixture, rows};
 
 #[tokio::test]
 async fn a_question_that_the_grammar_binds_costs_no_token() {
@@ -339,4 +339,49 @@ async fn a_permission_error_is_never_retried() {
     }
     let shop = Shop::saying([ledger("takings|measure|sales")]).await;
     assert_eq!(rows(&shop.ask_user("scout", "takings").await), "53");
+}
+
+#[tokio::test]
+async fn a_table_with_two_roles_is_not_the_models_to_pick_between() {
+    let city = |words: &str, role: &str, name: &str| {
+        format!("{words}|filter|{role}.city|'values':['{name}']")
+    };
+    let both = "origin city Alby and destination city Brent";
+    let cases = [
+        (
+            both,
+            format!("{}; {}", city(both, "origins", "Brent"), city(both, "destinations", "Alby")),
+            Status::Refused,
+        ),
+        ("by city", "city|group|origins.city".into(), Status::NeedsInput),
+        (
+            "from Alby to Brent",
+            format!(
+                "{}; {}",
+                city("Alby", "origins", "Alby"),
+                city("Brent", "destinations", "Brent")
+            ),
+            Status::NeedsInput,
+        ),
+    ];
+    for (words, entries, status) in cases {
+        let shop = Shop::saying([ledger(&format!("takings|measure|fares; {entries}"))]).await;
+        let project = format!(
+            "sources: {{line: 'sqlite:data.sqlite'}}
+datasets:
+  trips: {{fields: {{start: {{role: id}}, stop: {{role: id}}, fare: {{role: measure}}}}}}
+  origins: {{table: places, key: id, fields: {{id: {{role: id}}, city: }}}}
+  destinations: {{table: places, key: id, fields: {{id: {{role: id}}, city: }}}}
+joins: [{{from: trips.start, to: origins.id}}, {{from: trips.stop, to: destinations.id}}]
+metrics: {{fares: {{expr: SUM(trips.fare)}}}}
+models: {{m: {{url: '{}', model: m}}}}",
+            shop.model.url()
+        );
+        let data =
+            "CREATE TABLE places (id, city); INSERT INTO places VALUES (1, 'Alby'), (2, 'Brent');
+            CREATE TABLE trips (start, stop, fare); INSERT INTO trips VALUES (1, 2, 5), (2, 1, 7);";
+        let reply = Fixture::new(&project, data).await.ask(&format!("takings {words}")).await;
+        assert_eq!(reply.status, status, "{words}: {}", reply.answer);
+        assert!(!shop.offered("propose_ledger").is_empty(), "{words}");
+    }
 }
