@@ -2,6 +2,7 @@
 
 use askgraph_analysis::Table;
 use askgraph_semantic::table::Value;
+use askgraph_semantic::text::cut;
 
 pub const MOST_ROWS_SENT: usize = 30;
 const MOST_COLUMNS_SENT: usize = 24;
@@ -33,13 +34,11 @@ pub fn table(table: &Table, rows: Rows) -> String {
         text +=
             &(row.iter().take(MOST_COLUMNS_SENT).map(cell).collect::<Vec<_>>().join(", ") + "\n");
     }
-    let cut = if table.truncated { "more than " } else { "" };
-    text + &format!("({cut}{} rows in all)", table.rows.len())
+    let more = if table.truncated { "more than " } else { "" };
+    text + &format!("({more}{} rows in all)", table.rows.len())
 }
 
 /// On one line, and at most so many characters.
 pub fn clipped(text: &str, most: usize) -> String {
-    let plain = |character: char| if character.is_control() { ' ' } else { character };
-    let cut = text.chars().nth(most).map(|_| '…');
-    text.chars().take(most).map(plain).chain(cut).collect()
+    cut(text, most).replace(char::is_control, " ")
 }

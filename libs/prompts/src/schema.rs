@@ -34,11 +34,11 @@ impl<'a> Excerpt<'a> {
     pub fn of(relevant: &[Sense], project: &'a Project, scope: &'a Scope<'a>) -> Self {
         let may_read = |id: &DatasetId| scope.may_know(&Sense::Dataset(id.clone()));
         let relevant: Vec<_> = relevant.iter().filter(|sense| scope.may_know(sense)).collect();
-        let mut likely: IndexSet<_> = relevant.iter().flat_map(|it| homes(it, project)).collect();
+        let mut likely: IndexSet<_> = relevant.iter().flat_map(|it| it.homes(project)).collect();
         // A word that nothing is called matches nothing, and most often means the leading metric.
         let metrics =
             project.metrics.keys().cloned().map(Sense::Metric).filter(|it| scope.may_know(it));
-        for home in metrics.clone().take(1).flat_map(|it| homes(&it, project)) {
+        for home in metrics.clone().take(1).flat_map(|it| it.homes(project)) {
             likely.insert_before(likely.len().min(2), home);
         }
         let mut datasets: IndexSet<_> = likely.iter().take(MOST_LIKELY).cloned().collect();
@@ -58,7 +58,7 @@ impl<'a> Excerpt<'a> {
         for sense in relevant.iter().copied().cloned().chain(others).filter(is_definition) {
             if definitions.len() < MOST_DEFINITIONS
                 && !definitions.contains(&sense)
-                && homes(&sense, project).iter().all(|id| datasets.contains(id))
+                && sense.homes(project).iter().all(|id| datasets.contains(id))
                 && scope.may_know(&sense)
             {
                 definitions.push(sense);
@@ -174,17 +174,6 @@ impl<'a> Excerpt<'a> {
         let (traits, values) = (traits.collect::<String>(), values.collect::<String>());
         let is = if values.is_empty() { "" } else { ", one of" };
         format!("{}{traits}{is}{values}{}", field.naming.id, about(&field.naming))
-    }
-}
-
-fn homes(sense: &Sense, project: &Project) -> Vec<DatasetId> {
-    match sense {
-        Sense::Dataset(id) => vec![id.clone()],
-        Sense::Field(id) => vec![project[id].dataset.clone()],
-        Sense::Metric(id) => project.datasets_of(id),
-        Sense::Filter(id) => {
-            project[id].condition.fields.iter().map(|it| project[it].dataset.clone()).collect()
-        }
     }
 }
 

@@ -48,6 +48,20 @@ pub enum Sense {
     Filter(FilterId),
 }
 
+impl Sense {
+    /// The datasets that hold it, or that it is computed from.
+    pub fn homes(&self, project: &Project) -> Vec<DatasetId> {
+        match self {
+            Self::Dataset(id) => vec![id.clone()],
+            Self::Field(id) => vec![project[id].dataset.clone()],
+            Self::Metric(id) => project.datasets_of(id),
+            Self::Filter(id) => {
+                project[id].condition.fields.iter().map(|it| project[it].dataset.clone()).collect()
+            }
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Names {
     senses: IndexMap<String, (String, Vec<Sense>)>,

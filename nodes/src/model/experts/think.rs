@@ -19,7 +19,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let weight = if is_light { Weight::Light } else { Weight::Heavy };
     // Words that rest on no result are never shown, and neither are a subagent's.
     let is_informed = model.evidence.last().is_some_and(|it| rows_of(it, env) != Rows::KeptBack);
-    let facts = Some(facts(state, env)?).filter(|_| is_informed && state.within.is_none());
+    let facts = (is_informed && state.within.is_none()).then(|| facts(state, env)).transpose()?;
     let spoken = turn::take((weight, &request), facts.as_ref(), state, env, context).await?;
     if let Some(end) = spoken.fatal(state, "think") {
         return Ok(end);

@@ -262,14 +262,7 @@ impl Ground<'_> {
     /// Whether the queries read it anyway, to get to what is named.
     fn is_on_the_way(&self, dataset: &DatasetId, used: &[Sense]) -> bool {
         let (project, bases) = (self.case.describer.project, self.bases());
-        let mut ends = used.iter().flat_map(|sense| match sense {
-            Sense::Dataset(id) => vec![id.clone()],
-            Sense::Field(id) => vec![project[id].dataset.clone()],
-            Sense::Metric(id) => project.datasets_of(id),
-            Sense::Filter(id) => {
-                project[id].condition.fields.iter().map(|it| project[it].dataset.clone()).collect()
-            }
-        });
+        let mut ends = used.iter().flat_map(|sense| sense.homes(project));
         ends.any(|end| {
             let mut routes = bases.iter().filter_map(|base| project.route(base, &end));
             end == *dataset || routes.any(|route| route.hops.iter().any(|hop| hop.to == *dataset))
