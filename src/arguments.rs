@@ -58,6 +58,8 @@ pub enum Stored {
     Serve(Serve),
     /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
+    /// List, show and export your results
+    Artifacts(crate::artifacts::Artifacts),
     /// Search the project's definitions and documents, and see what they lack
     #[command(subcommand)]
     Knowledge(Knowledge),

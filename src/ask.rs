@@ -172,7 +172,7 @@ fn print_tables(reply: &Reply) {
     }
 }
 
-fn print_rows(columns: &[Column], rows: &[Vec<Value>], language: &Language) {
+pub fn print_rows(columns: &[Column], rows: &[Vec<Value>], language: &Language) {
     if rows.is_empty() {
         return;
     }

@@ -1,6 +1,7 @@
 //! The `askgraph` command. It parses arguments and prints; the agent decides everything else.
 
 mod arguments;
+mod artifacts;
 mod ask;
 mod attribution;
 mod check;
@@ -79,6 +80,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Review(it) => learning::review(&agent, it).await,
         arguments::Stored::Rules(it) => learning::rules(&agent, it).await,
         arguments::Stored::Memory(it) => memory::run(&agent, it).await,
+        arguments::Stored::Artifacts(it) => artifacts::run(&agent, it).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };
     agent.close().await;

@@ -25,8 +25,8 @@ pub fn list(heading: &str, items: impl Iterator<Item = impl std::fmt::Display>) 
 }
 
 /// Never replaces a file.
-pub fn new_file(path: &std::path::Path, text: &str) -> Result<(), String> {
-    (std::fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())))
+pub fn new_file(path: &std::path::Path, content: impl AsRef<[u8]>) -> Result<(), String> {
+    (std::fs::File::create_new(path).and_then(|mut file| file.write_all(content.as_ref())))
         .map_err(|cause| format!("{} cannot be written: {cause}.", path.display()))
 }
 

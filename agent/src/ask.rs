@@ -115,6 +115,8 @@ impl Agent {
             folder: open.folder.clone(),
             store: self.store.clone(),
             session: session.to_owned(),
+            project_text: open.text.clone(),
+            project_path: open.location.clone(),
             models_fault: models.as_ref().err().cloned(),
             models: models.unwrap_or_default(),
         };

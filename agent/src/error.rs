@@ -63,6 +63,10 @@ pub enum AgentError {
     Untried(String),
     #[error("No rule is proposed. {0}")]
     NotScanned(String),
+    #[error("You have no artifact `{0}`.")]
+    NoArtifact(String),
+    #[error("It cannot be exported: {0}.")]
+    Export(String),
     #[error(transparent)]
     Learning(#[from] LearningError),
     #[error(transparent)]
@@ -99,6 +103,7 @@ impl AgentError {
             | Self::NoRuling(_)
             | Self::Age(_)
             | Self::NoFeedback
+            | Self::Export(_)
             | Self::Correction(_)
             | Self::Learning(LearningError::NoteLength { .. })
             | Self::NoRetentionRule
@@ -115,6 +120,7 @@ impl AgentError {
             }
             Self::LongQuestion { .. } => ErrorKind::TooLarge,
             Self::StepPath(_)
+            | Self::NoArtifact(_)
             | Self::Learning(LearningError::NotFound(..))
             | Self::Runtime(
                 Runtime::InvalidRunId(_) | Runtime::RunNotFound(_) | Runtime::StepNotFound { .. },

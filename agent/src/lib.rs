@@ -3,6 +3,7 @@
 //! It knows nothing of HTTP or terminals.
 
 mod approval;
+mod artifacts;
 mod ask;
 mod check;
 mod drafts;
@@ -25,6 +26,7 @@ use askgraph_learning::Archive;
 use askgraph_nodes::QuestionWorkflow;
 use askgraph_runtime::Store;
 
+pub use artifacts::{ArtifactPage, ArtifactView};
 pub use ask::{LONGEST_QUESTION, Pending, Question};
 pub use askgraph_analysis::{Column, ColumnKind};
 pub use askgraph_knowledge::Recalled;
@@ -41,11 +43,12 @@ pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::Value;
 pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
-pub use askgraph_state::{GraphState, Mark, Status};
+pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
 pub use exchange::{Export, Import, export_ossie, import_project};
+pub use export::{Download, ExportFormat};
 pub use feed::Feed;
 pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt};

@@ -20,7 +20,7 @@ use crate::{Agent, AgentError, StoredRun};
 const LARGEST_FILE: u64 = 32 << 20;
 pub(crate) const AGENT: &str = "agent";
 pub(crate) const DEMO_FOLDER: &str = "demo";
-pub(crate) const TEXT: &str = "project";
+pub(crate) const TEXT: &str = askgraph_nodes::PROJECT_TEXT;
 pub(crate) const DIALECTS: &str = "dialects";
 pub(crate) const LOCATION: &str = askgraph_learning::PROJECT_PATH;
 

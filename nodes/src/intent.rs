@@ -6,7 +6,7 @@ use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::proposal::Proposal;
 use askgraph_semantic::resolver::{Intent, Resolver, unsupported};
 use askgraph_semantic::say;
-use askgraph_state::{Clock, GraphState, LooseReading, Status, Update};
+use askgraph_state::{Clock, GraphState, LooseReading, Parent, Status, Update};
 use jiff::Timestamp;
 
 use crate::setting::{Context, Step, refuse};
@@ -15,8 +15,8 @@ use crate::{Env, World, guidance};
 /// How many unanswered follow-ups may stand between a follow-up and its question.
 const MOST_TURNS_BACK: u32 = 8;
 
-/// A ledger, and what it took on a model's word.
-type Earlier = (Proposal, Vec<LooseReading>);
+/// A ledger, what it took on a model's word, and its answer.
+type Earlier = (Proposal, Vec<LooseReading>, Parent);
 
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let scope = match env.scope(state) {
@@ -65,7 +65,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
 async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Context) -> Step {
     let scope = env.admitted(state)?;
     // The project or the role may have changed since, and what it now withholds is not journaled.
-    let holds = |(it, _): &Earlier| fits_project(it, &env.project) && scope.check(it).is_ok();
+    let holds = |(it, ..): &Earlier| fits_project(it, &env.project) && scope.check(it).is_ok();
     let read_session = |world: std::sync::Arc<World>| async move {
         let earlier = last_question(&world, env, context.run_id()).await;
         earlier.map(|earlier| earlier.filter(holds)).map_err(|error| error.to_string())
@@ -76,7 +76,8 @@ async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Co
         None => context.effect("session", &(), read_session).await??,
     };
     Ok(match earlier.filter(holds) {
-        Some((earlier, readings)) => Update {
+        Some((earlier, readings, parent)) => Update {
+            parent: Some(parent),
             earlier: Some(earlier),
             readings: Some(readings).filter(|readings| !readings.is_empty()),
             ..Update::noting("a follow-up, which changes the last question")
@@ -117,7 +118,8 @@ async fn last_question(
             continue;
         }
         if state.response.as_ref().is_some_and(|response| response.status == Status::Answered) {
-            return Ok(with_its_rows(&state, env).map(|ledger| (ledger, state.readings)));
+            let parent = Parent { run: run.id, version: state.version() };
+            return Ok(with_its_rows(&state, env).map(|ledger| (ledger, state.readings, parent)));
         }
         if !matches!(state.intent, Some(Intent::SmallTalk | Intent::Fragment { .. })) {
             break;

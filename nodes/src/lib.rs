@@ -31,8 +31,10 @@ mod setting;
 mod skill_audit;
 mod validate;
 mod workflow;
+mod workspace;
 
 pub use approve::Ruling;
 pub use recall::{RECALL, search};
 pub use setting::{Env, World};
 pub use workflow::{QuestionWorkflow, workflow};
+pub use workspace::{PROJECT_TEXT, artifacts_of};

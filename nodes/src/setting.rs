@@ -7,7 +7,7 @@ use askgraph_knowledge::Library;
 use askgraph_learning::Learning;
 use askgraph_llm::Models;
 use askgraph_policies::{Caller, Scope};
-use askgraph_runtime::{NodeError, Store};
+use askgraph_runtime::{Attachment, NodeError, Store};
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::{AgentSettings, Project};
@@ -32,6 +32,9 @@ pub struct World {
     pub folder: PathBuf,
     pub store: Store,
     pub session: String,
+    /// As they are attached to this run.
+    pub project_text: Attachment,
+    pub project_path: Attachment,
     pub models: Models,
     /// Why the models that the agent names could not be set up.
     pub models_fault: Option<String>,

@@ -9,6 +9,7 @@ mod runs;
 mod sql;
 mod stream;
 mod time_travel;
+mod workspace;
 
 use std::sync::Arc;
 
@@ -81,6 +82,7 @@ impl Server {
                 get(async || Json(json!({"mermaid": askgraph_agent::workflow_as_mermaid()}))),
             )
             .merge(learning::routes())
+            .merge(workspace::routes())
             // Every route above this line needs the token.
             .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
             .route(

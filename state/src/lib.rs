@@ -2,6 +2,7 @@
 //!
 //! The state never holds the caller's identity, a connection or an authorized plan.
 
+mod artifact;
 mod consultation;
 mod guidance;
 mod parts;
@@ -21,6 +22,7 @@ use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, R
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+pub use artifact::{About, Artifact, ArtifactId, Content, Output, Parent};
 pub use consultation::{
     Basis, Briefing, Consultation, Consulted, LooseReading, Observation, Part, Proposed, Within,
 };
@@ -60,6 +62,9 @@ pub struct GraphState {
     /// The reading of the question that this one follows up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub earlier: Option<Proposal>,
+    /// The answer to that question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Parent>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
 
@@ -107,6 +112,9 @@ pub struct GraphState {
     pub table: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Findings>,
+    /// The tables and files that steps made besides the answer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<Output>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lineage: Option<Arc<Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]

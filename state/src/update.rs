@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Check, Clock, Consulted, Executed, Explored, GraphState, Guidance, Halt, Held, LooseReading,
-    Presentation, Response,
+    Output, Parent, Presentation, Response,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ pub struct Update {
     pub intent: Option<Intent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub earlier: Option<Proposal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Parent>,
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
@@ -80,6 +82,9 @@ pub struct Update {
     pub table: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Findings>,
+    /// Appended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<Output>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lineage: Option<Arc<Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -148,6 +153,7 @@ impl State for GraphState {
         self.further.extend(update.further);
         self.lessons.extend(update.lessons);
         self.data_ends.extend(update.data_ends);
+        self.outputs.extend(update.outputs);
         self.warnings.extend(update.warnings);
         replace(&mut self.clock, update.clock);
         replace(&mut self.intent, update.intent);
@@ -162,6 +168,7 @@ impl State for GraphState {
         replace(&mut self.findings, update.findings);
         replace(&mut self.lineage, update.lineage);
         replace(&mut self.attribution, update.attribution);
+        replace(&mut self.parent, update.parent);
         replace(&mut self.presentation, update.presentation);
         replace(&mut self.response, update.response);
     }

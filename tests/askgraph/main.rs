@@ -10,4 +10,5 @@ mod place;
 mod sql;
 mod supersonic;
 mod time_travel;
+mod workspace;
 mod your_data;

@@ -8,12 +8,10 @@ mod fork;
 mod housekeeping;
 mod replay;
 
-use askgraph_policies::{Caller, Scope};
+use askgraph_policies::Caller;
 use askgraph_runtime::{
     EffectRecord, RunExport, RunFilter, RunId, RunRecord, RuntimeError, StepPath, Store,
 };
-use askgraph_semantic::language::Language;
-use askgraph_semantic::project::Project;
 use askgraph_state::GraphState;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -77,7 +75,7 @@ impl Agent {
             StoredRun { agent: self, store: self.store.clone(), record, reader: reader.clone() };
         if *reader != Caller::Owner {
             let (today, then) = (run.todays_project().await?, run.recorded_project().await?);
-            if !has_same_rights(reader, &then, &today.project) {
+            if !reader.has_same_rights(&then, &today.project) {
                 return Err(AgentError::RightsChanged(id));
             }
         }
@@ -163,22 +161,4 @@ fn step_path(step: &str) -> Result<StepPath, AgentError> {
 
 fn json(state: &GraphState) -> Value {
     serde_json::to_value(state).expect("the state was read from JSON")
-}
-
-fn has_same_rights(user: &Caller, then: &Project, today: &Project) -> bool {
-    let Caller::User(name) = user else { return true };
-    let rights = |project: &Project| {
-        let role = &project.roles[&project.users.get(name)?.role];
-        let rows = Scope::of(user, project, Language::default()).ok()?.row_rules();
-        let ruled: Vec<_> = role.rows.keys().cloned().collect();
-        Some((
-            role.datasets.clone(),
-            role.metrics.clone(),
-            role.columns.clone(),
-            role.explore,
-            ruled,
-            rows,
-        ))
-    };
-    rights(then) == rights(today)
 }

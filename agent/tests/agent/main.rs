@@ -1,4 +1,5 @@
 mod answers;
+mod artifacts;
 mod check;
 mod clarification;
 mod dates;

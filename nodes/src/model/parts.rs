@@ -21,7 +21,8 @@ pub fn each(state: &GraphState, env: &Env) -> Vec<GraphState> {
 
 pub fn leave(state: GraphState) -> Update {
     let calls = state.model.iter().flat_map(|model| model.calls.clone()).map(Consulted::Called);
-    changing("", calls.chain([Consulted::Answered(state.as_part())]))
+    let update = changing("", calls.chain([Consulted::Answered(state.as_part())]));
+    Update { outputs: state.outputs, ..update }
 }
 
 /// The request counts as answered only if every part is.

@@ -39,6 +39,25 @@ impl Caller {
         }
     }
 
+    /// Whether what the caller was shown under one project may be shown under the other.
+    pub fn has_same_rights(&self, then: &Project, today: &Project) -> bool {
+        let Self::User(name) = self else { return true };
+        let rights = |project: &Project| {
+            let role = &project.roles[&project.users.get(name)?.role];
+            let rows = Scope::of(self, project, Language::default()).ok()?.row_rules();
+            let ruled: Vec<_> = role.rows.keys().cloned().collect();
+            Some((
+                role.datasets.clone(),
+                role.metrics.clone(),
+                role.columns.clone(),
+                role.explore,
+                ruled,
+                rows,
+            ))
+        };
+        rights(then) == rights(today)
+    }
+
     pub fn from_principal(principal: &str) -> Self {
         match principal {
             "owner" => Self::Owner,
