@@ -38,6 +38,8 @@ pub enum Command {
     Lineage(crate::lineage::Arguments),
     /// Print the workflow as a Mermaid flowchart
     Graph,
+    #[command(name = crate::telemetry::COURIER, hide = true)]
+    Courier,
 }
 
 // The commands that need the home folder.

@@ -15,6 +15,7 @@ mod output;
 mod runs;
 mod serve;
 mod sql;
+mod telemetry;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -54,6 +55,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         Command::Init(init) => return init::run(init).await,
         Command::Export(export) => return export::run(export),
         Command::Lineage(lineage) => return lineage::run(lineage),
+        Command::Courier => return telemetry::deliver(),
         Command::Graph => {
             output::line(askgraph_agent::workflow_as_mermaid().trim_end());
             return Ok(ExitCode::SUCCESS);
@@ -61,7 +63,8 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     };
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".askgraph")));
     let home = home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?;
-    let agent = Arc::new(open_agent(&home).await?);
+    let telemetry = telemetry::start(matches!(command, arguments::Stored::Serve(_)));
+    let agent = Arc::new(open_agent(&home).await?.with_telemetry(telemetry));
     if matches!(
         command,
         arguments::Stored::Ask(_) | arguments::Stored::Sql(_) | arguments::Stored::Check(_)

@@ -95,7 +95,9 @@ impl Agent {
     ) -> Result<Launch<GraphState, Env, World>, AgentError> {
         let scope = caller.principal();
         let (env, world) = self.setting(open, caller, agent, session)?;
-        Ok(self.workflow.run(env, world).store(&self.store).scope(scope).verdict(Reply::verdict))
+        let watcher = self.watcher(&env, session);
+        let launch = self.workflow.run(env, world).store(&self.store).observe(watcher);
+        Ok(launch.scope(scope).verdict(Reply::verdict))
     }
 
     pub(crate) fn setting(

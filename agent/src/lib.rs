@@ -25,6 +25,7 @@ use std::path::{Path, PathBuf};
 use askgraph_learning::Archive;
 use askgraph_nodes::QuestionWorkflow;
 use askgraph_runtime::Store;
+use askgraph_telemetry::Telemetry;
 
 pub use artifacts::{ArtifactPage, ArtifactView};
 pub use ask::{LONGEST_QUESTION, Pending, Question};
@@ -44,6 +45,7 @@ pub use askgraph_semantic::table::Value;
 pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
 pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status};
+pub use askgraph_telemetry::{RunTrace, TIMELINE_CSS};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
@@ -66,6 +68,7 @@ pub struct Agent {
     store: Store,
     workflow: QuestionWorkflow,
     projects: projects::Projects,
+    telemetry: Option<Telemetry>,
 }
 
 impl Agent {
@@ -91,12 +94,15 @@ impl Agent {
             home.join(projects::DEMO_FOLDER),
         );
         let projects = projects::Projects::new(facts, archive);
-        Ok(Self { projects, home, store, workflow: workflow() })
+        Ok(Self { projects, home, store, workflow: workflow(), telemetry: None })
     }
 
     /// Waits for the runs in progress, then closes the store.
     pub async fn close(&self) {
         self.store.close().await;
+        if let Some(telemetry) = &self.telemetry {
+            telemetry.close().await;
+        }
     }
 }
 

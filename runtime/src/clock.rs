@@ -34,7 +34,7 @@ impl Clock {
     }
 }
 
-fn later(time: Timestamp, delay: Duration) -> Timestamp {
+pub(crate) fn later(time: Timestamp, delay: Duration) -> Timestamp {
     time.checked_add(delay).unwrap_or(Timestamp::MAX)
 }
 

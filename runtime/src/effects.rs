@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use askgraph_graph::Fault;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tracing::Instrument;
 
 use crate::backend::ItemWrite;
 use crate::clock::Timing;
@@ -98,8 +99,10 @@ impl<W> Context<W> {
                     .clone());
             }
         };
+        // What the effect logs then names its run.
+        let span = tracing::info_span!("effect", run_id = %self.run_id, step = %self.path);
         let stopwatch = live.journal.clock().stopwatch();
-        let Performed { result, item } = perform(live).await;
+        let Performed { result, item } = perform(live).instrument(span).await;
         let timing = stopwatch.stop();
         let response = match &result {
             Ok(value) => Json::encode("an effect's result", value)?,

@@ -8,7 +8,7 @@ use askgraph_graph::{State, StepPath};
 use crate::attachment::Attachment;
 use crate::breakpoints::Breakpoints;
 use crate::effects::Outside;
-use crate::entry::Head;
+use crate::entry::{Head, Saved};
 use crate::error::RuntimeError;
 use crate::history::History;
 use crate::journal::Journal;
@@ -18,7 +18,8 @@ use crate::policy::permits;
 use crate::records::{RunRecord, RunStatus};
 use crate::run::{Run, VerdictFn};
 use crate::run_id::RunId;
-use crate::store::Store;
+use crate::store::{Lease, Store};
+use crate::timeline::Observer;
 use crate::workflow::Workflow;
 
 impl<S: State, E, W> Workflow<S, E, W> {
@@ -40,6 +41,7 @@ impl<S: State, E, W> Workflow<S, E, W> {
             concurrency: None,
             announces_tasks: false,
             verdict: None,
+            observer: None,
         }
     }
 }
@@ -63,6 +65,7 @@ pub struct Launch<S: State, E = (), W = ()> {
     concurrency: Option<usize>,
     announces_tasks: bool,
     verdict: Option<VerdictFn<S>>,
+    observer: Option<Box<dyn Observer>>,
 }
 
 #[derive(Default)]
@@ -150,6 +153,13 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         self
     }
 
+    /// Tells `observer` when the run begins, and gives it the [`Timeline`](crate::Timeline) when the
+    /// run next stops. That is made of the log's entries, so a run with no store is not observed.
+    pub fn observe(mut self, observer: Option<impl Observer>) -> Self {
+        self.observer = observer.map(|it| Box::new(it) as _);
+        self
+    }
+
     /// Starts a new run from `state` on the current tokio runtime.
     pub fn start(mut self, state: S) -> RunHandle<S> {
         let id = RunId::generate();
@@ -158,6 +168,7 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
             let record = self.new_record(id, &scope, &store);
             let lease = store.create(record, std::mem::take(&mut self.filing.attachments));
             store.note_running(&lease);
+            self.keep_copies(&lease, None);
             lease
         });
         let journal = Arc::new(Journal::new(id, &scope, lease));
@@ -172,6 +183,13 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
             self.finish(journal, state, None).await
         });
         RunHandle { id, task, cancellation, log }
+    }
+
+    /// `opening` is the entry that began this stretch, if it is saved already.
+    pub(crate) fn keep_copies(&self, lease: &Lease, opening: Option<&Saved>) {
+        if self.observer.is_some() {
+            lease.keep_copies(opening.cloned());
+        }
     }
 
     pub(crate) fn check_breakpoints(&self) -> Result<(), RuntimeError> {
@@ -207,6 +225,6 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         let Self { workflow, env, outside, breakpoints, announces_tasks, verdict, .. } = self;
         let permits = self.concurrency.map(permits);
         let run = Run { journal, env, outside, past, breakpoints, permits, announces_tasks };
-        Arc::new(run).finish(workflow, state, verdict)
+        Arc::new(run).finish(workflow, state, verdict, self.observer)
     }
 }

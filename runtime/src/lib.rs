@@ -64,6 +64,7 @@ mod store;
 mod subgraph;
 mod task;
 mod testing;
+mod timeline;
 mod workflow;
 
 pub use askgraph_graph::{
@@ -88,5 +89,6 @@ pub use store::{
     EventStream, Key, Namespace, Retention, RunExport, Sealer, StateStream, StepState, Store,
 };
 pub use testing::{Call, TestKit};
+pub use timeline::{Observer, Payload, Period, TimedAttempt, TimedEffect, TimedStep, Timeline};
 pub use tokio_util::sync::CancellationToken;
 pub use workflow::Workflow;

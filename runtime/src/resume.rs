@@ -6,7 +6,7 @@ use askgraph_graph::{State, StepPath};
 use serde::Serialize;
 
 use crate::backend::RunRow;
-use crate::entry::{Cause, Entry, Head};
+use crate::entry::{Cause, Entry, Head, Saved};
 use crate::error::RuntimeError;
 use crate::history::History;
 use crate::journal::Journal;
@@ -160,6 +160,8 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         let (id, store) = (lease.run, lease.store.clone());
         let state = history.saved(1).output()?;
         store.note_running(&lease);
+        let is_opening = |saved: &&Saved| matches!(saved.entry.head, Head::Resumed { .. });
+        self.keep_copies(&lease, history.log.iter().rfind(is_opening));
         let journal = Arc::new(Journal::new(id, &history.scope, Some(lease)));
         let cancellation = journal.cancellation.clone();
         let task = tokio::spawn(self.finish(journal, state, Some(history)));

@@ -16,6 +16,7 @@ use crate::history::History;
 use crate::journal::Journal;
 use crate::outcome::{Ending, Outcome};
 use crate::snapshot::SnapshotPolicy;
+use crate::timeline::{Observer, Timeline, timelines};
 use crate::workflow::Workflow;
 
 /// What the tasks of a run share, at every depth of subgraphs.
@@ -40,8 +41,11 @@ impl<E: Send + Sync + 'static, W: Send + Sync + 'static> Run<E, W> {
         workflow: Workflow<S, E, W>,
         state: S,
         verdict: Option<VerdictFn<S>>,
+        observer: Option<Box<dyn Observer>>,
     ) -> Result<Outcome<S>, RuntimeError> {
         let run = self.journal.run_id;
+        let observed = observer.zip(self.journal.lease.as_ref());
+        observed.iter().for_each(|(observer, _)| observer.began(run));
         // Nodes have their panics caught. This is for those of a state's `Drop` and the like.
         let result = AssertUnwindSafe(self.execute(&workflow, state, verdict)).catch_unwind().await;
         let result = result.unwrap_or_else(|panic| {
@@ -49,6 +53,14 @@ impl<E: Send + Sync + 'static, W: Send + Sync + 'static> Run<E, W> {
         });
         if let (Err(error), Some(lease)) = (&result, &self.journal.lease) {
             lease.give_up(error.clone()).await;
+        }
+        if let Some((observer, lease)) = observed {
+            let outcome = result.as_ref().ok();
+            let verdict = outcome.zip(verdict).and_then(|(it, word)| word(&it.state, &it.ending));
+            if let Some(timeline) = timelines(&lease.take_copies(), verdict).pop() {
+                let ending = outcome.map(|it| it.ending.clone());
+                observer.stopped(Timeline { ending, ..timeline });
+            }
         }
         result
     }

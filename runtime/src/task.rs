@@ -215,8 +215,11 @@ impl<S: State, E, W> Job<'_, S, E, W> {
             (node, run) => Some(Box::pin(async { (permit(node).await, permit(run).await) }).await),
         };
         journal.check_cancellation()?;
+        let started = || Head::TaskStarted { path: path.clone(), attempt };
         if run.announces_tasks {
-            journal.note(Head::TaskStarted { path: path.clone(), attempt }, None);
+            journal.note(started(), None);
+        } else if let Some(lease) = &journal.lease {
+            lease.mention(started);
         }
         let node = match work {
             Work::Pure(node) => return Ok(input.call(&**node)),

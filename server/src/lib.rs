@@ -8,6 +8,7 @@ mod learning;
 mod runs;
 mod sql;
 mod stream;
+mod telemetry;
 mod time_travel;
 mod workspace;
 
@@ -83,6 +84,7 @@ impl Server {
             )
             .merge(learning::routes())
             .merge(workspace::routes())
+            .merge(telemetry::routes())
             // Every route above this line needs the token.
             .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
             .route(
@@ -95,6 +97,7 @@ impl Server {
                 Failure::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method.")
             })
             .layer(DefaultBodyLimit::max(LARGEST_BODY))
+            .layer(middleware::from_fn_with_state(server.clone(), telemetry::observe))
             .with_state(server)
     }
 }

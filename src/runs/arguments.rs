@@ -106,6 +106,8 @@ pub enum Action {
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Write a run's spans as JSON lines, or as one HTML page
+    Trace(crate::telemetry::Trace),
     /// Remove one run
     Delete { run: String },
     /// Remove or compact the runs that meet every rule given, and shrink the store

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,11 +31,16 @@ pub async fn export(run: &StoredRun<'_>, file: Option<PathBuf>, json: bool) -> O
         output::line("");
         return Ok(ExitCode::SUCCESS);
     };
+    write_private(run, &path, &bytes, json)
+}
+
+/// Never replaces a file.
+pub fn write_private(run: &StoredRun<'_>, path: &Path, bytes: &[u8], json: bool) -> Outcome {
     let mut options = File::options();
     // The file holds the users' data.
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    (options.write(true).create_new(true).open(&path).and_then(|mut file| file.write_all(&bytes)))
+    (options.write(true).create_new(true).open(path).and_then(|mut file| file.write_all(bytes)))
         .map_err(|cause| format!("{} cannot be written: {cause}.", path.display()))?;
     let name = path.to_string_lossy();
     report(&json!({"run_id": run.record().id, "file": name}), &format!("Wrote {name}."), json)

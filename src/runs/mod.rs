@@ -17,9 +17,9 @@ use askgraph_runtime::StepPath;
 
 use self::arguments::Action;
 pub use self::arguments::Runs;
-pub use self::housekeeping::{keep_pruning, recover};
+pub use self::housekeeping::{keep_pruning, recover, write_private};
 use crate::arguments::View;
-use crate::{Outcome, ask, output};
+use crate::{Outcome, ask, output, telemetry};
 
 type Found<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -79,6 +79,7 @@ pub async fn run(agent: &Agent, Runs { action, user, json }: Runs) -> Outcome {
         Action::Export { run, output } => {
             housekeeping::export(&finder.run(&run).await?, output, json).await
         }
+        Action::Trace(asked) => telemetry::trace(&finder.run(&asked.run).await?, asked, json).await,
         Action::Delete { run } => {
             housekeeping::delete(agent, caller, finder.id(&run).await?, json).await
         }

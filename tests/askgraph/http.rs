@@ -16,7 +16,12 @@ pub struct Server {
 impl Server {
     /// With no token given, it takes the one that the server prints.
     pub fn start(place: &Place, token: Option<&str>) -> Self {
+        Self::with_variables(place, token, &[])
+    }
+
+    pub fn with_variables(place: &Place, token: Option<&str>, variables: &[(&str, &str)]) -> Self {
         let mut command = place.command(&["serve", "--listen", "127.0.0.1:0"]);
+        command.envs(variables.iter().copied());
         let mut process =
             command.envs(token.map(|token| ("ASKGRAPH_TOKEN", token))).spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
@@ -32,7 +37,13 @@ impl Server {
         Self { process, url, token, client }
     }
 
-    fn anonymous(&self, method: Method, path: &str) -> RequestBuilder {
+    /// Returns what it wrote to standard error.
+    pub fn stop(&mut self) -> String {
+        self.process.kill().unwrap();
+        std::io::read_to_string(self.process.stderr.take().unwrap()).unwrap()
+    }
+
+    pub fn anonymous(&self, method: Method, path: &str) -> RequestBuilder {
         self.client.request(method, format!("{}{path}", self.url))
     }
 

@@ -9,6 +9,7 @@ mod learning;
 mod place;
 mod sql;
 mod supersonic;
+mod telemetry;
 mod time_travel;
 mod workspace;
 mod your_data;

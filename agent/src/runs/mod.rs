@@ -7,6 +7,7 @@ mod compare;
 mod fork;
 mod housekeeping;
 mod replay;
+mod trace;
 
 use askgraph_policies::Caller;
 use askgraph_runtime::{

@@ -1,6 +1,6 @@
 //! The link between one running run and the writer.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -9,7 +9,7 @@ use super::writer::Command;
 use super::{Store, frame};
 use crate::attachment::Attachment;
 use crate::backend::{ItemWrite, Opening, RunRow, RunWrite};
-use crate::entry::Entry;
+use crate::entry::{Entry, Head, Saved};
 use crate::error::RuntimeError;
 use crate::lock::lock;
 use crate::records::{RunRecord, RunStatus};
@@ -30,6 +30,8 @@ pub(crate) struct Lease {
     pub(super) epoch: u64,
     pub(super) saved: watch::Sender<Progress>,
     pending: Mutex<Pending>,
+    /// The entries of this stretch, where it has an observer.
+    copies: OnceLock<Mutex<Vec<Saved>>>,
     _active: watch::Receiver<()>,
 }
 
@@ -74,6 +76,7 @@ impl Store {
             epoch: write.epoch,
             saved: watch::Sender::new(Ok(last_seq)),
             pending: Mutex::new(Pending { write, last_seq, is_queued: false, is_over: false }),
+            copies: OnceLock::new(),
             _active: self.0.active_runs.subscribe(),
         })
     }
@@ -82,6 +85,25 @@ impl Store {
 impl Lease {
     pub fn last_seq(&self) -> u64 {
         lock(&self.pending).last_seq
+    }
+
+    pub fn keep_copies(&self, opening: Option<Saved>) {
+        self.copies.get_or_init(|| Mutex::new(opening.into_iter().collect()));
+    }
+
+    pub fn take_copies(&self) -> Vec<Saved> {
+        self.copies.get().map(|copies| std::mem::take(&mut *lock(copies))).unwrap_or_default()
+    }
+
+    /// Tells the observer, if there is one, of something that is not worth an entry on disk.
+    pub fn mention(&self, head: impl FnOnce() -> Head) {
+        self.copy(0, || Entry::new(head(), self.store.clock().now(), None));
+    }
+
+    fn copy(&self, seq: u64, entry: impl FnOnce() -> Entry) {
+        if let Some(copies) = self.copies.get() {
+            lock(copies).push(Saved { run: self.run, seq, entry: entry() });
+        }
     }
 
     pub fn append(&self, entry: &Entry) -> u64 {
@@ -164,6 +186,7 @@ impl Lease {
         if !pending.is_over {
             pending.last_seq += 1;
             frame::encode(&self.store.0.seal, &mut pending.write, pending.last_seq, entry);
+            self.copy(pending.last_seq, || entry.clone());
             also(pending);
         }
         pending.last_seq

@@ -12,6 +12,7 @@ use crate::json::Json;
 use crate::outcome::Ending;
 use crate::records::{RunStatus, StepRecord};
 use crate::run_id::RunId;
+use crate::timeline::{Timeline, timelines};
 
 /// Whether the large values of effects are fetched. Most readers have no use for them.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +26,13 @@ impl Store {
     /// subgraph come before the subgraph's own.
     pub async fn steps(&self, run: RunId) -> Result<Vec<StepRecord>, RuntimeError> {
         self.history(&self.run_row(run).await?).await?.step_records()
+    }
+
+    /// When each step, attempt and effect took place, for each time that the run started or went
+    /// on. A fork's first are those that it took from its origin.
+    pub async fn timelines(&self, run: RunId) -> Result<Vec<Timeline>, RuntimeError> {
+        let row = self.run_row(run).await?;
+        Ok(timelines(&self.history(&row).await?.log, row.record.verdict))
     }
 
     /// How the run stopped, with its open gates or its failure. A run that is running or

@@ -61,7 +61,7 @@ async fn save(backend: &dyn Backend, leases: Vec<Arc<Lease>>, writes: &[RunWrite
             Err(error) if write.opening.is_some() => lease.revoke(error),
             Err(RuntimeError::Conflict) => lease.revoke(RuntimeError::TakenOver(lease.run)),
             Err(error) => {
-                tracing::warn!(run = %lease.run, %error, "a checkpoint could not be saved");
+                tracing::warn!(run_id = %lease.run, %error, "a checkpoint could not be saved");
                 if matches!(error, RuntimeError::StoreBusy) {
                     lease.store.note_abandoned(lease.run, lease.epoch);
                     lease.revoke(error);

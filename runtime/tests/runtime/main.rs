@@ -18,4 +18,5 @@ mod streams;
 mod subgraphs;
 mod support;
 mod time_travel;
+mod timelines;
 mod timing;
