@@ -20,6 +20,14 @@ pub struct Candidate {
     pub score: f64,
     /// How many cells the slices were picked from.
     pub among: usize,
+    /// The logarithm of how much better "it moved on its own" fits than "all moved alike".
+    pub odds: Option<f64>,
+}
+
+impl Candidate {
+    pub fn is_plain(&self) -> bool {
+        self.slices.len() == 1 || self.dimensions.len() == 1
+    }
 }
 
 impl Search<'_> {
@@ -33,7 +41,7 @@ impl Search<'_> {
         }
         let mut all: Vec<_> = crossings[1..].iter().flat_map(|it| self.best_in(it)).collect();
         all.sort_by(|left, right| right.score.total_cmp(&left.score));
-        all
+        self.weighed(all)
     }
 
     /// The best cell of these dimensions, then that with the next best, and so on.
@@ -49,11 +57,10 @@ impl Search<'_> {
                 contrast.gain(picked.iter().chain([cell]).map(|it| &it.moved).sum(), self.sign)
             });
             let best = gains.enumerate().max_by(|left, right| left.1.total_cmp(&right.1));
-            let Some((at, gain)) = best.filter(|(_, gain)| *gain > gained * PER_SLICE) else {
-                break;
-            };
+            let Some((at, gain)) = best.filter(|(_, gain)| *gain > 0.0) else { break };
             picked.push(open.remove(at));
-            gained = gain;
+            let gain = if gain > gained * PER_SLICE { gain } else { gain / PER_SLICE };
+            gained = gain.max(gained);
             if picked.iter().map(|it| self.share(&it.parts)).sum::<f64>() >= self.least_share {
                 let conditions = (dimensions.len() * picked.len()) as i32;
                 candidates.push(Candidate {
@@ -61,6 +68,7 @@ impl Search<'_> {
                     slices: picked.iter().map(|it| it.sample.conditions(dimensions)).collect(),
                     score: contrast.score(gain) * PER_CONDITION.powi(conditions),
                     among,
+                    odds: None,
                 });
             }
         }

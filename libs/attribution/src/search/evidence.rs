@@ -24,6 +24,9 @@ impl Search<'_> {
         if !self.outran(&own, &rest) || took_anothers_place(&own, &rest) {
             return false;
         }
+        if self.is_first && candidate.odds.is_some_and(|it| it > self.looks(candidate)) {
+            return true;
+        }
         // A dimension with three values shows its noise only when it is split by another.
         let finer = self.dimensions.iter().filter(|it| !candidate.dimensions.contains(it));
         let views: Vec<_> = [None].into_iter().chain(finer.copied().map(Some)).collect();

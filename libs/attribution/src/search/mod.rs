@@ -1,13 +1,15 @@
 //! Picks the slices that moved from a cube of numbers. It knows no field, query or word.
 //!
-//! `candidates` ranks slices, `evidence` keeps the best that chance does not explain, and `extent`
-//! settles its conditions. Its rows are then set aside, and the rest is searched again.
+//! `candidates` lists slices, `odds` ranks them, and `evidence` keeps the best that chance does not
+//! explain. Where the cells are too sparse for odds, `extent` settles its conditions. Its rows are
+//! then set aside, and the rest is searched again.
 
 mod candidates;
 mod cells;
 mod evidence;
 mod extent;
 mod noise;
+mod odds;
 #[cfg(test)]
 mod tests;
 
@@ -72,8 +74,8 @@ pub fn causes(leaves: &[&Leaf], is_ratio: bool) -> Outcome {
             shift => search.best(&candidates).or(shift.map(|(_, slices)| slices)),
         };
         if search.is_first {
-            let is_plain = |it: &Candidate| it.slices.len() == 1 || it.dimensions.len() == 1;
-            alternatives.extend(candidates.into_iter().filter(is_plain).map(|it| it.slices));
+            alternatives
+                .extend(candidates.into_iter().filter(Candidate::is_plain).map(|it| it.slices));
         }
         let Some(slices) = slices else { break };
         found.extend(slices.iter().map(|it| (search.share(&search.parts(it)), it.clone())));
@@ -104,7 +106,7 @@ pub fn promise(leaves: &[Leaf], is_ratio: bool) -> f64 {
 impl<'a> Search<'a> {
     fn best(&self, candidates: &[Candidate]) -> Option<Vec<Conditions>> {
         let best = candidates.iter().take(MOST_TESTED).find(|it| self.stands_out(it))?;
-        Some(self.fitted(best.clone()))
+        Some(if best.odds.is_some() { best.slices.clone() } else { self.fitted(best.clone()) })
     }
 
     /// The slices whose weight moved, with their share of a ratio's change.

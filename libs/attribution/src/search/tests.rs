@@ -76,7 +76,6 @@ fn found(leaves: &[Leaf], is_ratio: bool) -> Vec<Conditions> {
 
 #[test]
 fn ranks_a_planted_cause_first() {
-    let mut in_all = 0;
     for (data, conditions) in KINDS.into_iter().flat_map(|data| [(data, 1), (data, 2)]) {
         let is_ratio = matches!(data, Data::Rates);
         // Where noise outweighs the cause and the total moves the other way, it caused nothing.
@@ -89,10 +88,8 @@ fn ranks_a_planted_cause_first() {
             .filter(|(leaves, cause)| found(leaves, is_ratio).first() == Some(cause))
             .count();
         println!("{data:?}, {conditions} conditions: first in {first} of {TRIALS}");
-        assert!(first >= 90, "{data:?}, {conditions} conditions: {first}");
-        in_all += first;
+        assert!(first >= 95, "{data:?}, {conditions} conditions: {first}");
     }
-    assert!(in_all >= 6 * 95, "{in_all}");
 }
 
 #[test]
@@ -104,7 +101,31 @@ fn seldom_names_a_slice_where_everything_moved_alike() {
             })
             .count();
         println!("{data:?}: {alarms} false alarms in {TRIALS}");
-        assert!(alarms <= 8, "{data:?}: {alarms}");
+        assert!(alarms <= 5, "{data:?}: {alarms}");
+    }
+}
+
+/// 600 orders a day over six dimensions, so that hardly a leaf has an order on both days.
+fn sparse(seed: u64, cause: &Conditions, fewer: f64, cheaper: f64) -> Vec<Leaf> {
+    let rng = &mut Rng::with_seed(seed);
+    let order = |at: usize| {
+        let codes = [3, 4, 5, 12, 30, 40].map(|values| rng.u32(..values)).to_vec();
+        let mut leaf = Leaf { codes, parts: Parts { amount: [0.0; 2], weight: [1.0; 2] } };
+        let is_hit = at % 2 == 1 && leaf.meets(cause);
+        leaf.parts.amount[at % 2] = (normal(rng) / 2.0).exp() * if is_hit { cheaper } else { 1.0 };
+        (!is_hit || rng.f64() < fewer).then_some(leaf)
+    };
+    (0..1200).filter_map(order).collect()
+}
+
+#[test]
+fn finds_a_cause_among_single_orders() {
+    for (fewer, cheaper) in [(0.2, 1.0), (1.0, 0.2)] {
+        let cause = vec![(0, 1)];
+        let is_first = |seed: &u64| {
+            found(&sparse(*seed, &cause, fewer, cheaper), false).first() == Some(&cause)
+        };
+        assert!((0..20).filter(is_first).count() >= 19, "{fewer} as many, at {cheaper} the price");
     }
 }
 
