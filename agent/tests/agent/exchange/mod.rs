@@ -223,6 +223,19 @@ async fn a_project_comes_back_from_ossie_with_the_same_answers() {
 }
 
 #[tokio::test]
+async fn a_shared_dimension_comes_back_from_ossie() {
+    let project = "sources: {db: 'sqlite:data.sqlite'}\ndatasets:\n  \
+        shops: {fields: {town: {}}}\n  adverts: {fields: {area: {same_as: shops.town}}}";
+    let tables = "CREATE TABLE shops (town TEXT); CREATE TABLE adverts (area TEXT);";
+    let original = Fixture::new(project, tables).await;
+    let export = export_ossie(&original.path("askgraph.yaml")).unwrap();
+    let import = original.import(&export.text).await.unwrap();
+    let project = import.project();
+    let shared: Vec<_> = project.fields.values().filter_map(|it| it.same_as.as_ref()).collect();
+    assert_eq!(shared.iter().map(|it| it.as_str()).collect::<Vec<_>>(), ["shops.town"]);
+}
+
+#[tokio::test]
 async fn another_tool_gets_the_same_numbers_or_none() {
     let original = rentals().await;
     original.import(DBT).await.unwrap();

@@ -21,7 +21,8 @@ const VERSION: &str = "0.2.0.dev0";
 const SECTIONS: &str =
     "sources|timezone|fiscal_year|limits|datasets|joins|metrics|filters|roles|users";
 /// The keys of each kind of part that other tools will not read, and that are worth saying so.
-const UNHELD: &str = "time|label|values|unit|format|best|range|factors|words|preferred|source";
+const UNHELD: &str =
+    "time|label|values|unit|format|best|range|factors|words|preferred|source|same_as";
 /// The order in which a person would write the keys.
 const ORDER: &str = "version|name|vendor_name|source|from|to|from_columns|to_columns|primary_key|\
     description|expression|dialect|dimension|ai_context|datasets|fields|relationships|metrics";
@@ -140,7 +141,7 @@ impl Exporter<'_> {
         let column = field.expression.sole_column();
         let entry = entries(json!({
             "column": column, "expr": self.condition(column.is_none().then_some(&field.expression)),
-            "role": field.role, "unit": field.unit, "values": field.aliases,
+            "role": field.role, "unit": field.unit, "values": field.aliases, "same_as": field.same_as,
         }));
         let sql = core_sql::over_columns(&field.expression, self.project).map(|it| it.to_string());
         let Some(sql) = self.held(format!("field {id}"), sql) else {
