@@ -41,17 +41,17 @@ impl Address {
         Ok(match Dialect::of(address) {
             Dialect::Sqlite => Self::Sqlite(folder.join(rest.strip_prefix("//").unwrap_or(rest))),
             _ if scheme.eq_ignore_ascii_case("supersonic") => Self::SuperSonic(rest.to_owned()),
-            Dialect::Postgres | Dialect::MySql => Self::Server(Login::read(address, folder)?),
-            Dialect::DataFusion if address.contains("://") => {
-                return Err("must be a path, or start with sqlite:, postgres://, mysql://, doris:// or starrocks://".into());
+            Dialect::Postgres | Dialect::MySql if rest.starts_with("//") => {
+                Self::Server(Login::read(address, folder)?)
             }
-            Dialect::DataFusion => {
+            Dialect::DataFusion if !may_be_a_login(address) || folder.join(address).exists() => {
                 let are_options =
                     |(_, it): &(_, &str)| it.contains('=') && !it.contains(['/', '\\']);
                 let (path, options) =
                     address.rsplit_once('?').filter(are_options).unwrap_or((address, ""));
                 Self::Files(folder.join(path), options.to_owned())
             }
+            _ => return Err("must be a path, sqlite:PATH, or like postgres://user:password@host:5432/database (also mysql://, doris:// and starrocks://)".into()),
         })
     }
 
@@ -78,5 +78,33 @@ impl Setting {
     pub fn invalid(&self, cause: &str) -> SourceError {
         let name = self.name.as_ref().map(|name| format!(" `{name}`")).unwrap_or_default();
         SourceError::new(Fault::Address, format!("The source{name} {cause}."))
+    }
+}
+
+/// Other clients' ways to name a server. A message about a missing file would repeat the password.
+fn may_be_a_login(address: &str) -> bool {
+    let bare = address.to_lowercase().replace(' ', "");
+    let has_a_user =
+        bare.split_once(':').is_some_and(|(user, it)| user.len() > 1 && it.contains('@'));
+    has_a_user || ["://", "password=", "pwd="].iter().any(|it| bare.contains(it))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_clients_address_is_refused_without_its_password() {
+        for address in [
+            "host=db user=me password=hush dbname=shop",
+            "Server=db;Uid=me;Pwd=hush;",
+            "me:hush@tcp(db:3306)/shop",
+            "postgres:/me:hush@db/shop",
+            "mysql:me:hush@db",
+        ] {
+            let error = Address::read(address, Path::new("")).err().unwrap();
+            assert!(!error.contains("hush"), "{error}");
+        }
+        assert!(Address::read(r"C:\me@work\sales.csv", Path::new("")).is_ok());
     }
 }
