@@ -29,6 +29,10 @@ use arguments::{Arguments, Command};
 
 type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 
+/// Scans and checkpoints allocate from many threads at once.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> ExitCode {
     // Programs that pass `--json` get one object even when the arguments themselves are wrong.
