@@ -41,7 +41,7 @@ pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context)
         Update { note: note + place, result: Some(result), ..Update::default() }
     };
     if replica::is_worthwhile(state)
-        && let Some(result) = replica::attempt(&plan, context).await?
+        && let Some(result) = replica::attempt(state, &scope, &plan, context).await?
     {
         return Ok(done(result, ", on the replica"));
     }
@@ -66,7 +66,7 @@ pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context)
 }
 
 /// Whether these rows would refuse the question, or say that the data ends too soon.
-fn shows_in_the_reply(state: &GraphState, query: &Query, rows: &[Row]) -> bool {
+pub(crate) fn shows_in_the_reply(state: &GraphState, query: &Query, rows: &[Row]) -> bool {
     let (Query::TimeSpan { storage, .. }, Some([first, last, misfit])) =
         (query, rows.first().map(|it| &it[..]))
     else {

@@ -48,6 +48,9 @@ struct Slots<T> {
 impl Database {
     /// The rows of a statement about the data's shape.
     pub async fn fact(&self, statement: &Statement) -> Result<Arc<Vec<Row>>, SourceError> {
+        if self.must_be_fresh(statement) {
+            return self.learn(statement).await.map(Arc::new);
+        }
         let shelf = self.memory.shelf.as_ref().filter(|_| statement.keep() == Keep::OnDisk);
         let learn = async {
             if let Some(rows) = shelf.and_then(|shelf| shelf.read(statement.sql())) {
@@ -70,11 +73,16 @@ impl Database {
     ) -> Result<Arc<Vec<Row>>, SourceError> {
         let start = Instant::now();
         match self.fact(statement).await? {
+            rows if self.must_be_fresh(statement) => Ok(rows),
             rows if counts_against(&rows) && self.forget(statement, start) => {
                 self.fact(statement).await
             }
             rows => Ok(rows),
         }
+    }
+
+    fn must_be_fresh(&self, statement: &Statement) -> bool {
+        self.memory.may_be_stale && statement.vouches()
     }
 
     /// Whether the data may have changed since something was learned about it.
@@ -125,10 +133,7 @@ impl Database {
         &self,
         probes: &[(FieldId, Statement)],
     ) -> Result<Vec<NumberStorage>, SourceError> {
-        let found = try_join_all(probes.iter().map(|(_, probe)| {
-            self.fact_unless(probe, |rows| NumberStorage::of(rows) == NumberStorage::Unreadable)
-        }))
-        .await?;
+        let found = try_join_all(probes.iter().map(|(_, probe)| self.fact(probe))).await?;
         Ok(found.iter().map(|rows| NumberStorage::of(rows)).collect())
     }
 

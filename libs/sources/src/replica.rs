@@ -21,16 +21,22 @@ pub(crate) struct Replica {
 }
 
 type Answer = (Statement, Arc<Vec<Row>>);
+type Judge<'a> = dyn Fn(&[Row]) -> bool + Sync + 'a;
 
 impl Sources {
     /// `None` sends the caller to the main source, which then has the last word on any fault.
-    pub async fn ask_replica(&self, plan: &AuthorizedPlan<'_>) -> Option<Answer> {
+    /// Rows that the replica gave earlier serve again if they are `good_enough`.
+    pub async fn ask_replica(
+        &self,
+        plan: &AuthorizedPlan<'_>,
+        good_enough: Option<&Judge<'_>>,
+    ) -> Option<Answer> {
         let replica = self.replicas.get(source(plan))?;
         let failed = || locked(&replica.failed);
         if failed().is_some_and(|at| at.elapsed() < REST) {
             return None;
         }
-        let answer = replica.ask(plan).await;
+        let answer = replica.ask(plan, good_enough).await;
         if matches!(answer, Err(SourceError { fault: Fault::Unreadable, .. })) {
             *failed() = Some(Instant::now());
         }
@@ -39,7 +45,11 @@ impl Sources {
 }
 
 impl Replica {
-    async fn ask(&self, plan: &AuthorizedPlan<'_>) -> Result<Option<Answer>, SourceError> {
+    async fn ask(
+        &self,
+        plan: &AuthorizedPlan<'_>,
+        good_enough: Option<&Judge<'_>>,
+    ) -> Result<Option<Answer>, SourceError> {
         let database = self.source.open()?;
         let wanted = wanted_by(database.engine.dialect(), plan);
         let schema = database.schema(plan.project(), &wanted).await?;
@@ -48,9 +58,9 @@ impl Replica {
             return Ok(None);
         }
         let statement = render_exactly(plan, &schema, &found);
-        let rows = match plan.query() {
-            Query::Repeats(_) => database.fact_unless(&statement, |rows| !rows.is_empty()).await?,
-            // How far the replica has come is read anew, along with the figures.
+        let rows = match (plan.query(), good_enough) {
+            (_, Some(judge)) => database.fact_unless(&statement, |rows| !judge(rows)).await?,
+            (Query::Repeats(_), _) => database.fact(&statement).await?,
             _ => Arc::new(database.rows(&statement).await?),
         };
         Ok(Some((statement, rows)))

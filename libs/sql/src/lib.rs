@@ -51,6 +51,7 @@ pub struct Statement {
     source: String,
     sql: String,
     keep: Keep,
+    vouches: bool,
     repeats_in: Option<Columns>,
     /// How to read each column, or nothing where all are as they come.
     cells: Vec<Cell>,
@@ -77,6 +78,11 @@ pub enum Keep {
 impl Statement {
     pub fn keep(&self) -> Keep {
         self.keep
+    }
+
+    /// Whether an answer's figures are right only while these rows are still true.
+    pub fn vouches(&self) -> bool {
+        self.vouches
     }
 
     /// The name of the source that it is for.
@@ -132,6 +138,7 @@ pub fn probes(plan: &AuthorizedPlan<'_>, schema: &Schema) -> Vec<(FieldId, State
                 source: plan.project()[dataset].source.clone(),
                 keep: keep(plan, &sql, &[&operand.field]),
                 sql,
+                vouches: true,
                 repeats_in: None,
                 cells: Vec::new(),
             };
@@ -204,6 +211,11 @@ fn statement(rows: &Rows, found: &[NumberStorage]) -> Statement {
         Query::Disagreement { filters, .. } => lookups::disagreement(rows, filters),
     };
     let keep = keep(plan, &sql, &query.looked_up(project));
+    let vouches = match query {
+        Query::TimeSpan { field, storage } => rows.layer.fits(&rows.term(field), storage).is_some(),
+        Query::Repeats(_) | Query::NotNumber { .. } | Query::Disagreement { .. } => true,
+        _ => false,
+    };
     let dataset = &project[rows.dataset];
     let repeats_in = match (query, &dataset.base_table) {
         (Query::Repeats(unique), Some(table)) => {
@@ -214,5 +226,5 @@ fn statement(rows: &Rows, found: &[NumberStorage]) -> Statement {
         }
         _ => None,
     };
-    Statement { source: dataset.source.clone(), sql, keep, repeats_in, cells }
+    Statement { source: dataset.source.clone(), sql, keep, vouches, repeats_in, cells }
 }

@@ -11,7 +11,7 @@ use askgraph_semantic::query::Query;
 use sqlparser::ast::Expr;
 
 use crate::layer::{Layer, Term, Terms};
-use crate::{Schema, Wanted};
+use crate::{Schema, Type, Wanted};
 
 const MASK: &str = "'***'";
 
@@ -143,7 +143,24 @@ impl Rows<'_> {
 
     pub fn column(&self, dataset: &DatasetId, name: &str) -> Term {
         self.wanted.borrow_mut().entry(dataset.clone()).or_default().insert(name.to_owned());
-        self.layer.column(dataset.as_str(), name, self.schema.layouts.get(dataset))
+        let column = self.layer.column(dataset.as_str(), name, self.schema.layouts.get(dataset));
+        let may_be_nan = matches!(column.kind, Type::Float | Type::Decimal);
+        if may_be_nan && !self.identifies(dataset, name) {
+            self.layer.finite(column)
+        } else {
+            column
+        }
+    }
+
+    /// Such a column stays bare, so that its index is used.
+    fn identifies(&self, dataset: &DatasetId, column: &str) -> bool {
+        let project = self.project;
+        let mut joined = project.joins.iter().flat_map(|it| &it.on).flat_map(|(a, b)| [a, b]);
+        let is_it = |id: &FieldId| {
+            project[id].dataset == *dataset && project[id].expression.sole_column() == Some(column)
+        };
+        project[dataset].fields.iter().any(|id| project[id].role == FieldRole::Id && is_it(id))
+            || joined.any(is_it)
     }
 
     pub fn filter(&self, filter: &Filter) -> String {

@@ -50,10 +50,21 @@ async fn bind(draft: &Draft, state: &GraphState, env: &Env, context: &Context) -
     }
     let (today, request) = (given(&state.clock, "clock")?.today, (wanted, scope.row_rules()));
     let look_up = |world: Arc<World>| async move {
-        let fields: Vec<_> = wanted.iter().map(|(field, _)| field.clone()).collect();
-        let lookups = Lookups::new(&world, env, scope, &fields)?;
-        let each = wanted.iter().map(|(field, text)| async {
-            lookups.stored(field, &Resolver::new(project, text, today)).await
+        // One filter serves every field of a shared dimension, however each source spells the value.
+        let same_as = |field: &FieldId| -> Vec<_> {
+            let fields = project.fields.keys().filter(|it| project.are_same(it, field));
+            fields.filter(|it| scope.may_use(it)).cloned().collect()
+        };
+        let alike: Vec<_> = wanted.iter().map(|(field, _)| same_as(field)).collect();
+        let lookups = &Lookups::new(&world, env, scope, &alike.concat())?;
+        let each = wanted.iter().zip(&alike).map(|((_, text), fields)| async move {
+            let (text, mut spellings) = (Resolver::new(project, text, today), Vec::new());
+            for field in fields {
+                let mut found = lookups.stored(field, &text).await?;
+                found.retain(|it| !spellings.contains(it));
+                spellings.extend(found);
+            }
+            Ok::<_, askgraph_sources::SourceError>(spellings)
         });
         futures_util::future::try_join_all(each).await
     };

@@ -1,4 +1,4 @@
-//! A rule on a column passes on to every field that is computed from it, in any dataset.
+//! A rule on a column passes on to every field that is the same or is computed from it, in any dataset.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,14 @@ pub fn spread<'a>(
     rules: impl Iterator<Item = (&'a FieldId, &'a ColumnRule)>,
 ) -> HashMap<&'a FieldId, ColumnRule> {
     let mut spread = HashMap::new();
-    for (ruled, rule) in rules {
+    let with_its_like = |(ruled, rule): (&'a FieldId, _)| {
+        project
+            .fields
+            .keys()
+            .filter(move |it| project.are_same(it, ruled))
+            .map(move |it| (it, rule))
+    };
+    for (ruled, rule) in rules.flat_map(with_its_like) {
         let own = &project[&project[ruled].dataset];
         let related = project.datasets.values().filter(|other| share_a_table(project, own, other));
         let fields = related.flat_map(|dataset| &dataset.fields);

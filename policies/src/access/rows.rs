@@ -26,7 +26,7 @@ type Permits<'a> = IndexMap<&'a DatasetId, Permit<'a>>;
 #[derive(Default)]
 pub struct RowRules<'a> {
     pub permits: Permits<'a>,
-    /// Their `sql` reads restricted rows in a way that no rule can follow.
+    /// They are tied to restricted rows in a way that no rule can follow.
     pub closed: HashSet<&'a DatasetId>,
 }
 
@@ -60,6 +60,13 @@ impl<'a> RowRules<'a> {
                 !permits.contains_key(id) && permits.keys().any(escapes)
             }));
         }
+        for ((ruled, _), permits) in role.rows.iter().zip(&by_rule) {
+            let escapes =
+                |id: &&DatasetId| !permits.contains_key(id) && !role.rows.contains_key(*id);
+            let sharing = sharing_a_dimension(project, ruled).filter(escapes);
+            let sharing = sharing.map(|id| (id, Permit::Any(Vec::new()))).collect();
+            closed.extend(with_children(project, sharing, 0).into_keys().filter(escapes));
+        }
         Self { permits: together(&by_rule), closed }
     }
 }
@@ -75,6 +82,16 @@ fn unvouched<'a>(project: &'a Project, role: &'a Role) -> impl Iterator<Item = &
             || role.rows.is_empty() && has_column_rule();
         restricts && project.is_served(id) && !is_named
     })
+}
+
+/// They hold rows about the same things, with no join for a rule to follow.
+fn sharing_a_dimension<'a>(
+    project: &'a Project,
+    dataset: &'a DatasetId,
+) -> impl Iterator<Item = &'a DatasetId> {
+    let is_shared = move |id| project[dataset].fields.iter().any(|own| project.are_same(own, id));
+    let linked = project.fields.iter().filter_map(|(id, it)| Some([id, it.same_as.as_ref()?]));
+    linked.flatten().filter(move |id| is_shared(*id)).map(|id| &project[id].dataset)
 }
 
 fn together<'a>(by_rule: &[Permits<'a>]) -> Permits<'a> {

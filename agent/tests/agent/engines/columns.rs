@@ -6,7 +6,11 @@ use super::Loaded;
 use crate::fixture::{Fixture, rows};
 use crate::stores::{Store, on_servers};
 
-on_servers!(every_common_type_is_read, a_draft_has_the_schemas_keys_and_comments);
+on_servers!(
+    every_common_type_is_read,
+    floats_keep_their_digits_and_nan_is_null,
+    a_draft_has_the_schemas_keys_and_comments
+);
 
 /// A type, a literal of it, and the cell that it gives.
 const POSTGRES: &[(&str, &str, &str)] = &[
@@ -77,6 +81,30 @@ async fn every_common_type_is_read(store: Store) {
         let cells: Vec<_> = reply.rows.concat().iter().map(ToString::to_string).collect();
         assert_eq!(cells, [*expected, "2", "NULL", "1"], "{kind}: {}", reply.answer);
     }
+}
+
+async fn floats_keep_their_digits_and_nan_is_null(store: Store) {
+    let project = "sources: {db: 'ADDRESS'}\ndatasets:\n  parts: {fields: \
+        {mass: {role: measure}, height: {role: measure}, price: {role: measure}}}";
+    let loaded = Loaded::new(store, project, "").await;
+    let (single, odd) = match store {
+        Store::Postgres => ("real", ", ('NaN', 'NaN', 'NaN'), ('Infinity', '-Infinity', NULL)"),
+        _ => ("float", ""),
+    };
+    let sql = format!(
+        "CREATE TABLE parts (mass {single}, height double precision, price decimal(9, 2));
+         INSERT INTO parts VALUES (12345.67, 1, 1.5), (123456.75, 2, 2.5), (1234567, 3, 5), (0, 4, 7){odd}"
+    );
+    store.execute(&loaded.address, &sql).await;
+    loaded
+        .check(&[
+            ("total mass", "1370369.42"),
+            ("maximum mass", "1234567"),
+            ("total height", "10"),
+            ("average price", "4"),
+            ("how many parts with price over 3", "2"),
+        ])
+        .await;
 }
 
 async fn a_draft_has_the_schemas_keys_and_comments(store: Store) {

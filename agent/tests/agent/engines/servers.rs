@@ -146,4 +146,6 @@ async fn what_is_remembered_never_makes_an_answer_stale(store: Store) {
     let reply = shop.ask("total amount for web in January").await;
     assert!(rows(&reply) == "7" && !reply.answer.contains("The data ends"), "{}", reply.answer);
     assert_eq!(rows(&shop.ask("total amount for kiosk").await), "8");
+    change("INSERT INTO sales VALUES (4, 'kiosk', '2024-02-01', 8)").await;
+    assert_eq!(shop.ask("total amount for kiosk").await.status, Status::Refused);
 }

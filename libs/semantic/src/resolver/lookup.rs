@@ -161,8 +161,21 @@ impl Resolver<'_> {
                     hits.extend(hit(field, index, &tokens, Vec::new(), names.into_iter()));
                 }
             }
+            self.share_spellings(&mut hits[before..]);
         }
         hits
+    }
+
+    /// One filter serves every field of a shared dimension, however each source spells the value.
+    fn share_spellings(&self, hits: &mut [Hit]) {
+        let count = hits.len();
+        for (to, from) in (0..count).flat_map(|to| (0..count).map(move |it| (to, it))) {
+            if to != from && self.project.are_same(&hits[to].field, &hits[from].field) {
+                let new = hits[from].values.iter().filter(|it| !hits[to].values.contains(it));
+                let new: Vec<_> = new.cloned().collect();
+                hits[to].values.extend(new);
+            }
+        }
     }
 
     /// Whether the value takes up the whole text.

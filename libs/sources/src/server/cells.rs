@@ -15,7 +15,13 @@ impl Fetched {
             self.columns = columns();
         }
         let kinds = self.columns.iter().map(|(_, kind)| *kind).enumerate();
-        let row = kinds.map(|(at, kind)| Ok(bytes(at)?.map_or(Value::Null, |it| cell(kind, it))));
+        let row = kinds.map(|(at, kind)| match bytes(at)? {
+            // NULL would pass for a sum with no rows.
+            Some(b"Infinity" | b"-Infinity" | b"NaN") if kind == Type::Decimal => {
+                Err(sqlx::Error::Decode("a numeric column holds an infinite value".into()))
+            }
+            bytes => Ok(bytes.map_or(Value::Null, |it| cell(kind, it))),
+        });
         self.rows.push(row.collect::<Result<_, sqlx::Error>>()?);
         Ok(())
     }

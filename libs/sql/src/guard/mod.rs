@@ -124,6 +124,7 @@ pub fn admit_knowing(
             needs_approval: rights.needs_approval(),
             language: rights.language(),
             statement: Statement {
+                vouches: false,
                 source,
                 sql: written.sql,
                 keep: Keep::Never,

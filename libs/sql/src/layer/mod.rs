@@ -44,6 +44,10 @@ pub trait Layer: Send + Sync {
     fn select(&self, written: &str) -> String;
     /// A stored column, in a type that the other methods know.
     fn stored(&self, sql: String, kind: Type) -> Term;
+    /// NULL for NaN and infinity, one of which would spoil a whole sum.
+    fn finite(&self, column: Term) -> Term {
+        column
+    }
     /// A portable expression, each of whose names is one of `terms`.
     fn translate(&self, tree: Expr, terms: &Terms) -> Term;
 

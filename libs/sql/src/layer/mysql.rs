@@ -41,6 +41,19 @@ impl Spelling for MySql {
         format!("CAST({sql} AS DOUBLE)")
     }
 
+    /// As text, MySQL cuts a float to six digits, though it may need nine. Doris does not.
+    fn shortest(&self, single: &str, traits: &Traits) -> String {
+        if traits.collation.is_none() {
+            return self.to_float(&self.to_text(single));
+        }
+        let double = self.to_float(single);
+        let rounded =
+            |digits: u8| format!("ROUND({double}, {} - FLOOR(LOG10(ABS({double}))))", digits - 1);
+        let fits = |it: String| format!(" WHEN CAST({it} AS FLOAT) = {single} THEN {it}");
+        let tries = [6, 7, 8].map(rounded).map(fits).concat();
+        format!("CASE WHEN {single} = 0 THEN {double}{tries} ELSE {} END", rounded(9))
+    }
+
     /// Doris has no more than 38 digits.
     fn to_decimal(&self, sql: &str) -> String {
         format!("CAST({sql} AS DECIMAL(38, 14))")

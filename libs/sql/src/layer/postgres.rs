@@ -1,7 +1,7 @@
 //! PostgreSQL, and Hologres, which speaks it.
 
 use super::typed::Spelling;
-use crate::Traits;
+use crate::{Traits, Type};
 
 pub struct Postgres;
 
@@ -12,6 +12,15 @@ impl Spelling for Postgres {
         match inside.contains('\\') {
             true => format!("E'{}'", inside.replace('\\', "\\\\")),
             false => format!("'{inside}'"),
+        }
+    }
+
+    /// NaN is above every number here, infinity too.
+    fn finite(&self, column: &str, kind: Type) -> String {
+        match kind {
+            Type::Float => format!("CASE WHEN abs({column}) < 'Infinity' THEN {column} END"),
+            Type::Decimal => format!("NULLIF({column}, 'NaN')"),
+            _ => column.to_owned(),
         }
     }
 

@@ -53,7 +53,7 @@ impl Layer for Typed<'_> {
     fn stored(&self, sql: String, kind: Type) -> Term {
         let spelling = self.spelling;
         match (kind, &self.traits.offsets) {
-            (Type::Single, _) => Term::new(spelling.to_float(&spelling.to_text(&sql)), Type::Float),
+            (Type::Single, _) => Term::new(spelling.shortest(&sql, self.traits), Type::Float),
             (Type::Numeral, _) => Term::new(spelling.to_decimal(&sql), Type::Decimal),
             (Type::Other, _) => Term::new(spelling.to_text(&sql), Type::Text),
             (Type::Instant, Some(offsets)) => {
@@ -61,6 +61,11 @@ impl Layer for Typed<'_> {
             }
             _ => Term::new(sql, kind),
         }
+    }
+
+    fn finite(&self, column: Term) -> Term {
+        let kind = column.kind;
+        column.written(|sql| self.spelling.finite(sql, kind))
     }
 
     fn translate(&self, tree: Expr, terms: &Terms) -> Term {

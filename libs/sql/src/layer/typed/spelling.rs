@@ -36,6 +36,16 @@ pub trait Spelling: Sync {
         format!("CAST({sql} AS numeric)")
     }
 
+    /// The shortest decimal that gives this four-byte float, as a double.
+    fn shortest(&self, single: &str, _: &Traits) -> String {
+        self.to_float(&self.to_text(single))
+    }
+
+    /// Most engines store neither NaN nor infinity.
+    fn finite(&self, column: &str, _: Type) -> String {
+        column.to_owned()
+    }
+
     /// An integer with room to compute in.
     fn widened(&self, sql: &str) -> String {
         format!("CAST({sql} AS bigint)")
