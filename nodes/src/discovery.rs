@@ -14,7 +14,7 @@ use askgraph_sources::supersonic::{Request, Stop};
 use askgraph_sources::{Database, Fault, MOST_LISTED, SourceError};
 use askgraph_sql::{Statement, source};
 use askgraph_state::{GraphState, Update};
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 
 use crate::setting::{Context, Step, counted, given, refuse, source_failed};
 use crate::{Env, World};
@@ -98,7 +98,25 @@ impl<'a> Lookups<'a> {
         Ok(Self { project, scope, databases })
     }
 
+    /// A file that cannot be read stops only the questions with a word that the others lack.
     async fn run(
+        &self,
+        resolver: &Resolver<'_>,
+        fields: &[FieldId],
+    ) -> Result<Discovered, SourceError> {
+        let error = match self.among(resolver, fields).await {
+            Err(error) if error.fault == Fault::Unreadable => error,
+            found => return found,
+        };
+        let tried = join_all(fields.iter().map(|it| self.values(resolver, it))).await;
+        let readable = fields.iter().zip(tried).filter(|(_, index)| index.is_ok());
+        let readable: Vec<_> = readable.map(|(field, _)| field.clone()).collect();
+        let found = self.among(resolver, &readable).await?;
+        let is_enough = !readable.is_empty() && resolver.wider_search(&found.hits).is_none();
+        if is_enough { Ok(found) } else { Err(error) }
+    }
+
+    async fn among(
         &self,
         resolver: &Resolver<'_>,
         fields: &[FieldId],

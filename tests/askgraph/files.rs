@@ -60,3 +60,40 @@ fn a_folder_is_drafted_checked_and_restricted() {
     assert_eq!(ask(&place, "total amount by town", &[]), r#"[["Newport",7],["Oldtown",5.5]]"#);
     assert_eq!(ask(&place, "total amount by town", &["--as", "keeper"]), r#"[["Oldtown",5.5]]"#);
 }
+
+#[cfg(feature = "files")]
+#[test]
+fn rows_that_are_left_out_are_named_and_can_be_kept() {
+    let place = Place::empty();
+    let report = "region,amount\nEast,100\nWest,200\nNorth,300\nTotal,600\nAverage,200\n";
+    std::fs::write(place.path("report.csv"), report).unwrap();
+    assert_eq!(ask(&place, "total amount", &["--data", "report.csv"]), "[[600]]");
+    assert_eq!(ask(&place, "total amount", &["--data", "report.csv?totals=keep"]), "[[1400]]");
+    let (code, findings, _) = place.run(&["check", "--data", "report.csv"]);
+    assert!(code == 0 && findings.contains("lines 5, 6 of report.csv"), "{findings}");
+
+    std::fs::write(place.path("report.csv"), "region,amount\n").unwrap();
+    let (_, answer, error) = place.run(&["ask", "total amount", "--data", "report.csv"]);
+    assert!((answer + &error).contains("has a header and no rows"), "{error}");
+}
+
+#[cfg(feature = "files")]
+#[test]
+fn a_table_in_doubt_does_not_stop_questions_on_the_others() {
+    let place = Place::empty();
+    std::fs::create_dir(place.path("shop")).unwrap();
+    for (name, text) in [
+        ("sales_2024.csv", "region,amount\nEast,100\n"),
+        ("sales_2024-01.csv", "region,amount\nEast,100\n"),
+        ("stores.csv", "town,rent\nOldtown,7\nNewport,9\n"),
+    ] {
+        std::fs::write(place.path("shop").join(name), text).unwrap();
+    }
+    let (code, findings, _) = place.run(&["check", "--data", "shop"]);
+    assert!(code == 4 && findings.contains("covers the period"), "{findings}");
+    let ask = |question| ask(&place, question, &["--data", "shop"]);
+    assert_eq!(ask("total rent for Oldtown"), "[[7]]");
+    for question in ["total amount", "total amount for East", "how many sales"] {
+        assert!(ask(question).contains("covers the period"), "{question}: {}", ask(question));
+    }
+}

@@ -2,11 +2,12 @@
 
 use askgraph_policies::{Caller, guards};
 use askgraph_semantic::plan::Unique;
-use askgraph_semantic::project::{DatasetId, FieldId, FieldRole};
+use askgraph_semantic::project::{DatasetId, FieldId, FieldRole, Relation};
 use askgraph_semantic::proposal::{Condition, Filter, Test};
 use askgraph_semantic::query::{Aggregated, Aggregation, Key, Query, Sort};
 use askgraph_semantic::storage::TimeStorage;
 use askgraph_semantic::table::Value;
+use askgraph_sources::Remarks;
 
 use super::{Checker, Finding, Tested, about, counting, error, warning};
 
@@ -28,6 +29,17 @@ impl Checker<'_> {
             findings.extend(about(field, read(std::slice::from_ref(field)).await));
         }
         findings
+    }
+
+    /// A column in doubt is only a warning, since the project may not use it.
+    pub(super) async fn remarks(&self, id: &DatasetId) -> Vec<Finding> {
+        let dataset = &self.project[id];
+        let Relation::Table(table) = &dataset.relation else { return Vec::new() };
+        let remarks = async { self.sources.open(&dataset.source)?.remarks(table).await };
+        // A table that cannot be read has a finding already.
+        let Remarks { left_out, row_doubt, column_doubts } = remarks.await.unwrap_or_default();
+        let warnings = left_out.into_iter().chain(column_doubts).map(warning);
+        row_doubt.map(error).into_iter().chain(warnings).filter_map(|it| about(id, it)).collect()
     }
 
     pub(super) async fn key(&self, id: &DatasetId) -> Option<Finding> {

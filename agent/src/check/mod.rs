@@ -64,7 +64,7 @@ impl Agent {
         let datasets: Vec<_> =
             project.datasets.keys().filter(|id| !project.is_served(id)).collect();
         let fields: Vec<_> = datasets.iter().flat_map(|id| &project[*id].fields).collect();
-        let mut findings = each(datasets.into_iter(), |id| checker.columns(id)).await;
+        let mut findings = each(datasets.iter(), |id| checker.columns(id)).await;
         // What rests on a missing column would only echo it.
         if findings.is_empty() {
             findings.extend(each(project.datasets.keys(), |id| checker.key(id)).await);
@@ -74,6 +74,9 @@ impl Agent {
             findings.extend(each(project.filters.keys(), |id| checker.filter(id)).await);
             findings.extend(each(project.users.keys(), |name| checker.user(name)).await);
         }
+        let mut remarks = each(datasets.iter(), |id| checker.remarks(id)).await;
+        remarks.retain(|remark| findings.iter().all(|it| it.message != remark.message));
+        findings.extend(remarks);
         findings.extend(open.library_findings());
         findings.extend(
             project.unread.iter().filter_map(|it| about(&"sources", error::<()>(it.clone()))),

@@ -219,3 +219,32 @@ async fn a_draft_is_kept_until_the_data_changes() {
     club.settle();
     assert_eq!(rows(&ask_the_data(&club.restarted().await, "how many courts").await), "1");
 }
+
+#[tokio::test]
+async fn a_total_is_a_count_only_of_things() {
+    let (fixture, _) = drafted(
+        "CREATE TABLE sales (id INTEGER PRIMARY KEY, region, hours, fee, amount);
+         INSERT INTO sales VALUES (1, 'East', '30:00:00', 'free', 100), (2, 'East', '02:30:00', 'usual', 200),
+                                  (3, 'West', '01:00:00', 'usual', 50);
+         CREATE TABLE goals (id INTEGER PRIMARY KEY, amount);
+         INSERT INTO goals VALUES (1, 900);
+         CREATE TABLE minutes (id INTEGER PRIMARY KEY, minutes);
+         INSERT INTO minutes VALUES (1, '1:30')",
+    )
+    .await;
+    fixture
+        .check(&[("total regions", "2"), ("total goals", "1"), ("total number of sales", "3")])
+        .await;
+    let sums = ["total hours", "total minutes", "total fees", "total region", "sum of regions"];
+    for question in sums {
+        let answer = fixture.ask(question).await.answer;
+        assert!(answer.contains("not stored as numbers"), "{question}: {answer}");
+    }
+    for question in ["total amount of sales", "amount of sales", "sum of sales", "total sales"] {
+        for (option, expected) in [("1", "350"), ("2", "3")] {
+            let asked = fixture.ask(question).await;
+            assert_eq!(asked.status, Status::NeedsInput, "{question}: {}", asked.answer);
+            assert_eq!(rows(&fixture.pick(&asked, option).await), expected);
+        }
+    }
+}

@@ -112,7 +112,7 @@ impl<'a> Dataset<'a> {
             label: None,
             time: None,
             conditions: Vec::new(),
-            notes: table.notes.clone(),
+            notes: [table.doubt.as_slice(), &table.left_out, &table.notes].concat(),
         };
         for (column, name) in table.columns.iter().zip(speller.columns(table)) {
             let is_key = table.primary_key.contains(&column.name)

@@ -31,6 +31,12 @@ pub struct Table {
     pub is_large: bool,
     /// What its reader left out or decided.
     pub notes: Vec<String>,
+    /// The rows that its reader took for no data, in words.
+    pub left_out: Vec<String>,
+    /// Why some of its rows may not belong with the others, and how to settle that.
+    pub doubt: Option<String>,
+    /// The user said that every row is data.
+    pub keeps_totals: bool,
 }
 
 #[derive(Debug, Default)]

@@ -19,7 +19,7 @@ const ROUNDING: f64 = 0.005;
 pub fn exclude(model: &mut Model, evidence: &Evidence) {
     for dataset in &mut model.datasets {
         let measures = dataset.find(|field| field.role == FieldRole::Measure);
-        if measures.is_empty() {
+        if measures.is_empty() || dataset.table.keeps_totals {
             continue;
         }
         let labels = dataset.find(|it| it.role != FieldRole::Measure && it.column.is_some());

@@ -15,7 +15,11 @@ pub struct Options {
     pub(crate) header: Option<u64>,
     /// Whether all files of a folder are one table, or none are.
     pub(crate) combines: Option<bool>,
+    /// Parts and blocks are added up though they seem not to belong together.
+    pub(crate) combines_anyway: bool,
     pub(crate) keeps_totals: bool,
+    /// Rows that may be totals are.
+    pub(crate) drops_totals: bool,
 }
 
 const KNOWN: [(&str, &str); 7] = [
@@ -24,8 +28,8 @@ const KNOWN: [(&str, &str); 7] = [
     ("delimiter", "tab, space or one character"),
     ("encoding", "the name of an encoding, such as gbk"),
     ("header", "a line's number, or none"),
-    ("combine", "all or none"),
-    ("totals", "keep"),
+    ("combine", "all, none or anyway"),
+    ("totals", "keep or drop"),
 ];
 
 impl Options {
@@ -46,6 +50,10 @@ impl Options {
         Ok(options)
     }
 
+    pub fn keeps_totals(&self) -> bool {
+        self.keeps_totals
+    }
+
     fn set(&mut self, key: &str, value: &str) -> Option<()> {
         match (key, value) {
             ("dates", "day-first") => self.dates = Some(DateOrder::Day),
@@ -61,7 +69,10 @@ impl Options {
             }
             ("header", "none") => self.header = Some(0),
             ("header", _) => self.header = Some(value.parse().ok()?),
-            ("combine", "all" | "none") => self.combines = Some(value == "all"),
+            ("combine", "all") => (self.combines, self.combines_anyway) = (Some(true), true),
+            ("combine", "none") => self.combines = Some(false),
+            ("combine", "anyway") => self.combines_anyway = true,
+            ("totals", "drop") => self.drops_totals = true,
             ("totals", "keep") => self.keeps_totals = true,
             _ => return None,
         }

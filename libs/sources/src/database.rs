@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use askgraph_draft::{Column, Table};
 use askgraph_policies::AuthorizedPlan;
-use askgraph_semantic::project::Project;
+use askgraph_semantic::project::{Dialect, Project};
 use askgraph_semantic::table::Row;
 use askgraph_sql::{Columns, Layout, Overflow, Schema, Statement, Wanted, render, wanted};
 use futures_util::future::try_join_all;
@@ -18,6 +18,14 @@ pub struct Database {
     pub(crate) engine: Arc<dyn Engine>,
     pub(crate) timeout: Duration,
     pub(crate) memory: Memory,
+}
+
+/// Each in words for the user.
+#[derive(Default)]
+pub struct Remarks {
+    pub left_out: Vec<String>,
+    pub row_doubt: Option<String>,
+    pub column_doubts: Vec<String>,
 }
 
 impl Database {
@@ -67,6 +75,16 @@ impl Database {
             Ok::<_, SourceError>((id.clone(), Layout { path: all.path, columns }))
         });
         Ok(Schema { dialect, traits, layouts: try_join_all(layouts).await?.into_iter().collect() })
+    }
+
+    /// What was left out of a file's table and what is in doubt there. Nothing for other sources.
+    pub async fn remarks(&self, table: &str) -> Result<Remarks, SourceError> {
+        let mut table = Table { name: table.into(), ..Table::default() };
+        if self.engine.dialect() == Dialect::DataFusion {
+            self.engine.declare(&mut table).await?;
+        }
+        let of_columns = table.columns.into_iter().filter_map(|it| it.doubt).collect();
+        Ok(Remarks { left_out: table.left_out, row_doubt: table.doubt, column_doubts: of_columns })
     }
 
     pub(crate) async fn select(&self, sql: &str) -> Result<Vec<Row>, SourceError> {

@@ -118,11 +118,18 @@ impl Engine for FileEngine {
             .map_err(|it| self.explain(it))
     }
 
-    /// A file that cannot be read is listed too, unless none can.
+    /// A file that cannot be read or has no rows is listed too, unless all are so.
     async fn tables(&self) -> Result<Vec<Table>, SourceError> {
         let found = self.files()?.tables().await.map_err(|it| self.explain(it))?;
         if let Some(Err((_, error))) = found.first().filter(|_| found.iter().all(Result::is_err)) {
             return Err(self.explain(error.clone()));
+        }
+        if found.iter().all(|it| it.as_ref().is_ok_and(|table| table.row_count() == 0)) {
+            let message = format!(
+                "{} has a header and no rows under it. Export it again, or add `?header=none` to the end of the path if its first row is data.",
+                self.place()
+            );
+            return Err(SourceError::new(Fault::Unreadable, message));
         }
         let names = found
             .into_iter()
@@ -146,6 +153,9 @@ impl Engine for FileEngine {
         };
         table.columns = columns(read.schema()).into_iter().map(column).collect();
         (table.row_id, table.notes) = (read.row_id().map(Into::into), remarks.notes.clone());
+        table.doubt = remarks.row_doubt.clone();
+        (table.left_out, table.keeps_totals) =
+            (remarks.left_out.clone(), self.options.keeps_totals());
         Ok(())
     }
 

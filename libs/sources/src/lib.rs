@@ -33,7 +33,7 @@ pub use address::{Address, Setting};
 #[cfg(feature = "files")]
 pub use askgraph_files;
 pub use bare::BareDatabase;
-pub use database::Database;
+pub use database::{Database, Remarks};
 pub use engine::{Engine, Version};
 pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;

@@ -23,7 +23,7 @@ pub struct Moment {
 
 const SECOND: i64 = 1_000_000;
 const EPOCH: Date = date(1970, 1, 1);
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",
@@ -72,6 +72,11 @@ impl Moment {
         let digits = [a, b, c, d, e, f, g, h].map(|it| u32::from(it.wrapping_sub(b'0')));
         let [a, b, c, d, e, f, g, h] = digits.iter().all(|it| *it < 10).then_some(digits)?;
         day(a * 1000 + b * 100 + c * 10 + d, e * 10 + f, g * 10 + h)
+    }
+
+    /// From 1 to 12.
+    pub fn month(day: i32) -> Option<i8> {
+        Some(EPOCH.checked_add(jiff::Span::new().try_days(day).ok()?).ok()?.month())
     }
 
     pub fn microseconds(self) -> i64 {

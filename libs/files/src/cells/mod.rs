@@ -1,6 +1,7 @@
 //! What the text of one cell may mean, and which meaning fits a whole column.
 
 mod builder;
+mod conventions;
 mod date;
 mod number;
 mod reading;
@@ -11,10 +12,11 @@ use std::borrow::Cow;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 pub use builder::Builder;
-pub use date::{DateOrder, Moment};
+pub use conventions::{Conventions, Spelling, Written};
+pub use date::{DateOrder, MONTHS, Moment};
 pub use number::{DecimalMark, Number};
-pub use reading::{Conventions, Reading, Verdict};
-pub use survey::Survey;
+pub use reading::{Reading, Size, Verdict};
+pub use survey::{Survey, Tally};
 
 /// Starts a cell that a workbook holds as a number, so that its point is never in doubt.
 pub const STORED_NUMBER: char = '\u{1}';
@@ -81,8 +83,11 @@ pub fn text(cell: &str) -> Cow<'_, str> {
 
 /// Whether the cell is a number or a date under any convention.
 pub fn is_typed(cell: &str) -> bool {
-    DecimalMark::ALL.into_iter().any(|mark| Number::read(cell, mark).is_some())
-        || Moment::read(cell).iter().any(Option::is_some)
+    DecimalMark::ALL.into_iter().any(|mark| Number::read(cell, mark).is_some()) || is_date(cell)
+}
+
+pub fn is_date(cell: &str) -> bool {
+    Moment::read(cell).iter().any(Option::is_some)
 }
 
 pub fn is_word(cell: &str) -> bool {

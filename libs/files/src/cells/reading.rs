@@ -1,4 +1,4 @@
-//! Chooses the one reading of a column, or says why there are two.
+//! Chooses the type of a column.
 
 use std::ops::RangeInclusive;
 
@@ -6,8 +6,7 @@ use datafusion::arrow::datatypes::{DataType, TimeUnit};
 
 use super::number::PERCENT;
 use super::survey::{Numbers, Witness};
-use super::{DateOrder, DecimalMark, Survey};
-use crate::Options;
+use super::{DateOrder, DecimalMark, Spelling, Survey};
 
 /// Longer whole numbers are ids, whose digits a spreadsheet or a script would round.
 pub const INTEGER_DIGITS: i32 = 15;
@@ -55,16 +54,17 @@ pub struct Verdict {
     pub is_tentative: bool,
 }
 
-/// What decides a column whose own cells fit several readings.
-pub struct Conventions {
-    given_order: Option<DateOrder>,
-    given_mark: Option<DecimalMark>,
-    order: Option<DateOrder>,
-    mark: Option<DecimalMark>,
-    delimiter: u8,
-}
-
 impl Reading {
+    /// The same type, from a file that writes it in this way.
+    pub fn spelled(mut self, spelling: &Spelling) -> Self {
+        match &mut self {
+            Self::Number { mark, .. } => *mark = spelling.mark,
+            Self::Date { order, .. } => *order = spelling.order,
+            _ => {}
+        }
+        self
+    }
+
     pub fn data_type(self) -> DataType {
         match self {
             Self::Empty | Self::Text => DataType::Utf8,
@@ -82,23 +82,10 @@ impl Reading {
     }
 }
 
-impl Conventions {
-    /// The options, else what all the columns that leave no choice agree on.
-    pub fn of(columns: &[Survey], options: &Options, delimiter: u8) -> Self {
-        let filled = || columns.iter().filter(|column| column.filled > 0);
-        let orders = filled().filter_map(|column| sole(orders(column)));
-        let marks = filled().filter_map(|column| sole(marks(column)));
-        Self {
-            given_order: options.dates,
-            given_mark: options.decimal,
-            order: sole(orders.collect()),
-            mark: sole(marks.collect()),
-            delimiter,
-        }
-    }
-
-    pub fn judge(&self, name: &str, column: &Survey) -> Verdict {
-        let verdict = self.by_values(name, column);
+impl Verdict {
+    /// In the first spelling that fits.
+    pub fn of(name: &str, column: &Survey) -> Self {
+        let verdict = by_values(name, column);
         let Some(Witness { place, .. }) = &column.uncalculated else { return verdict };
         let any_number =
             Reading::Number { mark: DecimalMark::Point, sign: "", shift: 0, size: Size::Float };
@@ -106,83 +93,44 @@ impl Conventions {
             "The column `{name}` has formulas that were saved without their results, as in {place}. Open the workbook in a spreadsheet program and save it again."
         );
         let reading = if column.filled == 0 { any_number } else { verdict.reading };
-        Verdict { doubt: Some(doubt), is_tentative: true, ..certain(reading) }
+        Self { doubt: Some(doubt), is_tentative: true, ..certain(reading) }
     }
 
-    fn by_values(&self, name: &str, column: &Survey) -> Verdict {
-        if column.filled == 0 {
-            let reading = if column.has_marks { Reading::Text } else { Reading::Empty };
-            return Verdict { is_tentative: column.has_marks, ..certain(reading) };
+    /// Takes on what one file leaves open about its cells.
+    pub fn heed(&mut self, spelling: &Spelling) {
+        if self.reading != Reading::Text {
+            self.doubt = self.doubt.take().or(spelling.doubt.clone());
+            self.is_tentative |= spelling.is_tentative;
         }
-        if !column.not_truths {
-            return certain(Reading::Truth);
-        }
-        (self.dates(name, column).or_else(|| self.numbers(name, column)))
-            .unwrap_or_else(|| Verdict { stray: stray(column), ..certain(Reading::Text) })
     }
+}
 
-    fn dates(&self, name: &str, column: &Survey) -> Option<Verdict> {
-        let (fitting, dates) = (orders(column), &column.dates);
-        let fits = |order: usize| !dates.misfits[order % 3];
-        let two_days = (0..3).filter(|&it| fits(it) && fits(it + 1));
-        let two_days = two_days.filter_map(|it| dates.two_days[it].as_ref()).next();
-        let chosen =
-            [self.given_order, self.order].into_iter().flatten().find(|it| fitting.contains(it));
-        let order = chosen.or(fitting.first().copied())?;
-        let doubt = two_days.filter(|_| chosen.is_none()).map(|Witness { place, .. }| {
-            let options: Vec<_> = fitting.iter().map(|it| format!("`?dates={}`", it.name())).collect();
-            format!(
-                "Day and month are ambiguous in the column `{name}`: the date in {place} can be read in more than one way, as 03/04/2024 can, and no other date settles it. Add {} to the end of the path.",
-                options.join(" or ")
-            )
-        });
-        let reading = Reading::Date { order, has_time: dates.has_time, has_zone: dates.has_zone };
-        let is_tentative = two_days.is_some() && chosen.is_none();
-        Some(Verdict { doubt, is_tentative, ..certain(reading) })
+fn by_values(name: &str, column: &Survey) -> Verdict {
+    if column.filled == 0 {
+        let reading = if column.has_marks { Reading::Text } else { Reading::Empty };
+        return Verdict { is_tentative: column.has_marks, ..certain(reading) };
     }
-
-    fn numbers(&self, name: &str, column: &Survey) -> Option<Verdict> {
-        let fitting = marks(column);
-        let chosen = self.given_mark.or(self.mark).filter(|it| fitting.contains(it));
-        let two_numbers = column.two_numbers.as_ref().filter(|_| fitting.len() > 1);
-        let mark = chosen.or(fitting.first().copied())?;
-        let is_open = |it: &&Witness| chosen.is_none() && !self.suggests_point(&it.cell);
-        let doubt = two_numbers.filter(is_open).map(|Witness { place, .. }| format!(
-            "The decimal mark is ambiguous in the column `{name}`: the number in {place} may have decimals or thousands, as 1.234 may, and no other number settles it. Add `?decimal=point` or `?decimal=comma` to the end of the path."
-        ));
-        let numbers = &column.numbers[mark as usize];
-        let sign = numbers.signs.iter().copied().max().unwrap_or_default();
-        let shift = if sign == PERCENT && super::names_percent(name) { 2 } else { 0 };
-        let reading = match size(numbers, shift) {
-            None => Reading::Text,
-            Some(Size::Integer) if sign.is_empty() && are_serials(name, numbers) => Reading::Serial,
-            Some(size) => Reading::Number { mark, sign, shift, size },
-        };
-        let is_tentative = two_numbers.is_some() && chosen.is_none();
-        Some(Verdict { doubt, is_tentative, ..certain(reading) })
+    let (has_time, has_zone) = (column.dates.has_time, column.dates.has_zone);
+    match (&column.orders()[..], &column.marks()[..]) {
+        _ if !column.not_truths => certain(Reading::Truth),
+        (&[order, ..], _) => certain(Reading::Date { order, has_time, has_zone }),
+        (_, &[mark, ..]) => certain(numbers(name, &column.numbers[mark as usize], mark)),
+        _ => Verdict { stray: stray(column), ..certain(Reading::Text) },
     }
+}
 
-    /// Where commas mark decimals, spreadsheets put semicolons between the fields.
-    fn suggests_point(&self, cell: &str) -> bool {
-        self.delimiter == b',' || self.delimiter != b';' && cell.contains('.')
+fn numbers(name: &str, numbers: &Numbers, mark: DecimalMark) -> Reading {
+    let sign = numbers.sign();
+    let shift = if sign == PERCENT && super::names_percent(name) { 2 } else { 0 };
+    match size(numbers, shift) {
+        None => Reading::Text,
+        Some(Size::Integer) if sign.is_empty() && are_serials(name, numbers) => Reading::Serial,
+        Some(size) => Reading::Number { mark, sign, shift, size },
     }
 }
 
 fn certain(reading: Reading) -> Verdict {
     Verdict { reading, doubt: None, stray: None, is_tentative: false }
-}
-
-fn orders(column: &Survey) -> Vec<DateOrder> {
-    let fits = |order: &DateOrder| column.dates.fit() && !column.dates.misfits[*order as usize];
-    DateOrder::ALL.into_iter().filter(fits).collect()
-}
-
-fn marks(column: &Survey) -> Vec<DecimalMark> {
-    DecimalMark::ALL.into_iter().filter(|mark| column.numbers[*mark as usize].fit()).collect()
-}
-
-fn sole<T: Copy + PartialEq>(all: Vec<T>) -> Option<T> {
-    all.first().copied().filter(|first| all.iter().all(|it| it == first))
 }
 
 fn size(numbers: &Numbers, shift: i32) -> Option<Size> {

@@ -1,7 +1,9 @@
 //! Which readings fit every cell of a column. Surveys of its parts add up to that of the whole.
 
 use super::number::PERCENT;
-use super::{DecimalMark, Moment, Number, UNCALCULATED, is_error, is_missing, is_null, truth};
+use super::{
+    DateOrder, DecimalMark, Moment, Number, UNCALCULATED, is_error, is_missing, is_null, truth,
+};
 
 /// Past this many cells that are no numbers, and no fewer than those that are, a column is text.
 const MOST_STRAYS: u64 = 100;
@@ -19,7 +21,19 @@ pub struct Survey {
     pub dates: Dates,
     /// A cell that is one number with a decimal point, and another with a decimal comma.
     pub two_numbers: Option<Witness>,
+    /// Such a cell ends in a zero, as `1.200` does.
+    pub has_padding: bool,
+    /// A whole number other than zero has no mark at all, as `950`.
+    pub has_bare_number: bool,
     pub uncalculated: Option<Witness>,
+}
+
+/// What some numbers come to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub sum: f64,
+    pub count: u64,
+    pub zeros: u64,
 }
 
 /// Its value is never quoted, since whoever gets the message may have no right to its row.
@@ -41,13 +55,16 @@ pub struct Numbers {
     /// Each sign, and the lack of one, that a number other than zero has.
     pub signs: Vec<&'static str>,
     pub range: Option<(f64, f64)>,
-    pub sum: f64,
+    sum: f64,
+    zeros: u64,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Dates {
-    /// For each of [`DateOrder::ALL`](super::DateOrder::ALL).
+    /// For each of [`DateOrder::ALL`].
     pub misfits: [bool; 3],
+    /// For each order, the first and the last day.
+    pub spans: [Option<(i32, i32)>; 3],
     /// For each order, a cell that means another day in the next order.
     pub two_days: [Option<Witness>; 3],
     pub has_time: bool,
@@ -75,8 +92,13 @@ impl Survey {
             self.dates.take(cell, &witness);
         }
         let read = DecimalMark::ALL.map(|it| self.numbers[it as usize].take(cell, it, &witness));
-        if matches!(read, [Some(one), Some(other)] if one != other) {
-            self.two_numbers.get_or_insert_with(witness);
+        match read {
+            [Some(one), Some(other)] if one != other => {
+                self.two_numbers.get_or_insert_with(witness);
+                self.has_padding |= one.scale.max(other.scale) < 3;
+            }
+            [Some(same), Some(_)] => self.has_bare_number |= same.scale == 0 && same.units != 0,
+            _ => {}
         }
     }
 
@@ -86,6 +108,8 @@ impl Survey {
         self.errors += later.errors;
         self.has_marks |= later.has_marks;
         self.not_truths |= later.not_truths;
+        self.has_padding |= later.has_padding;
+        self.has_bare_number |= later.has_bare_number;
         self.numbers.iter_mut().zip(later.numbers).for_each(|(own, later)| own.merge(later));
         self.dates.merge(later.dates);
         keep_first(&mut self.two_numbers, later.two_numbers);
@@ -98,7 +122,22 @@ impl Survey {
     }
 
     pub fn sums(&self) -> [f64; 2] {
-        [self.numbers[0].sum, self.numbers[1].sum]
+        self.tallies().map(|it| it.sum)
+    }
+
+    /// For each decimal mark.
+    pub fn tallies(&self) -> [Tally; 2] {
+        self.numbers.each_ref().map(|it| Tally { sum: it.sum, count: it.count, zeros: it.zeros })
+    }
+
+    /// Those that fit every cell.
+    pub fn orders(&self) -> Vec<DateOrder> {
+        let fits = |order: &DateOrder| self.dates.fit() && !self.dates.misfits[*order as usize];
+        DateOrder::ALL.into_iter().filter(fits).collect()
+    }
+
+    pub fn marks(&self) -> Vec<DecimalMark> {
+        DecimalMark::ALL.into_iter().filter(|mark| self.numbers[*mark as usize].fit()).collect()
     }
 }
 
@@ -111,6 +150,11 @@ impl Numbers {
             _ => false,
         };
         self.strays == 0 && is_uniform
+    }
+
+    /// A currency, `%`, or nothing.
+    pub fn sign(&self) -> &'static str {
+        self.signs.iter().copied().max().unwrap_or_default()
     }
 
     fn take(
@@ -135,6 +179,8 @@ impl Numbers {
         self.widen((float, float));
         if number.units != 0 {
             self.note(number.sign);
+        } else {
+            self.zeros += 1;
         }
         Some(number)
     }
@@ -147,6 +193,7 @@ impl Numbers {
         self.significant_digits = self.significant_digits.max(later.significant_digits);
         self.has_exponent |= later.has_exponent;
         self.sum += later.sum;
+        self.zeros += later.zeros;
         later.range.into_iter().for_each(|range| self.widen(range));
         later.signs.into_iter().for_each(|sign| self.note(sign));
         keep_first(&mut self.first_stray, later.first_stray);
@@ -173,6 +220,7 @@ impl Dates {
         for (order, moment) in read.iter().enumerate() {
             self.misfits[order] |= moment.is_none();
             let Some(moment) = moment else { continue };
+            self.widen(order, (moment.day, moment.day));
             self.has_time |= moment.time.is_some();
             self.has_zone |= moment.is_zoned;
             self.lacks_zone |= !moment.is_zoned;
@@ -185,11 +233,17 @@ impl Dates {
     fn merge(&mut self, later: Self) {
         for (order, witness) in later.two_days.into_iter().enumerate() {
             self.misfits[order] |= later.misfits[order];
+            later.spans[order].into_iter().for_each(|span| self.widen(order, span));
             keep_first(&mut self.two_days[order], witness);
         }
         self.has_time |= later.has_time;
         self.has_zone |= later.has_zone;
         self.lacks_zone |= later.lacks_zone;
+    }
+
+    fn widen(&mut self, order: usize, (first, last): (i32, i32)) {
+        let span = self.spans[order].get_or_insert((first, last));
+        *span = (span.0.min(first), span.1.max(last));
     }
 }
 

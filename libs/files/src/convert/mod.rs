@@ -5,27 +5,26 @@
 //! surveyed and the copy is begun again. So the result never depends on a sample.
 
 mod findings;
+mod summaries;
 mod threads;
 mod totals;
+mod words;
 mod writer;
 
 use tempfile::SpooledTempFile;
 
 use crate::Options;
-use crate::cells::{Conventions, Reading, Survey, Verdict};
+use crate::cells::{Conventions, Reading, Spelling, Survey, Verdict, Written};
 use crate::error::Result;
-use crate::folder::Labels;
+use crate::folder::{Columns, Labels, months_in, overlap};
 use crate::grid::Grid;
-use crate::table::{Remarks, distinct_names};
-use findings::Findings;
+use crate::table::Remarks;
+use findings::{Findings, Rows};
 
 /// Grids, and where their columns go in the table.
 pub struct Parts<'a> {
     grids: &'a [&'a Grid],
-    /// Those of the widest grid.
-    names: Vec<String>,
-    /// For each grid, the table's column of each of its own.
-    positions: Vec<Vec<usize>>,
+    columns: Columns,
     options: &'a Options,
 }
 
@@ -33,23 +32,18 @@ pub struct Parts<'a> {
 struct Plan {
     /// `None` for a column with neither a name nor a value.
     verdicts: Vec<Option<Verdict>>,
-    /// For each grid, the rows that are no data, by block and offset. `None` while any may be.
-    left_out: Option<Vec<Vec<(usize, usize)>>>,
-    notes: Vec<String>,
+    /// For each grid, one for each of its own columns.
+    spellings: Vec<Vec<Spelling>>,
+    /// For each grid, the rows that are no data. `None` while any may be.
+    left_out: Option<Vec<Rows>>,
+    remarks: Remarks,
 }
 
 impl<'a> Parts<'a> {
-    /// `None` unless each grid has most of the widest one's columns, and no others.
+    /// `None` where their columns are those of different tables.
     pub fn of(grids: &'a [&'a Grid], options: &'a Options) -> Option<Self> {
-        let names_of = |grid: &Grid| distinct_names(&grid.header.names);
-        let names = names_of(grids.iter().rev().max_by_key(|it| it.header.names.len())?);
-        let position =
-            |name: &String| names.iter().position(|it| it.to_lowercase() == name.to_lowercase());
-        let positions = grids.iter().map(|grid| {
-            let positions = names_of(grid).iter().map(position).collect::<Option<Vec<_>>>();
-            positions.filter(|it| it.len() * 2 > names.len())
-        });
-        Some(Self { positions: positions.collect::<Option<_>>()?, grids, names, options })
+        let headers: Vec<_> = grids.iter().map(|it| (&*it.file, &*it.header.names)).collect();
+        Some(Self { columns: Columns::of(&headers, options)?, grids, options })
     }
 
     /// `labels` has one row for each grid.
@@ -64,13 +58,16 @@ impl<'a> Parts<'a> {
             plan = self.plan(usize::MAX)?;
             copy = writer::write(self, &plan, labels)?;
         }
-        let copy = copy.ok_or_else(|| crate::FileError::changed(&self.grids[0].file))?;
-        let mut remarks = Remarks { notes: plan.notes, ..Remarks::default() };
+        let (copy, samples) = copy.ok_or_else(|| crate::FileError::changed(&self.grids[0].file))?;
+        let mut remarks = plan.remarks;
         if let [first, .., last] = self.grids {
             let (count, first, last) = (self.grids.len(), &first.file, &last.file);
             remarks.notes.push(format!("The rows of {count} files, from {first} to {last}."));
+            let files: Vec<_> = self.grids.iter().map(|it| &*it.file).collect();
+            remarks.row_doubt =
+                remarks.row_doubt.or_else(|| overlap::doubt(&files, &samples, self.options));
         }
-        for (name, verdict) in self.names.iter().zip(plan.verdicts) {
+        for (name, verdict) in self.columns.names.iter().zip(plan.verdicts) {
             let Some(Verdict { doubt, stray, .. }) = verdict else { continue };
             remarks.doubts.extend(doubt.map(|it| (name.clone(), it)));
             remarks.strays.extend(stray.map(|it| (name.clone(), it)));
@@ -80,30 +77,54 @@ impl<'a> Parts<'a> {
 
     /// From so many blocks of each grid.
     fn plan(&self, blocks: usize) -> Result<Plan> {
-        let mut columns = vec![Survey::default(); self.names.len()];
-        let mut is_named = vec![false; self.names.len()];
-        let (mut left_out, mut notes, mut is_whole) = (Vec::new(), Vec::new(), true);
-        for (grid, positions) in self.grids.iter().zip(&self.positions) {
-            let found = Findings::of(grid, blocks, self.options)?;
-            is_whole &= found.is_whole;
-            notes.extend(found.note);
-            left_out.push(found.left_out);
-            for ((survey, name), &at) in
-                found.columns.into_iter().zip(&grid.header.names).zip(positions)
+        let Columns { names, positions, remarks } = &self.columns;
+        let found = self.grids.iter().map(|grid| Findings::of(grid, blocks, self.options));
+        let found = found.collect::<Result<Vec<_>>>()?;
+        let written = self.grids.iter().zip(&found).map(|(grid, found)| Written {
+            columns: &found.columns,
+            delimiter: grid.delimiter(),
+            months: if self.grids.len() > 1 { months_in(&grid.file) } else { Vec::new() },
+        });
+        let conventions = Conventions::of(&written.collect::<Vec<_>>(), self.options);
+        let is_whole = found.iter().all(|it| it.is_whole);
+
+        let mut columns = vec![Survey::default(); names.len()];
+        let mut is_named = vec![false; names.len()];
+        let (mut left_out, mut spellings, mut remarks) = (Vec::new(), Vec::new(), remarks.clone());
+        for (at, (grid, found)) in self.grids.iter().zip(found).enumerate() {
+            let mut own = Vec::new();
+            for ((mut survey, name), &column) in
+                found.columns.into_iter().zip(&grid.header.names).zip(&positions[at])
             {
-                columns[at].merge(survey);
-                is_named[at] |= !name.is_empty();
+                own.push(conventions[at].settle(&names[column], &mut survey));
+                columns[column].merge(survey);
+                is_named[column] |= !name.is_empty();
             }
+            spellings.push(own);
+            if !found.left_out.is_empty() {
+                let place =
+                    grid.place_of_lines(&found.left_out.values().copied().collect::<Vec<_>>());
+                remarks
+                    .left_out
+                    .push(format!("Left out as a total, a title or a footnote: {place}."));
+            }
+            remarks.row_doubt = remarks.row_doubt.or(found.doubt);
+            left_out.push(found.left_out);
         }
-        let conventions = Conventions::of(&columns, self.options, self.grids[0].delimiter());
+
         let mut verdicts = Vec::new();
-        for ((name, column), is_named) in self.names.iter().zip(&columns).zip(is_named) {
-            let verdict = conventions.judge(name, column);
+        for ((name, column), is_named) in names.iter().zip(&columns).zip(is_named) {
+            let verdict = Verdict::of(name, column);
             verdicts.push(Some(verdict).filter(|it| is_named || it.reading != Reading::Empty));
             if column.errors > 0 {
-                notes.push(format!("Error cells such as #N/A in {name} are read as empty."));
+                remarks
+                    .notes
+                    .push(format!("Error cells such as #N/A in {name} are read as empty."));
             }
         }
-        Ok(Plan { verdicts, left_out: is_whole.then_some(left_out), notes })
+        for (spelling, &column) in spellings.iter().flatten().zip(positions.iter().flatten()) {
+            verdicts[column].iter_mut().for_each(|verdict| verdict.heed(spelling));
+        }
+        Ok(Plan { verdicts, spellings, left_out: is_whole.then_some(left_out), remarks })
     }
 }

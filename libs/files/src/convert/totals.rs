@@ -3,20 +3,17 @@
 use std::collections::HashSet;
 
 use super::findings::Seen;
+use super::words::{is_bare, is_certain, is_label, plain};
 use crate::Options;
 use crate::cells::{self, DecimalMark, Number, Survey};
 use crate::grid::Grid;
 
-const ENDINGS: [&str; 6] = ["小计", "合计", "总计", "汇总", "合計", "總計"];
-const WORDS: [&str; 9] =
-    ["total", "totals", "subtotal", "sub-total", "sum", "summe", "gesamt", "totale", "totaal"];
 const NOTES: [&str; 9] =
     ["# ", "* ", "```", "source:", "note:", "notes:", "注", "数据来源", "备注"];
-const LONGEST_LABEL: usize = 60;
 /// A total may go back over this many subtotals, or to the first row.
 const LEVELS: usize = 200;
 /// Published figures are rounded, so their totals are a little off.
-const ROUNDING: f64 = 5e-4;
+pub const ROUNDING: f64 = 5e-4;
 
 #[derive(Clone, Copy)]
 pub struct Suspicion {
@@ -56,46 +53,6 @@ impl Suspicion {
                     row[self.first_column].is_empty()
                 }
     }
-}
-
-#[inline]
-fn is_label(cell: &str) -> bool {
-    let may_be = match cell.as_bytes() {
-        // Most cells are numbers, and are dismissed by their ends.
-        [b'0'..=b'9', .., b'0'..=b'9'] => false,
-        bytes @ [.., last] if bytes.len() >= 3 && bytes.len() <= LONGEST_LABEL => {
-            let lower = |three: Option<&[u8; 3]>| three.map(|it| it.map(|byte| byte | 0x20));
-            matches!(lower(bytes.first_chunk()).as_ref(), Some(b"tot" | b"sub" | b"sum" | b"ges"))
-                || lower(bytes.last_chunk()) == Some(*b"tal")
-                || matches!(last, b':' | b'*')
-                || !last.is_ascii() && cell.contains(['计', '总', '計'])
-        }
-        _ => false,
-    };
-    may_be && says_total(cell)
-}
-
-#[cold]
-fn says_total(cell: &str) -> bool {
-    let label = plain(cell);
-    let mut words = label.split(' ');
-    let is_total = |word: Option<&str>| word.is_some_and(|it| WORDS[..4].contains(&it));
-    is_bare(&label) || is_total(words.next()) || is_total(words.next_back())
-}
-
-fn plain(cell: &str) -> String {
-    let text = cell.trim_matches(|it: char| !it.is_alphanumeric()).to_lowercase();
-    if text.is_ascii() { text } else { text.split_whitespace().collect() }
-}
-
-/// It says "total" and nothing that could be a name, as "Total Recall" is.
-fn is_bare(plain: &str) -> bool {
-    WORDS.contains(&plain) || is_certain(plain)
-}
-
-fn is_certain(plain: &str) -> bool {
-    ["subtotal", "sub-total", "grand total"].contains(&plain)
-        || ENDINGS.iter().any(|it| plain.ends_with(it))
 }
 
 /// One verdict for each suspect.

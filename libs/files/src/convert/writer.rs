@@ -1,9 +1,13 @@
 //! Writes each block of the grids as one row group of a Parquet file.
 
+use std::mem::take;
 use std::sync::Arc;
 
-use datafusion::arrow::array::{ArrayRef, new_null_array};
-use datafusion::arrow::datatypes::{DataType, Field, Schema};
+use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch, new_null_array};
+use datafusion::arrow::compute::sum;
+use datafusion::arrow::datatypes::{
+    DataType, Decimal128Type, Field, Float64Type, Int64Type, Schema,
+};
 use datafusion::parquet::arrow::ArrowWriter;
 use datafusion::parquet::arrow::arrow_writer::compute_leaves;
 use datafusion::parquet::basic::Encoding;
@@ -11,23 +15,38 @@ use datafusion::parquet::file::properties::{EnabledStatistics, WriterProperties}
 use datafusion::parquet::schema::types::ColumnPath;
 use tempfile::SpooledTempFile;
 
+use super::summaries::{End, Ends};
 use super::threads::in_order;
 use super::totals::Suspicion;
 use super::{Parts, Plan};
-use crate::cells::{Builder, Reading};
+use crate::cells::{Builder, Reading, Size, Tally};
 use crate::error::Result;
 use crate::folder::Labels;
+use crate::folder::overlap::Sample;
 use crate::grid::Block;
 
 /// A larger copy goes to a temporary file that has no name.
 const MOST_IN_MEMORY: usize = 16 << 20;
 
-/// `None` if a row does not fit the plan.
-pub fn write(parts: &Parts, plan: &Plan, labels: &Labels) -> Result<Option<SpooledTempFile>> {
-    let own = parts.names.iter().zip(&plan.verdicts);
+/// One block as the table's columns.
+struct Typed {
+    rows: usize,
+    arrays: Vec<ArrayRef>,
+    /// Of the grid's own columns, while the plan leaves open which rows are data.
+    tallies: Vec<Tally>,
+    ends: Ends,
+}
+
+/// The copy, and a sample of each grid if there are several. `None` if a row does not fit the plan.
+pub fn write(
+    parts: &Parts,
+    plan: &Plan,
+    labels: &Labels,
+) -> Result<Option<(SpooledTempFile, Vec<Sample>)>> {
+    let own = parts.columns.names.iter().zip(&plan.verdicts);
     let own =
         own.filter_map(|(name, it)| Some(Field::new(name, it.as_ref()?.reading.data_type(), true)));
-    let labels = labels.apart_from(&parts.names);
+    let labels = labels.apart_from(&parts.columns.names);
     let schema = Arc::new(Schema::new(own.chain(labels.fields()).collect::<Vec<_>>()));
     let copy = SpooledTempFile::new(MOST_IN_MEMORY);
     let writer = ArrowWriter::try_new(copy, schema.clone(), Some(properties(&schema)))?;
@@ -36,9 +55,16 @@ pub fn write(parts: &Parts, plan: &Plan, labels: &Labels) -> Result<Option<Spool
         it.blocks().enumerate().map(move |(at, block)| Ok((grid, at, block?)))
     });
     let encode = |(grid, at, block): (usize, usize, Arc<Block>)| {
-        let Some((rows, mut arrays)) = arrays(parts, plan, grid, at, &block)? else {
+        let Some(Typed { rows, mut arrays, tallies, ends }) = typed(parts, plan, grid, at, &block)?
+        else {
             return Ok(None);
         };
+        let mut sample = Sample::default();
+        if parts.grids.len() > 1 && !arrays.is_empty() {
+            let names = schema.fields().iter().map(|it| it.name());
+            let batch = RecordBatch::try_from_iter(names.zip(arrays.iter().cloned()))?;
+            sample = Sample::of(&batch, parts.grids.len(), block.is_first, block.is_last)?;
+        }
         for label in labels.row(grid)? {
             arrays.push(label.to_array_of_size(rows)?);
         }
@@ -49,10 +75,27 @@ pub fn write(parts: &Parts, plan: &Plan, labels: &Labels) -> Result<Option<Spool
             compute_leaves(field, &array)?.iter().try_for_each(|leaf| column.write(leaf))?;
             chunks.push(column.close()?);
         }
-        Ok(Some((rows, chunks)))
+        Ok(Some((rows, chunks, (grid, block.is_last), tallies, ends, sample)))
     };
+    let mut samples = vec![Sample::default(); parts.grids.len()];
+    let (mut all_tallies, mut all_ends) = (Vec::<[Tally; 2]>::new(), Ends::default());
     let fits = in_order(blocks, encode, |encoded| {
-        let Some((rows, chunks)) = encoded else { return Ok(false) };
+        let Some((rows, chunks, (grid, is_last), tallies, ends, sample)) = encoded else {
+            return Ok(false);
+        };
+        samples[grid].extend(sample);
+        all_tallies.resize(tallies.len(), Default::default());
+        for (all, tally) in all_tallies.iter_mut().zip(tallies) {
+            *all = all.map(|it| Tally {
+                sum: it.sum + tally.sum,
+                count: it.count + tally.count,
+                zeros: 0,
+            });
+        }
+        all_ends.0.extend(ends.0);
+        if is_last && !take(&mut all_ends).summaries(&take(&mut all_tallies)).is_empty() {
+            return Ok(false);
+        }
         if rows > 0 {
             let mut group = writer.next_row_group()?;
             chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?;
@@ -60,7 +103,7 @@ pub fn write(parts: &Parts, plan: &Plan, labels: &Labels) -> Result<Option<Spool
         }
         Ok(true)
     })?;
-    Ok(if fits { Some(writer.into_inner()?) } else { None })
+    Ok(if fits { Some((writer.into_inner()?, samples)) } else { None })
 }
 
 /// Chosen to be quick to write and to read, and then small.
@@ -80,33 +123,57 @@ fn properties(schema: &Schema) -> WriterProperties {
     each.build()
 }
 
-/// The count of a block's rows, and an array for each of the table's columns.
-fn arrays(
+fn typed(
     parts: &Parts,
     plan: &Plan,
     grid: usize,
     at: usize,
     block: &Block,
-) -> Result<Option<(usize, Vec<ArrayRef>)>> {
-    let positions = &parts.positions[grid];
+) -> Result<Option<Typed>> {
+    let positions = &parts.columns.positions[grid];
     let reading = |at: &usize| plan.verdicts[*at].as_ref().map_or(Reading::Empty, |it| it.reading);
-    let mut builders: Vec<_> = positions.iter().map(|at| Builder::new(reading(at))).collect();
+    let readings =
+        || positions.iter().zip(&plan.spellings[grid]).map(|(at, it)| reading(at).spelled(it));
+    let mut builders: Vec<_> = readings().map(Builder::new).collect();
     let (suspicion, tail) =
         (Suspicion::new(parts.grids[grid], !parts.options.keeps_totals), block.tail());
-    let mut rows = 0;
-    let fits = parts.grids[grid].each_row(block, |offset, row| {
+    let may_be_summed_up = plan.left_out.is_none() && !parts.options.keeps_totals;
+    let (mut rows, mut ends, mut titles) = (0, Ends::default(), Vec::new());
+    let fits = parts.grids[grid].each_row(block, &mut titles, |offset, row| {
         match &plan.left_out {
-            Some(left_out) if left_out[grid].binary_search(&(at, offset)).is_ok() => return true,
+            Some(left_out) if left_out[grid].contains_key(&(at, offset)) => return true,
             None if suspicion.falls_on(row, offset >= tail) => return false,
             _ => rows += 1,
         }
+        if (offset >= tail || rows == 1 && at == 0) && may_be_summed_up {
+            ends.0.push(End::new((at, offset), 0, row));
+        }
         builders.iter_mut().zip(row).all(|(builder, cell)| builder.push(cell))
     })?;
-    let mut arrays = vec![None; plan.verdicts.len()];
-    builders.into_iter().zip(positions).for_each(|(it, at)| arrays[*at] = Some(it.finish()));
+    if !fits || plan.left_out.is_none() && !titles.is_empty() {
+        return Ok(None);
+    }
+    let (mut arrays, mut tallies) = (vec![None; plan.verdicts.len()], Vec::new());
+    for ((builder, at), reading) in builders.into_iter().zip(positions).zip(readings()) {
+        let array = builder.finish();
+        tallies.extend(may_be_summed_up.then(|| tally(&array, reading).unwrap_or_default()));
+        arrays[*at] = Some(array);
+    }
     let arrays = arrays.into_iter().zip(&plan.verdicts).filter_map(|(array, verdict)| {
         let kind = verdict.as_ref()?.reading.data_type();
         Some(array.unwrap_or_else(|| new_null_array(&kind, rows)))
     });
-    Ok(fits.then(|| (rows, arrays.collect())))
+    Ok(Some(Typed { rows, arrays: arrays.collect(), tallies, ends }))
+}
+
+/// Of the numbers as they are written. Zeros are not counted, which at worst costs a survey.
+fn tally(array: &ArrayRef, reading: Reading) -> Option<Tally> {
+    let Reading::Number { size, shift, .. } = reading else { return None };
+    let (units, scale) = match size {
+        Size::Integer => (sum(array.as_primitive::<Int64Type>())? as f64, 0),
+        Size::Decimal { scale, .. } => (sum(array.as_primitive::<Decimal128Type>())? as f64, scale),
+        Size::Float => (sum(array.as_primitive::<Float64Type>())?, 0),
+    };
+    let count = (array.len() - array.null_count()) as u64;
+    Some(Tally { sum: units / 10_f64.powi(i32::from(scale) + shift), count, zeros: 0 })
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Entry, Format, Labels, names};
+use super::{Entry, Format, Labels, formats, names};
 use crate::Options;
 use crate::convert::Parts;
 use crate::copies::{Copies, Copy};
@@ -24,12 +24,14 @@ pub struct Family {
     is_alone: bool,
     /// Each of its files, which a project may also name as a table of its own.
     pub members: Vec<Self>,
+    /// Why its files may be only some of the table's.
+    doubt: Option<String>,
     tables: Mutex<Option<Vec<Arc<Table>>>>,
 }
 
 impl Family {
     fn new(name: String, entries: Vec<Entry>, is_alone: bool) -> Self {
-        Self { name, entries, is_alone, members: Vec::new(), tables: Mutex::default() }
+        Self { name, entries, is_alone, members: Vec::new(), doubt: None, tables: Mutex::default() }
     }
 
     pub fn all(source: &Path, entries: &[Entry], options: &Options) -> Vec<Self> {
@@ -42,17 +44,22 @@ impl Family {
                 Some(combines) => combines.then(String::new),
                 None => names::shared(&entry.name),
             };
-            // One table saved in two formats must not be read twice.
-            let extension = entry.name.rsplit('.').next().unwrap_or_default().to_lowercase();
-            let key = shared.map(|it| (it.to_lowercase(), extension)).ok_or(&entry.name);
+            let key = shared.map(|it| it.to_lowercase()).ok_or(&entry.name);
             groups.entry(key).or_default().push(entry.clone());
         }
+        let in_formats = |(key, entries): (Result<String, &String>, _)| {
+            let ((sets, doubt), shared) = (formats::apart(entries), key.ok());
+            sets.into_iter().map(move |entries| (shared.clone(), entries, doubt.clone()))
+        };
+        let groups: Vec<_> = groups.into_iter().flat_map(in_formats).collect();
         let is_alone = groups.len() == 1;
         let (mut families, mut taken) = (Vec::new(), HashSet::new());
-        for (key, entries) in groups {
+        for (shared, entries, doubt) in groups {
             let first = &entries[0].name;
-            let mut name = match key {
-                Ok((shared, _)) if entries.len() > 1 || first.contains(['=', '/']) => {
+            let mut name = match shared {
+                Some(shared)
+                    if entries.len() > 1 || doubt.is_some() || first.contains(['=', '/']) =>
+                {
                     match &*shared {
                         "" => folder.to_string(),
                         _ => names::shared(first).unwrap_or(shared),
@@ -66,7 +73,7 @@ impl Family {
             let alone = |it: &Entry| Self::new(names::own(&it.name), vec![it.clone()], false);
             let members =
                 entries.iter().filter(|it| names::own(&it.name) != name).map(alone).collect();
-            families.push(Self { members, ..Self::new(name, entries, is_alone) });
+            families.push(Self { members, doubt, ..Self::new(name, entries, is_alone) });
         }
         families
     }
@@ -105,16 +112,22 @@ impl Family {
                 made.into_iter().map(Table::of_copy).collect::<Result<_>>()?
             }
         };
-        Ok(known.insert(tables.into_iter().map(Arc::new).collect()).clone())
+        let tables = tables.into_iter().map(|it| Arc::new(it.doubting(self.doubt.clone())));
+        Ok(known.insert(tables.collect()).clone())
     }
 
     fn parquet_tables(&self, options: &Options) -> Result<Vec<Table>> {
-        if let Some(table) = Table::of_parquet(&self.name, &self.entries)? {
+        if let Some(table) = Table::of_parquet(&self.name, &self.entries, options)? {
             return Ok(vec![table]);
         }
         self.may_differ(options)?;
-        let alone =
-            |it| Table::of_parquet(&names::own(&Entry::clone(it).name), std::slice::from_ref(it));
+        let alone = |it| {
+            Table::of_parquet(
+                &names::own(&Entry::clone(it).name),
+                std::slice::from_ref(it),
+                options,
+            )
+        };
         self.entries.iter().filter_map(|it| alone(it).transpose()).collect()
     }
 
@@ -133,7 +146,16 @@ impl Family {
             grids.chunk_by(|left, right| left.file == right.file).all(|it| it.len() == 1);
         let mut groups: Vec<Vec<&Grid>> = Vec::new();
         for grid in &grids {
-            match groups.iter_mut().find(|group| is_one_each || group[0].sheet == grid.sheet) {
+            // A text file has no sheet's name, and goes with the sheet that has its columns.
+            let is_like = |group: &[&Grid]| {
+                (group[0].sheet.is_none() || grid.sheet.is_none())
+                    && group.iter().all(|it| it.file != grid.file)
+                    && Parts::of(&[group[0], grid], options).is_some()
+            };
+            match groups
+                .iter_mut()
+                .find(|group| is_one_each || group[0].sheet == grid.sheet || is_like(group))
+            {
                 Some(group) => group.push(grid),
                 None => groups.push(vec![grid]),
             }

@@ -5,8 +5,7 @@ use datafusion::arrow::datatypes::Field;
 use datafusion::common::ScalarValue;
 use percent_encoding::percent_decode_str;
 
-use crate::Options;
-use crate::cells::{Builder, Conventions, Reading, Survey};
+use crate::cells::{Builder, Reading, Survey, Verdict};
 use crate::error::Result;
 
 const FILE: &str = "source_file";
@@ -58,10 +57,9 @@ impl Labels {
 }
 
 fn typed(values: &[String]) -> ArrayRef {
-    let mut survey = [Survey::default()];
-    values.iter().for_each(|value| survey[0].take(value, &String::new));
-    let reading = Conventions::of(&survey, &Options::default(), b',').judge("", &survey[0]).reading;
-    built(reading, values.iter().map(String::as_str))
+    let mut survey = Survey::default();
+    values.iter().for_each(|value| survey.take(value, &String::new));
+    built(Verdict::of("", &survey).reading, values.iter().map(String::as_str))
 }
 
 fn built<'a>(reading: Reading, values: impl Iterator<Item = &'a str>) -> ArrayRef {

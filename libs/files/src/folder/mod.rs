@@ -1,8 +1,12 @@
 //! The files at a path, and which of them are parts of one table.
 
+mod columns;
 mod family;
+mod formats;
 mod labels;
 mod names;
+pub mod overlap;
+mod periods;
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
@@ -11,8 +15,10 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
+pub use columns::Columns;
 pub use family::Family;
 pub use labels::Labels;
+pub use periods::{is_dated, months_in};
 
 use crate::error::{FileError, Result};
 

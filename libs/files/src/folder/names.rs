@@ -49,10 +49,23 @@ pub fn shared(file: &str) -> Option<String> {
     if is_partition || is_generated {
         parts.pop_if(|stem| is_generated || *stem == "data");
     }
-    let spaced = parts.join(" ").replace(['_', '-', '.'], " ");
+    let spaced = spaced(&parts);
     let rest = PERIOD.replace_all(&spaced, " ");
     (is_partition || is_generated || rest != spaced)
         .then(|| rest.split_whitespace().collect::<Vec<_>>().join("_"))
+}
+
+/// The numbers, months and the like in a name that a person chose, in lower case.
+pub fn periods(file: &str) -> Vec<String> {
+    let parts = parts(file);
+    if parts.last().is_some_and(|stem| GENERATED.is_match(stem)) || file.contains('=') {
+        return Vec::new();
+    }
+    PERIOD.find_iter(&spaced(&parts)).map(|it| it.as_str().to_lowercase()).collect()
+}
+
+fn spaced(parts: &[&str]) -> String {
+    parts.join(" ").replace(['_', '-', '.'], " ")
 }
 
 fn parts(file: &str) -> Vec<&str> {

@@ -1,6 +1,6 @@
 //! A run of whole rows, which one thread takes apart.
 
-use memchr::memchr_iter;
+use memchr::{memchr_iter, memrchr2};
 use smallvec::SmallVec;
 
 pub const BLOCK_BYTES: usize = 4 << 20;
@@ -68,6 +68,15 @@ impl Block {
         self.first_line + self.lines_between(0, offset)
     }
 
+    /// Likewise for offsets that never go back, each counted from the one before.
+    pub fn lines(&self) -> impl FnMut(usize) -> u64 {
+        let mut counted = (0, self.first_line);
+        move |offset| {
+            counted = (offset, counted.1 + self.lines_between(counted.0, offset));
+            counted.1
+        }
+    }
+
     /// From the row at one offset to that at a later one. At 0, from the start of the block.
     pub fn lines_between(&self, from: usize, to: usize) -> u64 {
         let (bytes, ends) = (self.text.as_bytes(), self.row_ends());
@@ -82,7 +91,13 @@ impl Block {
     pub fn tail(&self) -> usize {
         let is_filler = |it: &u8| *it <= b' ' || *it == b'"' || *it == self.delimiter;
         let end = self.text.as_bytes().iter().rposition(|it| !is_filler(it)).unwrap_or_default();
-        if self.is_last { end.saturating_sub(TAIL_BYTES) } else { usize::MAX }
+        if !self.is_last {
+            return usize::MAX;
+        }
+        // From the start of a row, since one may be longer than all that.
+        let (before, ends) =
+            (&self.text.as_bytes()[..end.saturating_sub(TAIL_BYTES)], self.row_ends());
+        memrchr2(ends[0], ends[1], before).unwrap_or_default()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds the row that names the columns, under any titles, and gives each column one name.
 
 use super::block::{Block, CELL_END};
-use crate::cells::{self, DecimalMark, Moment, Number, is_word, trimmed};
+use crate::cells::{self, DecimalMark, Number, is_word, trimmed};
 
 const ROWS_SEEN: usize = 200;
 
@@ -10,7 +10,9 @@ pub struct Header {
     pub names: Vec<String>,
     /// The offset in the first block at which the data begins.
     pub end: usize,
-    /// The header's own cells, which an export may repeat on each page.
+    /// The cells above it that hold anything.
+    pub titles: Vec<String>,
+    /// The header's own cells up to the last name, which an export may repeat on each page.
     written: Vec<String>,
 }
 
@@ -43,16 +45,22 @@ impl Header {
         }
         let name =
             |cell: &String| cells::text(cell).split_whitespace().collect::<Vec<_>>().join(" ");
+        let titles = lines[..written.unwrap_or_default()].iter().flat_map(|line| &line.cells);
+        let titles = titles.filter(|cell| !cell.is_empty()).cloned().collect();
+        let mut written = written.map(|at| lines[at].cells.clone()).unwrap_or_default();
+        while written.len() > 2 && written.pop_if(|cell| cell.is_empty()).is_some() {}
         Some(Self {
             names: names.iter().map(name).collect(),
             end: lines.get(rows).map_or(block.text.len() + 1, |line| line.offset),
-            written: written.map(|at| lines.swap_remove(at).cells).unwrap_or_default(),
+            titles,
+            written,
         })
     }
 
     #[inline]
     pub fn is_repeated_in(&self, row: &[&str]) -> bool {
-        self.written.len() > 1 && row == self.written
+        let Some((own, rest)) = row.split_at_checked(self.written.len()) else { return false };
+        own.len() > 1 && own == self.written && rest.iter().all(|cell| cell.is_empty())
     }
 }
 
@@ -157,7 +165,6 @@ fn names_periods(lines: &[Line], at: usize, typed: &[usize]) -> bool {
     }
     let whole = |cell: &str| Number::read(cell, DecimalMark::Point)?.in_units(0);
     let is_year = |cell: &str| whole(cell).is_some_and(|it| (1900..=2100).contains(&it));
-    let is_date = |cell: &str| Moment::read(cell).iter().any(Option::is_some);
     let columns: Vec<_> =
         typed.iter().copied().filter(|it| cells::is_typed(line.cell(*it))).collect();
     let counts_up = columns.len() > 3
@@ -167,7 +174,7 @@ fn names_periods(lines: &[Line], at: usize, typed: &[usize]) -> bool {
     let heads = |is: &dyn Fn(&str) -> bool| {
         columns.iter().all(|it| is(line.cell(*it))) && !columns.iter().all(|it| is(next.cell(*it)))
     };
-    heads(&is_year) || heads(&is_date) || counts_up
+    heads(&is_year) || heads(&cells::is_date) || counts_up
 }
 
 /// The lower row's names, each with its group from the upper row where it needs one to differ.

@@ -4,6 +4,7 @@ mod block;
 mod delimited;
 mod header;
 mod records;
+mod titles;
 mod workbook;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use encoding_rs::Encoding;
 
 pub use block::Block;
 use header::Header;
+pub use titles::Title;
 pub use workbook::sheets;
 
 use crate::Options;
@@ -20,6 +22,9 @@ use crate::cells::{self, trimmed};
 use crate::error::{FileError, Result};
 
 const MOST_COLUMNS: usize = 4_096;
+const MOST_NAMED: usize = 12;
+/// So many rows above a repeated header may be its titles.
+const RECENT: usize = 8;
 
 pub struct Grid {
     /// The file's name, as a message gives it.
@@ -69,11 +74,10 @@ impl Grid {
         }
     }
 
-    /// What a spreadsheet would put between the fields of these numbers.
     pub fn delimiter(&self) -> u8 {
         match self.content {
             Content::Text { delimiter, .. } => delimiter,
-            Content::Sheet(_) => b'\t',
+            Content::Sheet(_) => block::CELL_END,
         }
     }
 
@@ -83,30 +87,47 @@ impl Grid {
     }
 
     pub fn place_of_line(&self, line: u64) -> String {
+        self.place_of_lines(&[line])
+    }
+
+    pub fn place_of_lines(&self, lines: &[u64]) -> String {
+        let named: Vec<_> = lines.iter().take(MOST_NAMED).map(u64::to_string).collect();
+        let (mut named, plural) = (named.join(", "), if lines.len() > 1 { "s" } else { "" });
+        if lines.len() > MOST_NAMED {
+            named += &format!(" and {} more", lines.len() - MOST_NAMED);
+        }
         match &self.sheet {
-            Some(sheet) => format!("row {line} of the sheet {sheet} in {}", self.file),
-            None => format!("line {line} of {}", self.file),
+            Some(sheet) => format!("row{plural} {named} of the sheet {sheet} in {}", self.file),
+            None => format!("line{plural} {named} of {}", self.file),
         }
     }
 
     /// Visits each row of data with its offset, as one trimmed cell for each column, until
-    /// `visit` gives false. Empty rows and repeats of the header are passed over.
+    /// `visit` gives false. Empty rows and repeats of the header are passed over. The rows that
+    /// turn out to stand over such a repeat have been visited by then, and are added to `titles`.
     pub fn each_row(
         &self,
         block: &Block,
+        titles: &mut Vec<Title>,
         mut visit: impl FnMut(usize, &[&str]) -> bool,
     ) -> Result<bool> {
         let (width, start) =
             (self.header.names.len(), if block.is_first { self.header.end } else { 0 });
-        let mut shifted = None;
+        let (mut shifted, mut recent, mut count) = (None, [0; RECENT], 0);
         let is_complete = block.each_row(|offset, row| {
             row.iter_mut().for_each(|cell| *cell = trimmed(cell));
-            if offset < start
-                || row.iter().all(|it| it.is_empty())
-                || self.header.is_repeated_in(row)
-            {
+            if offset < start || row.iter().all(|it| it.is_empty()) {
+                return true;
+            } else if self.header.is_repeated_in(row) {
+                if count > 0 {
+                    let oldest = recent[if count < RECENT { 0 } else { count % RECENT }];
+                    titles.extend(Title::all(&self.header, block, oldest..offset));
+                }
+                count = 0;
                 return true;
             }
+            recent[count % RECENT] = offset;
+            count += 1;
             if row.len() > width && may_be_shifted(row, width) {
                 shifted = Some((offset, row.len()));
                 return false;

@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use datafusion::parquet::arrow::arrow_reader::RowSelection;
 use serde::{Deserialize, Serialize};
 
 pub use self::bytes::Stored;
@@ -20,9 +21,11 @@ pub use part::BATCH_ROWS;
 use part::{Origin, Part};
 pub use provider::{Provider, ROW_ID};
 
+use crate::Options;
 use crate::copies::Copy;
 use crate::error::{FileError, Result};
-use crate::folder::{Entry, Labels};
+use crate::folder::overlap::{self, Sample};
+use crate::folder::{Columns, Entry, Labels, is_dated};
 
 #[derive(Clone)]
 pub struct Table {
@@ -37,6 +40,10 @@ pub struct Table {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Remarks {
     pub notes: Vec<String>,
+    /// For each file with rows that are no data, where they are.
+    pub left_out: Vec<String>,
+    /// Why some rows may not belong with the others. Reading any fails with this message.
+    pub row_doubt: Option<String>,
     /// By column: why it can be read in two ways. Reading it fails with this message.
     pub doubts: BTreeMap<String, String>,
     /// By column: what keeps it from being numbers, where most of it is.
@@ -87,6 +94,11 @@ impl Table {
         Self { remarks: Remarks::default(), ..self.clone() }
     }
 
+    pub(crate) fn doubting(mut self, doubt: Option<String>) -> Self {
+        self.remarks.row_doubt = self.remarks.row_doubt.or(doubt);
+        self
+    }
+
     /// Its own name ranks first.
     pub(crate) fn rank_of(&self, name: &str) -> Option<usize> {
         self.names.iter().position(|own| own.to_lowercase() == name.to_lowercase())
@@ -102,23 +114,28 @@ impl Table {
         })
     }
 
-    /// `None` unless each file has most of the widest one's columns, and no others.
-    pub(crate) fn of_parquet(name: &str, entries: &[Entry]) -> Result<Option<Self>> {
+    /// `None` where the files' columns are those of different tables.
+    pub(crate) fn of_parquet(
+        name: &str,
+        entries: &[Entry],
+        options: &Options,
+    ) -> Result<Option<Self>> {
         let parts = entries.iter().map(|entry| Part::open(Origin::File(entry.clone())));
         let mut parts = parts.collect::<Result<Vec<_>>>()?;
-        let widest = parts.iter().map(|part| &part.fields).rev().max_by_key(|it| it.len());
-        let mut fields = widest.cloned().unwrap_or_default();
-        for (part, entry) in parts.iter().zip(entries) {
-            let shared: Vec<_> = fields.iter().map(|it| part.column(it.name())).collect();
-            let count = shared.iter().flatten().count();
-            if count < part.fields.len() || count * 2 <= fields.len() {
-                return Ok(None);
-            }
-            for (field, at) in fields.iter_mut().zip(shared) {
-                let (known, own) = (
-                    field.data_type(),
-                    at.map_or(&DataType::Null, |at| part.fields[at].data_type()),
-                );
+        let files: Vec<_> = entries.iter().map(|it| &*it.name).collect();
+        let header = |part: &Part| part.fields.iter().map(|it| it.name().clone()).collect();
+        let headers: Vec<Vec<_>> = parts.iter().map(header).collect();
+        let headers: Vec<_> =
+            files.iter().zip(&headers).map(|(file, it)| (*file, &it[..])).collect();
+        let Some(Columns { names, positions, remarks }) = Columns::of(&headers, options) else {
+            return Ok(None);
+        };
+        let mut fields: Vec<_> =
+            names.iter().map(|it| Field::new(it, DataType::Null, true)).collect();
+        for ((part, entry), positions) in parts.iter().zip(entries).zip(positions) {
+            for (own, at) in part.fields.iter().zip(positions) {
+                let field = &mut fields[at];
+                let (known, own) = (field.data_type(), own.data_type());
                 let common = types::common(known, own).ok_or_else(|| {
                     let cause = format!(
                         "its column `{}` is {own}, and is {known} in other files of the table",
@@ -129,9 +146,7 @@ impl Table {
                 field.set_data_type(common);
             }
         }
-        let names: Vec<_> = fields.iter().map(|it| it.name().clone()).collect();
-        let labels =
-            Labels::of(&entries.iter().map(|it| &*it.name).collect::<Vec<_>>()).apart_from(&names);
+        let labels = Labels::of(&files).apart_from(&names);
         for (at, part) in parts.iter_mut().enumerate() {
             part.labels =
                 labels.fields().map(|it| it.name().clone()).zip(labels.row(at)?).collect();
@@ -140,7 +155,31 @@ impl Table {
         let schema = Arc::new(Schema::new(
             fields.into_iter().chain(labels.fields()).map(shown).collect::<Vec<_>>(),
         ));
-        Ok(Some(Self { names: vec![name.into()], schema, parts, remarks: Remarks::default() }))
+        let table = Self { names: vec![name.into()], schema, parts, remarks };
+        let doubt = overlap::doubt(&files, &table.samples(&files, names.len())?, options);
+        Ok(Some(table.doubting(doubt)))
+    }
+
+    /// One for each Parquet file, in so many columns. Every command pays for these, so only the
+    /// last two files are read, and only if they are named for a period.
+    fn samples(&self, files: &[&str], columns: usize) -> Result<Vec<Sample>> {
+        let mut samples = vec![Sample::default(); files.len()];
+        if files.len() < 2 || !is_dated(files[0]) {
+            return Ok(samples);
+        }
+        let is_flat = |it: &&Arc<Field>| !it.data_type().is_nested();
+        let stored = self.schema.fields()[..columns].iter().filter(is_flat).cloned();
+        let (stored, pieces) = (Arc::new(Schema::new(stored.collect::<Vec<_>>())), self.pieces());
+        for piece in
+            pieces.chunk_by(|one, next| one.part == next.part).rev().take(2).map(|it| it[0])
+        {
+            let head = std::iter::once(0..piece.rows.min(overlap::MOST_ROWS));
+            let head = RowSelection::from_consecutive_ranges(head, piece.rows);
+            for batch in self.parts[piece.part].read(piece, &stored, Some(head))? {
+                samples[piece.part].extend(Sample::of(&batch?, 2, true, false)?);
+            }
+        }
+        Ok(samples)
     }
 
     /// Those that hold rows, in order.

@@ -102,9 +102,9 @@ impl TableProvider for Provider {
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let schema = projection
             .map_or(Ok(self.schema.clone()), |it| self.schema.project(it).map(Arc::new))?;
-        if let Some(doubt) =
-            schema.fields().iter().find_map(|it| self.table.remarks.doubts.get(it.name()))
-        {
+        let remarks = &self.table.remarks;
+        let of_columns = schema.fields().iter().find_map(|it| remarks.doubts.get(it.name()));
+        if let Some(doubt) = remarks.row_doubt.as_ref().or(of_columns) {
             return Err(FileError::Unreadable(doubt.clone()).into());
         }
         let mut pieces = self.table.pieces();

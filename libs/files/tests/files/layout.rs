@@ -101,7 +101,7 @@ async fn totals_are_left_out_and_names_are_not() {
     assert_eq!(place.select("t.csv", "SELECT SUM(Amount), COUNT(*) FROM t").await, "18, 6");
     assert_eq!(place.select("t.csv?totals=keep", "SELECT COUNT(*) FROM t").await, "10");
     let remarks = place.files("t.csv").unwrap().table("t").await.unwrap().remarks().clone();
-    assert_says(&remarks.notes[0], &["line 4 of t.csv, and 3 more"]);
+    assert_says(&remarks.left_out[0], &["lines 4, 7, 10, 11 of t.csv"]);
     assert_eq!(
         csv("Firm,Sales\nShell,5\nEni,2\nTotal,4\nTotal Recall,9\n").await,
         "t(Firm, Sales): 'Shell', 5 / 'Eni', 2 / 'Total', 4 / 'Total Recall', 9"

@@ -118,3 +118,20 @@ async fn a_cut_off_file_is_refused() {
         &["t.parquet cannot be read"],
     );
 }
+
+#[tokio::test]
+async fn parts_that_do_not_add_up_are_refused_like_those_of_text() {
+    let with = async |name: &str, later: Vec<u8>| {
+        let place = Place::new();
+        let first = parquet([("user_id", integers(&[1, 2])), ("n", integers(&[5, 6]))]);
+        place.write("users_2024-01.parquet", first).write(name, later);
+        place.select("", "SELECT SUM(n) FROM users").await
+    };
+    let later = |ids, name| parquet([("user_id", integers(ids)), (name, integers(&[7, 8]))]);
+    let february = "users_2024-02.parquet";
+    assert_eq!(with(february, later(&[3, 4], "n")).await, "26");
+    assert_says(&with(february, later(&[1, 2], "n")).await, &["repeats the user ids"]);
+    assert_says(&with(february, later(&[3, 4], "m")).await, &["`n`", "`m` instead"]);
+    assert_says(&with("users_2024.parquet", later(&[3, 4], "n")).await, &["covers the period"]);
+    assert_says(&with("users_2024-02.csv", b"user_id,n\n3,7\n".into()).await, &["one format"]);
+}

@@ -79,6 +79,12 @@ pub async fn csv(content: impl AsRef<[u8]>) -> String {
     Place::new().write("t.csv", content).read("t.csv").await
 }
 
+/// The sum of `amount` and the count of rows in a file with this content.
+pub async fn total(content: &str, options: &str) -> String {
+    let sql = "SELECT SUM(amount), COUNT(*) FROM t";
+    Place::new().write("t.csv", content).select(&format!("t.csv{options}"), sql).await
+}
+
 #[track_caller]
 pub fn assert_says(message: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| message.contains(part)), "{message}");

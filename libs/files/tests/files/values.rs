@@ -1,6 +1,6 @@
 //! What a column's cells are read as.
 
-use crate::place::{Place, assert_says};
+use crate::place::{Place, assert_says, total};
 
 async fn column(cells: &[&str], options: &str) -> String {
     let rows: String = cells.iter().map(|cell| format!("x;{cell}\n")).collect();
@@ -94,4 +94,28 @@ async fn a_column_with_two_meanings_says_how_to_settle_it() {
     assert_eq!(place.select("t.csv", "SELECT units, price FROM t").await, "1234, 0.5");
     place.write("t.csv", "ordered,shipped\n05/03/2024,25/03/2024\n");
     assert_eq!(place.select("t.csv", "SELECT ordered FROM t").await, "'2024-03-05'");
+}
+
+#[tokio::test]
+async fn dots_that_may_mark_thousands_are_not_taken_for_decimals() {
+    let read = async |text: &str, options: &str| {
+        let sql = "SELECT SUM(n) FROM t";
+        Place::new().write("t.csv", text).select(&format!("t.csv{options}"), sql).await
+    };
+    assert_eq!(read("a,n\nx,1.200 €\ny,2.500 €\nz,950 €\n", "").await, "4650");
+    for (text, sum) in
+        [("a\tn\nx\t1.200\ny\t2.500\nz\t950\n", "4650"), ("a,n\nx,R$ 1.200\ny,R$ 2.500\n", "3700")]
+    {
+        assert_says(&read(text, "").await, &["line 2", "`?decimal=comma`"]);
+        assert_eq!(read(text, "?decimal=comma").await, sum);
+    }
+    assert_says(&total("a,amount\nx,1.200\ny,2.500\n", "").await, &["`?decimal=comma`"]);
+    for (text, sum) in [
+        ("a,n\nx,1.200\ny,2.534\n", "3.734"),
+        ("a,n\nx,$3.459\ny,$3.5\n", "6.959"),
+        ("a,n,m\nx,1.125,0.5\ny,3,1\n", "4.125"),
+        ("a,n\nx,\"$1,200\"\ny,$950\n", "2150"),
+    ] {
+        assert_eq!(read(text, "").await, sum);
+    }
 }

@@ -134,3 +134,25 @@ async fn fractions_under_a_percent_sign_are_refused_where_styles_cannot_be_read(
     assert_eq!(place.write("whole.ods", ods(7.0)).read("whole.ods").await, "whole(Tax %): 7");
     assert_says(&place.write("t.ods", ods(0.07)).read("t.ods").await, &["`Tax %`", ".xlsx"]);
 }
+
+#[tokio::test]
+async fn text_with_dots_among_a_sheets_numbers_is_in_doubt() {
+    let (place, mut workbook) = (Place::new(), Workbook::new());
+    let sheet = workbook.add_worksheet().write_column(0, 0, ["Units", "1.200", "2.500"]).unwrap();
+    sheet.write(3, 0, 950).unwrap();
+    place.write("t.xlsx", workbook.save_to_buffer().unwrap());
+    assert_says(&place.read("t.xlsx").await, &["ambiguous", "row 2"]);
+    assert_eq!(place.read("t.xlsx?decimal=comma").await, "t(Units): 1200 / 2500 / 950");
+}
+
+#[tokio::test]
+async fn two_titled_tables_on_a_sheet_are_not_added_up() {
+    let (place, mut workbook) = (Place::new(), Workbook::new());
+    let sheet = workbook.add_worksheet();
+    for (row, title) in [(0, "Actual"), (4, "Budget")] {
+        sheet.write(row, 0, title).unwrap().write_row(row + 1, 0, ["Region", "Amount"]).unwrap();
+        sheet.write(row + 2, 0, "East").unwrap().write(row + 2, 1, 100).unwrap();
+    }
+    place.write("t.xlsx", workbook.save_to_buffer().unwrap());
+    assert_says(&place.read("t.xlsx").await, &["Another table", "row 5 of the sheet"]);
+}

@@ -95,12 +95,8 @@ impl Binder<'_> {
         self.enter(spans, Binding::Measure(measure));
     }
 
-    fn measure(
-        &self,
-        Quantity { counting, noun, spans }: &Quantity,
-        is_ranked: bool,
-    ) -> Result<Measure, Stop> {
-        let project = self.project;
+    fn measure(&self, quantity: &Quantity, is_ranked: bool) -> Result<Measure, Stop> {
+        let (project, Quantity { counting, noun, spans }) = (self.project, quantity);
         let mut numbers = noun.fields_in(&[FieldRole::Measure], project);
         // Dates and numbers that do not add up still have an order, and numbers have a mean.
         let has_order =
@@ -141,8 +137,9 @@ impl Binder<'_> {
                 return Err(self.unsupported(Feature::Nested, spans));
             }
             _ if !metrics.is_empty() => metrics.into_iter().map(Measure::Metric).collect(),
-            _ if !noun.datasets.is_empty() => {
-                noun.datasets.iter().cloned().map(Measure::Count).collect()
+            _ if !noun.datasets.is_empty() && !self.adds_up_text(quantity) => {
+                let counts = noun.datasets.iter().cloned().map(Measure::Count);
+                self.sums_meant(quantity).into_iter().chain(counts).collect()
             }
             _ if !own.is_empty() => own.into_iter().map(Measure::Own).collect(),
             // The store "with the latest opening" is ranked by the latest of its own.
@@ -170,11 +167,7 @@ impl Binder<'_> {
             }
             _ if !numbers.is_empty() => aggregates(Function::Sum).collect(),
             _ if !noun.metrics.is_empty() => Vec::new(),
-            _ => (self
-                .in_context(noun.fields_in(&[FieldRole::Dimension, FieldRole::Id], project))
-                .into_iter())
-            .map(|field| Measure::Aggregate(Function::CountDistinct, field))
-            .collect(),
+            _ => self.counts_of_values(quantity)?,
         };
         self.one_of(spans, measures.into_iter().map(|measure| self.meaning(measure)).collect())
     }

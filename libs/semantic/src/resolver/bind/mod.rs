@@ -14,6 +14,7 @@ mod ranking;
 mod served;
 mod shares;
 mod time;
+mod totals;
 mod units;
 mod values;
 mod verbs;

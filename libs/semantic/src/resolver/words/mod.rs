@@ -240,6 +240,10 @@ const HEIGHT: &[&str] = &["height", "身高", "高度"];
 pub(crate) const WEIGHT: &[&str] = &["weight", "重量", "体重"];
 const PAY: &[&str] = &["salary", "wage", "工资", "薪资"];
 pub(crate) const MONEY: &[&str] = &["amount", "total", "price", "金额", "价格"];
+/// The total of these is a sum, however they are stored.
+pub(crate) const QUANTITIES: &str = "amount|price|cost|fee|charge|sale|revenue|income|profit|\
+    payment|expense|spend|refund|donation|salary|wage|budget|value|quantity|weight|volume|distance|\
+    duration|time|hour|minute|second|金额|价格|费|费用|成本|收入|销售|工资|数量|重量|时长|工时|用时|耗时";
 
 /// Words in a measure's name that say whether more of it is better.
 pub(crate) const GOOD: &str = "rating|satisfaction|success|on time|completion|conversion|retention|renewal|\
