@@ -58,6 +58,7 @@ QUESTIONS = {
 
 DUCKDB = """
 import duckdb, json, sys, time
+duckdb.execute("SET enable_progress_bar = false")
 start = time.perf_counter()
 rows = duckdb.execute(sys.argv[1]).fetchall()
 print(json.dumps({"rows": rows, "query_s": time.perf_counter() - start}, default=float))

@@ -26,7 +26,7 @@ async fn data_stands_in_for_a_project_file() {
         ("none.db", "none.db cannot be opened"),
         ("askgraph.yaml", "not a database"),
         ("empty.db", "has no table"),
-        ("oracle://me:secret@host/db", "must be a path, or start with"),
+        ("oracle://me:secret@host/db", "must be a path, sqlite:PATH, or like"),
     ] {
         let (code, reply) = ask(data);
         let answer = reply["answer"].as_str().unwrap();
