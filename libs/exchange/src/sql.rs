@@ -117,6 +117,11 @@ pub fn each_node(
     tree: &mut impl VisitMut,
     mut change: impl FnMut(&mut Expr) -> Carried<()>,
 ) -> Carried<()> {
+    walk(tree, &mut change)
+}
+
+/// The parser's walk is compiled anew for each closure, which takes minutes.
+fn walk(tree: &mut impl VisitMut, change: &mut dyn FnMut(&mut Expr) -> Carried<()>) -> Carried<()> {
     let visited = visit_expressions_mut(tree, |node| {
         change(node).map_or_else(ControlFlow::Break, ControlFlow::Continue)
     });
