@@ -167,7 +167,8 @@ fn print_tables(reply: &Reply) {
         None => print_rows(&reply.columns, &reply.rows, &reply.language),
     }
     for part in reply.parts.iter().filter(|it| Some(&it.data_hash) != reply.data_hash.as_ref()) {
-        output::line(&format!("\n{}", part.logical_sql.as_ref().unwrap_or(&part.question)));
+        let made_by = part.python.as_ref().or(part.logical_sql.as_ref());
+        output::line(&format!("\n{}", made_by.unwrap_or(&part.question)));
         print_rows(&part.columns, &part.rows, &reply.language);
     }
 }
@@ -201,6 +202,11 @@ fn print_evidence(reply: &Reply, view: View) {
     // SQL that a model wrote is the only account of how the question was read.
     for sql in reply.logical_sql.iter().filter(|_| !reply.model_calls.is_empty()) {
         output::line(&format!("\n{sql}"));
+    }
+    reply.python.iter().for_each(|code| output::line(&format!("\n{code}")));
+    if let (Some(session), [_, ..]) = (&reply.session_id, &reply.python[..]) {
+        let label = reply.language.pick("Its tables and charts:", "查看表格和图表：");
+        output::line(&format!("\n{label} askgraph artifacts list --session {session:?}"));
     }
     for sql in reply.sql.iter().filter(|_| view.sql) {
         output::line(&format!("\n{sql};"));

@@ -17,11 +17,12 @@ pub async fn run(agent: &Agent, Check { project, json }: Check) -> Outcome {
     Ok(ExitCode::from(if report.ok { 0 } else { 4 }))
 }
 
-fn print(CheckReport { findings, datasets, fields, joins, metrics, .. }: &CheckReport) {
+fn print(CheckReport { findings, datasets, fields, joins, metrics, python, .. }: &CheckReport) {
     for Finding { severity, subject, message } in findings {
         let label = if *severity == Severity::Error { "error" } else { "warning" };
         output::line(&format!("{label}: {subject}\n  {message}\n"));
     }
+    python.iter().for_each(|standing| output::line(standing));
     let counted =
         |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();

@@ -119,6 +119,7 @@ impl Agent {
             session: session.to_owned(),
             project_text: open.text.clone(),
             project_path: open.location.clone(),
+            sandbox: self.sandbox.clone(),
             models_fault: models.as_ref().err().cloned(),
             models: models.unwrap_or_default(),
         };

@@ -21,10 +21,12 @@ mod runs;
 mod served;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use askgraph_learning::Archive;
 use askgraph_nodes::QuestionWorkflow;
 use askgraph_runtime::Store;
+use askgraph_sandbox::{Sandbox, Settings};
 use askgraph_telemetry::Telemetry;
 
 pub use artifacts::{ArtifactPage, ArtifactView};
@@ -68,6 +70,7 @@ pub struct Agent {
     store: Store,
     workflow: QuestionWorkflow,
     projects: projects::Projects,
+    sandbox: Arc<Sandbox>,
     telemetry: Option<Telemetry>,
 }
 
@@ -94,7 +97,13 @@ impl Agent {
             home.join(projects::DEMO_FOLDER),
         );
         let projects = projects::Projects::new(facts, archive);
-        Ok(Self { projects, home, store, workflow: workflow(), telemetry: None })
+        let sandbox = Arc::new(Sandbox::new(Settings::from_environment()));
+        Ok(Self { projects, home, store, workflow: workflow(), sandbox, telemetry: None })
+    }
+
+    /// In place of the one that the environment describes.
+    pub fn with_sandbox(self, sandbox: Sandbox) -> Self {
+        Self { sandbox: Arc::new(sandbox), ..self }
     }
 
     /// Waits for the runs in progress, then closes the store.

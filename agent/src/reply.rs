@@ -41,6 +41,9 @@ pub struct Reply {
     /// That SQL as it was written, to be corrected and sent again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub logical_sql: Vec<String>,
+    /// The code, written by a model, that made the rows from those of `sql`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub python: Vec<String>,
     pub fingerprint: Option<String>,
     pub data_hash: Option<String>,
     pub language: Language,
@@ -97,6 +100,7 @@ impl Reply {
             sql: Vec::new(),
             exploratory: false,
             logical_sql: Vec::new(),
+            python: Vec::new(),
             fingerprint: None,
             data_hash: None,
             language: Language::default(),
@@ -156,6 +160,7 @@ impl Reply {
         let mut reply = Self::failed(&"The run stopped before it had an answer.");
         let (sql, logical_sql, exploratory) =
             (state.sql(), state.logical_sql(), state.is_exploratory());
+        let python = state.python();
         let model = state.model.unwrap_or_default();
         let is_concluded = state.halt.is_none() && state.presentation.is_some();
         let evidence = Some(model.evidence).filter(|all| all.len() > 1 && is_concluded);
@@ -188,6 +193,7 @@ impl Reply {
                 (table.columns, table.rows, table.truncated);
             (reply.sql, reply.logical_sql, reply.exploratory) = (sql, logical_sql, exploratory);
             (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
+            reply.python = python;
             reply.lineage = state.lineage;
             reply.attribution = state.attribution;
             reply.contract = state.contract.filter(|_| state.explain_only);

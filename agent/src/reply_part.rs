@@ -20,12 +20,14 @@ pub struct ReplyPart {
     pub sql: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub logical_sql: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub python: Option<String>,
     pub data_hash: String,
 }
 
 impl ReplyPart {
     pub(crate) fn of(part: Part) -> Self {
-        let Part { question, status, answer, basis, table, sql, logical_sql, .. } = part;
+        let Part { question, status, answer, basis, table, sql, logical_sql, python, .. } = part;
         let Table { columns, rows, truncated, data_hash } = Arc::unwrap_or_clone(table);
         Self {
             question,
@@ -37,6 +39,7 @@ impl ReplyPart {
             truncated,
             sql,
             logical_sql,
+            python,
             data_hash,
         }
     }

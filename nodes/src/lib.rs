@@ -34,6 +34,7 @@ mod workflow;
 mod workspace;
 
 pub use approve::Ruling;
+pub use model::experts::abilities as python_abilities;
 pub use recall::{RECALL, search};
 pub use setting::{Env, World};
 pub use workflow::{QuestionWorkflow, workflow};

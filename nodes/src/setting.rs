@@ -8,6 +8,7 @@ use askgraph_learning::Learning;
 use askgraph_llm::Models;
 use askgraph_policies::{Caller, Scope};
 use askgraph_runtime::{Attachment, NodeError, Store};
+use askgraph_sandbox::Sandbox;
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::{AgentSettings, Project};
@@ -35,6 +36,7 @@ pub struct World {
     /// As they are attached to this run.
     pub project_text: Attachment,
     pub project_path: Attachment,
+    pub sandbox: Arc<Sandbox>,
     pub models: Models,
     /// Why the models that the agent names could not be set up.
     pub models_fault: Option<String>,

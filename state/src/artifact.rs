@@ -119,12 +119,19 @@ impl GraphState {
         };
         let mut all = vec![answer];
         for Output { title, operation, parents, content } in &self.outputs {
+            // The answer itself is not listed twice.
+            if *operation == all[0].about.operation && content.table() == Some(table) {
+                all[0].about.parents.extend(parents);
+                continue;
+            }
             let mut made = Artifact::new(run, all.len(), title, operation, content.clone());
             made.about.parents.clone_from(parents);
             all.push(made);
         }
         let parts = self.model.iter().flat_map(|model| model.evidence.iter().chain(&model.parts));
-        for Part { question, basis, table, sql, .. } in parts.filter(|it| it.table != *table) {
+        // Python's results are among the outputs.
+        let parts = parts.filter(|it| it.table != *table && it.basis != Basis::Python);
+        for Part { question, basis, table, sql, .. } in parts {
             let operation = if *basis == Basis::Exploratory { "sql" } else { "query" };
             let mut part = Artifact::new(run, all.len(), question, operation, table.into());
             part.about.sql.clone_from(sql);
@@ -139,6 +146,7 @@ impl GraphState {
             Some(Intent::Catalogue { .. }) => "catalogue",
             Some(Intent::Lineage(_)) => "lineage",
             _ if self.attribution.is_some() => "attribution",
+            _ if !self.python().is_empty() => "python",
             _ if self.is_exploratory() => "sql",
             _ => "query",
         }

@@ -12,7 +12,7 @@ use askgraph_semantic::query::Query;
 use askgraph_semantic::time::Window;
 use serde::{Deserialize, Serialize};
 
-use crate::{GraphState, Halt, Status};
+use crate::{ArtifactId, GraphState, Halt, Status};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -67,6 +67,16 @@ pub struct Briefing {
     /// Those of the datasets in the context.
     pub sources: Vec<String>,
     pub subagents: Vec<Subagent>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python: Option<Workbench>,
+}
+
+/// What an expert that has Python is told of it.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Workbench {
+    pub rules: Vec<String>,
+    /// The chat's tables that its code may name, numbered from 1.
+    pub earlier: Vec<ArtifactId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,6 +108,9 @@ pub struct Part {
     /// What the model wrote, over the logical datasets.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub logical_sql: Option<String>,
+    /// The code that made the table from the rows of `sql`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
     /// Those that it is about.
@@ -111,6 +124,7 @@ pub struct Part {
 pub enum Basis {
     Governed,
     Exploratory,
+    Python,
     Operations,
     Documents,
 }
@@ -211,6 +225,7 @@ impl GraphState {
             status: response.map_or(Status::Failed, |it| it.status),
             answer: response.map(|it| it.answer.clone()).unwrap_or_default(),
             basis: match cited {
+                Some(part) if part.basis == Basis::Python => Basis::Python,
                 _ if self.is_exploratory() => Basis::Exploratory,
                 Some(part) => part.basis,
                 None => Basis::Governed,
@@ -218,6 +233,7 @@ impl GraphState {
             table: self.table.clone().filter(|_| self.halt.is_none()).unwrap_or_default(),
             sql: if self.halt.is_none() { self.sql() } else { Vec::new() },
             logical_sql: self.logical_sql().pop(),
+            python: self.python().pop(),
             notices: Vec::new(),
             periods: periods.flatten().collect(),
         }
@@ -230,7 +246,9 @@ impl GraphState {
         self.is_sql
             || !self.explored.is_empty()
             || chose_the_question
-            || self.answering_parts().any(|part| part.basis == Basis::Exploratory)
+            || self
+                .answering_parts()
+                .any(|part| matches!(part.basis, Basis::Exploratory | Basis::Python))
     }
 
     /// The statements that the answer's rows were computed from.
@@ -249,6 +267,11 @@ impl GraphState {
     pub fn logical_sql(&self) -> Vec<String> {
         let of_parts = self.answering_parts().filter_map(|part| part.logical_sql.as_ref());
         self.explored.iter().map(|it| &it.logical).chain(of_parts).cloned().collect()
+    }
+
+    /// The code that made the answer's rows from those of its statements.
+    pub fn python(&self) -> Vec<String> {
+        self.answering_parts().filter_map(|part| part.python.clone()).collect()
     }
 
     fn answering_parts(&self) -> impl Iterator<Item = &Part> {

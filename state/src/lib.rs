@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use artifact::{About, Artifact, ArtifactId, Content, Output, Parent};
 pub use consultation::{
     Basis, Briefing, Consultation, Consulted, LooseReading, Observation, Part, Proposed, Within,
+    Workbench,
 };
 pub use guidance::{Guidance, Rewriting, Taught};
 pub use parts::{

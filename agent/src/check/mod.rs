@@ -3,6 +3,7 @@
 mod datasets;
 mod definitions;
 mod joins;
+mod python;
 mod rejected;
 
 use askgraph_policies::{Caller, Scope, authorize};
@@ -34,6 +35,9 @@ pub struct CheckReport {
     pub fields: usize,
     pub joins: usize,
     pub metrics: usize,
+    /// Whether a model has Python, and why not. `None` where there is no model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub python: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -82,7 +86,9 @@ impl Agent {
             project.unread.iter().filter_map(|it| about(&"sources", error::<()>(it.clone()))),
         );
         findings.sort_by_key(|finding| finding.severity != Severity::Error);
+        let with_models = project.agents.values().filter(|it| open.has_a_model(Some(&it.name)));
         Ok(CheckReport {
+            python: python::standing(with_models.collect(), &self.sandbox).await,
             ok: findings.iter().all(|finding| finding.severity != Severity::Error),
             findings,
             datasets: project.datasets.len(),

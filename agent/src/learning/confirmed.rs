@@ -19,6 +19,8 @@ impl Case<'_> {
         };
         let example = match (&self.state.logical_sql()[..], model.cited()) {
             _ if self.state.is_sql => return Ok(Vec::new()),
+            // Its SQL gave only the input, and would be a wrong answer on its own.
+            (_, Some(part)) if part.basis == Basis::Python => return Ok(Vec::new()),
             ([sql], _) => self.example(sql, true).await?,
             (_, Some(part)) if part.basis == Basis::Governed => {
                 self.example(&part.question, false).await?

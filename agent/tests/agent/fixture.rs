@@ -34,6 +34,10 @@ impl Fixture {
         Self { agent: Agent::open(&self.path("home")).await.unwrap(), folder: self.folder }
     }
 
+    pub fn with_sandbox(self, sandbox: askgraph_sandbox::Sandbox) -> Self {
+        Self { agent: self.agent.with_sandbox(sandbox), ..self }
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

@@ -21,6 +21,7 @@ pub enum Action {
     SearchCatalogue { text: String },
     FindValues { field: String, like: Option<String> },
     RunSql { sql: String },
+    RunPython { code: String },
     Ask { question: String },
     Freshness { datasets: Option<Vec<String>> },
     RecentRuns { only: Option<RunsWanted> },
@@ -98,7 +99,9 @@ impl Expert {
     pub fn tools(self) -> &'static [&'static str] {
         match self {
             Self::Query => &["run_sql", "search_catalogue", "find_values", "delegate"],
-            Self::Analysis => &["ask", "run_sql", "search_catalogue", "find_values", "delegate"],
+            Self::Analysis => {
+                &["ask", "run_sql", "run_python", "search_catalogue", "find_values", "delegate"]
+            }
             Self::Operations => &["freshness", "recent_runs"],
             Self::Fallback => &["search_documents"],
         }
@@ -119,6 +122,7 @@ pub fn tools(names: &[&str]) -> Vec<Tool> {
     };
     let all = [
         one("run_sql", "Runs one SELECT over the datasets.", "sql", "The statement"),
+        one("run_python", "Runs Python on your results.", "code", "A whole program"),
         one(
             "ask",
             "Answers a plain question with governed figures.",

@@ -16,7 +16,7 @@ use askgraph_semantic::say;
 use askgraph_semantic::table::Value;
 use askgraph_state::{Briefing, Consulted, GraphState};
 
-use super::experts::offered;
+use super::experts::{offered, workbench};
 use super::{changing, consultation, cues, give_up, history};
 use crate::discovery::Lookups;
 use crate::recall::recall;
@@ -40,9 +40,15 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     if let Some(issue) = obstacle(state, env) {
         return Ok(give_up(state, "brief", vec![issue]));
     }
+    let mut remark = String::new();
     let briefing = match &model.briefing {
         Some(briefing) => briefing.clone(),
-        None => Arc::new(briefing(&cues, &scope, state, env, context).await?),
+        None => {
+            let python = workbench(state, env, context).await?.and_then(|python| {
+                python.map_err(|why| remark = format!(". Python is off. {why}")).ok()
+            });
+            Arc::new(Briefing { python, ..briefing(&cues, &scope, state, env, context).await? })
+        }
     };
     let role = match (&model.subagent, model.expert) {
         (Some(subagent), _) => format!("{}\n{CONDUCT}", subagent.prompt),
@@ -54,9 +60,11 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let helpers = section("Subagents", helpers.filter(|_| tools.contains(&"delegate")));
     let sql =
         section("SQL", sql_rules(&briefing, &scope, env).filter(|_| tools.contains(&"run_sql")));
+    let python = section("Python", briefing.python.iter().flat_map(|it| it.rules.clone()));
     let own = section("This agent", env.agent.prompt.clone());
-    let system = format!("{role}{own}{sql}{helpers}\n## Context\n{}", briefing.context);
-    let note = format!("a prompt of about {} tokens", askgraph_llm::estimate_tokens(&system));
+    let system = format!("{role}{own}{sql}{python}{helpers}\n## Context\n{}", briefing.context);
+    let note =
+        format!("a prompt of about {} tokens{remark}", askgraph_llm::estimate_tokens(&system));
     let opening = vec![Message::System(system), Message::User(state.question.clone())];
     let briefed = model.briefing.is_none().then_some(Consulted::Briefed(briefing));
     Ok(changing(note, briefed.into_iter().chain([Consulted::Opened(opening)])))
@@ -153,7 +161,7 @@ async fn briefing(
     let mut sources: Vec<_> = excerpt.datasets().map(|id| env.project[id].source.clone()).collect();
     sources.sort();
     sources.dedup();
-    Ok(Briefing { context: context.concat(), sources, subagents })
+    Ok(Briefing { context: context.concat(), sources, subagents, python: None })
 }
 
 /// Each kind's best first, so that no kind crowds the others out.

@@ -5,6 +5,7 @@ mod learning;
 mod ledgers;
 mod privacy;
 mod prose;
+mod python;
 mod real;
 mod runs;
 

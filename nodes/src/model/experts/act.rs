@@ -12,10 +12,10 @@ use askgraph_semantic::proposal::Measure;
 use askgraph_semantic::resolver::Resolver;
 use askgraph_semantic::say;
 use askgraph_semantic::table::Value;
-use askgraph_state::{Basis, Consulted, GraphState, Observation, Part, Status, Update};
+use askgraph_state::{Basis, Consulted, GraphState, Observation, Output, Part, Status, Update};
 
 use super::calls::{Call, pending};
-use super::{cautions, operations, sql};
+use super::{cautions, operations, python, sql};
 use crate::discovery::Lookups;
 use crate::model::brief::relevant;
 use crate::model::changing;
@@ -28,6 +28,12 @@ const MOST_VALUES: usize = 30;
 pub(super) enum Outcome {
     Text(String),
     Result(Part),
+    /// A result, what else the model is told, and the artifacts that were made.
+    Computed {
+        result: Box<Part>,
+        text: String,
+        outputs: Vec<Output>,
+    },
     /// The model is told, and may try something else.
     Failed(String),
     /// The run stops, or waits.
@@ -44,6 +50,7 @@ pub fn calls(state: &GraphState, env: &Env) -> Vec<Call> {
 pub async fn run(state: &GraphState, env: &Env, call: Call, context: &Context) -> Step {
     let outcome = match &call.action {
         Ok(Action::RunSql { sql }) => sql::run(sql, state, env, context).await?,
+        Ok(Action::RunPython { code }) => python::run(code, state, env, context).await?,
         Ok(Action::SearchCatalogue { text }) => catalogue(text, state, env, context).await?,
         Ok(Action::FindValues { field, like }) => {
             values(field, like.as_deref().unwrap_or_default(), state, env, context).await?
@@ -57,7 +64,13 @@ pub async fn run(state: &GraphState, env: &Env, call: Call, context: &Context) -
         Ok(_) => return Err("this call has a step of its own".into()),
         Err(message) => Outcome::Failed(message.clone()),
     };
+    let mut made = Vec::new();
     let (note, failed, text, evidence) = match outcome {
+        Outcome::Computed { result, text, outputs } => {
+            made = outputs;
+            let note = format!("Python made {}", counted(made.len(), "artifact", "artifacts"));
+            (note, false, text, Some(*result))
+        }
         Outcome::Stopped(update) => return Ok(*update),
         Outcome::Text(text) => ("looked it up".into(), false, text, None),
         Outcome::Result(part) => {
@@ -70,7 +83,8 @@ pub async fn run(state: &GraphState, env: &Env, call: Call, context: &Context) -
             ("it did not run, and the model is told why".into(), true, text, None)
         }
     };
-    Ok(changing(note, [Consulted::Observed(Observation { call: call.id, failed, text, evidence })]))
+    let observed = Consulted::Observed(Observation { call: call.id, failed, text, evidence });
+    Ok(Update { outputs: made, ..changing(note, [observed]) })
 }
 
 pub(super) fn part(basis: Basis, question: &str, answer: String, table: Table) -> Part {
@@ -82,6 +96,7 @@ pub(super) fn part(basis: Basis, question: &str, answer: String, table: Table) -
         table: Arc::new(table),
         sql: Vec::new(),
         logical_sql: None,
+        python: None,
         notices: Vec::new(),
         periods: Vec::new(),
     }

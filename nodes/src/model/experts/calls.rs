@@ -4,6 +4,7 @@ use askgraph_llm::{Message, ToolCall};
 use askgraph_prompts::experts::{Action, action};
 use askgraph_state::GraphState;
 
+use super::python;
 use crate::Env;
 
 const MOST_AT_ONCE: usize = 8;
@@ -22,6 +23,7 @@ pub fn offered(state: &GraphState, env: &Env) -> Vec<&'static str> {
     let (Some(model), Ok(scope)) = (&state.model, env.scope(state)) else { return Vec::new() };
     let is_allowed = |tool: &&str| match *tool {
         "run_sql" => scope.may_explore() && !(scope.needs_approval() && state.within.is_some()),
+        "run_python" => python::is_offered(model),
         "find_values" => env.agent.send_rows,
         "delegate" => model.subagent.is_none(),
         _ => true,
@@ -53,6 +55,10 @@ pub fn pending(state: &GraphState, env: &Env) -> Vec<Call> {
             finish @ Ok(Action::Finish(_)) => finish,
             Ok(Action::RunSql { .. }) if needs_approval && at > 0 => {
                 Err("Send one query, as the only call.".into())
+            }
+            // Code that came before its inputs may come again.
+            Ok(Action::RunPython { code }) if !python::has_run(&code, state) => {
+                Ok(Action::RunPython { code })
             }
             _ if is_repeat => Err(REPEATED.into()),
             Ok(Action::Ask { question: text } | Action::Delegate { task: text, .. })

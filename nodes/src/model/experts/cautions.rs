@@ -11,7 +11,7 @@ use crate::Env;
 use crate::model::cues;
 
 pub fn of(part: &Part, state: &GraphState, env: &Env) -> Result<Vec<String>, NodeError> {
-    if !matches!(part.basis, Basis::Exploratory | Basis::Governed) {
+    if !matches!(part.basis, Basis::Exploratory | Basis::Governed | Basis::Python) {
         return Ok(Vec::new());
     }
     let language = state.language;
@@ -34,8 +34,11 @@ pub fn unmentioned(
     state: &GraphState,
     env: &Env,
 ) -> Result<Option<String>, NodeError> {
-    let query =
-        part.logical_sql.as_ref().unwrap_or(&part.question).to_lowercase().replace("''", "'");
+    // Python's inputs may be questions and statements, and its code may hold a condition too.
+    let asked =
+        Some(&part.question).filter(|_| part.logical_sql.is_none() || part.python.is_some());
+    let texts = asked.into_iter().chain(&part.logical_sql).chain(&part.python);
+    let query = texts.map(|it| it.to_lowercase().replace("''", "'") + "\n").collect::<String>();
     let holds = |text: &str| query.contains(&text.to_lowercase());
     let words = |cue: &Cue| &state.question[cue.span.clone()];
     let is_missing = |cue: &&Cue| match &cue.kind {

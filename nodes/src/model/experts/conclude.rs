@@ -48,6 +48,15 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
         return Ok(give_up(state, "conclude", vec![Issue::new(Gate::ModelReply, "", message)]));
     };
     let mut notices = vec![label(part, state)];
+    // The model's words may quote any result.
+    let computed = model.evidence.iter().any(|it| it.basis == Basis::Python);
+    if computed && part.basis != Basis::Python {
+        notices.push(say!(
+            language,
+            "Some of this run's results were computed by Python that a language model wrote, and not by the platform.",
+            "本次运行的部分结果由语言模型编写的Python算出，而不是平台算出的。"
+        ));
+    }
     notices.extend(part.notices.iter().cloned());
     notices.extend(cautions::of(part, state, env)?);
     if *status == Standing::DoneWithConcerns {
@@ -78,6 +87,11 @@ fn label(part: &Part, state: &GraphState) -> String {
             language,
             "This is exploratory: its figures are governed, but a language model chose to ask “{asked}”.",
             "这是探索性结果：数字经过校验，但“{asked}”这个问法是语言模型选的。"
+        ),
+        Basis::Python => say!(
+            language,
+            "This is exploratory: it was computed by Python that a language model wrote, and not by the platform.",
+            "这是探索性结果：由语言模型编写的Python算出，而不是平台算出的。"
         ),
         Basis::Operations => {
             say!(language, "This is from askgraph's own checks.", "结果来自askgraph自己的检查。")

@@ -13,6 +13,7 @@ mod conclude;
 mod nesting;
 mod observe;
 mod operations;
+mod python;
 mod sql;
 mod think;
 
@@ -20,6 +21,7 @@ use askgraph_runtime::{BuildError, END, START, Workflow};
 use askgraph_state::GraphState;
 
 pub use calls::offered;
+pub use python::{abilities, workbench};
 
 use super::brief;
 use crate::QuestionWorkflow;

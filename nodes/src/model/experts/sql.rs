@@ -50,6 +50,7 @@ pub async fn run(
             table: explored.table,
             sql: vec![explored.sql],
             logical_sql: Some(explored.logical),
+            python: None,
             notices: explored.notices,
             periods: Vec::new(),
         })),
