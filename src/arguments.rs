@@ -53,6 +53,9 @@ pub enum Stored {
     /// Run a SELECT over the project's datasets, under the caller's policies
     #[command(after_help = "Exit codes: 0 answered, 1 failed, 3 awaits approval, 4 refused.")]
     Sql(crate::sql::Sql),
+    /// Match two files, tables or datasets by key, and list where they disagree
+    #[command(after_help = "Exit codes: 0 done, 1 failed, 4 with --check if they disagree.")]
+    Reconcile(crate::reconcile::Arguments),
     /// Test the project file against its databases
     #[command(after_help = "Exit codes: 0 no errors, 1 could not be read, 4 errors found.")]
     Check(Check),
@@ -192,6 +195,10 @@ impl Viewer {
 }
 
 impl ProjectFlag {
+    pub fn is_given(&self) -> bool {
+        self.project.is_some() || self.data.is_some()
+    }
+
     pub fn choice(self, today: Option<Date>) -> ProjectChoice {
         if let Some(address) = self.data {
             return ProjectChoice::Data(address);

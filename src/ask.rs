@@ -108,6 +108,12 @@ fn print(reply: &Reply, view: View) {
             reply.warnings.iter().for_each(|warning| output::line(warning));
             reply.commentary.iter().for_each(|commentary| output::line(commentary));
             print_tables(reply);
+            if reply.truncated && reply.reconciliation.is_some() {
+                let to_export = reply.language.pick("To get them all:", "导出全部：");
+                output::line(&format!(
+                    "\n{to_export} askgraph reconcile --run {run} --output FILE.csv"
+                ));
+            }
             print_evidence(reply, view);
             output::line(&format!(
                 "\nrun {run} · data hash {}{}",

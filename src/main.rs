@@ -12,6 +12,7 @@ mod learning;
 mod lineage;
 mod memory;
 mod output;
+mod reconcile;
 mod runs;
 mod serve;
 mod sql;
@@ -55,6 +56,10 @@ async fn main() -> ExitCode {
 
 async fn run(Arguments { home, command }: Arguments) -> Outcome {
     let command = match command {
+        Command::Stored(arguments::Stored::Reconcile(it)) if !it.needs_home() => {
+            tokio::spawn(stop_when_interrupted());
+            return reconcile::run(None, it).await;
+        }
         Command::Stored(command) => command,
         Command::Init(init) => return init::run(init).await,
         Command::Export(export) => return export::run(export),
@@ -79,6 +84,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Ask(ask) => ask::run(&agent, ask, false).await,
         arguments::Stored::Explain(ask) => ask::run(&agent, ask, true).await,
         arguments::Stored::Sql(sql) => sql::run(&agent, sql).await,
+        arguments::Stored::Reconcile(it) => reconcile::run(Some(&agent), it).await,
         arguments::Stored::Check(check) => check::run(&agent, check).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
         arguments::Stored::Knowledge(command) => knowledge::run(&agent, command).await,

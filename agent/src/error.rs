@@ -67,6 +67,12 @@ pub enum AgentError {
     NoArtifact(String),
     #[error("It cannot be exported: {0}.")]
     Export(String),
+    #[error("{0}")]
+    Reconciliation(String),
+    #[error("Run {0} is not a finished reconciliation.")]
+    NoReconciliation(RunId),
+    #[error("The data has changed since run {0}. Ask the question again.")]
+    DataChanged(RunId),
     #[error(transparent)]
     Learning(#[from] LearningError),
     #[error(transparent)]
@@ -129,6 +135,8 @@ impl AgentError {
             | Self::ForeignRun(_)
             | Self::Exported
             | Self::NoReply(_)
+            | Self::NoReconciliation(_)
+            | Self::DataChanged(_)
             | Self::NotScanned(_)
             | Self::Learning(LearningError::MemoryFull(_) | LearningError::WrongStatus { .. })
             | Self::Runtime(

@@ -15,6 +15,7 @@ mod knowledge;
 mod learning;
 mod progress;
 mod projects;
+mod reconcile;
 mod reply;
 mod reply_part;
 mod runs;
@@ -38,12 +39,14 @@ pub use askgraph_learning::{
     Episode, Gap, Lesson, Memory, MemoryChange, ReviewItem, ReviewStatus, Rule, RuleStatus, Thumb,
 };
 pub use askgraph_policies::Caller;
+pub use askgraph_reconcile::Reconciliation;
 pub use askgraph_runtime::{
     Difference, Key, RunFilter, RunId, RunRecord, RunStatus, StepDifference, StepResult,
 };
 pub use askgraph_semantic::language::Language;
+pub use askgraph_semantic::project::Tolerance;
 pub use askgraph_semantic::proposal::Origin;
-pub use askgraph_semantic::table::Value;
+pub use askgraph_semantic::table::{Value, as_plain_json};
 pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
 pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status};
@@ -58,6 +61,7 @@ pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt};
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
+pub use reconcile::{Pairing, may_be_a_dataset, reconcile};
 pub use reply::{Choice, Reply};
 pub use reply_part::ReplyPart;
 pub use runs::{

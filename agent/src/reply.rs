@@ -7,6 +7,7 @@ use askgraph_analysis::{Chart, Column};
 use askgraph_attribution::Attribution;
 use askgraph_lineage::Trace;
 use askgraph_llm::CallLog;
+use askgraph_reconcile::Reconciliation;
 use askgraph_runtime::{Ending, RunId, RunRecord, RuntimeError, Store};
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::issue::Issue;
@@ -58,6 +59,8 @@ pub struct Reply {
     /// Of a "why" question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<Arc<Attribution>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reconciliation: Option<Arc<Reconciliation>>,
     /// Of an explained question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,
@@ -109,6 +112,7 @@ impl Reply {
             chart: None,
             lineage: None,
             attribution: None,
+            reconciliation: None,
             contract: None,
             warnings: Vec::new(),
             options: Vec::new(),
@@ -196,6 +200,7 @@ impl Reply {
             reply.python = python;
             reply.lineage = state.lineage;
             reply.attribution = state.attribution;
+            reply.reconciliation = state.reconciliation;
             reply.contract = state.contract.filter(|_| state.explain_only);
         }
         reply

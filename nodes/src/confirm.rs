@@ -75,7 +75,7 @@ fn leads_somewhere(
     }
 }
 
-fn ask(mut clarification: Clarification, state: &GraphState) -> Update {
+pub(crate) fn ask(mut clarification: Clarification, state: &GraphState) -> Update {
     let (language, Issue { gate, words, message }) = (state.language, clarification.issue.clone());
     let to_the_model = Decision::Pick { topic: "reader".into(), key: "model".into() };
     if gate == Gate::KnownWords && state.model.is_some() {

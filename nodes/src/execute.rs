@@ -97,7 +97,7 @@ pub(crate) async fn schema(
 }
 
 /// The query's statement, or the update that stops the run.
-async fn statement(
+pub(crate) async fn statement(
     state: &GraphState,
     env: &Env,
     plan: &AuthorizedPlan<'_>,

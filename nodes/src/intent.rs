@@ -10,7 +10,7 @@ use askgraph_state::{Clock, GraphState, LooseReading, Parent, Status, Update};
 use jiff::Timestamp;
 
 use crate::setting::{Context, Step, refuse};
-use crate::{Env, World, guidance};
+use crate::{Env, World, guidance, reconciliation};
 
 /// How many unanswered follow-ups may stand between a follow-up and its question.
 const MOST_TURNS_BACK: u32 = 8;
@@ -38,7 +38,8 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         return Ok(Update { clock: Some(clock), guidance, ..update });
     }
     let question = guidance.rewriting.as_ref().map_or(&state.question, |it| &it.question);
-    let mut intent = Resolver::new(&env.project, question, clock.today).intent();
+    let usual = Resolver::new(&env.project, question, clock.today).intent();
+    let mut intent = reconciliation::or_intent(usual, question, clock.today, state, env, &scope);
     if let Intent::Catalogue { about } = &mut intent
         && !about.is_empty()
     {
@@ -54,6 +55,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         Intent::Remember { .. } => Update::noting("something to remember"),
         Intent::Lineage(it) if it.name.is_none() => fragment(true, state, env, context).await?,
         Intent::Lineage(_) => Update::noting("a question about lineage"),
+        Intent::Reconciliation => Update::noting("a question about whether things agree"),
         Intent::SmallTalk => refuse("intent", vec![introduction(state)]),
         Intent::Unsupported { feature, words } => {
             refuse("intent", vec![unsupported(*feature, words, state.language)])

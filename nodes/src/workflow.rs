@@ -7,6 +7,8 @@
 //!
 //! result_validation → attribution (search ⇉ fetch ×N, in rounds) → respond
 //!
+//! intent → reconciliation (read → prepare ⇉ compare ×N → report) → respond
+//!
 //! intent → guard → approve (gate, where the role asks for it) → run → present → respond
 //!
 //! where the grammar declines, and there is a model:
@@ -28,8 +30,8 @@ use crate::model::{brief, consent, dispatch, experts, may_help, narrate, parts, 
 use crate::reflect::MOST_RETRIES;
 use crate::{
     Env, World, analyst, approve, attribution, catalogue, clarify, confirm, discovery, execute,
-    explain, explore, guard, intent, lineage, plan, present, reflect, remember, resolve, respond,
-    result_validation, skill_audit, validate,
+    explain, explore, guard, intent, lineage, plan, present, reconciliation, reflect, remember,
+    resolve, respond, result_validation, skill_audit, validate,
 };
 
 pub type QuestionWorkflow = Workflow<GraphState, Env, World>;
@@ -38,8 +40,8 @@ type Wiring = WorkflowBuilder<GraphState, Env, World>;
 /// The workflow holds itself twice over: without a model for an expert's `ask` tool, and with one
 /// for each part of a request that has several.
 pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
-    let why = &attribution::workflow()?;
-    let governed = governed(why, false).build()?;
+    let analyses = &[attribution::workflow()?, reconciliation::workflow()?];
+    let governed = governed(analyses, false).build()?;
     let subagent = experts::workflow(None, None)?;
     let experts = [
         (Expert::Query, &experts::workflow(None, Some(&subagent))?),
@@ -47,11 +49,11 @@ pub fn workflow() -> Result<QuestionWorkflow, BuildError> {
         (Expert::Operations, &subagent),
         (Expert::Fallback, &subagent),
     ];
-    let part = with_model(why, &experts, None).build()?;
-    with_model(why, &experts, Some(&part)).build()
+    let part = with_model(analyses, &experts, None).build()?;
+    with_model(analyses, &experts, Some(&part)).build()
 }
 
-fn governed(why: &QuestionWorkflow, has_model: bool) -> Wiring {
+fn governed([why, reconciling]: &[QuestionWorkflow; 2], has_model: bool) -> Wiring {
     let to = |always: &[&'static str], with_model: &[&'static str]| {
         [always, if has_model { with_model } else { &[] }].concat()
     };
@@ -69,6 +71,8 @@ fn governed(why: &QuestionWorkflow, has_model: bool) -> Wiring {
         .pure("result_validation", result_validation::run)
         .reading("reflect", reflect::run)
         .subgraph("attribution", why)
+        .subgraph("reconciliation", reconciling)
+        .gate("pick", clarify::prompt, clarify::accept)
         .pure("catalogue", catalogue::run)
         .node("remember", remember::run)
         .reading("lineage", lineage::run)
@@ -82,7 +86,15 @@ fn governed(why: &QuestionWorkflow, has_model: bool) -> Wiring {
         .route(
             "intent",
             to(
-                &["skill_audit", "catalogue", "remember", "lineage", "guard", "respond"],
+                &[
+                    "skill_audit",
+                    "catalogue",
+                    "remember",
+                    "lineage",
+                    "reconciliation",
+                    "guard",
+                    "respond",
+                ],
                 &["dispatch"],
             ),
             after_intent,
@@ -93,6 +105,8 @@ fn governed(why: &QuestionWorkflow, has_model: bool) -> Wiring {
         .edge("catalogue", "respond")
         .edge("remember", "respond")
         .edge("lineage", "respond")
+        .route("reconciliation", to(&["pick", "respond"], &["dispatch"]), after_reconciliation)
+        .retry("pick", "reconciliation", MOST_CLARIFICATIONS)
         .route("skill_audit", to(&["resolve", "respond"], &["dispatch"]), after_skill_audit)
         .edge("resolve", "discovery")
         .route("discovery", ["confirm", "respond"], unless_halted("confirm", "respond"))
@@ -112,11 +126,11 @@ fn governed(why: &QuestionWorkflow, has_model: bool) -> Wiring {
 }
 
 fn with_model(
-    why: &QuestionWorkflow,
+    analyses: &[QuestionWorkflow; 2],
     experts: &[(Expert, &QuestionWorkflow)],
     part: Option<&QuestionWorkflow>,
 ) -> Wiring {
-    let mut wiring = governed(why, true)
+    let mut wiring = governed(analyses, true)
         .node("dispatch", dispatch::run)
         .reading("brief", brief::run)
         .node("propose", propose::run)
@@ -162,8 +176,13 @@ fn after_intent(state: &GraphState, env: &Env) -> &'static str {
         (None, Some(Intent::Catalogue { .. })) => "catalogue",
         (None, Some(Intent::Remember { .. })) => "remember",
         (None, Some(Intent::Lineage(_))) => "lineage",
+        (None, Some(Intent::Reconciliation)) => "reconciliation",
         (None, _) => "skill_audit",
     }
+}
+
+fn after_reconciliation(state: &GraphState, env: &Env) -> &'static str {
+    if state.clarification.is_some() { "pick" } else { declined(state, env) }
 }
 
 fn after_skill_audit(state: &GraphState, env: &Env) -> &'static str {

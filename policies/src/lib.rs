@@ -8,5 +8,5 @@ pub mod guards;
 pub mod loaded;
 
 pub use access::{
-    Access, AuthorizedDataset, AuthorizedPlan, Caller, Exploration, Permit, Scope, authorize,
+    Access, AuthorizedDataset, AuthorizedPlan, Caller, Exploration, Permit, Scope, Sight, authorize,
 };

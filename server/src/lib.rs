@@ -2,6 +2,7 @@
 
 mod auth;
 mod chat;
+mod differences;
 mod failure;
 mod knowledge;
 mod learning;
@@ -69,6 +70,7 @@ impl Server {
             .route("/api/runs/{id}/stream", get(stream::rejoin))
             .route("/api/runs/{id}/cancel", post(runs::cancel))
             .route("/api/runs/{id}/result.csv", get(runs::csv))
+            .route("/api/runs/{id}/differences.csv", get(differences::csv))
             .route("/api/runs/{id}/checkpoints", get(runs::checkpoints))
             .route("/api/runs/{id}/checkpoints/{*step}", get(time_travel::state_after))
             .route("/api/runs/{id}/diff", get(time_travel::diff))

@@ -6,6 +6,7 @@ mod artifact;
 mod consultation;
 mod guidance;
 mod parts;
+mod reconciling;
 mod update;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use askgraph_analysis::{DataEnd, Findings, Table};
 use askgraph_attribution::Attribution;
 use askgraph_lineage::Trace;
+use askgraph_reconcile::Reconciliation;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::plan::{Lessons, Plan};
@@ -31,6 +33,7 @@ pub use guidance::{Guidance, Rewriting, Taught};
 pub use parts::{
     Check, Clock, Executed, Explored, Halt, Held, Mark, Presentation, ReadAs, Response, Status,
 };
+pub use reconciling::Reconciling;
 pub use update::Update;
 
 /// Fields are in the order in which the workflow fills them.
@@ -120,6 +123,10 @@ pub struct GraphState {
     pub lineage: Option<Arc<Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<Arc<Attribution>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reconciling: Option<Reconciling>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reconciliation: Option<Arc<Reconciliation>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
     /// Values outside their metric's range.

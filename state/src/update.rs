@@ -6,6 +6,7 @@ use askgraph_analysis::{DataEnd, Findings, Table};
 use askgraph_attribution::Attribution;
 use askgraph_graph::State;
 use askgraph_lineage::Trace;
+use askgraph_reconcile::{Outcome, Reconciliation};
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::plan::{Lessons, Plan};
 use askgraph_semantic::proposal::Proposal;
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Check, Clock, Consulted, Executed, Explored, GraphState, Guidance, Halt, Held, LooseReading,
-    Output, Parent, Presentation, Response,
+    Output, Parent, Presentation, Reconciling, Response,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -89,6 +90,13 @@ pub struct Update {
     pub lineage: Option<Arc<Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<Arc<Attribution>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reconciling: Option<Reconciling>,
+    /// Appended to the outcomes of `reconciling`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compared: Option<Arc<Outcome>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reconciliation: Option<Arc<Reconciliation>>,
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_ends: Vec<DataEnd>,
@@ -169,6 +177,11 @@ impl State for GraphState {
         replace(&mut self.lineage, update.lineage);
         replace(&mut self.attribution, update.attribution);
         replace(&mut self.parent, update.parent);
+        replace(&mut self.reconciling, update.reconciling);
+        if let Some(reconciling) = &mut self.reconciling {
+            reconciling.outcomes.extend(update.compared);
+        }
+        replace(&mut self.reconciliation, update.reconciliation);
         replace(&mut self.presentation, update.presentation);
         replace(&mut self.response, update.response);
     }

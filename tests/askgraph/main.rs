@@ -7,6 +7,7 @@ mod files;
 mod http;
 mod learning;
 mod place;
+mod reconcile;
 mod sql;
 mod supersonic;
 mod telemetry;

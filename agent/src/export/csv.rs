@@ -1,6 +1,7 @@
 //! A table as CSV that is safe to open in a spreadsheet.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use askgraph_analysis::{Column, Table};
 use askgraph_semantic::project::{Format, FormatKind};
@@ -55,19 +56,41 @@ fn write(
     rows: &[Row],
     digits: impl Fn(usize, &Value) -> String,
 ) -> csv::Result<Vec<u8>> {
-    let mut writer = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
-        .quote_style(csv::QuoteStyle::NonNumeric)
-        .from_writer(Vec::from(BYTE_ORDER_MARK));
-    writer.write_record(titles.map(|title| inert(&title).into_owned()))?;
-    for row in rows {
-        writer.write_record(row.iter().enumerate().map(|(at, cell)| match cell {
+    let mut table = CsvTable::begin(Vec::new(), titles)?;
+    rows.iter().try_for_each(|row| table.add(row, &digits))?;
+    Ok(table.0.into_inner().map_err(|failure| failure.into_error())?)
+}
+
+/// One that is written row by row.
+pub struct CsvTable<W: Write>(csv::Writer<W>);
+
+impl<W: Write> CsvTable<W> {
+    pub fn begin(mut to: W, titles: impl Iterator<Item = String>) -> io::Result<Self> {
+        to.write_all(BYTE_ORDER_MARK.as_bytes())?;
+        let mut writer = csv::WriterBuilder::new()
+            .terminator(csv::Terminator::CRLF)
+            .quote_style(csv::QuoteStyle::NonNumeric)
+            .from_writer(to);
+        writer.write_record(titles.map(|title| inert(&title).into_owned()))?;
+        Ok(Self(writer))
+    }
+
+    /// `digits` writes the number in a column.
+    pub fn add(
+        &mut self,
+        row: &[Value],
+        digits: impl Fn(usize, &Value) -> String,
+    ) -> io::Result<()> {
+        Ok(self.0.write_record(row.iter().enumerate().map(|(at, cell)| match cell {
             Value::Null => String::new(),
             Value::Text(text) => inert(text).into_owned(),
             number => digits(at, number),
-        }))?;
+        }))?)
     }
-    Ok(writer.into_inner().map_err(|failure| failure.into_error())?)
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// An apostrophe keeps text from being run as a formula, or changed by being read as a number.

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use askgraph_state::{Artifact, Content};
 
+pub(crate) use self::csv::CsvTable;
 use crate::{AgentError, ArtifactView};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -21,6 +21,7 @@ mod model;
 mod policies;
 mod presentation;
 mod properties;
+mod reconcile;
 mod runs;
 mod sentences;
 mod skills;

@@ -884,6 +884,26 @@ filters:
     names: [not yet paid, 未付款]
     where: "bills.bill_paid_on IS NULL"
 
+reconciliations:
+  late_settlement:
+    rule: DATE_DIFF('day', expected_date, settle_date) <= 8
+    dataset: settlements
+    by: live_sessions
+    names: [paid late, 结算超期, 打款超期]
+  miscalculated_settlement:
+    rule: payout_size = settlement_base - fee_charged - refund_deduction
+    dataset: settlements
+    by: live_sessions
+    names: [结算金额计算错误, 结算错误]
+  undeducted_refund:
+    rule: SUM(settlements.refund_deduction) = COALESCE(refund_amount, 0)
+    by: live_sessions
+    names: [no refund deduction, refund not subtracted, 退款未扣除, 退款未扣, 退款未扣减, 退款未减]
+  excessive_commission:
+    rule: commission_rate <= 0.3
+    by: live_sessions
+    names: [excessive commission rate, 分佣比例过高, 佣金过高, 分佣过高]
+
 roles:
   regional_manager:                 # the sales of one region, without costs
     datasets: [orders, order_items, refunds, customers, live_sessions, hosts, products, categories]

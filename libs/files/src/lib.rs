@@ -32,6 +32,7 @@ pub use error::FileError;
 use error::Result;
 use folder::{Entry, Family};
 pub use options::Options;
+pub use query::Taker;
 use query::{Query, Select};
 pub use table::{Remarks, Table};
 

@@ -72,6 +72,7 @@ pub struct Aggregation {
     /// Set where the source may keep only the first rows of this order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub order: Vec<Sort>,
+    /// `usize::MAX` for rows that are streamed, and need none.
     pub limit: usize,
 }
 

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
+
 use crate::passwords::taken_out;
 use crate::{Address, Database, Engine, PASSWORD_VARIABLE, Setting, SourceError};
 
@@ -21,7 +23,11 @@ pub struct BareDatabase {
 impl BareDatabase {
     /// From a path, or an address such as `sqlite:shop.db`.
     pub fn at(written: &str) -> Result<Self, SourceError> {
-        let setting = Setting { name: None, timeout: TIMEOUT, zone: None };
+        Self::in_zone(written, None)
+    }
+
+    pub(crate) fn in_zone(written: &str, zone: Option<TimeZone>) -> Result<Self, SourceError> {
+        let setting = Setting { name: None, timeout: TIMEOUT, zone };
         let address = Address::read(written, Path::new("")).map_err(|it| setting.invalid(&it))?;
         let (address, here, anywhere) = match address {
             Address::Files(path, options) if !is_sqlite(&path) => {

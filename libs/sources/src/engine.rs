@@ -9,7 +9,7 @@ use askgraph_semantic::table::{Row, Value};
 use askgraph_sql::{Columns, Layout, Traits};
 use async_trait::async_trait;
 
-use crate::SourceError;
+use crate::{Funnel, SourceError};
 
 /// Of whatever is learned about a server's data.
 const LONGEST_LIFE: Duration = Duration::from_secs(300);
@@ -28,6 +28,12 @@ pub trait Engine: Send + Sync {
 
     /// Runs one read-only statement. Dropping the future stops the work.
     async fn select(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, SourceError>;
+
+    /// The same for any number of rows, which it does not hold on to.
+    async fn pour(&self, sql: &str, timeout: Duration, into: &Funnel) -> Result<(), SourceError> {
+        self.select(sql, timeout).await?.into_iter().for_each(|row| into.take(row));
+        Ok(())
+    }
 
     /// The tables and then the views, with no columns yet.
     async fn tables(&self) -> Result<Vec<Table>, SourceError>;

@@ -13,8 +13,10 @@ use askgraph_sql::{Columns, Layout, Type};
 use async_trait::async_trait;
 use jiff::tz::TimeZone;
 
+use crate::batches::Pouring;
 use crate::engine::Sample;
-use crate::{Engine, Fault, Setting, SourceError, Version};
+use crate::pour::spill_failed;
+use crate::{Engine, Fault, Funnel, Setting, SourceError, Version};
 
 pub struct FileEngine {
     path: PathBuf,
@@ -116,6 +118,21 @@ impl Engine for FileEngine {
         let rows = tokio::time::timeout(timeout, self.prepare(sql).await?.rows()).await;
         rows.map_err(|_| SourceError::timeout(&self.name(), timeout))?
             .map_err(|it| self.explain(it))
+    }
+
+    async fn pour(&self, sql: &str, timeout: Duration, into: &Funnel) -> Result<(), SourceError> {
+        let Some(writer) = into.writers() else {
+            self.select(sql, timeout).await?.into_iter().for_each(|row| into.take(row));
+            return Ok(());
+        };
+        let (files, zone) =
+            (self.files()?, self.setting.zone.clone().unwrap_or_else(TimeZone::system));
+        let prepared = files.prepare(sql, &zone).await.map_err(|it| self.explain(it))?;
+        let poured =
+            tokio::time::timeout(timeout, prepared.hand_over(move || Pouring(writer()))).await;
+        let takers = poured.map_err(|_| SourceError::timeout(&self.name(), timeout))?;
+        let takers = takers.map_err(|it| self.explain(it))?;
+        takers.into_iter().try_for_each(|mut it| it.0.finish().map_err(spill_failed))
     }
 
     /// A file that cannot be read or has no rows is listed too, unless all are so.

@@ -5,6 +5,9 @@
 
 mod address;
 mod bare;
+mod bare_table;
+#[cfg(feature = "files")]
+mod batches;
 mod database;
 pub mod engine;
 mod error;
@@ -13,6 +16,7 @@ mod files;
 mod memory;
 mod outline;
 mod passwords;
+mod pour;
 mod probes;
 mod profile;
 mod replica;
@@ -33,12 +37,14 @@ pub use address::{Address, Setting};
 #[cfg(feature = "files")]
 pub use askgraph_files;
 pub use bare::BareDatabase;
+pub use bare_table::BareTable;
 pub use database::{Database, Remarks};
 pub use engine::{Engine, Version};
 pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;
 pub use outline::Outline;
 pub use passwords::{PASSWORD_VARIABLE, is_for_a_server, without_passwords};
+pub use pour::{Export, Funnel, judged};
 use replica::Replica;
 pub use server::stop_queries;
 use shelf::Place;

@@ -58,7 +58,7 @@ pub fn select(
     if !order.is_empty() {
         sql += &format!("\nORDER BY {}", order.join(", "));
     }
-    if !keys.is_empty() || query.listing || query.limit == 0 {
+    if (!keys.is_empty() || query.listing || query.limit == 0) && query.limit != usize::MAX {
         sql += &format!("\nLIMIT {}", query.limit);
     }
     sql

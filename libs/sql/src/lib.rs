@@ -102,6 +102,11 @@ impl Statement {
         Ok(row)
     }
 
+    /// Whether [`read`](Self::read) may change a row.
+    pub fn has_sums(&self) -> bool {
+        self.cells.iter().any(|cell| *cell != Cell::AsItIs)
+    }
+
     /// If the database itself keeps these unique, the statement has no rows and need not run.
     pub fn repeats_in(&self) -> Option<&Columns> {
         self.repeats_in.as_ref()

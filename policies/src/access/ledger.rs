@@ -52,7 +52,7 @@ impl Scope<'_> {
         }
     }
 
-    fn may_measure(&self, measure: &Measure) -> bool {
+    pub fn may_measure(&self, measure: &Measure) -> bool {
         match measure {
             Measure::Metric(metric) => self.may_ask_for(metric),
             Measure::Aggregate(function, field) => self.may_take(*function, field),

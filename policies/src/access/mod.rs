@@ -6,6 +6,7 @@ mod explore;
 mod ledger;
 mod metrics;
 mod origins;
+mod partial;
 mod rows;
 
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ use askgraph_semantic::say;
 
 pub use authorize::{AuthorizedPlan, authorize};
 pub use explore::{Access, AuthorizedDataset, Exploration};
+pub use partial::Sight;
 pub use rows::Permit;
 
 /// It comes from the front end's sign-in, and is never part of a run's state.

@@ -3,6 +3,7 @@
 //! A session has those tables and nothing else: no object store, no file format and no table
 //! function. So no statement can name a path, whatever the caller checked before.
 
+mod batches;
 mod functions;
 mod integers;
 mod respelled;
@@ -31,6 +32,7 @@ use datafusion::prelude::{SessionConfig, SessionContext};
 use jiff::tz::TimeZone;
 use tokio::runtime::Runtime;
 
+pub use batches::Taker;
 pub use statement::Select;
 
 use crate::error::{FileError, Result};

@@ -12,6 +12,7 @@ use serde_saphyr::Spanned;
 
 use super::etl::EtlEntry;
 use super::load_agents::{AgentEntry, ModelEntry};
+use super::rules::RuleEntry;
 use super::{ColumnRule, FieldRole, Format, FormatKind, Limits};
 use crate::time::NamedFor;
 
@@ -32,6 +33,8 @@ pub struct ProjectFile {
     pub metrics: IndexMap<Text, MetricEntry>,
     #[serde(default, deserialize_with = "or_empty")]
     pub filters: IndexMap<Text, FilterEntry>,
+    #[serde(default, deserialize_with = "or_empty")]
+    pub reconciliations: IndexMap<Text, RuleEntry>,
     #[serde(default, deserialize_with = "or_empty")]
     pub roles: IndexMap<Text, RoleEntry>,
     #[serde(default, deserialize_with = "or_empty")]

@@ -49,6 +49,9 @@ impl Project {
         loader.metrics(file.metrics);
         file.filters.into_iter().for_each(|(id, entry)| loader.filter(&id, entry));
         loader.stop_at_mistakes()?;
+        for (id, entry) in file.reconciliations {
+            loader.rule(&id, entry);
+        }
         file.roles.into_iter().for_each(|(id, entry)| loader.role(id, entry));
         file.users.into_iter().for_each(|(id, entry)| loader.user(id, entry));
         loader.stop_at_mistakes()?;

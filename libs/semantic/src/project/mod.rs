@@ -18,6 +18,7 @@ mod names;
 mod places;
 mod role_words;
 mod routes;
+mod rules;
 mod served;
 mod shared;
 mod source;
@@ -41,6 +42,7 @@ pub use lineage::Lineage;
 pub use load::from_yaml;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
+pub use rules::{Claim, Input, Rule, Tolerance};
 pub use served::Outline;
 pub use source::{Dialect, Source};
 
@@ -101,6 +103,8 @@ pub struct Project {
     pub joins: Vec<Join>,
     pub metrics: IndexMap<MetricId, Metric>,
     pub filters: IndexMap<FilterId, NamedFilter>,
+    /// Those under `reconciliations`.
+    pub rules: IndexMap<String, Rule>,
     pub roles: IndexMap<String, Role>,
     pub users: IndexMap<String, User>,
     pub models: IndexMap<String, ModelSettings>,

@@ -27,6 +27,8 @@ pub enum Intent {
         note: String,
     },
     Lineage(Tracing),
+    /// Whether two things agree, or a rule is kept. It has a reader of its own.
+    Reconciliation,
     SmallTalk,
     Unsupported {
         feature: Feature,

@@ -51,7 +51,7 @@ pub enum Decision {
 
 impl Clarification {
     /// The first option is the recommended one.
-    pub(super) fn new(issue: Issue, options: impl IntoIterator<Item = (String, Decision)>) -> Self {
+    pub fn new(issue: Issue, options: impl IntoIterator<Item = (String, Decision)>) -> Self {
         let options = (1..).zip(options).map(|(id, (label, decision)): (usize, _)| Offer {
             id: id.to_string(),
             label,
@@ -141,7 +141,7 @@ impl Resolver<'_> {
         Stop::Ask(Clarification::new(Issue::new(Gate::OneMeaning, words, message), options))
     }
 
-    pub(super) fn bad_period(&self, error: &PeriodError, span: Range<usize>) -> Issue {
+    pub fn bad_period(&self, error: &PeriodError, span: Range<usize>) -> Issue {
         let (words, today) = (self.words(&span), self.today);
         let language = self.language;
         let message = match error {
@@ -206,8 +206,8 @@ pub fn unsupported(feature: Feature, words: &str, language: Language) -> Issue {
         ),
         Feature::Reconciliation => (
             Intent,
-            "a reconciliation, which I cannot do yet. Ask for both metrics side by side",
-            "对账，目前还不支持。可以同时查看两个指标",
+            "a reconciliation. Name both sides, as in “reconcile A with B by KEY”",
+            "对账。请说明双方，例如“按某字段核对甲和乙”",
         ),
         Feature::Lineage => (
             Intent,

@@ -4,26 +4,43 @@ use askgraph_semantic::table::{Decimal, Value};
 use askgraph_sql::Type;
 
 use super::Fetched;
+use crate::Funnel;
 
 impl Fetched {
     pub(super) fn add<'a>(
         &mut self,
         columns: impl FnOnce() -> Vec<(String, Type)>,
         bytes: impl Fn(usize) -> Result<Option<&'a [u8]>, sqlx::Error>,
+        into: Option<&Funnel>,
     ) -> Result<(), sqlx::Error> {
-        if self.rows.is_empty() {
+        if self.columns.is_empty() {
             self.columns = columns();
         }
         let kinds = self.columns.iter().map(|(_, kind)| *kind).enumerate();
+        let read = if into.is_some() { whole_cell } else { cell };
         let row = kinds.map(|(at, kind)| match bytes(at)? {
             // NULL would pass for a sum with no rows.
             Some(b"Infinity" | b"-Infinity" | b"NaN") if kind == Type::Decimal => {
                 Err(sqlx::Error::Decode("a numeric column holds an infinite value".into()))
             }
-            bytes => Ok(bytes.map_or(Value::Null, |it| cell(kind, it))),
+            bytes => Ok(bytes.map_or(Value::Null, |it| read(kind, it))),
         });
-        self.rows.push(row.collect::<Result<_, sqlx::Error>>()?);
+        let row = row.collect::<Result<_, sqlx::Error>>()?;
+        match into {
+            Some(funnel) => funnel.take(row),
+            None => self.rows.push(row),
+        }
         Ok(())
+    }
+}
+
+/// For matching, where an instant's offset and a long fraction's last digits tell values apart.
+fn whole_cell(kind: Type, bytes: &[u8]) -> Value {
+    match (kind, cell(kind, bytes)) {
+        (Type::Instant, Value::Text(_)) | (Type::Decimal, Value::Real(_)) => {
+            cell(Type::Text, bytes)
+        }
+        (_, value) => value,
     }
 }
 

@@ -22,7 +22,7 @@ use jiff::tz::TimeZone;
 use sqlx::error::DatabaseError;
 
 use crate::engine::{cells, is_true};
-use crate::{Engine, Fault, Setting, SourceError, Version};
+use crate::{Engine, Fault, Funnel, Setting, SourceError, Version};
 pub use login::Login;
 use pool::Pool;
 pub use pool::stop_queries;
@@ -53,7 +53,13 @@ trait Protocol: Send + Sync {
 
 #[async_trait]
 trait Link: Send {
-    async fn fetch(&mut self, sql: &str, limit: Duration) -> Result<Fetched, sqlx::Error>;
+    /// With a funnel, the rows go there.
+    async fn fetch(
+        &mut self,
+        sql: &str,
+        limit: Duration,
+        into: Option<&Funnel>,
+    ) -> Result<Fetched, sqlx::Error>;
 
     /// What another connection runs to stop this one's query.
     fn stopping(&self) -> String;
@@ -84,9 +90,14 @@ impl Server {
         })
     }
 
-    async fn fetch(&self, sql: &str, limit: Duration) -> Result<Fetched, SourceError> {
+    async fn fetch(
+        &self,
+        sql: &str,
+        limit: Duration,
+        into: Option<&Funnel>,
+    ) -> Result<Fetched, SourceError> {
         let name = self.setting.name.as_ref().unwrap_or(&self.place);
-        self.pool.fetch(sql, limit).await.map_err(|(fault, cause)| match fault {
+        self.pool.fetch(sql, limit, into).await.map_err(|(fault, cause)| match fault {
             Fault::Timeout => SourceError::timeout(name, limit),
             Fault::Overflow => SourceError::overflow(),
             Fault::Statement => SourceError::rejected(name, cause.trim_end_matches('.')),
@@ -98,7 +109,7 @@ impl Server {
     }
 
     async fn ask(&self, sql: &str) -> Result<Fetched, SourceError> {
-        self.fetch(sql, self.setting.timeout).await
+        self.fetch(sql, self.setting.timeout, None).await
     }
 
     fn layer(&self) -> Box<dyn Layer> {
@@ -146,7 +157,11 @@ impl Engine for Server {
     }
 
     async fn select(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, SourceError> {
-        Ok(self.fetch(sql, timeout).await?.rows)
+        Ok(self.fetch(sql, timeout, None).await?.rows)
+    }
+
+    async fn pour(&self, sql: &str, timeout: Duration, into: &Funnel) -> Result<(), SourceError> {
+        self.fetch(sql, timeout, Some(into)).await.map(drop)
     }
 
     async fn traits(&self) -> Result<Traits, SourceError> {

@@ -12,7 +12,7 @@ use sqlx::mysql::{MySqlColumn, MySqlConnectOptions, MySqlDatabaseError};
 use sqlx::{AssertSqlSafe, Column, ConnectOptions, Executor, MySqlConnection, Row, TypeInfo};
 
 use super::{Fetched, Link, Login, Protocol, Zone};
-use crate::Fault;
+use crate::{Fault, Funnel};
 
 const WAREHOUSES: [&str; 2] = ["doris", "starrocks"];
 const WAREHOUSE_PORT: u16 = 9030;
@@ -169,7 +169,12 @@ impl Protocol for MySql {
 
 #[async_trait]
 impl Link for Session {
-    async fn fetch(&mut self, sql: &str, limit: Duration) -> Result<Fetched, sqlx::Error> {
+    async fn fetch(
+        &mut self,
+        sql: &str,
+        limit: Duration,
+        into: Option<&Funnel>,
+    ) -> Result<Fetched, sqlx::Error> {
         if self.limit != Some(limit) {
             let setting = match self.flavour {
                 Flavour::MySql => format!("max_execution_time = {}", limit.as_millis().max(1)),
@@ -179,7 +184,7 @@ impl Link for Session {
             self.run(&format!("SET {setting}")).await?;
             self.limit = Some(limit);
         }
-        self.run(sql).await
+        self.pour(sql, into).await
     }
 
     fn stopping(&self) -> String {
@@ -201,6 +206,10 @@ impl Session {
     }
 
     async fn run(&mut self, sql: &str) -> Result<Fetched, sqlx::Error> {
+        self.pour(sql, None).await
+    }
+
+    async fn pour(&mut self, sql: &str, into: Option<&Funnel>) -> Result<Fetched, sqlx::Error> {
         let mut fetched = Fetched { traits: self.traits.clone(), ..Fetched::default() };
         let mut rows = self.connection.fetch(sqlx::raw_sql(AssertSqlSafe(sql.to_owned())));
         while let Some(row) = rows.try_next().await? {
@@ -208,6 +217,7 @@ impl Session {
             fetched.add(
                 || row.columns().iter().map(|it| (it.name().into(), kind(it))).collect(),
                 value,
+                into,
             )?;
         }
         Ok(fetched)

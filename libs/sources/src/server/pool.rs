@@ -13,8 +13,8 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::{Fetched, Link, Protocol};
-use crate::Fault;
 use crate::memory::locked;
+use crate::{Fault, Funnel};
 
 const CONNECTIONS: usize = 8;
 const CONNECTING: Duration = Duration::from_secs(5);
@@ -51,7 +51,12 @@ impl Pool {
     }
 
     /// The limit counts from the query's turn.
-    pub async fn fetch(&self, sql: &str, limit: Duration) -> Result<Fetched, Failure> {
+    pub async fn fetch(
+        &self,
+        sql: &str,
+        limit: Duration,
+        into: Option<&Funnel>,
+    ) -> Result<Fetched, Failure> {
         let turn = timeout(self.longest_wait, self.turns.acquire());
         let _turn = turn.await.or(Err((Fault::Timeout, String::new())))?;
         let rested = {
@@ -60,14 +65,16 @@ impl Pool {
             resting.pop()
         };
         if let Some((_, link)) = rested {
-            match self.run(link, sql, limit).await {
+            match self.run(link, sql, limit, into).await {
                 // The server may have restarted meanwhile. A statement only reads, so it can run again.
-                Err((Fault::Unreadable, _)) => locked(&self.resting).clear(),
+                Err((Fault::Unreadable, _)) if !into.is_some_and(Funnel::is_wet) => {
+                    locked(&self.resting).clear()
+                }
                 outcome => return outcome,
             }
         }
         let link = connect(&*self.protocol).await.map_err(|it| (Fault::Unreadable, words(&it)))?;
-        self.run(link, sql, limit).await
+        self.run(link, sql, limit, into).await
     }
 
     async fn run(
@@ -75,10 +82,11 @@ impl Pool {
         mut link: Box<dyn Link>,
         sql: &str,
         limit: Duration,
+        into: Option<&Funnel>,
     ) -> Result<Fetched, Failure> {
         let running = Running(COUNTER.fetch_add(1, Ordering::Relaxed));
         locked(&RUNNING).insert(running.0, Stop(self.protocol.clone(), link.stopping()));
-        let fetched = timeout(limit + GRACE, link.fetch(sql, limit)).await;
+        let fetched = timeout(limit + GRACE, link.fetch(sql, limit, into)).await;
         let fetched = fetched.or(Err((Fault::Timeout, String::new())))?;
         locked(&RUNNING).remove(&running.0);
         let outcome = fetched.map_err(|error| match error.as_database_error() {
@@ -131,7 +139,7 @@ impl Drop for Running {
 impl Stop {
     /// If this fails, the server's own time limit still holds.
     async fn send(&self) {
-        let send = async { connect(&*self.0).await?.fetch(&self.1, CONNECTING).await };
+        let send = async { connect(&*self.0).await?.fetch(&self.1, CONNECTING, None).await };
         let _ = timeout(CONNECTING, send).await;
     }
 }

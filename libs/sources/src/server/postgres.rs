@@ -10,7 +10,7 @@ use sqlx::postgres::{PgColumn, PgConnectOptions};
 use sqlx::{AssertSqlSafe, Column, ConnectOptions, Executor, PgConnection, Row};
 
 use super::{Fetched, Link, Login, Protocol, Zone};
-use crate::Fault;
+use crate::{Fault, Funnel};
 
 pub struct Postgres {
     options: PgConnectOptions,
@@ -132,7 +132,12 @@ impl Protocol for Postgres {
 
 #[async_trait]
 impl Link for Session {
-    async fn fetch(&mut self, sql: &str, limit: Duration) -> Result<Fetched, sqlx::Error> {
+    async fn fetch(
+        &mut self,
+        sql: &str,
+        limit: Duration,
+        into: Option<&Funnel>,
+    ) -> Result<Fetched, sqlx::Error> {
         let Self { connection, settings, tag, traits } = self;
         let limit = limit.as_millis().max(1);
         let batch = format!(
@@ -146,6 +151,7 @@ impl Link for Session {
                 fetched.add(
                     || row.columns().iter().map(|it| (it.name().into(), kind(it))).collect(),
                     value,
+                    into,
                 )?;
             }
             Ok(fetched)

@@ -17,7 +17,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
 use sqlx::{AssertSqlSafe, ConnectOptions, Row as _, SqlitePool, TypeInfo, ValueRef};
 
 use crate::memory::locked;
-use crate::{Engine, Fault, Setting, SourceError, Version};
+use crate::{Engine, Fault, Funnel, Setting, SourceError, Version};
 use stamps::Stamps;
 
 const CONNECTIONS: u32 = 8;
@@ -61,7 +61,13 @@ impl Engine for Sqlite {
     }
 
     async fn select(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, SourceError> {
-        self.fetch(sql, timeout).await.map_err(|error| self.explain(&error))
+        let mut rows = Vec::new();
+        self.fetch(sql, timeout, |row| rows.push(row)).await.map_err(|it| self.explain(&it))?;
+        Ok(rows)
+    }
+
+    async fn pour(&self, sql: &str, timeout: Duration, into: &Funnel) -> Result<(), SourceError> {
+        self.fetch(sql, timeout, |row| into.take(row)).await.map_err(|it| self.explain(&it))
     }
 
     async fn tables(&self) -> Result<Vec<Table>, SourceError> {
@@ -112,7 +118,12 @@ impl Sqlite {
         SourceError::unreadable(self.setting.name.as_deref(), &self.path, cause)
     }
 
-    async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Vec<Row>, sqlx::Error> {
+    async fn fetch(
+        &self,
+        sql: &str,
+        timeout: Duration,
+        mut take: impl FnMut(Row),
+    ) -> Result<(), sqlx::Error> {
         let pool = locked(&self.open).pool.get_or_insert_with(|| self.new_pool()).clone();
         let mut connection = pool.acquire().await?;
         let deadline = Instant::now() + timeout;
@@ -121,12 +132,11 @@ impl Sqlite {
         let waiter = Arc::downgrade(&awaited);
         let goes_on = move || waiter.strong_count() > 0 && Instant::now() < deadline;
         connection.lock_handle().await?.set_progress_handler(STEPS_BETWEEN_CLOCK_CHECKS, goes_on);
-        let rows = sqlx::query(AssertSqlSafe(sql)).fetch(&mut *connection);
-        rows.and_then(|row| async move {
-            (0..row.len()).map(|column| cell(&row, column)).collect::<Result<Row, _>>()
-        })
-        .try_collect()
-        .await
+        let mut rows = sqlx::query(AssertSqlSafe(sql)).fetch(&mut *connection);
+        while let Some(row) = rows.try_next().await? {
+            take((0..row.len()).map(|column| cell(&row, column)).collect::<Result<_, _>>()?);
+        }
+        Ok(())
     }
 
     fn explain(&self, error: &sqlx::Error) -> SourceError {

@@ -1,0 +1,183 @@
+//! What a question about two sides wants to see, and the key that it leaves unsaid.
+
+use askgraph_matching::Kind;
+use askgraph_semantic::issue::{Gate, Issue};
+use askgraph_semantic::project::{DatasetId, FieldId, FieldRole};
+use askgraph_semantic::resolver::Stop;
+use askgraph_semantic::say;
+use askgraph_semantic::time::Grain;
+
+use super::Reader;
+use super::words::Word;
+
+const MOST_OPTIONS: usize = 12;
+/// Each table may number its own rows under one of these.
+const SERIALS: [&str; 6] = ["id", "rowid", "row id", "no", "序号", "编号"];
+
+type Key = Vec<[FieldId; 2]>;
+
+impl Reader<'_> {
+    /// The kinds of finding to list. `sides` holds where each side is named. `None` where no word
+    /// asks whether they agree.
+    pub(super) fn wanted(
+        &mut self,
+        sides: [&[usize]; 2],
+        has_tolerance: bool,
+    ) -> Option<Vec<Kind>> {
+        let mut differs = self.take_all(&[Word::Mismatch, Word::Differ]) || has_tolerance;
+        let mut is_general = self.take_all(&[Word::Reconcile, Word::Compare, Word::Anomaly]);
+        for at in self.find(&[Word::Match]) {
+            let not = self
+                .before(at, &[Word::Filler])
+                .filter(|it| self.word_at(Some(*it)) == Some(Word::Not));
+            // "Which of them match" asks for the others.
+            if not.is_some() || !self.has(&[Word::Which]) || self.has(&[Word::Whether]) {
+                self.take(&[at, not.unwrap_or(at)]);
+                (differs, is_general) = (differs || not.is_some(), is_general || not.is_none());
+            }
+        }
+        let mut kinds = Vec::new();
+        let side_at =
+            |at: Option<usize>| sides.iter().position(|it| at.is_some_and(|at| it.contains(&at)));
+        for at in self.find(&[Word::MissingFrom, Word::Missing, Word::OnlyIn, Word::Not]) {
+            let is_chinese = !self.words(&[at]).is_ascii();
+            let follows_a_place = is_chinese && self.word_at(at.checked_sub(1)) == Some(Word::In);
+            let skipped = [
+                Word::Filler,
+                Word::In,
+                Word::Equals,
+                Word::And,
+                if follows_a_place { Word::Filler } else { Word::Of },
+            ];
+            let next = side_at(self.after(at, &skipped));
+            let place =
+                side_at(self.before(at, &[Word::In, Word::Filler])).filter(|_| follows_a_place);
+            let only = match (self.items[at].word()?, next.or(place)) {
+                (Word::OnlyIn, Some(side)) => vec![Kind::ONLY[side]],
+                (Word::Missing, _) if !is_chinese => Kind::ONLY.to_vec(),
+                (_, Some(lacking)) => vec![Kind::ONLY[1 - lacking]],
+                (Word::Not, None)
+                    if self
+                        .word_at(self.after(at, &[Word::Filler]))
+                        .is_none_or(|it| !matches!(it, Word::In | Word::Stop)) =>
+                {
+                    continue;
+                }
+                (_, None) => Kind::ONLY.to_vec(),
+            };
+            let is_both = self.question.to_lowercase().contains("vice versa");
+            kinds.extend(if is_both { Kind::ONLY.to_vec() } else { only });
+            self.take(&[at]);
+        }
+        let is_about_both = !kinds.is_empty() || differs || is_general;
+        kinds.extend(
+            self.take_all(&[Word::Duplicate]).then_some(Kind::DUPLICATE).into_iter().flatten(),
+        );
+        kinds.extend(self.take_all(&[Word::Null]).then_some(Kind::NULL).into_iter().flatten());
+        if is_general && kinds.is_empty() || differs && !has_tolerance && !self.has(&[Word::Which])
+        {
+            kinds = Kind::all();
+        } else if differs || is_general && !self.has(&[Word::Which]) {
+            kinds.extend([&[Kind::Different][..], &Kind::ONLY, &Kind::DUPLICATE].concat());
+        }
+        kinds.sort();
+        kinds.dedup();
+        Some(kinds).filter(|_| is_about_both)
+    }
+
+    pub(super) fn grain(&mut self) -> Option<Grain> {
+        let numbered: Vec<_> = self.limits().into_iter().flat_map(|it| it.positions).collect();
+        let mut left = self.left_over().into_iter().filter(|at| !numbered.contains(at));
+        let (at, grain) = left.find_map(|at| match self.items[at].word()? {
+            Word::Grain(grain) => Some((at, grain)),
+            Word::Unit(86_400) => Some((at, Grain::Day)),
+            Word::Unit(604_800) => Some((at, Grain::Week)),
+            _ => None,
+        })?;
+        self.note(&[at], "key", self.describer.grain(grain).to_owned());
+        Some(grain)
+    }
+
+    pub(super) fn note_key(&mut self, positions: &[usize], key: &[FieldId]) {
+        let parts: Vec<_> = key.iter().map(ToString::to_string).collect();
+        self.note(positions, "key", parts.join(", "));
+    }
+
+    /// The same field on both sides.
+    pub(super) fn on_both(
+        &self,
+        datasets: &[DatasetId; 2],
+        field: &FieldId,
+    ) -> Option<[FieldId; 2]> {
+        let [left, right] =
+            datasets.each_ref().map(|it| self.project.counterpart(it, field).cloned());
+        Some([left?, right?])
+    }
+
+    /// The one that the joins or the names make evident, else that which the user picks.
+    pub(super) fn unsaid_key(&mut self, datasets: &[DatasetId; 2]) -> Result<Key, Stop> {
+        let (project, language) = (self.project, self.describer.language);
+        let both = |key: &[FieldId]| -> Option<Key> {
+            let pairs: Key =
+                key.iter().map(|it| self.on_both(datasets, it)).collect::<Option<_>>()?;
+            Some(pairs)
+                .filter(|it| !it.is_empty() && it.iter().flatten().all(|it| self.scope.may_use(it)))
+        };
+        let is_shared = |id: &&DatasetId| datasets.iter().all(|it| project.belongs_to(it, id));
+        let parents: Vec<_> = project.datasets.keys().filter(is_shared).collect();
+        let parent = project.finest_of(&parents);
+        let joined = parent.and_then(|id| both(&project[id].key));
+        let fields = || {
+            datasets.iter().flat_map(|it| &project[it].fields).filter(|it| self.scope.may_use(it))
+        };
+        let is_id =
+            |id: &&FieldId| project[*id].role == FieldRole::Id || project[*id].same_as.is_some();
+        let mut own = datasets.iter().filter_map(|it| both(&project[it].key));
+        let mut keys: Vec<Key> = Vec::new();
+        let mut add = |more: &mut dyn Iterator<Item = Key>| {
+            more.for_each(|key| keys.extend(Some(key).filter(|it| !keys.contains(it))));
+            keys.len()
+        };
+        let identifying = add(&mut own);
+        add(&mut joined.clone().into_iter());
+        let likely =
+            add(&mut fields().filter(is_id).filter_map(|it| both(std::slice::from_ref(it))));
+        let labels = fields().filter(|it| project[*it].role == FieldRole::Dimension);
+        let ids = |side: usize| {
+            project[&datasets[side]].fields.iter().filter(is_id).filter(|it| self.scope.may_use(it))
+        };
+        add(&mut ids(0)
+            .flat_map(|left| ids(1).map(move |right| vec![[left.clone(), right.clone()]])));
+        add(&mut labels.filter_map(|it| both(std::slice::from_ref(it))));
+        let is_serial = |key: &Key| matches!(&key[..], [[it, _]] if SERIALS.contains(&&*project[it].naming.id.to_lowercase()));
+        let is_evident = likely == 1 || identifying == 1 && !is_serial(&keys[0]);
+        if let Some(key) = joined.filter(|_| parent.is_some_and(|it| datasets.contains(it))) {
+            keys = vec![key];
+        }
+        keys.truncate(if is_evident { 1 } else { MOST_OPTIONS });
+        let [left, right] = datasets.each_ref().map(|it| self.describer.dataset(it));
+        let label = |key: &Key| {
+            key.iter()
+                .map(|[left, right]| format!("{left} = {right}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let message = say!(
+            language,
+            "By what do I match {left} with {right}?",
+            "{left}和{right}按什么字段匹配？"
+        );
+        let chosen =
+            self.choose("key", message, keys.into_iter().map(|key| (label(&key), key)).collect())?;
+        let key = chosen.ok_or_else(|| {
+            let message = say!(
+                language,
+                "I see no key that {left} and {right} share. Name it, as in “by A = B”.",
+                "看不出{left}和{right}有共同的键。请说明，例如“按甲=乙”。"
+            );
+            Issue::new(Gate::Joins, "", message)
+        })?;
+        self.note(&[], "key", label(&key));
+        Ok(key)
+    }
+}
