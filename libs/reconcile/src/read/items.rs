@@ -57,7 +57,7 @@ impl Lexer<'_> {
                 all.min_by_key(|(cost, len, _)| (*cost, usize::MAX - len)).unwrap_or((0, 0, None));
         }
         let (mut items, mut at) = (Vec::new(), 0);
-        while let (_, len, Some(lexeme)) = std::mem::replace(&mut best[at], (0, 0, None)) {
+        while let (_, len, Some(lexeme)) = std::mem::take(&mut best[at]) {
             let span = tokens[at].span.start..tokens[at + len - 1].span.end;
             items.push(Item { lexeme, span, is_used: false });
             at += len;
