@@ -85,6 +85,8 @@ async fn drops_no_word_and_takes_no_other_question() {
     let fixture = books("").await;
     let declined = [
         ("reconcile invoices with the bank for Narnia", "Narnia"),
+        ("reconcile invoices with the bank in USD", "USD"),
+        ("reconcile invoices with the bank for Audit", "Audit"),
         ("reconcile invoices with the bank by colour", "colour"),
         ("reconcile invoices with the bank in January and in March", "March"),
         ("reconcile invoices with the bank, 7", "7"),

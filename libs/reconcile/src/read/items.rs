@@ -51,7 +51,10 @@ impl Lexer<'_> {
         let tokens = tokenize(text);
         let mut best: Vec<(u32, usize, Option<Lexeme>)> = vec![(0, 0, None); tokens.len() + 1];
         for at in (0..tokens.len()).rev() {
-            let all = self.lexemes(&tokens, at).into_iter();
+            let is_proper = is_a_proper_name(text, &tokens, at);
+            let mut all = self.lexemes(&tokens, at);
+            all.retain(|(_, _, lexeme)| !is_proper || *lexeme != Lexeme::Word(Word::Filler));
+            let all = all.into_iter();
             let all = all.map(|(cost, len, lexeme)| (cost + best[at + len].0, len, Some(lexeme)));
             best[at] =
                 all.min_by_key(|(cost, len, _)| (*cost, usize::MAX - len)).unwrap_or((0, 0, None));
@@ -120,6 +123,15 @@ impl Lexer<'_> {
         }
         all
     }
+}
+
+/// In "for Audit" the word is a stored value, and no filler.
+fn is_a_proper_name(text: &str, tokens: &[Token], at: usize) -> bool {
+    let is_capital = |token: &Token| text[token.span.clone()].starts_with(char::is_uppercase);
+    let is_a_preposition = |it: &Token| {
+        !is_capital(it) && ["for", "in", "of", "from", "at", "is"].contains(&&*it.text)
+    };
+    is_capital(&tokens[at]) && tokens[..at].last().is_some_and(is_a_preposition)
 }
 
 impl Item {

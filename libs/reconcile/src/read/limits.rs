@@ -35,9 +35,10 @@ impl Reader<'_> {
             };
             let (before, mut after) =
                 (self.before(at, &[Word::Filler]), self.after(at, &[Word::Filler]));
-            if let Some(Word::Unit(seconds)) = self.word_at(after) {
+            if let Some(word @ (Word::Unit(_) | Word::Currency)) = self.word_at(after) {
                 limit.positions.extend(after);
-                (limit.unit, after) = (Some(seconds), self.after(after?, &[]));
+                limit.unit = if let Word::Unit(seconds) = word { Some(seconds) } else { None };
+                after = self.after(after?, &[]);
             }
             if let Some(Word::Limit(comparison)) = self.word_at(before) {
                 limit.positions.extend(before);

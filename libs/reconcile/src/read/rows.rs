@@ -71,14 +71,17 @@ impl Reader<'_> {
         if is_amount && columns.is_empty() && listed.contains(&Kind::Different) {
             columns.push(self.amounts(&datasets)?);
         }
-        if grain.is_none() && !is_total {
+        let are_measures =
+            columns.iter().flatten().all(|it| project[it].role == FieldRole::Measure);
+        // Several lines of one order are no duplicates, and it is their sum that should agree.
+        let is_nested = project.finest_of(&[&datasets[0], &datasets[1]]).is_some();
+        let adds_up = is_total || is_nested && are_measures && !columns.is_empty();
+        if grain.is_none() && !adds_up {
             return Ok(Some(vec![Check::of(
                 Subject::Rows { datasets, key, columns, tolerance },
                 listed,
             )]));
         }
-        let are_measures =
-            columns.iter().flatten().all(|it| project[it].role == FieldRole::Measure);
         let totals = columns.iter().map(|pair| {
             let measures = pair.each_ref().map(|it| self.sum(it));
             Check::of(

@@ -1,6 +1,7 @@
 //! Finds the project's rules in a question, by the words of their names in any order.
 
 use askgraph_matching::Kind;
+use askgraph_semantic::phrase_key::loose_key;
 use askgraph_semantic::project::{
     Claim, DatasetId, FieldId, FieldRole, FormatKind, Formula, Project, Rule, Sense, Term,
 };
@@ -28,17 +29,20 @@ struct Unit {
     is_negated: bool,
 }
 
-/// A quick look: whether the question holds the start of every word of some name.
+/// A quick look: whether the question holds those words of a rule's name that name nothing else.
 pub fn may_be_named(project: &Project, lower: &str) -> bool {
-    let starts = |word: &str| {
-        let letters: Vec<_> = word.chars().collect();
-        match word.is_ascii() {
-            true => word.len() < 4 || lower.contains(&word[..4]),
-            false => letters.windows(2).any(|it| lower.contains(&String::from_iter(it))),
+    let is_own = |word: &str| !project.is_a_name(&loose_key(word));
+    let is_named = |name: String| {
+        let name = name.to_lowercase();
+        if name.is_ascii() {
+            let words = name.split(' ').filter(|it| it.len() > 3);
+            let (found, absent): (Vec<_>, Vec<_>) = words.partition(|it| lower.contains(&it[..4]));
+            return found.into_iter().any(is_own) && !absent.into_iter().any(is_own);
         }
+        let letters: Vec<_> = name.chars().collect();
+        letters.windows(2).map(String::from_iter).any(|it| lower.contains(&it) && is_own(&it))
     };
-    let mut names = project.rules.values().flat_map(|rule| rule.naming.all());
-    names.any(|name| name.to_lowercase().split(' ').all(starts))
+    project.rules.values().flat_map(|rule| rule.naming.all()).any(is_named)
 }
 
 fn units(items: &[Item], text: &str) -> Vec<Unit> {
@@ -122,11 +126,14 @@ impl<'a> Reader<'a> {
             named.extend((!positions.is_empty()).then_some((id, rule, positions)));
         }
         let all = named.clone();
-        // One whose words are only a part of another's was not meant.
-        named.retain(|(_, _, own)| {
-            !all.iter().any(|(_, _, it)| {
-                own.iter().all(|at| it.contains(at)) && !it.iter().all(|at| own.contains(at))
-            })
+        // One whose words another accounts for was not meant.
+        let covers = |rule: &Rule, own: &[usize], others: &[usize]| {
+            let is_read =
+                |at: &usize| self.items[*at].senses().iter().any(|it| self.is_part_of(it, rule));
+            others.iter().all(|at| own.contains(at) || is_read(at))
+        };
+        named.retain(|(_, rule, own)| {
+            !all.iter().any(|(_, other, its)| covers(other, its, own) && !covers(rule, own, its))
         });
         if let Some((_, _, positions)) =
             named.iter().find(|(id, ..)| self.known_rules().all(|(it, _)| it != *id))

@@ -35,6 +35,8 @@ pub enum Word {
     LimitAfter(Comparison),
     /// A length of time, in seconds.
     Unit(u32),
+    /// It says nothing after a number, and anywhere else may be a stored value.
+    Currency,
     Grain(Grain),
     Total,
     Amount,
@@ -137,6 +139,7 @@ const OTHERS: &[(Word, &str)] = &[
     (Unit(3_600), "hour|hours|小时|个小时"),
     (Unit(60), "minute|minutes|分钟"),
     (Unit(604_800), "week|weeks|周"),
+    (Currency, "yuan|dollar|dollars|euro|euros|rmb|usd|cny|eur|元|块|元钱|块钱|美元"),
     (Grain(Grain::Day), "daily|day by day|每天|每日|逐日|哪天|哪几天"),
     (Grain(Grain::Week), "weekly|week by week|每周|逐周"),
     (Grain(Grain::Month), "monthly|month|months|month by month|每月|逐月|月|月份"),
@@ -165,7 +168,7 @@ const OTHERS: &[(Word, &str)] = &[
     (Whether, "whether|if|是否|有没有|有无|是不是|吗|能否|么"),
     (
         Filler,
-        "the|a|an|do|does|did|is|are|was|were|be|been|being|has|have|had|having|there|that|what|what's|who|whose|where|when|while|though|although|any|anything|all|everything|me|us|i|we|you|our|my|can|could|would|want|need|like|let's|please|help|give|get|got|tell|see|look|identify|detect|flag|spot|check|verify|validate|confirm|audit|run|perform|out|up|for|at|during|their|its|it|them|they|each other|one another|both|two|either|one side|either side|on either side|on one side|on each side|on both sides|both sides|vice versa|row|rows|record|records|entry|entries|line|lines|key|keys|value|values|column|columns|field|fields|data|table|tables|dataset|datasets|file|files|sheet|upload|uploaded|this|cases|ones|those|these|between|across|than|how many|number of|also|still|just|only|exist|exists|appear|appears|present|found|recorded|entered|matching|corresponding|counterpart|counterparts|yuan|dollar|dollars|euro|euros|rmb|usd|cny|eur|(|)|\"|'|请|请问|帮我|帮忙|帮|给我|我|我们|想|要|看|看看|看下|看一下|查|查一下|查询|查看|查找|找|检查|校验|验证|排查|核查|一下|下|做|进行|执行|跑|运行|有|存在|出现|是|为|了|被|把|将|在|从|对|其|其中|所有|全部|都|还|也|又|呢|啊|吧|什么|哪里|多少|几|条|笔|个|些|之间|两|两个|两边|双方|两张|记录|数据|表|文件|上传|这个|这份|这张|字段|列|行|主键|键|值|情况|地方|相应|元|块|元钱|块钱|美元|来|去|之外|以外|分别",
+        "the|a|an|do|does|did|is|are|was|were|be|been|being|has|have|had|having|there|that|what|what's|who|whose|where|when|while|though|although|any|anything|all|everything|me|us|i|we|you|our|my|can|could|would|want|need|like|let's|please|help|give|get|got|tell|see|look|identify|detect|flag|spot|check|verify|validate|confirm|audit|run|perform|out|up|for|at|during|their|its|it|them|they|each other|one another|both|two|either|one side|either side|on either side|on one side|on each side|on both sides|both sides|vice versa|row|rows|record|records|entry|entries|line|lines|key|keys|value|values|column|columns|field|fields|data|table|tables|dataset|datasets|file|files|sheet|upload|uploaded|this|cases|ones|those|these|between|across|than|how many|number of|also|still|just|only|exist|exists|appear|appears|present|found|recorded|entered|matching|corresponding|counterpart|counterparts|(|)|\"|'|请|请问|帮我|帮忙|帮|给我|我|我们|想|要|看|看看|看下|看一下|查|查一下|查询|查看|查找|找|检查|校验|验证|排查|核查|一下|下|做|进行|执行|跑|运行|有|存在|出现|是|为|了|被|把|将|在|从|对|其|其中|所有|全部|都|还|也|又|呢|啊|吧|什么|哪里|多少|几|条|笔|个|些|之间|两|两个|两边|双方|两张|记录|数据|表|文件|上传|这个|这份|这张|字段|列|行|主键|键|值|情况|地方|相应|来|去|之外|以外|分别",
     ),
 ];
 
