@@ -61,7 +61,11 @@ impl StoredRun<'_> {
             .or(Err(AgentError::NoReconciliation(run)))?
             .map_err(refused)?;
         done.checks.iter().for_each(|it| jobs[it.check].matching.listed.clone_from(&it.listed));
-        let labels = done.checks.iter().map(|it| jobs[it.check].labels.clone()).collect();
+        let labels = done
+            .checks
+            .iter()
+            .map(|it| (jobs[it.check].labels.clone(), it.tally.findings > 0))
+            .collect();
         let differences = Differences::begin(Sheet::new(labels, Some(state.language)), to)?;
         for (at, checked) in done.checks.iter().enumerate() {
             let (job, mut statements) = (&jobs[checked.check], Vec::new());

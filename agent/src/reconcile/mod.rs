@@ -89,8 +89,9 @@ pub async fn reconcile(
     labels.note_partial(is_partial, Language::English);
     notes.extend(sides.iter().flat_map(Side::notes).chain(rights));
     labels.notes.extend(notes);
-    let differences =
-        csv.map(|to| Differences::begin(Sheet::new(vec![labels.clone()], None), to)).transpose()?;
+    let differences = csv
+        .map(|to| Differences::begin(Sheet::new(vec![(labels.clone(), true)], None), to))
+        .transpose()?;
     let outcome = judged(heap, differences.as_ref().map(|it| it.of_check(0))).await?;
     differences.iter().try_for_each(Differences::end)?;
     Ok(Report::of(vec![(labels, outcome)], most_rows, None))

@@ -111,8 +111,8 @@ impl Report {
     ) -> Self {
         let spoken = language.unwrap_or_default();
         let (checks, mut said) = meant(checks, spoken);
-        let sheet =
-            Sheet::new(checks.iter().map(|(_, labels, _)| labels.clone()).collect(), language);
+        let sheet = checks.iter().map(|(_, labels, it)| (labels.clone(), it.counts.findings > 0));
+        let sheet = Sheet::new(sheet.collect(), language);
         let (mut rows, mut kinds, mut tally, mut checked) =
             (Vec::new(), Vec::new(), Tally::default(), Vec::new());
         for (at, (check, labels, Outcome { counts, findings })) in checks.iter().enumerate() {

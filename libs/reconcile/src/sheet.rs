@@ -22,13 +22,16 @@ pub struct Sheet {
 
 impl Sheet {
     /// With no language, the table is for programs: it has codes for words, and ids for titles.
-    pub fn new(checks: Vec<Labels>, language: Option<Language>) -> Self {
+    /// Each check comes with whether it found anything, since only those shape the columns.
+    pub fn new(all: Vec<(Labels, bool)>, language: Option<Language>) -> Self {
+        let is_empty = all.iter().all(|(_, has_findings)| !has_findings);
+        let checks: Vec<_> = all.iter().filter(|it| is_empty || it.1).map(|it| &it.0).collect();
         let spoken = language.unwrap_or_default();
         let name = |id: &str, chinese: &str| Name {
             id: id.into(),
             title: spoken.pick(&*id.replace('_', " "), chinese).into(),
         };
-        let first = &checks[0];
+        let first = checks[0];
         let shares_key = checks.iter().all(|it| it.key == first.key);
         let mut names = if shares_key { first.key.clone() } else { vec![name("key", "键")] };
         names.push(name("finding", "问题"));
@@ -73,6 +76,7 @@ impl Sheet {
                 format: None,
             });
         }
+        let checks = all.into_iter().map(|(labels, _)| labels).collect();
         Self { columns, has_record: !records.is_empty(), checks, language, shares_key, compared }
     }
 

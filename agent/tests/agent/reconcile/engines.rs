@@ -10,7 +10,7 @@ use crate::stores::{Store, on_every_store};
 on_every_store!(equal_values_are_equal_across_engines);
 
 const THEIRS: &str = "theirs
-id decimal | amount decimal | rate float | at instant | day date | paid boolean | note text
+id bigint | amount decimal | rate float | at instant | day date | paid boolean | note text
 7 | 1.10 | 0.1 | 2024-03-05T16:30:00Z | 2024-03-05 | 1 | café
 8 | 2.50 | 0.3 | 2024-07-01T22:00:00Z | 2024-03-06 | 0 | -
 9007199254740992 | 3.00 | 1 | - | - | 1 | a

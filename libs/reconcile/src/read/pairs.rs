@@ -40,6 +40,16 @@ impl Reader<'_> {
         let side_at =
             |at: Option<usize>| sides.iter().position(|it| at.is_some_and(|at| it.contains(&at)));
         for at in self.find(&[Word::MissingFrom, Word::Missing, Word::OnlyIn, Word::Not]) {
+            // "Entries with a missing id" lack a value, and not a counterpart.
+            let is_an_id =
+                |it: usize| self.datasets(it).is_empty() && !self.identified(it).is_empty();
+            let follows_a_side = side_at(self.before(at, &[Word::Filler, Word::And])).is_some();
+            if follows_a_side
+                && self.after(at, &[Word::Filler]).is_some_and(is_an_id)
+                && self.word_at(Some(at)) != Some(Word::MissingFrom)
+            {
+                continue;
+            }
             let is_chinese = !self.words(&[at]).is_ascii();
             let follows_a_place = is_chinese && self.word_at(at.checked_sub(1)) == Some(Word::In);
             let skipped = [

@@ -67,7 +67,11 @@ fn units(items: &[Item], text: &str) -> Vec<Unit> {
                     positions: not.into_iter().chain([at]).collect(),
                     senses: item.senses().to_vec(),
                     word: item.word(),
-                    stem: stemmer.stem(bare.unwrap_or(&typed)).replace("ment", ""),
+                    stem: stemmer
+                        .stem(bare.unwrap_or(&typed))
+                        .replace("ment", "")
+                        .trim_end_matches('e')
+                        .into(),
                     is_negated: not.is_some() != bare.is_some(),
                 });
             }

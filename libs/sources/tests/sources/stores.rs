@@ -20,7 +20,7 @@ pub enum Store {
 #[derive(Debug)]
 pub struct Table {
     pub name: String,
-    /// Each with one of `key`, `integer`, `decimal`, `float`, `boolean`, `text`, `date`,
+    /// Each with one of `key`, `integer`, `bigint`, `decimal`, `float`, `boolean`, `text`, `date`,
     /// `timestamp` and `instant`.
     pub columns: Vec<(String, String)>,
     /// A boolean is `0` or `1`, and an instant is like `2024-03-05T16:30:00Z`.
@@ -177,6 +177,7 @@ fn write_parquet(folder: &Path, table: &Table) {
     let column = |(at, (name, kind)): (usize, &(String, String))| {
         let kind = match &**kind {
             "key" | "integer" => DataType::Int32,
+            "bigint" => DataType::Int64,
             "decimal" => DataType::Decimal128(26, 4),
             "float" => DataType::Float64,
             "boolean" => DataType::Boolean,
