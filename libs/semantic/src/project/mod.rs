@@ -1,6 +1,7 @@
 //! The project file as a checked model: where the data is and what the words mean.
 
 mod agents;
+mod counterparts;
 mod error;
 mod etl;
 mod expression;
@@ -22,6 +23,7 @@ mod rules;
 mod served;
 mod shared;
 mod source;
+mod tolerance;
 
 use std::fmt;
 use std::ops::Index;
@@ -42,9 +44,10 @@ pub use lineage::Lineage;
 pub use load::from_yaml;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
-pub use rules::{Claim, Input, Rule, Tolerance};
+pub use rules::{Claim, Input, Rule};
 pub use served::Outline;
 pub use source::{Dialect, Source};
+pub use tolerance::Tolerance;
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident, $map:ident, $item:ident) => {

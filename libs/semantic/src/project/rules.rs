@@ -1,7 +1,6 @@
 //! The `reconciliations` key: what must hold between figures, for each row or for each key.
 
 use std::ops::ControlFlow;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
@@ -13,11 +12,9 @@ use super::formula::{self, Terms};
 use super::load::Loader;
 use super::{
     DatasetId, DiffUnit, FieldId, FieldRole, FilterId, Formula, Function, MetricId, NamedFilter,
-    Naming, Operator, Portable, Project, Term, expression,
+    Naming, Operator, Portable, Project, Term, Tolerance, expression,
 };
-use crate::phrase_key::{loose_key, spaced};
 use crate::proposal::{Comparison, Measure};
-use crate::table::Decimal;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -50,57 +47,6 @@ pub struct Claim {
 pub enum Input {
     Measure(Measure),
     Today,
-}
-
-/// Two numbers differ only if their distance is beyond both of these.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Tolerance {
-    #[serde(with = "as_text")]
-    pub absolute: Decimal,
-    /// A fraction of the left number.
-    #[serde(with = "as_text")]
-    pub relative: Decimal,
-    /// A distance of just so much is a difference too.
-    pub is_strict: bool,
-}
-
-mod as_text {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    use crate::table::Decimal;
-
-    pub fn serialize<S: Serializer>(number: &Decimal, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(number)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Decimal, D::Error> {
-        String::deserialize(from)?.parse().map_err(Error::custom)
-    }
-}
-
-/// From `0.01`, `5%`, or both with a comma between them.
-impl FromStr for Tolerance {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let mut tolerance = Self::default();
-        for part in text.split(", ").flat_map(|it| it.split_inclusive('%')) {
-            let part = part.trim_matches([' ', ',']);
-            let (digits, slot, divisor) = match part.strip_suffix('%') {
-                Some(digits) => (digits, &mut tolerance.relative, Decimal::ONE_HUNDRED),
-                None => (part, &mut tolerance.absolute, Decimal::ONE),
-            };
-            let number = Decimal::from_str_exact(digits).or(Decimal::from_scientific(digits)).ok();
-            *slot = (number.filter(|it| it.is_sign_positive() && slot.is_zero()))
-                .map(|it| (it / divisor).normalize())
-                .ok_or_else(|| {
-                    format!("`{text}` is no tolerance; write 0.01, 5% or \"0.01, 5%\"")
-                })?;
-        }
-        Ok(tolerance)
-    }
 }
 
 impl Claim {
@@ -361,35 +307,5 @@ impl Terms for Inputs<'_> {
 
     fn served(&mut self, _: &[&Expr]) -> Result<Term, String> {
         Err("MEASURE cannot stand in a rule".into())
-    }
-}
-
-impl Project {
-    /// The field in which rows of `dataset` hold the values of `field`: along a join, by
-    /// `same_as`, or under the same name.
-    pub fn counterpart<'a>(
-        &'a self,
-        dataset: &DatasetId,
-        field: &'a FieldId,
-    ) -> Option<&'a FieldId> {
-        let points_at = |from: &DatasetId, to: &'a FieldId| {
-            let route =
-                self.route(from, &self[to].dataset).filter(|it| !it.to_many() && !it.tied)?;
-            // The pointer is there also where the row that it points at is not.
-            let last = route.hops.last().map(|hop| &self.joins[hop.join].on);
-            Some(last.into_iter().flatten().find(|(_, one)| one == to).map_or(to, |(many, _)| many))
-        };
-        let mut pointed =
-            self.joins.iter().flat_map(|join| &join.on).filter(|(many, _)| many == field);
-        (points_at(dataset, field))
-            .or_else(|| pointed.find_map(|(_, one)| points_at(dataset, one)))
-            .or_else(|| self.namesake(dataset, field))
-    }
-
-    /// The dataset's own field that is `same_as` this one, or goes by its name.
-    pub fn namesake(&self, dataset: &DatasetId, field: &FieldId) -> Option<&FieldId> {
-        let (own, name) = (&self[dataset].fields, loose_key(&spaced(&self[field].naming.id)));
-        let is_called = |it: &&FieldId| self[*it].naming.all().any(|it| loose_key(&it) == name);
-        own.iter().find(|it| self.are_same(it, field)).or_else(|| own.iter().find(is_called))
     }
 }
