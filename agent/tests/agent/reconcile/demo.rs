@@ -102,7 +102,7 @@ async fn finds_what_is_planted_in_the_demo() {
         ("Find abnormal sessions with a commission rate above 30%", &[8]),
         ("reconcile GMV reports with the order ledger", &[1, 2, 3, 4]),
         ("核对GMV报表和订单台账", &[1, 2, 3, 4]),
-        ("which sessions are missing from the order ledger?", &[2]),
+        ("which GMV reports are missing from the order ledger?", &[2]),
         ("哪些场次被重复入账了", &[4]),
         ("sessions booked twice", &[4]),
         ("find duplicates in the order ledger", &[4]),
@@ -111,7 +111,7 @@ async fn finds_what_is_planted_in_the_demo() {
         ("哪些结算算错了", &[6]),
         ("退款没有从结算中扣除的场次", &[7]),
         ("佣金过高的场次", &[8]),
-        ("check all the rules", &[5, 6, 7, 8]),
+        ("are there any discrepancies?", &[5, 6, 7, 8]),
         ("有没有对账异常", &[5, 6, 7, 8]),
         ("do GMV and reported GMV agree by session?", &[]),
     ];

@@ -72,7 +72,11 @@ pub fn is_asked(question: &str, today: Date, describer: Describer, scope: &Scope
         .map(|it| &question[it.span.clone()]);
     let unexplained = usual.read().unexplained;
     match &unexplained[..] {
-        [] => matches!(usual.propose(&Discovered::default()), Err(Stop::Refuse(_))),
+        [] => match usual.propose(&Discovered::default()) {
+            Ok(_) => false,
+            Err(Stop::Ask(_)) => !is_bare,
+            Err(Stop::Refuse(_)) => true,
+        },
         unknown => {
             left.is_empty()
                 || used
