@@ -65,7 +65,7 @@ impl BareTable {
             None if is_a_server => engine.place(),
             None => written.to_owned(),
         };
-        let notes = table.notes.iter().cloned().chain(strays).collect();
+        let notes = table.left_out.iter().chain(&table.notes).cloned().chain(strays).collect();
         Ok(Self { engine, layout, title, columns, notes, table: table.name })
     }
 

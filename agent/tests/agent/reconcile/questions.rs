@@ -102,8 +102,8 @@ async fn drops_no_word_and_takes_no_other_question() {
 #[tokio::test]
 async fn asks_for_a_key_that_is_not_evident() {
     let project = "sources: {db: 'sqlite:data.sqlite'}\ndatasets:
-  sent: {fields: {code: {role: id}, weight: {role: measure}}}
-  received: {fields: {slip: {role: id}, label: {role: id}, mass: {role: measure}}}";
+  sent: {key: [row], fields: {row: {column: rowid, role: id}, code: {role: id}, weight: {role: measure}}}
+  received: {key: [row], fields: {row: {column: rowid, role: id}, slip: {role: id}, label: {role: id}, mass: {role: measure}}}";
     let data = "CREATE TABLE sent AS SELECT 1 code, 5 weight; CREATE TABLE received AS SELECT 9 slip, 1 label, 6 mass";
     let fixture = Fixture::new(project, data).await;
     let asked = fixture.ask("reconcile sent with received").await;
@@ -111,8 +111,12 @@ async fn asks_for_a_key_that_is_not_evident() {
         (asked.status, &*asked.options[1].label),
         (Status::NeedsInput, "sent.code = received.label")
     );
-    assert_eq!(rows(&fixture.pick(&asked, "2").await), "1 different 5 6 -1");
-    check(&fixture, &[("reconcile sent with received by code and label", "different 1")]).await;
+    assert_eq!(rows(&fixture.pick(&asked, "2").await), "1 different 1 5 6 -1");
+    let named = [
+        ("reconcile sent with received by code and label", "different 1"),
+        ("compare sent.csv with received.csv, matching code to label", "different 1"),
+    ];
+    check(&fixture, &named).await;
 }
 
 #[tokio::test]

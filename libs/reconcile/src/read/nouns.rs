@@ -110,11 +110,18 @@ impl Reader<'_> {
             let word = &self.question[item.span.clone()];
             item.is_noun() && self.datasets(*at).is_empty()
                 || matches!(item.word(), Some(Word::Equals | Word::Of))
-                || matches!(word, "and" | "&" | "+" | "," | "和" | "与" | "及" | "、" | "the")
+                || matches!(
+                    word,
+                    "and" | "&" | "+" | "," | "和" | "与" | "及" | "、" | "the" | "to"
+                )
         };
         let opening = (0..at).rev().find(|it| !is_in_list(it) && !self.is_an_owner(*it));
         let closing = (at + 1..self.items.len()).find(|it| !is_in_list(it));
-        self.word_at(opening) == Some(Word::By) || self.word_at(closing) == Some(Word::AsKey)
+        let is_matched = self.datasets(at).is_empty()
+            && opening.is_some_and(|it| self.words(&[it]) == "matching");
+        is_matched
+            || self.word_at(opening) == Some(Word::By)
+            || self.word_at(closing) == Some(Word::AsKey)
     }
 
     fn is_an_owner(&self, at: usize) -> bool {

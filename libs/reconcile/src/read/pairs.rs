@@ -12,7 +12,7 @@ use super::words::Word;
 
 const MOST_OPTIONS: usize = 12;
 /// Each table may number its own rows under one of these.
-const SERIALS: [&str; 6] = ["id", "rowid", "row id", "no", "序号", "编号"];
+const SERIALS: [&str; 4] = ["id", "no", "序号", "编号"];
 
 type Key = Vec<[FieldId; 2]>;
 
@@ -124,6 +124,29 @@ impl Reader<'_> {
         Some([left?, right?])
     }
 
+    /// A row's number says where it stands in its own table, and nothing about another.
+    fn may_match_by(&self, field: &FieldId) -> bool {
+        let column = self.project[field].expression.sole_column();
+        self.scope.may_use(field) && !column.is_some_and(|it| it.eq_ignore_ascii_case("rowid"))
+    }
+
+    /// Each id or label against each of the other side, those with two ids first.
+    fn unlike_keys(&self, datasets: &[DatasetId; 2]) -> Vec<Key> {
+        let project = self.project;
+        let is_id = |field: &FieldId| project[field].role == FieldRole::Id;
+        let is_fit = |field: &FieldId| {
+            self.may_match_by(field)
+                && (is_id(field) || project[field].role == FieldRole::Dimension)
+        };
+        let mut pairs: Vec<[FieldId; 2]> = Vec::new();
+        for left in project[&datasets[0]].fields.iter().filter(|it| is_fit(it)) {
+            let rights = project[&datasets[1]].fields.iter().filter(|it| is_fit(it));
+            pairs.extend(rights.map(|right| [left.clone(), right.clone()]));
+        }
+        pairs.sort_by_key(|pair| pair.iter().filter(|it| !is_id(it)).count());
+        pairs.into_iter().map(|pair| vec![pair]).collect()
+    }
+
     /// The one that the joins or the names make evident, else that which the user picks.
     pub(super) fn unsaid_key(&mut self, datasets: &[DatasetId; 2]) -> Result<Key, Stop> {
         let (project, language) = (self.project, self.describer.language);
@@ -131,7 +154,7 @@ impl Reader<'_> {
             let pairs: Key =
                 key.iter().map(|it| self.on_both(datasets, it)).collect::<Option<_>>()?;
             Some(pairs)
-                .filter(|it| !it.is_empty() && it.iter().flatten().all(|it| self.scope.may_use(it)))
+                .filter(|it| !it.is_empty() && it.iter().flatten().all(|it| self.may_match_by(it)))
         };
         let is_shared = |id: &&DatasetId| datasets.iter().all(|it| project.belongs_to(it, id));
         let parents: Vec<_> = project.datasets.keys().filter(is_shared).collect();
@@ -153,12 +176,8 @@ impl Reader<'_> {
         let likely =
             add(&mut fields().filter(is_id).filter_map(|it| both(std::slice::from_ref(it))));
         let labels = fields().filter(|it| project[*it].role == FieldRole::Dimension);
-        let ids = |side: usize| {
-            project[&datasets[side]].fields.iter().filter(is_id).filter(|it| self.scope.may_use(it))
-        };
-        add(&mut ids(0)
-            .flat_map(|left| ids(1).map(move |right| vec![[left.clone(), right.clone()]])));
         add(&mut labels.filter_map(|it| both(std::slice::from_ref(it))));
+        add(&mut self.unlike_keys(datasets).into_iter());
         let is_serial = |key: &Key| matches!(&key[..], [[it, _]] if SERIALS.contains(&&*project[it].naming.id.to_lowercase()));
         let is_evident = likely == 1 || identifying == 1 && !is_serial(&keys[0]);
         if let Some(key) = joined.filter(|_| parent.is_some_and(|it| datasets.contains(it))) {
