@@ -61,6 +61,12 @@ pub fn is_asked(question: &str, today: Date, describer: Describer, scope: &Scope
     match checks {
         _ if is_plain || is_named && left.is_empty() => return true,
         Ok(None) => return false,
+        // "Customers with no orders" follows a join, and the usual grammar knows its pitfalls.
+        Ok(Some(checks))
+            if is_bare && !is_named && checks.iter().all(|it| is_joined(it, project)) =>
+        {
+            return false;
+        }
         _ if !may_be_values || is_bare && !is_named && !left.is_empty() => return false,
         _ => {}
     }
@@ -84,6 +90,11 @@ pub fn is_asked(question: &str, today: Date, describer: Describer, scope: &Scope
                     .any(|own| unknown.iter().any(|it| it.contains(own) && own.chars().count() > 1))
         }
     }
+}
+
+fn is_joined(check: &Check, project: &Project) -> bool {
+    let datasets = check.subject.datasets(project);
+    datasets.windows(2).all(|pair| project.route(&pair[0], &pair[1]).is_some())
 }
 
 impl<'a> Reader<'a> {
