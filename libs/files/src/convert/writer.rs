@@ -18,6 +18,7 @@ use tempfile::SpooledTempFile;
 use super::summaries::{End, Ends};
 use super::threads::in_order;
 use super::totals::Suspicion;
+use super::words::is_label;
 use super::{Parts, Plan};
 use crate::cells::{Builder, Reading, Size, Tally};
 use crate::error::Result;
@@ -134,14 +135,20 @@ fn typed(
     let reading = |at: &usize| plan.verdicts[*at].as_ref().map_or(Reading::Empty, |it| it.reading);
     let readings =
         || positions.iter().zip(&plan.spellings[grid]).map(|(at, it)| reading(at).spelled(it));
-    let mut builders: Vec<_> = readings().map(Builder::new).collect();
-    let (suspicion, tail) =
-        (Suspicion::new(parts.grids[grid], !parts.options.keeps_totals), block.tail());
+    let lines = block.lines_between(0, block.text.len()) as usize + 1;
+    let room = lines.min(block.text.len() / positions.len().max(1));
+    let mut builders: Vec<_> = readings().map(|it| Builder::new(it, room)).collect();
+    // In any other column, a total's label fails to fit anyway.
+    let may_hold_labels =
+        |(_, it): &(_, Reading)| *it == Reading::Text && !parts.options.keeps_totals;
+    let texts: Vec<_> = readings().enumerate().filter(may_hold_labels).map(|(at, _)| at).collect();
+    let (suspicion, tail) = (Suspicion::new(parts.grids[grid], false), block.tail());
     let may_be_summed_up = plan.left_out.is_none() && !parts.options.keeps_totals;
     let (mut rows, mut ends, mut titles) = (0, Ends::default(), Vec::new());
     let fits = parts.grids[grid].each_row(block, &mut titles, |offset, row| {
         match &plan.left_out {
             Some(left_out) if left_out[grid].contains_key(&(at, offset)) => return true,
+            None if texts.iter().any(|at| is_label(row[*at])) => return false,
             None if suspicion.falls_on(row, offset >= tail) => return false,
             _ => rows += 1,
         }

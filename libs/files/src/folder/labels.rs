@@ -63,7 +63,7 @@ fn typed(values: &[String]) -> ArrayRef {
 }
 
 fn built<'a>(reading: Reading, values: impl Iterator<Item = &'a str>) -> ArrayRef {
-    let mut builder = Builder::new(reading);
+    let mut builder = Builder::new(reading, 1);
     for value in values {
         builder.push(value);
     }
