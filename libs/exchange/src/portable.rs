@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use askgraph_semantic::project::FieldRole;
+use askgraph_semantic::walk;
 use sqlparser::ast::{BinaryOperator, Expr, Ident, ObjectName, VisitMut, visit_relations_mut};
 
 use crate::model::{Carried, Model, Relation};
@@ -81,7 +82,7 @@ fn namesakes(model: &Model, porter: &Porter) -> Vec<(Part, String)> {
 }
 
 fn may_divide_integers(tree: &Expr) -> bool {
-    let found = sqlparser::ast::visit_expressions(tree, |node| match node {
+    let found = walk::expressions(tree, |node| match node {
         Expr::BinaryOp { op: BinaryOperator::Divide, .. } => {
             let text = node.to_string();
             match ["CAST(", "::", "."].iter().any(|mark| text.contains(mark)) {

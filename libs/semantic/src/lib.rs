@@ -24,4 +24,5 @@ pub mod storage;
 pub mod table;
 pub mod text;
 pub mod time;
+pub mod walk;
 pub mod why;

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use askgraph_policies::Permit;
 use askgraph_semantic::project::{DatasetId, Expression, FieldId, Join, Reference};
 use askgraph_semantic::table;
-use sqlparser::ast::{BinaryOperator, Expr, Value, visit_expressions_mut};
+use askgraph_semantic::walk;
+use sqlparser::ast::{BinaryOperator, Expr, Value};
 
 use crate::layer::{Term, Terms};
 use crate::rows::Rows;
@@ -54,11 +55,11 @@ impl Rows<'_> {
                 Reference::Column(column) => self.column(row, column),
             })
         });
-        let _ = visit_expressions_mut(&mut tree, |node| {
+        let _ = walk::expressions_mut(&mut tree, |node| {
             self.compare_by_meaning(node, terms);
             ControlFlow::<()>::Continue(())
         });
-        let _ = visit_expressions_mut(&mut tree, |node| {
+        let _ = walk::expressions_mut(&mut tree, |node| {
             if let Some(value) = self.attribute(node) {
                 *node = terms.node(self.text(value));
             }

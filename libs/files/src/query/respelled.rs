@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use askgraph_semantic::walk;
 use datafusion::sql::sqlparser::ast::{
-    CastKind, DataType, ExactNumberInfo, Expr, TimezoneInfo, Value, visit_expressions_mut,
+    CastKind, DataType, ExactNumberInfo, Expr, TimezoneInfo, Value,
 };
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::parser::Parser;
@@ -38,7 +39,7 @@ pub fn respelled(written: &Expr) -> Option<Expr> {
 /// The pattern with the argument in place of its first.
 fn call(pattern: &str, argument: &Expr) -> Option<Expr> {
     let mut call = Parser::new(&GenericDialect).try_with_sql(pattern).ok()?.parse_expr().ok()?;
-    let _ = visit_expressions_mut(&mut call, |first| {
+    let _ = walk::expressions_mut(&mut call, |first| {
         first.clone_from(argument);
         ControlFlow::Break(())
     });

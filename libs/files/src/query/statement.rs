@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
+use askgraph_semantic::walk;
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{
-    self, Expr, Ident, Query, SelectItem, SetExpr, VisitMut, VisitorMut, visit_expressions_mut,
-    visit_relations,
+    self, Expr, Ident, ObjectName, Query, SelectItem, SetExpr, VisitMut, VisitorMut,
 };
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::parser::Parser;
@@ -36,12 +36,8 @@ impl Select {
 
     /// Those of its own WITH clauses too.
     pub fn relations(&self) -> HashSet<String> {
-        let mut names = HashSet::new();
-        let _ = visit_relations(&self.0, |name| {
-            names.extend(name.0.last().and_then(|it| it.as_ident()).map(|it| it.value.clone()));
-            ControlFlow::<()>::Continue(())
-        });
-        names
+        let last = |name: &ObjectName| Some(name.0.last()?.as_ident()?.value.clone());
+        walk::relations(&self.0).iter().filter_map(last).collect()
     }
 
     /// Letter case then no longer matters, though DataFusion compares names exactly.
@@ -57,7 +53,7 @@ impl Select {
 
     /// DataFusion refuses two columns of one name, which two equal expressions would be.
     pub fn into_statement(mut self) -> Statement {
-        let _ = visit_expressions_mut(&mut self.0, |part| {
+        let _ = walk::query_mut(&mut self.0, &mut |part| {
             if let Some(call) = respelled(part) {
                 *part = call;
             }

@@ -2,14 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{
-    Expr, Ident, SelectItem, SetExpr, Statement, TableFactor, Value, visit_expressions_mut,
-};
+use sqlparser::ast::{Expr, Ident, SelectItem, SetExpr, Statement, TableFactor, Value};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 
 use super::{FieldId, Function, Portable, Relation};
+use crate::walk;
 
 /// An expression over one row. Each name in its tree is a single identifier.
 #[derive(Debug)]
@@ -39,7 +38,7 @@ impl Expression {
 
     pub(super) fn resolve(mut tree: Expr, names: &Names<'_>) -> Result<Self, String> {
         let mut fields = Vec::new();
-        let visited = visit_expressions_mut(&mut tree, |node| {
+        let visited = walk::expressions_mut(&mut tree, |node| {
             resolve_node(node, names, &mut fields)
                 .map_or_else(ControlFlow::Break, ControlFlow::Continue)
         });
@@ -49,7 +48,7 @@ impl Expression {
     /// A copy of the tree in which each name is replaced by the SQL that `sql_for` gives.
     pub fn with_names(&self, sql_for: impl Fn(Reference<'_>) -> String) -> Expr {
         let mut tree = self.tree.clone();
-        let _ = visit_expressions_mut(&mut tree, |node| {
+        let _ = walk::expressions_mut(&mut tree, |node| {
             if let Expr::Identifier(name) = node {
                 let field = self.fields.iter().find(|field| field.as_str() == name.value);
                 let reference = field.map_or(Reference::Column(&name.value), Reference::Field);
@@ -68,7 +67,7 @@ impl Expression {
     /// The user's attributes that a row rule names.
     pub fn attributes(&self) -> Vec<String> {
         let mut names = Vec::new();
-        let _ = sqlparser::ast::visit_expressions(&self.tree, |node| {
+        let _ = walk::expressions(&self.tree, |node| {
             if let Expr::Value(literal) = node
                 && let Value::Placeholder(name) = &literal.value
             {

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{
-    Expr, SelectItem, SetExpr, Statement, TableFactor, Visit, visit_expressions, visit_relations,
-};
+use sqlparser::ast::{Expr, SelectItem, SetExpr, Statement, TableFactor, Visit};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::Parser;
 
 use super::{Dataset, Relation};
+use crate::walk;
 
 /// All names are in lower case.
 #[derive(Debug, Default)]
@@ -45,12 +44,11 @@ impl Lineage {
         let statements = Parser::parse_sql(&GenericDialect, select).unwrap_or_default();
         let mut lineage = Self::default();
         let [Statement::Query(query)] = &statements[..] else { return lineage };
-        let _ = visit_relations(query, |name| {
+        for name in walk::relations(query) {
             let table = name.0.last().and_then(|part| part.as_ident());
             let table = table.map(|it| without_schema(&it.value));
             lineage.tables.extend(table.filter(|table| !lineage.tables.contains(table)));
-            ControlFlow::<()>::Continue(())
-        });
+        }
         let plain = match &*query.body {
             SetExpr::Select(select) if query.with.is_none() => Some(select),
             _ => None,
@@ -95,7 +93,7 @@ fn column_name(expr: &Expr) -> Option<String> {
 /// Each once, in lower case.
 pub(super) fn columns_in(tree: &impl Visit) -> Vec<String> {
     let mut columns = Vec::new();
-    let _ = visit_expressions(tree, |node| {
+    let _ = sqlparser::ast::visit_expressions(tree, |node| {
         columns.extend(column_name(node).filter(|column| !columns.contains(column)));
         ControlFlow::<()>::Continue(())
     });

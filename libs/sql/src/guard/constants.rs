@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Query, SelectItem, SetExpr, Value, Visit, Visitor, visit_expressions};
+use askgraph_semantic::walk;
+use sqlparser::ast::{Expr, Query, SelectItem, SetExpr, Value, Visit, Visitor};
 
 use super::parse::one_query;
 
@@ -47,7 +48,7 @@ impl Constants {
 
     fn expression(&mut self, expr: &Expr) {
         let mut numbers = Vec::new();
-        let reads = visit_expressions(expr, |part| {
+        let reads = walk::expressions(expr, |part| {
             match part {
                 Expr::Identifier(_) | Expr::CompoundIdentifier(_) | Expr::Subquery(_) => {
                     return ControlFlow::Break(());

@@ -28,7 +28,6 @@ mod window;
 mod writer;
 
 use std::collections::HashSet;
-use std::ops::ControlFlow;
 
 use askgraph_policies::Scope;
 use askgraph_semantic::issue::Issue;
@@ -36,8 +35,9 @@ use askgraph_semantic::language::Language;
 use askgraph_semantic::project::{DatasetId, Dialect, FieldId, Project};
 use askgraph_semantic::storage::TimeStorage;
 use askgraph_semantic::table::digest;
+use askgraph_semantic::walk;
 use jiff::civil::Date;
-use sqlparser::ast::{Query, visit_relations};
+use sqlparser::ast::Query;
 
 pub use constants::selected_constants;
 pub use parse::LONGEST_SQL;
@@ -138,11 +138,10 @@ pub fn admit_knowing(
 
 /// That of the first name that may be a dataset, else the project's first.
 fn likely_source<'a>(query: &Query, project: &'a Project) -> &'a str {
-    let found = visit_relations(query, |name| {
-        let id = from::sole_name(name).and_then(|name| dataset::named(project, name));
-        id.map_or(ControlFlow::Continue(()), |id| ControlFlow::Break(&project[id].source))
+    let found = walk::relations(query).iter().find_map(|name| {
+        Some(&project[from::sole_name(name).and_then(|name| dataset::named(project, name))?].source)
     });
-    found.break_value().or(project.sources.keys().next()).map_or("", String::as_str)
+    found.or(project.sources.keys().next()).map_or("", String::as_str)
 }
 
 macro_rules! hint {

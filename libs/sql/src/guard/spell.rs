@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use askgraph_semantic::project::Dialect;
-use sqlparser::ast::{Expr, OrderByExpr, OrderBySort, Value, visit_expressions_mut};
+use askgraph_semantic::walk;
+use sqlparser::ast::{Expr, OrderByExpr, OrderBySort, Value};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::Parser;
 
@@ -47,7 +48,7 @@ impl Writer<'_> {
         let parser = Parser::new(&GenericDialect).try_with_sql(pattern);
         let mut tree = parser.and_then(|mut it| it.parse_expr()).expect("the patterns are SQL");
         let known = Terms::default();
-        let _ = visit_expressions_mut(&mut tree, |node| {
+        let _ = walk::expressions_mut(&mut tree, |node| {
             if let Expr::Value(literal) = node
                 && let Value::Placeholder(name) = &literal.value
                 && let Ok(at) = name[1..].parse::<usize>()

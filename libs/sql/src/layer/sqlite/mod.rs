@@ -10,7 +10,8 @@ use askgraph_semantic::proposal::TextMatch;
 use askgraph_semantic::storage::TimeStorage;
 use askgraph_semantic::table::Value;
 use askgraph_semantic::time::{Grain, Window};
-use sqlparser::ast::{BinaryOperator, Expr, Ident, visit_expressions_mut};
+use askgraph_semantic::walk;
+use sqlparser::ast::{BinaryOperator, Expr, Ident};
 
 use super::term::listed;
 use super::{BLOB, LONGEST_GLIMPSE, Layer, Term, Terms};
@@ -169,7 +170,7 @@ impl Layer for Sqlite {
 
 /// A portable expression, as SQLite must be given it.
 pub fn in_dialect(mut tree: Expr) -> Expr {
-    let _ = visit_expressions_mut(&mut tree, |node| {
+    let _ = walk::expressions_mut(&mut tree, |node| {
         if let Ok(Some(function)) = Portable::of(node) {
             *node = Expr::Identifier(Ident::new(functions::sql(&function)));
         }

@@ -4,9 +4,8 @@ use std::ops::ControlFlow;
 
 use askgraph_semantic::project::Portable;
 use askgraph_semantic::table::Value;
-use sqlparser::ast::{
-    self, BinaryOperator, CaseWhen, Expr, UnaryOperator, visit_expressions, visit_expressions_mut,
-};
+use askgraph_semantic::walk;
+use sqlparser::ast::{self, BinaryOperator, CaseWhen, Expr, UnaryOperator};
 
 use super::casts::widest;
 use super::{Layer, Term, Terms, Type, Typed};
@@ -14,10 +13,10 @@ use super::{Layer, Term, Terms, Type, Typed};
 impl Typed<'_> {
     pub(super) fn whole(&self, mut tree: Expr, terms: &Terms) -> Term {
         // Literals stay until their parent is read, since a function's meaning may depend on one.
-        let _ = visit_expressions_mut(&mut tree, |node| {
+        let _ = walk::expressions_mut(&mut tree, |node| {
             if !matches!(node, Expr::Identifier(_) | Expr::Value(_)) {
                 let mut parts = Vec::new();
-                let _ = visit_expressions(node, |part| {
+                let _ = walk::expressions(node, |part| {
                     parts.extend(matches!(part, Expr::Identifier(_)).then(|| terms.of(part)));
                     ControlFlow::<()>::Continue(())
                 });
@@ -40,7 +39,7 @@ impl Typed<'_> {
 
     fn as_written(&self, node: &Expr, terms: &Terms) -> Term {
         let mut node = node.clone();
-        let _ = visit_expressions_mut(&mut node, |part| {
+        let _ = walk::expressions_mut(&mut node, |part| {
             if matches!(part, Expr::Value(_)) {
                 *part = terms.node(self.leaf(part, terms));
             }
