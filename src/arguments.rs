@@ -59,6 +59,8 @@ pub enum Stored {
     /// Test the project file against its databases
     #[command(after_help = "Exit codes: 0 no errors, 1 could not be read, 4 errors found.")]
     Check(Check),
+    /// Run questions with known answers, and name the node behind each failure
+    Eval(Box<crate::eval::Eval>),
     /// Serve the HTTP API
     Serve(Serve),
     /// Inspect, compare, replay, fork, resume and clear away runs
@@ -164,7 +166,7 @@ pub struct Serve {
     pub keep_steps: Option<Age>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ProjectFlag {
     /// The project file [default: ./askgraph.yaml, else the built-in demo]
     #[arg(long, global = true, value_name = "FILE")]

@@ -5,6 +5,7 @@ mod artifacts;
 mod ask;
 mod attribution;
 mod check;
+mod eval;
 mod export;
 mod init;
 mod knowledge;
@@ -76,7 +77,10 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     let agent = Arc::new(open_agent(&home).await?.with_telemetry(telemetry));
     if matches!(
         command,
-        arguments::Stored::Ask(_) | arguments::Stored::Sql(_) | arguments::Stored::Check(_)
+        arguments::Stored::Ask(_)
+            | arguments::Stored::Sql(_)
+            | arguments::Stored::Check(_)
+            | arguments::Stored::Eval(_)
     ) {
         tokio::spawn(stop_when_interrupted());
     }
@@ -86,6 +90,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Sql(sql) => sql::run(&agent, sql).await,
         arguments::Stored::Reconcile(it) => reconcile::run(Some(&agent), it).await,
         arguments::Stored::Check(check) => check::run(&agent, check).await,
+        arguments::Stored::Eval(eval) => eval::run(&agent, *eval, &home).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
         arguments::Stored::Knowledge(command) => knowledge::run(&agent, command).await,
         arguments::Stored::Skills(command) => knowledge::skills(&agent, command).await,

@@ -97,7 +97,8 @@ impl Agent {
         let (env, world) = self.setting(open, caller, agent, session)?;
         let watcher = self.watcher(&env, session);
         let launch = self.workflow.run(env, world).store(&self.store).observe(watcher);
-        Ok(launch.scope(scope).verdict(Reply::verdict))
+        let stand_in = self.rehearsal.iter().flat_map(|it| it.stand_in.clone());
+        Ok(stand_in.fold(launch, Launch::stand_in).scope(scope).verdict(Reply::verdict))
     }
 
     pub(crate) fn setting(
@@ -113,7 +114,10 @@ impl Agent {
         let world = World {
             sources: open.sources.clone(),
             library: open.library.clone(),
-            learning: open.learning.clone(),
+            learning: match &self.rehearsal {
+                Some(rehearsal) => open.learning.with_scratch(rehearsal.memory.clone()).into(),
+                None => open.learning.clone(),
+            },
             folder: open.folder.clone(),
             store: self.store.clone(),
             session: session.to_owned(),
@@ -207,9 +211,17 @@ impl Pending {
 
     /// Waits until the run has stopped and is saved.
     pub async fn reply(self) -> Reply {
+        self.reply_seeing(|_| {}).await
+    }
+
+    /// The same, with a look at the last state.
+    pub async fn reply_seeing(self, look: impl FnOnce(&GraphState)) -> Reply {
         let run_id = self.run_id();
         let reply = match self.handle.outcome().await {
-            Ok(outcome) => Reply::ended(outcome.ending, outcome.state),
+            Ok(outcome) => {
+                look(&outcome.state);
+                Reply::ended(outcome.ending, outcome.state)
+            }
             Err(error) => Reply::failed(&error),
         };
         Reply { run_id: Some(run_id), session_id: Some(self.session), ..reply }

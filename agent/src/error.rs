@@ -39,6 +39,8 @@ pub enum AgentError {
     NotAdmitted(String),
     #[error("Only the project's owner may {0}.")]
     OwnerOnly(&'static str),
+    #[error("This is only for an evaluation and its runs.")]
+    NoRehearsal,
     #[error("There is no option `{0}`; the options are approve and reject.")]
     NoRuling(String),
     #[error("An exported run can be read, compared and replayed, but cannot go on.")]

@@ -16,6 +16,7 @@ mod learning;
 mod progress;
 mod projects;
 mod reconcile;
+mod rehearsal;
 mod reply;
 mod reply_part;
 mod runs;
@@ -49,7 +50,7 @@ pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::{Value, as_plain_json};
 pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
-pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status};
+pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status, Taught};
 pub use askgraph_telemetry::{RunTrace, TIMELINE_CSS};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
@@ -58,7 +59,7 @@ pub use exchange::{Export, Import, export_ossie, import_project};
 pub use export::{Download, ExportFormat};
 pub use feed::Feed;
 pub use knowledge::{Found, SkillReport};
-pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt};
+pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt, Rejected};
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
 pub use reconcile::{Pairing, may_be_a_dataset, reconcile};
@@ -69,13 +70,20 @@ pub use runs::{
     START, StoredRun,
 };
 
+/// Clones share everything.
+#[derive(Clone)]
 pub struct Agent {
     home: PathBuf,
     store: Store,
     workflow: QuestionWorkflow,
-    projects: projects::Projects,
     sandbox: Arc<Sandbox>,
     telemetry: Option<Telemetry>,
+    projects: Arc<projects::Projects>,
+    key: Option<Key>,
+    /// Set on an agent that is being evaluated.
+    rehearsal: Option<rehearsal::Rehearsal>,
+    /// The agent over the evaluations' store, once that is needed.
+    rehearsals: Arc<tokio::sync::OnceCell<Self>>,
 }
 
 impl Agent {
@@ -94,15 +102,17 @@ impl Agent {
         let home = created.map_err(|cause| AgentError::Home { path: home.to_owned(), cause })?;
         // Stored values must not lie in the clear beside encrypted runs.
         let facts = key.is_none().then(|| home.join("facts"));
-        let store = Store::open_with_key(home.join("runs.sqlite"), key).await?;
+        let store = Store::open_with_key(home.join("runs.sqlite"), key.clone()).await?;
         let archive = Archive::new(
             home.join("records.sqlite"),
             store.clone(),
             home.join(projects::DEMO_FOLDER),
         );
-        let projects = projects::Projects::new(facts, archive);
+        let projects = Arc::new(projects::Projects::new(facts, archive));
         let sandbox = Arc::new(Sandbox::new(Settings::from_environment()));
-        Ok(Self { projects, home, store, workflow: workflow(), sandbox, telemetry: None })
+        let (rehearsal, rehearsals, telemetry) = Default::default();
+        let workflow = workflow();
+        Ok(Self { projects, home, store, key, rehearsal, rehearsals, workflow, sandbox, telemetry })
     }
 
     /// In place of the one that the environment describes.
@@ -112,6 +122,9 @@ impl Agent {
 
     /// Waits for the runs in progress, then closes the store.
     pub async fn close(&self) {
+        if let Some(rehearsals) = self.rehearsals.get() {
+            rehearsals.store.close().await;
+        }
         self.store.close().await;
         if let Some(telemetry) = &self.telemetry {
             telemetry.close().await;

@@ -36,6 +36,7 @@ mod workspace;
 
 pub use approve::Ruling;
 pub use model::experts::abilities as python_abilities;
+pub use model::narrate::UNFOUNDED;
 pub use recall::{RECALL, search};
 pub use reconciliation::{jobs as reconciliation_jobs, pour_all};
 pub use setting::{Env, World};

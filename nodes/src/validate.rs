@@ -28,6 +28,9 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
             scope.check(case.proposal)?;
         }
         let passed = match state.model.as_ref().and_then(|model| model.proposed.as_ref()) {
+            _ if state.is_given => {
+                Update::noting("the ledger is given; passed the caller's rights")
+            }
             Some(it) => consent::weigh(&gates::check_proposed(&case, &it.left_out)?, state, env),
             None => {
                 let codes: Vec<_> = gates::check(&case)?.iter().map(ToString::to_string).collect();

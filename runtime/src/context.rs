@@ -117,8 +117,13 @@ impl<W> Context<W> {
         F: Future<Output = Result<T, X>>,
     {
         self.journaled(kind, request, |live| async move {
+            if let Outside::Behind(stand_in, _) = &live.outside
+                && let Some(result) = crate::stand_in::answer(stand_in, kind, request).transpose()
+            {
+                return Performed { result, item: None };
+            }
             let result: Result<T, Fault> = match &live.outside {
-                Outside::World(world) => {
+                Outside::World(world) | Outside::Behind(_, world) => {
                     perform(world.clone()).await.map_err(|it| fault_of(it.into()))
                 }
                 Outside::Script(script) => script.perform(&self.path, kind, request).await,

@@ -33,6 +33,7 @@ pub(crate) struct Live<W> {
 
 pub(crate) enum Outside<W> {
     World(Arc<W>),
+    Behind(crate::StandIn, Arc<W>),
     Script(Arc<Script>),
 }
 
@@ -40,6 +41,7 @@ impl<W> Clone for Outside<W> {
     fn clone(&self) -> Self {
         match self {
             Self::World(world) => Self::World(world.clone()),
+            Self::Behind(stand_in, world) => Self::Behind(stand_in.clone(), world.clone()),
             Self::Script(script) => Self::Script(script.clone()),
         }
     }

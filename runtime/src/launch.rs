@@ -56,7 +56,7 @@ impl<S: State, E, W> Workflow<S, E, W> {
 pub struct Launch<S: State, E = (), W = ()> {
     pub(crate) workflow: Workflow<S, E, W>,
     pub(crate) env: Arc<E>,
-    outside: Outside<W>,
+    pub(crate) outside: Outside<W>,
     pub(crate) store: Option<Store>,
     pub(crate) scope: Option<String>,
     pub(crate) filing: Filing,

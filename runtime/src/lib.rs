@@ -60,6 +60,7 @@ mod resume;
 mod run;
 mod run_id;
 mod snapshot;
+mod stand_in;
 mod store;
 mod subgraph;
 mod task;
@@ -85,6 +86,7 @@ pub use policy::RetryPolicy;
 pub use records::{EffectRecord, ForkPoint, RunFilter, RunRecord, RunStatus, StepRecord};
 pub use replay::{Replay, ReplayedStep, StepResult};
 pub use run_id::RunId;
+pub use stand_in::StandIn;
 pub use store::{
     EventStream, Key, Namespace, Retention, RunExport, Sealer, StateStream, StepState, Store,
 };

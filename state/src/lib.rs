@@ -83,6 +83,9 @@ pub struct GraphState {
     pub decisions: Vec<Decision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Proposal>,
+    /// An evaluator gave the proposal, so it is not held against the question's words.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_given: bool,
     /// What the proposal takes on a model's word.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<LooseReading>,

@@ -1,6 +1,7 @@
 //! The built binary, used as people and HTTP clients use it.
 
 mod command;
+mod eval;
 mod exchange;
 mod export;
 mod files;

@@ -3,6 +3,7 @@
 mod confirmed;
 mod correction;
 mod feedback;
+mod rejected;
 mod trial;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use jiff::{Timestamp, ZonedDateTime};
 
 pub use self::correction::CorrectionKind;
 pub use self::feedback::{FeedbackRequest, Proposed, Receipt};
+pub use self::rejected::Rejected;
 use self::trial::Trial;
 use crate::projects::OpenProject;
 use crate::runs::owner_only;

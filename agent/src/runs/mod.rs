@@ -71,9 +71,9 @@ impl Agent {
 
     /// A user may open their own runs, for as long as they have the rights that they had then.
     pub async fn run(&self, reader: &Caller, id: RunId) -> Result<StoredRun<'_>, AgentError> {
-        let record = self.visible_run(reader, id).await?;
-        let run =
-            StoredRun { agent: self, store: self.store.clone(), record, reader: reader.clone() };
+        let agent = self.holder(reader, id).await?;
+        let record = agent.visible_run(reader, id).await?;
+        let run = StoredRun { agent, store: agent.store.clone(), record, reader: reader.clone() };
         if *reader != Caller::Owner {
             let (today, then) = (run.todays_project().await?, run.recorded_project().await?);
             if !reader.has_same_rights(&then, &today.project) {
@@ -131,12 +131,7 @@ impl StoredRun<'_> {
 
     /// The whole state after a step such as `start`, `plan` or `execute[0]`, or else the latest.
     pub async fn state(&self, step: Option<&str>) -> Result<Value, AgentError> {
-        let (store, run) = (&self.store, self.record.id);
-        let state: GraphState = match step {
-            Some(step) => store.state_after(run, &step_path(step)?).await?,
-            None => store.state(run).await?,
-        };
-        Ok(json(&state))
+        Ok(json(&self.typed_state(step).await?))
     }
 
     /// One file that replays on any machine. It holds the project file, so only the owner gets it.
@@ -156,7 +151,7 @@ pub(crate) fn owner_only(caller: &Caller, action: &'static str) -> Result<(), Ag
     if *caller == Caller::Owner { Ok(()) } else { Err(AgentError::OwnerOnly(action)) }
 }
 
-fn step_path(step: &str) -> Result<StepPath, AgentError> {
+pub(crate) fn step_path(step: &str) -> Result<StepPath, AgentError> {
     Ok(if step == START { StepPath::start() } else { step.parse()? })
 }
 

@@ -21,6 +21,13 @@ pub struct Feedback {
 }
 
 impl Learning {
+    /// The runs that someone last gave a thumb down, each with the correction, oldest first.
+    pub async fn thumbs_down(&self) -> Learnt<Vec<(RunId, Option<String>)>> {
+        let all = self.records.all_feedback::<Feedback>().await?.into_iter();
+        let down = all.filter(|(_, it)| it.thumb == Thumb::Down);
+        Ok(down.filter_map(|(run, it)| Some((run.parse().ok()?, it.correction))).collect())
+    }
+
     /// Replaces what the caller said before. A new verdict weighs on those of the caller's rules that
     /// the run was given.
     pub async fn note_feedback(

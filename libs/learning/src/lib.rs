@@ -38,7 +38,7 @@ pub use error::LearningError;
 pub use feedback::{Feedback, Thumb};
 pub use gaps::Gap;
 pub use lesson::{Example, Lesson, Synonym};
-pub use memory::{LONGEST_NOTE, Memory, MemoryChange, Note, Notes};
+pub use memory::{LONGEST_NOTE, Memory, MemoryChange, Note, Notes, ScratchMemory};
 pub use review::{Proposal, ReviewItem, ReviewStatus};
 pub use rules::{Rule, RuleOrigin, RuleStatus};
 
@@ -57,6 +57,7 @@ pub struct Archive {
 }
 
 /// One project's.
+#[derive(Clone)]
 pub struct Learning {
     archive: Archive,
     key: String,
@@ -64,6 +65,7 @@ pub struct Learning {
     project: Arc<Project>,
     library: Arc<Library>,
     sources: Arc<Sources>,
+    scratch: Option<ScratchMemory>,
 }
 
 impl Archive {
@@ -81,7 +83,7 @@ impl Archive {
     ) -> Learning {
         let key = self.key(location);
         let records = Records::new(self.database.clone(), &key);
-        Learning { archive: self.clone(), key, records, project, library, sources }
+        Learning { archive: self.clone(), key, records, project, library, sources, scratch: None }
     }
 
     fn key(&self, location: &Path) -> String {

@@ -1,5 +1,7 @@
 //! Each user's long-term notes. Every change is a new version.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use askgraph_policies::Caller;
 use askgraph_semantic::phrase_key::loose_key;
 use askgraph_store::Version;
@@ -40,8 +42,23 @@ pub enum MemoryChange {
     Erase,
 }
 
+/// Takes the changes to one caller's memory in place of the records.
+pub type ScratchMemory = Arc<Mutex<Option<Memory>>>;
+
 impl Learning {
+    /// The same learning, except that changes to memory go no further than `scratch`.
+    pub fn with_scratch(&self, scratch: ScratchMemory) -> Self {
+        Self { scratch: Some(scratch), ..self.clone() }
+    }
+
+    fn scratch(&self) -> Option<MutexGuard<'_, Option<Memory>>> {
+        Some(self.scratch.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     pub async fn memory(&self, user: &Caller) -> Learnt<Memory> {
+        if let Some(memory) = self.scratch().and_then(|it| it.clone()) {
+            return Ok(memory);
+        }
         Ok(self.records.memory(&user.principal(), i64::MAX, 1).await?.pop().unwrap_or_default())
     }
 
@@ -63,6 +80,9 @@ impl Learning {
             let latest = self.memory(user).await?;
             let Some(body) = self.changed(user, &latest, change).await? else { return Ok(latest) };
             let version = latest.version + 1;
+            if let Some(mut scratch) = self.scratch() {
+                return Ok(scratch.insert(Memory { version, saved_at: Some(now), body }).clone());
+            }
             if self.records.add_memory(&principal, version, &body, now).await? {
                 let kept = if matches!(change, MemoryChange::Erase) { 1 } else { MOST_VERSIONS };
                 self.records.drop_memory_before(&principal, version + 1 - kept).await?;

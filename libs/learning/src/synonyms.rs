@@ -33,7 +33,12 @@ const OPENINGS: [&str; 5] = ["by ", "when i say ", "when we say ", "我说的", 
 impl Synonym {
     pub fn parse(text: &str) -> Option<Self> {
         let lower = text.to_ascii_lowercase();
-        let (at, link) = LINKS.iter().find_map(|link| Some((lower.find(link)?, link)))?;
+        // On its own 指 is a link, but it also begins words such as 指标.
+        let begins_a_word =
+            |at: &usize| lower[at + "指".len()..].starts_with(['标', '数', '定', '导', '令']);
+        let bare = || Some((lower.find('指').filter(|at| !begins_a_word(at))?, &"指"));
+        let (at, link) =
+            LINKS.iter().find_map(|link| Some((lower.find(link)?, link))).or_else(bare)?;
         // "By region means by area" has no opening.
         let has_opening = link.contains(" i ") || link.contains(" we ") || !link.is_ascii();
         let opening = OPENINGS.iter().find(|it| has_opening && lower[..at].starts_with(**it));
@@ -152,11 +157,19 @@ mod tests {
             "By takings I mean net sales",
             "when I say takings, I mean net sales",
             "takings=net sales",
+            "takings指net sales",
             "我说的takings是指net sales。",
         ] {
             assert_eq!(Synonym::parse(text), Synonym::new("takings", "net sales"), "{text}");
         }
-        for text in ["this is wrong", "sales means Sales", "= x", "1 = 2", "by I mean x"] {
+        for text in [
+            "this is wrong",
+            "sales means Sales",
+            "= x",
+            "1 = 2",
+            "by I mean x",
+            "各渠道的销售指标",
+        ] {
             assert_eq!(Synonym::parse(text).filter(|it| it.words != "by"), None, "{text}");
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
+use askgraph_semantic::table::Row;
 
 use crate::passwords::taken_out;
 use crate::{Address, Database, Engine, PASSWORD_VARIABLE, Setting, SourceError};
@@ -70,6 +71,11 @@ impl BareDatabase {
     /// A draft holds until this changes. `None` just after a write, when it might not.
     pub fn version(&self) -> Option<String> {
         self.engine.version().ok()?.for_keeping()
+    }
+
+    /// See [`Database::reference`].
+    pub async fn reference(&self, sql: &str) -> Result<Vec<Row>, SourceError> {
+        Database::new(self.engine.clone(), TIMEOUT).reference(sql).await
     }
 
     /// A project file for the current folder, with the path as it was written.

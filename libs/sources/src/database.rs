@@ -87,6 +87,15 @@ impl Database {
         Ok(Remarks { left_out: table.left_out, row_doubt: table.doubt, column_doubts: of_columns })
     }
 
+    /// Runs the owner's own query, against which an answer is evaluated.
+    pub async fn reference(&self, sql: &str) -> Result<Vec<Row>, SourceError> {
+        if !askgraph_sql::is_one_query(sql) {
+            let message = "A reference must be one SELECT, WITH or VALUES statement.";
+            return Err(SourceError::new(Fault::Statement, message.into()));
+        }
+        self.select(sql).await
+    }
+
     pub(crate) async fn select(&self, sql: &str) -> Result<Vec<Row>, SourceError> {
         self.engine.select(sql, self.timeout).await
     }

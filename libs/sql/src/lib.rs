@@ -10,6 +10,7 @@ pub mod guard;
 pub mod layer;
 pub mod literal;
 mod lookups;
+mod one_query;
 mod permit;
 mod rows;
 mod schema;
@@ -25,6 +26,7 @@ use askgraph_semantic::table::{Row, Value};
 
 pub use exact::Overflow;
 use exact::{Cell, Operand};
+pub use one_query::is_one_query;
 use rows::Rows;
 pub use schema::{Layout, Schema, Traits, Type};
 

@@ -34,6 +34,16 @@ impl Records {
         self.database.write(upsert.bind(self.close(TABLE, principal, body)?)).await.map(drop)
     }
 
+    /// With each one's run, oldest first.
+    pub async fn all_feedback<T: DeserializeOwned>(&self) -> Stored<Vec<(String, T)>> {
+        let query = query_as(
+            "SELECT run, principal, body FROM feedback WHERE project = $1 ORDER BY given_at",
+        );
+        let rows: Vec<(String, String, Vec<u8>)> =
+            self.database.read(query.bind(&self.project)).await?;
+        rows.into_iter().map(|(run, by, body)| Ok((run, self.open(TABLE, &by, body)?))).collect()
+    }
+
     pub async fn feedback<T: DeserializeOwned>(&self, run: &str) -> Stored<Vec<FeedbackRecord<T>>> {
         let query = query_as(
             "SELECT principal, given_at, body FROM feedback WHERE project = $1 AND run = $2 ORDER BY given_at",

@@ -14,6 +14,9 @@ use super::{changing, consultation, cues, turn};
 use crate::Env;
 use crate::setting::{Context, Step, given};
 
+/// How the step's note begins where the model's text was withheld.
+pub const UNFOUNDED: &str = "the plain summary stands: the results do not bear the text out";
+
 /// A run that needed no model spends no token here, and one figure needs no commentary.
 pub fn is_wanted(state: &GraphState, env: &Env) -> bool {
     let Some(model) = state.model.as_ref().filter(|_| state.halt.is_none()) else { return false };
@@ -93,9 +96,7 @@ fn worded(text: &str, facts: &Facts, state: &GraphState) -> Step {
     }
     // The note is streamed, so it does not repeat the figure.
     if facts.unfounded(text).is_some() {
-        return Ok(Update::noting(
-            "the plain summary stands: the results do not bear the text out",
-        ));
+        return Ok(Update::noting(UNFOUNDED));
     }
     let note = "the results bear out every figure in the model's text";
     let Some(cited) = model.cited() else {

@@ -1,0 +1,9 @@
+mod cases;
+mod fixture;
+mod golden;
+mod isolation;
+mod judging;
+mod offline;
+mod planted;
+mod reports;
+mod rows;
