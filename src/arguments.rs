@@ -65,6 +65,9 @@ pub enum Stored {
     Serve(Serve),
     /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
+    /// Add your own files to a session, to ask about them there
+    #[command(subcommand)]
+    Uploads(crate::uploads::Uploads),
     /// List, show and export your results
     Artifacts(crate::artifacts::Artifacts),
     /// Search the project's definitions and documents, and see what they lack

@@ -116,6 +116,7 @@ fn print(Artifact { about, content }: &Artifact) {
         ("created at", format!("{:.0}", about.created_at)),
         ("made by", made_by(about)),
         ("made from", parents.join(", ")),
+        ("snapshot of", about.snapshot_at.clone().unwrap_or_default()),
         ("rows", size(about)),
         ("fingerprint", about.fingerprint.clone().unwrap_or_default()),
         ("data hash", about.data_hash.clone().unwrap_or_default()),

@@ -67,7 +67,11 @@ impl Agent {
     ) -> Result<Pending, AgentError> {
         question.check(is_sql)?;
         let Question { text, session, today, caller, agent, explain_only } = question;
-        let project = self.project(project).await?;
+        let state = GraphState { explain_only, is_sql, ..GraphState::new(text.trim(), today) };
+        let mut project = self.project(project).await?;
+        if let Some(session) = &session {
+            project = self.project_for(project, (&caller, session), &state).await?;
+        }
         let session = session.unwrap_or_else(new_session);
         let launch = self.launch(&project, caller.clone(), agent.as_deref(), &session)?;
         let model = project.has_a_model(agent.as_deref()).then(Consultation::default);
@@ -77,12 +81,7 @@ impl Agent {
             .attach(TEXT, project.text.clone())
             .attach(DIALECTS, project.dialects.clone())
             .attach(LOCATION, project.location.clone())
-            .start(GraphState {
-                explain_only,
-                is_sql,
-                model,
-                ..GraphState::new(text.trim(), today)
-            });
+            .start(GraphState { model, ..state });
         Ok(Pending::new(handle, session, watch))
     }
 

@@ -65,6 +65,14 @@ pub enum AgentError {
     Untried(String),
     #[error("No rule is proposed. {0}")]
     NotScanned(String),
+    #[error("The file cannot be uploaded. {0}")]
+    Upload(String),
+    #[error(
+        "A file may have {mebibytes} MiB, and a session {files} files with {gibibytes} GiB in all."
+    )]
+    UploadTooLarge { mebibytes: usize, files: usize, gibibytes: usize },
+    #[error("You have no upload `{0}` in this session.")]
+    NoUpload(String),
     #[error("You have no artifact `{0}`.")]
     NoArtifact(String),
     #[error("It cannot be exported: {0}.")]
@@ -112,6 +120,7 @@ impl AgentError {
             | Self::Age(_)
             | Self::NoFeedback
             | Self::Export(_)
+            | Self::Upload(_)
             | Self::Correction(_)
             | Self::Learning(LearningError::NoteLength { .. })
             | Self::NoRetentionRule
@@ -126,9 +135,10 @@ impl AgentError {
             Self::RightsChanged(_) | Self::NotAdmitted(_) | Self::OwnerOnly(_) => {
                 ErrorKind::Forbidden
             }
-            Self::LongQuestion { .. } => ErrorKind::TooLarge,
+            Self::LongQuestion { .. } | Self::UploadTooLarge { .. } => ErrorKind::TooLarge,
             Self::StepPath(_)
             | Self::NoArtifact(_)
+            | Self::NoUpload(_)
             | Self::Learning(LearningError::NotFound(..))
             | Self::Runtime(
                 Runtime::InvalidRunId(_) | Runtime::RunNotFound(_) | Runtime::StepNotFound { .. },

@@ -21,6 +21,7 @@ mod reply;
 mod reply_part;
 mod runs;
 mod served;
+mod uploads;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -69,6 +70,7 @@ pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, ReplayReport, ReplayStep, RunReport,
     START, StoredRun,
 };
+pub use uploads::{LARGEST_UPLOAD, Upload, UploadedDataset};
 
 /// Clones share everything.
 #[derive(Clone)]

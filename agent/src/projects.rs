@@ -9,7 +9,7 @@ use askgraph_knowledge::Library;
 use askgraph_learning::{Archive, Learning};
 use askgraph_llm::{Models, Weight};
 use askgraph_runtime::Attachment;
-use askgraph_semantic::project::Project;
+use askgraph_semantic::project::{Project, Uploads};
 use askgraph_sources::{Sources, is_for_a_server, without_passwords};
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
@@ -58,6 +58,29 @@ pub(crate) struct Projects {
 }
 
 impl OpenProject {
+    pub fn own_text(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(self.text.bytes())
+    }
+
+    /// The same project under a text that ends with a chat's uploads. It is not kept open.
+    pub fn with_uploads(&self, text: &str) -> Result<Arc<Self>, AgentError> {
+        let mut project = Project::parse(text).map_err(|it| AgentError::Upload(it.to_string()))?;
+        let sources = Arc::new(self.sources.with_uploads(&mut project)?);
+        let project = Arc::new(project);
+        Ok(Arc::new(Self {
+            library: Arc::new(Library::new(project.clone(), &self.folder, None)),
+            learning: self.learning.clone(),
+            folder: self.folder.clone(),
+            models: self.models.clone(),
+            text: Attachment::new(text),
+            location: self.location.clone(),
+            dialects: dialects(&project),
+            served: None,
+            sources,
+            project,
+        }))
+    }
+
     /// A model that could not be set up counts, so that a run which needs it says why it failed.
     pub fn has_a_model(&self, agent: Option<&str>) -> bool {
         let models = self.project.agent(agent).map(|agent| &self.models[&agent.name]);
@@ -110,7 +133,11 @@ impl StoredRun<'_> {
         if self.record.imported {
             return Err(AgentError::Exported);
         }
-        self.agent.projects.open(self.attached(LOCATION).await?.as_ref()).await
+        let own = self.agent.projects.open(self.attached(LOCATION).await?.as_ref()).await?;
+        let recorded = self.attached(TEXT).await?;
+        let text = Uploads::split(&recorded).1.map(|it| Uploads::appended(&own.own_text(), it));
+        // An edit of the file may have left the uploads no room.
+        Ok(text.and_then(|text| own.with_uploads(&text).ok()).unwrap_or(own))
     }
 
     /// Today's project, for going on with a run. Half a run on other definitions or rights would
@@ -211,11 +238,10 @@ impl Projects {
             (agent.name.clone(), Models::of(&project, agent, &|name| std::env::var(name).ok()))
         });
         let vectors = self.facts.as_ref().map(|facts| facts.with_file_name("vectors"));
-        let dialects: Vec<_> = project.sources.values().map(|it| it.dialect).collect();
         let library = Arc::new(Library::new(project.clone(), folder, vectors));
         let sources = Arc::new(sources);
         let project = Arc::new(OpenProject {
-            dialects: Attachment::new(serde_json::json!(dialects).to_string()),
+            dialects: dialects(&project),
             learning: Arc::new(self.archive.of(
                 &location,
                 project.clone(),
@@ -234,6 +260,11 @@ impl Projects {
         open.insert(location, project.clone());
         Ok(project)
     }
+}
+
+fn dialects(project: &Project) -> Attachment {
+    let dialects: Vec<_> = project.sources.values().map(|it| it.dialect).collect();
+    Attachment::new(serde_json::json!(dialects).to_string())
 }
 
 pub(crate) fn read(path: &Path) -> std::io::Result<String> {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use askgraph_analysis::{Chart, Column};
+use askgraph_analysis::{Chart, Column, Summary};
 use askgraph_attribution::Attribution;
 use askgraph_lineage::Trace;
 use askgraph_llm::CallLog;
@@ -14,7 +14,7 @@ use askgraph_semantic::issue::Issue;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::table::Row;
 use askgraph_sources::Fault;
-use askgraph_state::{GraphState, ReadAs, Status};
+use askgraph_state::{GraphState, ReadAs, Snapshot, Status};
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -61,6 +61,11 @@ pub struct Reply {
     pub attribution: Option<Arc<Attribution>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reconciliation: Option<Arc<Reconciliation>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<Summary>,
+    /// Of a follow-up: the chat's last rows, and whether it was answered from them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Snapshot>,
     /// Of an explained question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,
@@ -113,6 +118,8 @@ impl Reply {
             lineage: None,
             attribution: None,
             reconciliation: None,
+            summary: None,
+            snapshot: None,
             contract: None,
             warnings: Vec::new(),
             options: Vec::new(),
@@ -201,6 +208,7 @@ impl Reply {
             reply.lineage = state.lineage;
             reply.attribution = state.attribution;
             reply.reconciliation = state.reconciliation;
+            (reply.summary, reply.snapshot) = (state.summary, state.snapshot);
             reply.contract = state.contract.filter(|_| state.explain_only);
         }
         reply

@@ -13,7 +13,9 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     let results: Vec<_> =
         state.results.iter().take(plan.aggregations.len()).map(|it| &it.rows[..]).collect();
     let (rows, cuts) = merge(contract, plan, &results, &env.project);
-    let picked = picked_rows(contract, &rows, &env.project);
+    // A view that picks rows names them itself.
+    let is_final = !contract.view.as_ref().is_some_and(|view| view.picks_rows());
+    let picked = if is_final { picked_rows(contract, &rows, &env.project) } else { Vec::new() };
     let table = Table::lock(rows, cuts.truncated, contract, env.describer(state));
     let note =
         format!("locked {} as {}", counted(table.rows.len(), "row", "rows"), table.data_hash);

@@ -27,10 +27,12 @@ mod replica;
 mod resolve;
 mod respond;
 mod result_validation;
+mod reuse;
 mod served;
 mod setting;
 mod skill_audit;
 mod validate;
+mod view;
 mod workflow;
 mod workspace;
 

@@ -1,9 +1,13 @@
 //! Writes the sentence, picks the chart, and says how the question was read.
 
+use std::collections::BTreeSet;
+
 use askgraph_analysis::{Chart, answer, exploratory_answer};
 use askgraph_runtime::NodeError;
 use askgraph_semantic::describe::Describer;
+use askgraph_semantic::plan::Plan;
 use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Measure};
+use askgraph_semantic::say;
 use askgraph_state::{Explored, GraphState, Mark, Presentation, ReadAs, Update};
 
 use crate::Env;
@@ -14,19 +18,42 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
     if let Some(explored) = state.explored.last() {
         return Ok(exploratory(explored, state));
     }
+    let (sentence, chart) = usual(state, env)?;
+    let note = format!("a sentence and a {:?} view", chart.kind).to_lowercase();
+    let presentation = with_notices(vec![sentence], Some(chart), state, env)?;
+    Ok(Update { presentation: Some(presentation), ..Update::noting(note) })
+}
+
+pub fn usual(state: &GraphState, env: &Env) -> Result<(String, Chart), NodeError> {
     let (table, contract) = (given(&state.table, "table")?, given(&state.contract, "contract")?);
     let findings = given(&state.findings, "findings")?;
-    let chart = Chart::of(table, contract);
-    let note = format!("a sentence and a {:?} view", chart.kind).to_lowercase();
-    let mut sentences = env.admitted(state)?.notices(given(&state.plan, "plan")?);
-    sentences.insert(0, answer(table, findings, &state.data_ends, contract, env.describer(state)));
+    let sentence = answer(table, findings, &state.data_ends, contract, env.describer(state));
+    Ok((sentence, Chart::of(table, contract)))
+}
+
+pub fn with_notices(
+    mut sentences: Vec<String>,
+    chart: Option<Chart>,
+    state: &GraphState,
+    env: &Env,
+) -> Result<Presentation, NodeError> {
+    sentences.extend(env.admitted(state)?.notices(given(&state.plan, "plan")?));
     sentences.extend(consent::notices(state, env));
-    let presentation = Presentation {
-        sentence: sentences.join(state.language.pick(" ", "")),
-        chart: Some(chart),
-        read_as: read_as(state, env)?,
-    };
-    Ok(Update { presentation: Some(presentation), ..Update::noting(note) })
+    sentences.extend(from_uploads(given(&state.plan, "plan")?, state, env));
+    sentences.extend(crate::reuse::notice(state));
+    let sentence = sentences.join(state.language.pick(" ", ""));
+    Ok(Presentation { sentence, chart, read_as: read_as(state, env)? })
+}
+
+fn from_uploads(plan: &Plan, state: &GraphState, env: &Env) -> Option<String> {
+    let files = plan.aggregations.iter().filter_map(|query| env.project.upload_of(&query.dataset));
+    let files = Vec::from_iter(BTreeSet::from_iter(files.cloned()));
+    let names = Some(state.language.all_of(&files)).filter(|names| !names.is_empty())?;
+    Some(say!(
+        state.language,
+        "This uses the uploaded {names}, which is not governed data.",
+        "这里用到了上传的{names}，它不是项目定义的数据。"
+    ))
 }
 
 fn exploratory(explored: &Explored, state: &GraphState) -> Update {

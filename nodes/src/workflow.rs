@@ -5,6 +5,10 @@
 //!                           ↑                     │        ↑       │            │                        │
 //!                           └──── clarify (gate) ─┘        └── reflect ←────────┴────────────────────────┘
 //!
+//! validate → reuse → analyst (a follow-up that its snapshot answers) | execute
+//!
+//! result_validation → view → respond (a summary or a pivot)
+//!
 //! result_validation → attribution (search ⇉ fetch ×N, in rounds) → respond
 //!
 //! intent → reconciliation (read → prepare ⇉ compare ×N → report) → respond
@@ -31,7 +35,7 @@ use crate::reflect::MOST_RETRIES;
 use crate::{
     Env, World, analyst, approve, attribution, catalogue, clarify, confirm, discovery, execute,
     explain, explore, guard, intent, lineage, plan, present, reconciliation, reflect, remember,
-    resolve, respond, result_validation, skill_audit, validate,
+    resolve, respond, result_validation, reuse, skill_audit, validate, view,
 };
 
 pub type QuestionWorkflow = Workflow<GraphState, Env, World>;
@@ -66,6 +70,7 @@ fn governed([why, reconciling]: &[QuestionWorkflow; 2], has_model: bool) -> Wiri
         .gate("clarify", clarify::prompt, clarify::accept)
         .pure("plan", plan::run)
         .pure("validate", validate::run)
+        .reading("reuse", reuse::run)
         .reading_fan_out("execute", execute::queries, execute::run)
         .pure("analyst", analyst::run)
         .pure("result_validation", result_validation::run)
@@ -81,6 +86,7 @@ fn governed([why, reconciling]: &[QuestionWorkflow; 2], has_model: bool) -> Wiri
         .gate("approve", approve::prompt, approve::accept)
         .reading("run", explore::run)
         .pure("present", present::run)
+        .pure("view", view::run)
         .pure("respond", respond::run)
         .edge(START, "intent")
         .route(
@@ -113,11 +119,21 @@ fn governed([why, reconciling]: &[QuestionWorkflow; 2], has_model: bool) -> Wiri
         .route("confirm", to(&["plan", "clarify", "respond"], &["dispatch"]), after_confirm)
         .retry("clarify", "resolve", MOST_CLARIFICATIONS)
         .edge("plan", "validate")
-        .route("validate", to(&["execute", "explain", "reflect"], &["consent"]), after_validate)
+        .route(
+            "validate",
+            to(&["execute", "reuse", "explain", "reflect"], &["consent"]),
+            after_validate,
+        )
         .edge("explain", "respond")
+        .route("reuse", ["analyst", "execute", "reflect"], after_reuse)
+        .edge("view", "respond")
         .route("execute", ["analyst", "reflect"], unless_halted("analyst", "reflect"))
         .edge("analyst", "result_validation")
-        .route("result_validation", ["present", "attribution", "reflect"], after_result_validation)
+        .route(
+            "result_validation",
+            ["present", "view", "attribution", "reflect"],
+            after_result_validation,
+        )
         .edge("attribution", "respond")
         .route("reflect", to(&["plan", "respond"], &["propose", "query"]), after_reflect)
         .retry_or("reflect", "plan", MOST_RETRIES, "respond")
@@ -210,7 +226,20 @@ fn after_validate(state: &GraphState, _: &Env) -> &'static str {
         (Some(_), ..) => "reflect",
         (None, true, _) => "explain",
         (None, false, Some(_)) => "consent",
+        (None, false, None)
+            if state.parent.is_some() && state.contract.iter().all(|it| it.why.is_none()) =>
+        {
+            "reuse"
+        }
         (None, false, None) => "execute",
+    }
+}
+
+fn after_reuse(state: &GraphState, _: &Env) -> &'static str {
+    match (&state.halt, state.reused()) {
+        (Some(_), _) => "reflect",
+        (None, Some(_)) => "analyst",
+        (None, None) => "execute",
     }
 }
 
@@ -218,6 +247,7 @@ fn after_result_validation(state: &GraphState, _: &Env) -> &'static str {
     match (&state.halt, state.contract.iter().any(|contract| contract.why.is_some())) {
         (Some(_), _) => "reflect",
         (None, true) => "attribution",
+        (None, false) if state.contract.iter().any(|it| it.view.is_some()) => "view",
         (None, false) => "present",
     }
 }

@@ -1,16 +1,20 @@
-//! Artifacts and their exports.
+//! Artifacts, their exports, and uploads.
 
 use std::sync::Arc;
 
-use askgraph_agent::{ArtifactPage, ArtifactView, Download, RunFilter, RunId};
+use askgraph_agent::{
+    ArtifactPage, ArtifactView, Download, LARGEST_UPLOAD, RunFilter, RunId, Upload,
+};
 use axum::extract::rejection::QueryRejection;
-use axum::extract::{Query, State};
+use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{delete, get};
 use axum::{Json, Router};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
+use crate::chat::Body;
 use crate::runs::{RunPath, Who};
 use crate::{Failure, Server, Shared};
 
@@ -32,11 +36,29 @@ struct Export {
     format: Option<String>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Chat {
+    session_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    session_id: String,
+    name: String,
+}
+
 pub fn routes() -> Router<Arc<Server>> {
     Router::new()
         .route("/api/artifacts", get(list))
         .route("/api/artifacts/{id}", get(one))
         .route("/api/artifacts/{id}/export", get(export))
+        .route(
+            "/api/uploads",
+            get(uploads).post(upload).layer(DefaultBodyLimit::max(LARGEST_UPLOAD)),
+        )
+        .route("/api/uploads/{id}", delete(remove_upload))
 }
 
 async fn list(
@@ -76,4 +98,34 @@ async fn export(
         ("askgraph-truncated", truncated.to_string()),
     ];
     Ok((headers, bytes).into_response())
+}
+
+/// The body is the file itself.
+async fn upload(
+    State(server): Shared,
+    who: Who,
+    file: Parameters<File>,
+    body: Body,
+) -> Result<(StatusCode, Json<Upload>), Failure> {
+    let File { session_id, name } = file?.0;
+    let upload = server.agent.upload(&server.project, (&who, &session_id), &name, body?).await?;
+    Ok((StatusCode::CREATED, Json(upload)))
+}
+
+async fn uploads(
+    State(server): Shared,
+    who: Who,
+    chat: Parameters<Chat>,
+) -> Result<Json<Value>, Failure> {
+    Ok(Json(json!({"uploads": server.agent.uploads(&who, &chat?.session_id)})))
+}
+
+async fn remove_upload(
+    State(server): Shared,
+    who: Who,
+    id: RunPath,
+    chat: Parameters<Chat>,
+) -> Result<StatusCode, Failure> {
+    server.agent.remove_upload(&who, &chat?.session_id, &id?)?;
+    Ok(StatusCode::NO_CONTENT)
 }

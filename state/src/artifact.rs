@@ -9,9 +9,11 @@ use askgraph_runtime::{RunId, RunRecord};
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::proposal::{Binding, Origin};
 use askgraph_semantic::resolver::Intent;
+use askgraph_semantic::view::View;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::{Basis, GraphState, Part, Status};
@@ -29,6 +31,18 @@ pub struct ArtifactId {
 pub struct Parent {
     pub run: RunId,
     pub version: u32,
+}
+
+/// The rows that an earlier run of the chat fetched.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub run_id: RunId,
+    /// When that run began, on the project's clock and with its offset.
+    pub taken_at: String,
+    /// The day that it took as today.
+    pub today: Date,
+    /// Whether they were enough, so that no query was made.
+    pub reused: bool,
 }
 
 /// A table or a file that a step made besides the answer. It becomes an artifact of the run.
@@ -65,6 +79,8 @@ pub struct About {
     pub changes: Vec<String>,
     pub parents: Vec<ArtifactId>,
     pub fingerprint: Option<String>,
+    /// Where the rows were computed from an earlier run's, when that run fetched them.
+    pub snapshot_at: Option<String>,
     pub contract: Option<Contract>,
     pub sql: Vec<String>,
     pub data_hash: Option<String>,
@@ -114,6 +130,7 @@ impl GraphState {
             fingerprint: self.contract.as_ref().map(Contract::fingerprint),
             contract: self.contract.clone(),
             sql: self.sql(),
+            snapshot_at: self.reused().map(|snapshot| snapshot.taken_at.clone()),
             chart: self.presentation.as_ref().and_then(|it| it.chart.clone()),
             ..answer.about
         };
@@ -145,6 +162,7 @@ impl GraphState {
         match &self.intent {
             Some(Intent::Catalogue { .. }) => "catalogue",
             Some(Intent::Lineage(_)) => "lineage",
+            _ if self.reused().is_some() => "snapshot",
             _ if self.attribution.is_some() => "attribution",
             _ if !self.python().is_empty() => "python",
             _ if self.is_exploratory() => "sql",
@@ -174,6 +192,8 @@ fn change(binding: &Binding) -> Option<&'static str> {
         Binding::Share(_) => "share",
         Binding::RunningTotal | Binding::Across(_) => "total",
         Binding::Why(_) => "why",
+        Binding::View(View::Pivot(_)) => "pivot",
+        Binding::View(_) => "summary",
         Binding::Subject(_) => return None,
     })
 }
@@ -192,6 +212,7 @@ impl Artifact {
             changes: Vec::new(),
             parents: Vec::new(),
             fingerprint: None,
+            snapshot_at: None,
             contract: None,
             sql: Vec::new(),
             data_hash: table.map(|it| it.data_hash.clone()),

@@ -11,7 +11,7 @@ mod update;
 
 use std::sync::Arc;
 
-use askgraph_analysis::{DataEnd, Findings, Table};
+use askgraph_analysis::{DataEnd, Findings, Summary, Table};
 use askgraph_attribution::Attribution;
 use askgraph_lineage::Trace;
 use askgraph_reconcile::Reconciliation;
@@ -24,7 +24,7 @@ use askgraph_semantic::resolver::{Clarification, Decision, Discovered, Intent, R
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-pub use artifact::{About, Artifact, ArtifactId, Content, Output, Parent};
+pub use artifact::{About, Artifact, ArtifactId, Content, Output, Parent, Snapshot};
 pub use consultation::{
     Basis, Briefing, Consultation, Consulted, LooseReading, Observation, Part, Proposed, Within,
     Workbench,
@@ -94,6 +94,9 @@ pub struct GraphState {
     pub contract: Option<Contract>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+    /// The rows that a follow-up could have been answered from, and whether it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Snapshot>,
     /// The statements of an explained run, which are not executed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub statements: Vec<String>,
@@ -119,6 +122,8 @@ pub struct GraphState {
     pub table: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Findings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<Summary>,
     /// The tables and files that steps made besides the answer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<Output>,
@@ -149,6 +154,11 @@ impl GraphState {
     pub fn new(question: &str, as_of: Option<Date>) -> Self {
         let language = Language::of(question);
         Self { question: question.to_owned(), as_of, language, ..Self::default() }
+    }
+
+    /// The snapshot that the rows were computed from, where no query was made for them.
+    pub fn reused(&self) -> Option<&Snapshot> {
+        self.snapshot.as_ref().filter(|snapshot| snapshot.reused)
     }
 
     /// In the order of `results`.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgraph_analysis::{DataEnd, Findings, Table};
+use askgraph_analysis::{DataEnd, Findings, Summary, Table};
 use askgraph_attribution::Attribution;
 use askgraph_graph::State;
 use askgraph_lineage::Trace;
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Check, Clock, Consulted, Executed, Explored, GraphState, Guidance, Halt, Held, LooseReading,
-    Output, Parent, Presentation, Reconciling, Response,
+    Output, Parent, Presentation, Reconciling, Response, Snapshot,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -58,12 +58,17 @@ pub struct Update {
     pub contract: Option<Contract>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Snapshot>,
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub statements: Vec<String>,
     /// Appended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Executed>,
+    /// Appended to the results.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub derived: Vec<Executed>,
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub further: Vec<Query>,
@@ -83,6 +88,8 @@ pub struct Update {
     pub table: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Findings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<Summary>,
     /// Appended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<Output>,
@@ -129,6 +136,7 @@ impl State for GraphState {
         if update.contract.is_some() {
             (self.plan, self.table, self.findings, self.halt) = (None, None, None, None);
             self.results.clear();
+            self.snapshot = None;
             self.data_ends.clear();
         }
         if !update.guidance.is_empty() {
@@ -157,7 +165,7 @@ impl State for GraphState {
         self.halt = self.halt.take().or(update.halt);
         self.statements.extend(update.statements);
         self.checks.extend(update.checks);
-        self.results.extend(update.result);
+        self.results.extend(update.result.into_iter().chain(update.derived));
         self.further.extend(update.further);
         self.lessons.extend(update.lessons);
         self.data_ends.extend(update.data_ends);
@@ -182,6 +190,8 @@ impl State for GraphState {
             reconciling.outcomes.extend(update.compared);
         }
         replace(&mut self.reconciliation, update.reconciliation);
+        replace(&mut self.snapshot, update.snapshot);
+        replace(&mut self.summary, update.summary);
         replace(&mut self.presentation, update.presentation);
         replace(&mut self.response, update.response);
     }

@@ -32,6 +32,10 @@ pub fn workbook(table: &Table, about: &About) -> Result<Vec<u8>, XlsxError> {
         ("artifact", about.id.to_string()),
         ("version", about.version.to_string()),
         ("created at", format!("{:.0}", about.created_at)),
+        (
+            "data as of",
+            about.snapshot_at.clone().unwrap_or_else(|| format!("{:.0}", about.created_at)),
+        ),
         ("data hash", table.data_hash.clone()),
         ("cut off by the row limit", if table.truncated { "yes" } else { "no" }.into()),
     ];

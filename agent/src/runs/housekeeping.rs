@@ -88,6 +88,9 @@ impl Agent {
                 true => self.store.expired(&retention).await?.len() as u64,
                 false => self.store.prune(&retention).await?,
             };
+            if let Some(age) = retention.older_than.filter(|_| !pruning.dry_run) {
+                self.prune_uploads(age).await?;
+            }
             return Ok(Pruned { removed, compacted: 0 });
         }
         let mut compacted = 0;

@@ -25,11 +25,15 @@ mod reconcile;
 mod runs;
 mod sentences;
 mod skills;
+mod snapshots;
 mod sources;
 mod sql;
 #[path = "../../../libs/sources/tests/sources/stores.rs"]
 mod stores;
+mod summaries;
 mod time_travel;
+#[cfg(feature = "files")]
+mod uploads;
 mod values;
 mod why;
 mod wording;

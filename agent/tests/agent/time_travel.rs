@@ -34,11 +34,11 @@ async fn a_fork_from_any_step_gives_the_same_answer_and_replays() {
         assert_ne!(forked.session_id, reply.session_id);
         let forked = shop.stored(&forked).await;
         assert_eq!(forked.replay().await.unwrap().diverged_at, None, "{step}");
-        assert_eq!(
-            run.compare(None, &forked, None).await.unwrap().steps,
-            Some(Vec::new()),
-            "{step}"
-        );
+        // A fork's session has no snapshot, so its answer names none.
+        let differing = run.compare(None, &forked, None).await.unwrap().steps.unwrap();
+        for path in differing.iter().map(|it| it.path.to_string()) {
+            assert!(["reuse", "present", "respond"].contains(&path.as_str()), "{step}: {path}");
+        }
     }
 }
 

@@ -84,8 +84,7 @@ impl Writer<'_> {
                 "数据从{first}才开始，晚于对比期的起点。"
             ));
         }
-        let is_balance = |it: &Measure| matches!(it, Measure::Metric(id) if self.describer.project.holds_balance(id));
-        if contract.measures.iter().any(is_balance) {
+        if contract.holds_balance(project) {
             cautions.push(say!(
                 language,
                 "A balance is taken on the last day with data in each period.",

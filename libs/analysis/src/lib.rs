@@ -13,7 +13,9 @@ mod merge;
 pub mod prose;
 mod sentence;
 mod shown;
+mod snapshot;
 mod table;
+mod view;
 
 pub use arithmetic::{apply, evaluate};
 pub use catalogue::catalogue;
@@ -24,4 +26,6 @@ pub use findings::Findings;
 pub use merge::{Cuts, merge};
 pub use sentence::answer;
 pub use shown::picked_rows;
+pub use snapshot::Deriver;
 pub use table::{Column, ColumnKind, Table};
+pub use view::{Figure, Material, Pareto, Summary, Viewed};

@@ -34,8 +34,18 @@ pub fn merge(
     results: &[&[Row]],
     project: &Project,
 ) -> (Vec<Row>, Cuts) {
+    merge_within(contract, plan, results, project, project.limits.rows)
+}
+
+pub(crate) fn merge_within(
+    contract: &Contract,
+    plan: &Plan,
+    results: &[&[Row]],
+    project: &Project,
+    most_rows: usize,
+) -> (Vec<Row>, Cuts) {
     let overflowed = |Overflow| (Vec::new(), Cuts { overflowed: true, ..Cuts::default() });
-    merged(contract, plan, results, project).unwrap_or_else(overflowed)
+    merged(contract, plan, results, project, most_rows).unwrap_or_else(overflowed)
 }
 
 fn merged(
@@ -43,6 +53,7 @@ fn merged(
     plan: &Plan,
     results: &[&[Row]],
     project: &Project,
+    most_rows: usize,
 ) -> Result<(Vec<Row>, Cuts), Overflow> {
     let keys = plan.aggregations[0].keys.len();
     let mut rows = aligned_rows(contract, plan, results, project)?;
@@ -74,8 +85,8 @@ fn merged(
         rows = partitions.flat_map(|rows| rows.iter().take(limit).cloned()).collect();
     }
     if contract.across.is_none() {
-        cuts.truncated = rows.len() > project.limits.rows;
-        rows.truncate(project.limits.rows);
+        cuts.truncated = rows.len() > most_rows;
+        rows.truncate(most_rows);
     }
     // The source breaks ties between integers just as this does, but sees the others as floats.
     cuts.inside_tie = last_fetched.zip(rows.last()).is_some_and(|(fetched, kept)| {

@@ -62,11 +62,7 @@ impl Writer<'_> {
             None if titles.is_empty() => {
                 say!(language, "Each {groups} {scope}", "{scope}，不同的{groups}")
             }
-            None => say!(
-                language,
-                "{measures} by {groups} {scope}",
-                "{scope}，按{groups}统计的{measures}"
-            ),
+            None => self.heading(),
         };
         match &contract.ranking {
             Some(ranking) => self.ranking(ranking, &heading),
@@ -83,6 +79,23 @@ impl Writer<'_> {
                 self.highlights()
             ),
         }
+    }
+
+    fn heading(&self) -> String {
+        let (language, scope) = (self.language, self.scope());
+        let titles: Vec<_> =
+            self.metrics().map(|at| self.table.columns[at].title.clone()).collect();
+        let names: Vec<_> =
+            self.contract.groups.iter().map(|it| self.describer.group(it)).collect();
+        let (measures, groups) = (language.all_of(&titles), language.all_of(&names));
+        say!(language, "{measures} by {groups} {scope}", "{scope}，按{groups}统计的{measures}")
+    }
+
+    /// What a table is of, as a sentence that names none of its rows.
+    pub fn title(&self) -> String {
+        let order = self.contract.ranking.iter().map(|it| self.describer.ranking(it));
+        let parts: Vec<_> = [capitalized(&self.heading())].into_iter().chain(order).collect();
+        parts.join(self.language.pick(", ", "，")) + self.language.pick(".", "。")
     }
 
     /// An answer of one row with no labels.

@@ -11,11 +11,12 @@ use askgraph_semantic::table::{Row, Value};
 
 const MOST_ROWS: usize = 1_000;
 
-/// Filters that keep the groups which a ranking or a threshold picked. `rows` are merged rows.
+/// Filters that keep the groups which a ranking, a threshold or a view picked. `rows` are merged rows.
 /// There are none where those groups cannot be told by their values.
 pub fn picked_rows(contract: &Contract, rows: &[Row], project: &Project) -> Vec<Entry> {
     let was_picked =
         contract.ranking.as_ref().is_some_and(|it| it.limit.is_some() && it.within.is_empty())
+            || contract.view.as_ref().is_some_and(|view| view.picks_rows())
             || !contract.thresholds.is_empty();
     let keys = match &contract.groups[..] {
         [group @ Group::Field(_)] => keys_of(group, project),

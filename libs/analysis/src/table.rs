@@ -6,7 +6,7 @@ use askgraph_semantic::contract::{Contract, Extra};
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::plan::keys_of;
-use askgraph_semantic::project::{FieldRole, Format, FormatKind, Function};
+use askgraph_semantic::project::{FieldRole, Format, FormatKind, Function, Project};
 use askgraph_semantic::proposal::{Group, Measure};
 use askgraph_semantic::query::Key;
 use askgraph_semantic::say;
@@ -62,19 +62,13 @@ impl Table {
         describer: Describer,
     ) -> Self {
         let mut columns: Vec<Option<Column>> = Vec::new();
-        for group in contract.groups.iter().filter(|_| contract.across.is_none()) {
+        let widths = if contract.across.is_none() {
+            shown_keys(&rows, contract, describer.project)
+        } else {
+            Vec::new()
+        };
+        for (group, shown) in contract.groups.iter().zip(widths) {
             let keys = keys_of(group, describer.project);
-            let span = columns.len()..columns.len() + keys.len();
-            let labelled =
-                matches!(group, Group::Dataset(id) if describer.project[id].label.is_some());
-            // A key is shown only where two different things share a label.
-            let mut seen = HashMap::new();
-            let labels_suffice = labelled
-                && rows.iter().all(|row| {
-                    *seen.entry(&row[span.start]).or_insert(&row[span.clone()])
-                        == &row[span.clone()]
-                });
-            let shown = if labels_suffice { 1 } else { keys.len() };
             columns.extend(
                 keys.iter()
                     .enumerate()
@@ -102,16 +96,37 @@ impl Table {
             *row = sources.iter().map(|at| std::mem::replace(&mut row[*at], Value::Null)).collect();
         }
         let mut columns: Vec<_> = columns.into_iter().flatten().collect();
-        for at in 1..columns.len() {
-            if columns[..at].iter().any(|earlier| earlier.name == columns[at].name) {
-                columns[at].name += &format!("_{}", at + 1);
-            }
-        }
+        make_names_unique(&mut columns);
         Self { columns, data_hash: data_hash(&rows), rows, truncated }
     }
 
     pub fn positions(&self, kind: ColumnKind) -> impl Iterator<Item = usize> {
         (0..self.columns.len()).filter(move |at| self.columns[*at].kind == kind)
+    }
+}
+
+/// For each group, how many of its keys are shown. `rows` are merged rows.
+pub(crate) fn shown_keys(rows: &[Row], contract: &Contract, project: &Project) -> Vec<usize> {
+    let mut span = 0..0;
+    let shown = |group: &Group| {
+        span = span.end..span.end + keys_of(group, project).len();
+        let labelled = matches!(group, Group::Dataset(id) if project[id].label.is_some());
+        // A key is shown only where two different things share a label.
+        let mut seen = HashMap::new();
+        let labels_suffice = labelled
+            && rows.iter().all(|row| {
+                *seen.entry(&row[span.start]).or_insert(&row[span.clone()]) == &row[span.clone()]
+            });
+        if labels_suffice { 1 } else { span.len() }
+    };
+    contract.groups.iter().map(shown).collect()
+}
+
+pub(crate) fn make_names_unique(columns: &mut [Column]) {
+    for at in 1..columns.len() {
+        if columns[..at].iter().any(|earlier| earlier.name == columns[at].name) {
+            columns[at].name += &format!("_{}", at + 1);
+        }
     }
 }
 

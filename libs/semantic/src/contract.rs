@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::comparison::{moved_back, same_days};
-use crate::project::{DatasetId, FieldId, Function};
+use crate::describe::Describer;
+use crate::project::{DatasetId, FieldId, FormatKind, Function, Project};
 use crate::proposal::{
     Baseline, Binding, Filter, Group, Measure, Order, Proposal, Ranking, Share, Threshold,
 };
 use crate::table::digest;
 use crate::time::{Grain, Window};
+use crate::view::View;
 use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +45,8 @@ pub struct Contract {
     pub across: Option<Function>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<Why>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub view: Option<View>,
 }
 
 impl Contract {
@@ -71,6 +75,7 @@ impl Contract {
                 Binding::RunningTotal => contract.running_total = true,
                 Binding::Across(function) => contract.across = Some(*function),
                 Binding::Why(why) => contract.why = Some(why.clone()),
+                Binding::View(view) => contract.view = Some(view.clone()),
                 Binding::AllTime | Binding::Subject(_) => {}
             }
         }
@@ -91,7 +96,10 @@ impl Contract {
 
     /// The same for every wording, in either language, that means the same.
     pub fn fingerprint(&self) -> String {
-        digest(self)
+        match &self.view {
+            Some(view) if view.keeps_the_table() => digest(&Self { view: None, ..self.clone() }),
+            _ => digest(self),
+        }
     }
 
     pub fn grains(&self) -> impl Iterator<Item = Grain> {
@@ -117,6 +125,38 @@ impl Contract {
             }
             Baseline::Back(grain, units) => Some(moved_back(&self.period?, grain, units)),
         }
+    }
+
+    /// Whether a ranking or a threshold keeps only some of the groups.
+    pub fn leaves_groups_out(&self) -> bool {
+        self.ranking.as_ref().is_some_and(|it| it.limit.is_some()) || !self.thresholds.is_empty()
+    }
+
+    pub fn holds_balance(&self, project: &Project) -> bool {
+        self.measures
+            .iter()
+            .any(|it| matches!(it, Measure::Metric(id) if project.holds_balance(id)))
+    }
+
+    /// Whether a row can be in several groups, through a child or a bridge.
+    pub fn groups_overlap(&self, project: &Project) -> bool {
+        let grouped: Vec<_> =
+            self.groups.iter().filter_map(|group| group.dataset(project)).collect();
+        let mut bases = self.measures.iter().flat_map(|measure| measure.datasets(project));
+        self.rows_of.is_none()
+            && bases.any(|base| grouped.iter().any(|to| !project.belongs_to(&base, to)))
+    }
+
+    /// Whether the measure's cells add up to something, which nobody need have asked for.
+    pub fn has_a_total(&self, measure: &Measure, describer: Describer) -> bool {
+        let alone = Self { measures: vec![measure.clone()], ..self.clone() };
+        let (project, format) = (describer.project, describer.format(measure));
+        measure.adds_up(project)
+            && measure.has_parts(project)
+            && format.kind != FormatKind::Percent
+            && format.unit.as_deref() != Some("%")
+            && !(alone.holds_balance(project) && self.grains().next().is_some())
+            && !alone.groups_overlap(project)
     }
 
     pub fn needs_time(&self) -> bool {

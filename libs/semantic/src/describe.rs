@@ -376,6 +376,7 @@ impl Describer<'_> {
                 ("summary", "汇总", self.language.pick(english, chinese).to_owned())
             }
             Binding::Why(why) => ("why", "归因", self.why(why)),
+            Binding::View(view) => ("view", "呈现", self.view(view)),
             Binding::Subject(dataset) => ("subject", "对象", spaced(dataset.as_str())),
         };
         (self.language.pick(english, chinese), meaning)

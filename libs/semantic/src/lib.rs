@@ -24,5 +24,6 @@ pub mod storage;
 pub mod table;
 pub mod text;
 pub mod time;
+pub mod view;
 pub mod walk;
 pub mod why;

@@ -8,6 +8,7 @@ use crate::contract::Extra;
 use crate::project::{DatasetId, FieldId, FilterId, Function, MetricId, Project};
 use crate::table::Value;
 use crate::time::{Grain, Window};
+use crate::view::View;
 use crate::why::Why;
 
 /// Every meaningful span of a question and what it was bound to. Nothing here is trusted yet.
@@ -67,6 +68,7 @@ pub enum Binding {
     Subject(DatasetId),
     /// Asks for the cause of the change between the two periods.
     Why(Why),
+    View(View),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

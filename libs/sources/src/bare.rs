@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::tz::TimeZone;
 use askgraph_semantic::table::Row;
+use jiff::tz::TimeZone;
 
 use crate::passwords::taken_out;
 use crate::{Address, Database, Engine, PASSWORD_VARIABLE, Setting, SourceError};

@@ -56,6 +56,8 @@ const COPIES: &str = "copies";
 pub struct Sources {
     sources: HashMap<String, Source>,
     replicas: HashMap<String, Replica>,
+    /// The project's own, where these are a chat's uploads.
+    governed: Option<Arc<Sources>>,
 }
 
 struct Source {
@@ -97,6 +99,25 @@ impl Sources {
         Ok(all)
     }
 
+    /// These, and the uploads that `project` has besides. What is derived from one is kept beside it.
+    pub fn with_uploads(self: &Arc<Self>, project: &mut Project) -> Result<Self, SourceError> {
+        let mut governed = std::mem::take(&mut project.sources);
+        project.sources = governed.split_off(governed.len() - project.uploads.files.len());
+        let mut all = Self { governed: Some(self.clone()), ..Self::of(project, Path::new(""))? };
+        for (name, source) in &mut all.sources {
+            let file = std::path::PathBuf::from(source.engine.place());
+            source.engine.keep_copies_in(&file.with_file_name(COPIES));
+            source.place =
+                Some(Place::new(&file.with_file_name("facts"), name, &ValueIndex::edition()));
+        }
+        for (name, source) in &mut governed {
+            self.sources.get(name).inspect(|it| source.dialect = it.engine.dialect());
+        }
+        governed.append(&mut project.sources);
+        project.sources = governed;
+        Ok(all)
+    }
+
     /// With this database as the project's source, whatever its address says.
     pub fn only(project: &mut Project, database: &BareDatabase) -> Self {
         let timeout = Duration::from_secs_f64(project.limits.timeout_seconds);
@@ -125,7 +146,11 @@ impl Sources {
 
     /// The source as it is now. What was remembered about other data is forgotten.
     pub fn open(&self, name: &str) -> Result<Arc<Database>, SourceError> {
-        let source = self.sources.get(name).ok_or_else(|| {
+        let source = self
+            .sources
+            .get(name)
+            .or_else(|| self.governed.as_ref()?.sources.get(name))
+            .ok_or_else(|| {
             SourceError::new(Fault::Address, format!("The project has no source `{name}`."))
         })?;
         source.open()

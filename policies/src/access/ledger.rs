@@ -48,6 +48,7 @@ impl Scope<'_> {
             | Binding::Baseline(_)
             | Binding::RunningTotal
             | Binding::Why(_)
+            | Binding::View(_)
             | Binding::Across(_) => true,
         }
     }

@@ -49,8 +49,8 @@ impl Caller {
             let rows = Scope::of(self, project, Language::default()).ok()?.row_rules();
             let ruled: Vec<_> = role.rows.keys().cloned().collect();
             Some((
-                role.datasets.clone(),
-                role.metrics.clone(),
+                governed(&role.datasets, |id| project.upload_of(id).is_some()),
+                governed(&role.metrics, |id| project.is_uploaded(&Sense::Metric(id.clone()))),
                 role.columns.clone(),
                 role.explore,
                 ruled,
@@ -66,6 +66,14 @@ impl Caller {
             other => Self::User(other.strip_prefix("user:").unwrap_or(other).to_owned()),
         }
     }
+}
+
+/// A chat's uploads are its user's own, and no part of their rights.
+fn governed<T: Clone>(
+    granted: &Option<Vec<T>>,
+    is_uploaded: impl Fn(&T) -> bool,
+) -> Option<Vec<T>> {
+    Some(granted.as_ref()?.iter().filter(|id| !is_uploaded(id)).cloned().collect())
 }
 
 /// A caller's rights in one project.

@@ -11,7 +11,10 @@ use super::{Case, Problem};
 pub fn check(case: &Case) -> Vec<Problem> {
     let language = case.describer.language;
     let problems = case.proposal.ledger.iter().filter_map(|entry| {
-        let (english, chinese) = fault(&entry.binding, case.contract, case.describer.project)?;
+        let (english, chinese) = match &entry.binding {
+            Binding::View(view) => super::view::fault(view, case.contract, case.describer)?,
+            other => fault(other, case.contract, case.describer.project)?,
+        };
         let words = entry.words.clone();
         let message = say!(
             language,
@@ -61,7 +64,7 @@ fn fault(
             Some(("its totals are for groups that the answer lacks", "总数所按的分组不在结果里"))
         }
         Binding::Share(share)
-            if measures.iter().any(is_balance)
+            if contract.holds_balance(project)
                 && grain.is_some_and(|grain| !share.within.contains(&Group::Time(grain))) =>
         {
             Some(("balances of different days have no total", "不同日期的余额没有合计"))
@@ -84,7 +87,7 @@ fn fault(
         Binding::Across(_) if groups.is_empty() => {
             Some(("there are no groups to take it over", "没有可供汇总的分组"))
         }
-        Binding::Across(Function::Sum) if overlaps(contract, project) => Some((
+        Binding::Across(Function::Sum) if contract.groups_overlap(project) => Some((
             "a row can be in several of these groups, and would count twice",
             "同一条记录可能属于多个分组，会被重复计算",
         )),
@@ -143,12 +146,4 @@ fn counts(measure: &Measure, project: &Project) -> bool {
 fn lines_up(grain: Grain, unit: Grain) -> bool {
     let (grain, unit) = (grain.length(), unit.length());
     grain == Grain::Day || grain == unit || grain != Grain::Week && grain < unit
-}
-
-fn overlaps(contract: &Contract, project: &Project) -> bool {
-    let grouped: Vec<_> =
-        contract.groups.iter().filter_map(|group| group.dataset(project)).collect();
-    let mut bases = contract.measures.iter().flat_map(|measure| measure.datasets(project));
-    contract.rows_of.is_none()
-        && bases.any(|base| grouped.iter().any(|to| !project.belongs_to(&base, to)))
 }

@@ -8,6 +8,7 @@ mod groups;
 mod names;
 mod provenance;
 mod time;
+mod view;
 
 use std::ops::Range;
 

@@ -59,6 +59,7 @@ fn is_known(binding: &Binding, project: &Project) -> bool {
         | Binding::Baseline(_)
         | Binding::RunningTotal
         | Binding::Why(_)
+        | Binding::View(_)
         | Binding::Across(_) => true,
     }
 }

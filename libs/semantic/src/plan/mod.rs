@@ -186,7 +186,9 @@ fn cut_in_the_source(
 ) {
     let ranking = contract.ranking.as_ref();
     let spans_groups = contract.running_total || contract.across.is_some() && ranking.is_none();
+    // A trend is seldom of many rows, and is not tested where they were cut.
     if spans_groups
+        || contract.view.as_ref().is_some_and(|it| *it != crate::view::View::Trend)
         || !contract.thresholds.is_empty()
         || ranking.is_some_and(|it| !it.within.is_empty())
     {

@@ -33,8 +33,12 @@ pub fn from_yaml<T: serde::de::DeserializeOwned>(yaml: &str) -> Result<T, Projec
 impl Project {
     /// Reads the text of a project file.
     pub fn parse(yaml: &str) -> Result<Self, ProjectError> {
-        let (file, unread) = super::served::read(yaml)?;
+        let (yaml, uploaded) = super::Uploads::split(yaml);
+        let (mut file, unread) = super::served::read(yaml)?;
         let mut loader = Loader::default();
+        if let Some(definitions) = uploaded {
+            loader.project.uploads = super::uploads::add(definitions, &mut file)?;
+        }
         loader.project.unread = unread;
         loader.settings(&file);
         if file.datasets.is_none() {
@@ -207,18 +211,21 @@ impl Loader {
     }
 
     pub fn source_of(&mut self, dataset: &Text, named: Option<&Text>) -> String {
-        let source = self.read(named.unwrap_or(dataset), |Project { sources, .. }, name| {
-            // A served source brings its own datasets.
-            let mut others = sources.iter().filter(|(_, source)| !source.is_served());
-            match (named, others.next()) {
-                (Some(_), _) if sources.contains_key(name) => Ok(name.to_owned()),
-                (Some(_), _) => Err(unknown("source", name, sources.keys())),
-                (None, Some((only, _))) if others.next().is_none() => Ok(only.clone()),
-                (None, _) => {
-                    Err(format!("`{name}` needs a `source`, one of those under `sources`"))
+        let source =
+            self.read(named.unwrap_or(dataset), |Project { sources, uploads, .. }, name| {
+                // A served source and an upload bring their own datasets.
+                let mut others = sources.iter().filter(|(name, source)| {
+                    !source.is_served() && !uploads.files.contains_key(*name)
+                });
+                match (named, others.next()) {
+                    (Some(_), _) if sources.contains_key(name) => Ok(name.to_owned()),
+                    (Some(_), _) => Err(unknown("source", name, sources.keys())),
+                    (None, Some((only, _))) if others.next().is_none() => Ok(only.clone()),
+                    (None, _) => {
+                        Err(format!("`{name}` needs a `source`, one of those under `sources`"))
+                    }
                 }
-            }
-        });
+            });
         source.unwrap_or_default()
     }
 

@@ -24,6 +24,7 @@ mod served;
 mod shared;
 mod source;
 mod tolerance;
+mod uploads;
 
 use std::fmt;
 use std::ops::Index;
@@ -48,6 +49,7 @@ pub use rules::{Claim, Input, Rule};
 pub use served::Outline;
 pub use source::{Dialect, Source};
 pub use tolerance::Tolerance;
+pub use uploads::Uploads;
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident, $map:ident, $item:ident) => {
@@ -115,6 +117,7 @@ pub struct Project {
     pub agents: IndexMap<String, AgentSettings>,
     /// For each served source whose catalogue could not be read, why not.
     pub unread: Vec<String>,
+    pub uploads: Uploads,
     names: names::Names,
 }
 

@@ -91,6 +91,13 @@ impl Names {
         // A variant never competes with a name that the project gives.
         implied.retain(|(name, _)| !names.senses.contains_key(&loose_key(name)));
         implied.into_iter().for_each(|(name, sense)| names.add(name, &sense));
+        for (_, senses) in names.senses.values_mut().filter(|_| project.uploads.come_first) {
+            if senses.iter().any(|sense| project.is_uploaded(sense)) {
+                senses.retain(|sense| {
+                    project.is_uploaded(sense) || matches!(sense, Sense::Dataset(_))
+                });
+            }
+        }
         for id in project.datasets.keys() {
             if let Some((_, last)) = loose_key(&spaced(id.as_str())).rsplit_once(' ') {
                 names.by_last_word.entry(last.to_owned()).or_default().push(id.clone());

@@ -107,7 +107,15 @@ impl Resolver<'_> {
             span: span.clone(),
             kind: CueKind::Beyond(Some(Feature::Attribution)),
         });
-        why.chain(cues).collect()
+        // A model's ledger would give the plain table, as if that had been asked for.
+        let view = self
+            .view
+            .iter()
+            .filter(|it| it.work != super::view::Work::View(crate::view::View::Summary));
+        let view = view
+            .flat_map(|it| &it.spans)
+            .map(|span| Cue { span: span.clone(), kind: CueKind::Beyond(None) });
+        why.chain(view).chain(cues).collect()
     }
 
     fn cut(&self, span: &Range<usize>, quoted: &[Range<usize>]) -> Vec<Cue> {

@@ -18,6 +18,7 @@ mod stop;
 mod suggest;
 mod tracing;
 mod values;
+mod view;
 mod why;
 mod words;
 
@@ -56,6 +57,8 @@ pub struct Resolver<'a> {
     decisions: &'a [Decision],
     /// The words that ask for a cause. They are not among the tokens.
     why: Option<why::Asked>,
+    /// So for those that ask for a summary or a pivot.
+    view: Option<view::Asked>,
 }
 
 /// What a question says about time, before anything else is understood.
@@ -72,7 +75,18 @@ impl<'a> Resolver<'a> {
     pub fn new(project: &'a Project, question: &'a str, today: Date) -> Self {
         let (mut tokens, language) = (tokenize(question), Language::of(question));
         let why = why::read(question, &mut tokens, project, today);
-        Self { project, question, tokens, today, language, earlier: None, decisions: &[], why }
+        let view = why.is_none().then(|| view::read(question, &mut tokens, project)).flatten();
+        Self {
+            project,
+            question,
+            tokens,
+            today,
+            language,
+            earlier: None,
+            decisions: &[],
+            why,
+            view,
+        }
     }
 
     /// Reads the question as a follow-up that changes `earlier`.
@@ -137,7 +151,7 @@ impl<'a> Resolver<'a> {
     pub fn uncovered(&self, proposal: &Proposal) -> Vec<&'a str> {
         let covered: Vec<_> =
             proposal.ledger.iter().flat_map(|entry| entry.spans.clone()).collect();
-        let typed = self.why.as_ref().map(|_| tokenize(self.question));
+        let typed = (self.why.is_some() || self.view.is_some()).then(|| tokenize(self.question));
         let left = lattice::not_glue(typed.as_ref().unwrap_or(&self.tokens), &covered);
         left.iter().map(|span| self.words(span)).collect()
     }

@@ -156,7 +156,9 @@ impl Words<'_> {
             Binding::AllTime => self.cued(|kind| *kind == CueKind::AllTime),
             Binding::Across(Function::Sum) => self.cued(|kind| *kind == CueKind::Total),
             Binding::Across(function) => self.function(*function),
-            Binding::Baseline(_) | Binding::Subject(_) | Binding::Why(_) => return None,
+            Binding::Baseline(_) | Binding::Subject(_) | Binding::Why(_) | Binding::View(_) => {
+                return None;
+            }
         })
     }
 

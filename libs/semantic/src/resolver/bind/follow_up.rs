@@ -12,6 +12,7 @@ impl Binder<'_> {
         let pins = self.pins_the_rows(earlier);
         let is_inherited = |entry: &&Entry| match entry.binding {
             Binding::Ranking(_) | Binding::Threshold(_) if pins => false,
+            Binding::View(ref view) => self.keeps(view),
             Binding::Rows(_)
             | Binding::Group(_)
             | Binding::Measure(_)
@@ -35,7 +36,7 @@ impl Binder<'_> {
         let unclear = cuts_unsaid && width > 1 && !self.lists && !self.had(|it| matches!(it, Binding::Ranking(_)))
             // "Add web orders" could be a column or more rows, and neither is a filter.
             || self.sentence.adds && self.narrows()
-            || !pins && self.would_change_the_rows()
+            || !pins && (self.would_change_the_rows() || self.needs_the_shown_rows())
             || self.may_extend_an_exclusion()
             || !kept.iter_mut().all(|entry| self.adapt(&mut entry.binding, resized));
         if unclear {
@@ -77,7 +78,7 @@ impl Binder<'_> {
             || !sentence.thresholds.is_empty()
             || !sentence.groups.is_empty()
             || sentence.trend.is_some();
-        (sentence.refers && changes || sentence.splits)
+        (sentence.refers && changes || sentence.splits || self.needs_the_shown_rows())
             && earlier.ledger.iter().any(|it| it.origin == Origin::Result)
     }
 
@@ -159,6 +160,7 @@ impl Binder<'_> {
     fn adds(&self) -> bool {
         let sentence = self.sentence;
         sentence.adds
+            || self.pivots()
             || sentence.refers
             || sentence.order.is_some()
             || !sentence.shown.is_empty() && sentence.groups.is_empty()
@@ -169,6 +171,16 @@ impl Binder<'_> {
         let adds = self.adds();
         match (new, old) {
             (_, Binding::Subject(_)) => true,
+            (Binding::View(_), Binding::Across(_) | Binding::Why(_)) => true,
+            (
+                Binding::View(view),
+                Binding::Ranking(_)
+                | Binding::Threshold(_)
+                | Binding::Order(_)
+                | Binding::Share(_)
+                | Binding::Baseline(_)
+                | Binding::RunningTotal,
+            ) => view.picks_rows(),
             (
                 Binding::Group(Group::Time(_))
                 | Binding::Ranking(_)

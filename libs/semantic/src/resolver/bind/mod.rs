@@ -18,6 +18,7 @@ mod totals;
 mod units;
 mod values;
 mod verbs;
+mod view;
 mod why;
 
 use std::ops::Range;
@@ -88,8 +89,10 @@ pub(super) fn bind(
     binder.order()?;
     binder.across()?;
     binder.echoes();
+    binder.view()?;
     binder.inherit()?;
     binder.why()?;
+    binder.trend_test();
     let mut ledger = binder.ledger;
     ledger.sort_by_key(|entry| {
         (entry.origin != Origin::Earlier, entry.spans.first().map(|span| span.start))

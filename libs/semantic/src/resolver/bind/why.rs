@@ -66,7 +66,7 @@ impl Binder<'_> {
         }
     }
 
-    fn contract(&self) -> Contract {
+    pub(super) fn contract(&self) -> Contract {
         Contract::compile(&Proposal { ledger: self.ledger.clone() })
     }
 

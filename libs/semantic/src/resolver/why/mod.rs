@@ -34,11 +34,12 @@ pub(super) struct Asked {
     pub clocked: Option<Clocked>,
 }
 
-struct Words<'a> {
+#[derive(Clone)]
+pub(super) struct Words<'a> {
     question: &'a str,
-    tokens: &'a [Token],
+    pub tokens: &'a [Token],
     /// For each token, the longest of the project's names or quotations that holds it.
-    named: Vec<usize>,
+    pub named: Vec<usize>,
     taken: Vec<bool>,
 }
 
@@ -73,15 +74,13 @@ pub(super) fn read(
     let claimed = words.size(&place);
     let clocked = clock::read(&mut words, project, today);
     which.iter().for_each(|it| words.take(it));
-    let spans =
-        tokens.iter().zip(&words.taken).filter(|(_, taken)| **taken).map(|(it, _)| it.span.clone());
-    let asked = Asked { spans: spans.collect(), premise, claimed, clocked };
-    *tokens = words.rest([(Some(place), "increase"), (which, "by")]);
+    let asked = Asked { spans: words.taken_spans(), premise, claimed, clocked };
+    *tokens = words.rest(&[(Some(place), "increase"), (which, "by")]);
     Some(asked)
 }
 
 impl<'a> Words<'a> {
-    fn new(question: &'a str, tokens: &'a [Token], project: &Project) -> Self {
+    pub fn new(question: &'a str, tokens: &'a [Token], project: &Project) -> Self {
         let mut named = vec![0; tokens.len()];
         for at in 0..tokens.len() {
             let keys = loose_keys(&tokens[at..tokens.len().min(at + LONGEST_NAME)]);
@@ -94,7 +93,7 @@ impl<'a> Words<'a> {
     }
 
     /// The places of these phrases, the longest first at each, outside names and what is taken.
-    fn find(&self, phrases: &str) -> Vec<Range<usize>> {
+    pub fn find(&self, phrases: &str) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> = Vec::new();
         let may_occur = |phrase: &&str| self.tokens.iter().any(|it| phrase.starts_with(&it.text));
         for phrase in phrases.split('|').filter(may_occur).map(tokenize) {
@@ -112,12 +111,21 @@ impl<'a> Words<'a> {
         found
     }
 
-    fn take(&mut self, place: &Range<usize>) {
+    pub fn take(&mut self, place: &Range<usize>) {
         self.taken[place.clone()].fill(true);
     }
 
+    pub fn has_a_name_left(&self) -> bool {
+        self.named.iter().zip(&self.taken).any(|(len, taken)| *len > 0 && !taken)
+    }
+
+    pub fn taken_spans(&self) -> Vec<Range<usize>> {
+        let taken = self.tokens.iter().zip(&self.taken).filter(|(_, taken)| **taken);
+        taken.map(|(token, _)| token.span.clone()).collect()
+    }
+
     /// In the middle of an English clause, "why" is more likely a part of a title.
-    fn opens_a_clause(&self, place: &Range<usize>) -> bool {
+    pub fn opens_a_clause(&self, place: &Range<usize>) -> bool {
         let before = &self.tokens[..place.start];
         let clause =
             before.rsplit(|it| [",", ".", "?", "!", ";", ":", "-"].contains(&&*it.text)).next();
@@ -125,7 +133,7 @@ impl<'a> Words<'a> {
             || not_glue(clause.unwrap_or(before), &[]).is_empty()
     }
 
-    fn is_capitalised(&self, place: &Range<usize>) -> bool {
+    pub fn is_capitalised(&self, place: &Range<usize>) -> bool {
         self.question[self.tokens[place.start].span.clone()].starts_with(char::is_uppercase)
     }
 
@@ -165,19 +173,25 @@ impl<'a> Words<'a> {
     }
 
     /// The tokens that are not taken, with a word of the grammar in each of these places.
-    fn rest(&self, stand_ins: [(Option<Range<usize>>, &str); 2]) -> Vec<Token> {
-        let kept = self.tokens.iter().enumerate().filter_map(|(at, token)| {
+    pub fn rest(&self, stand_ins: &[(Option<Range<usize>>, &str)]) -> Vec<Token> {
+        let mut kept = Vec::new();
+        for (at, token) in self.tokens.iter().enumerate() {
             let here = stand_ins
                 .iter()
                 .find_map(|(it, text)| Some((it.as_ref().filter(|it| it.start == at)?, text)));
-            let Some((place, text)) = here else {
-                let glued = token.glued && !(at > 0 && self.taken[at - 1]);
-                return (!self.taken[at]).then(|| Token { glued, ..token.clone() });
-            };
-            let span = token.span.start..self.tokens[place.end - 1].span.end;
-            Some(Token { text: (*text).to_owned(), kind: TokenKind::Word, span, glued: false })
-        });
-        let mut kept: Vec<_> = kept.collect();
+            if let Some((place, text)) = here {
+                let end =
+                    self.tokens[place.clone()].last().map_or(token.span.start, |it| it.span.end);
+                let span = token.span.start..end;
+                kept.extend(
+                    tokenize(text).into_iter().map(|it| Token { span: span.clone(), ..it }),
+                );
+            }
+            if !self.taken[at] {
+                let glued = token.glued && here.is_none() && !(at > 0 && self.taken[at - 1]);
+                kept.push(Token { glued, ..token.clone() });
+            }
+        }
         // Of "Sales fell. Why?" both marks would be left.
         while kept.pop_if(|last| [",", ".", "?", "!"].contains(&&*last.text)).is_some() {}
         kept

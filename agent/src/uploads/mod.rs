@@ -1,0 +1,254 @@
+//! Files that a user uploads to a chat. Each has a folder of its own, with all that is derived from it.
+
+mod choice;
+mod definitions;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use askgraph_policies::{Caller, Scope};
+use askgraph_runtime::RunFilter;
+use askgraph_semantic::language::Language;
+use askgraph_semantic::project::{Dialect, Uploads};
+use askgraph_semantic::table::digest;
+use askgraph_semantic::text::cut;
+use askgraph_sources::BareDatabase;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::ask::check_session;
+use crate::{Agent, AgentError, ProjectChoice};
+
+pub const LARGEST_UPLOAD: usize = 256 << 20;
+const MOST_UPLOADS: usize = 20;
+const MOST_BYTES_IN_A_CHAT: usize = 1 << 30;
+const LONGEST_NAME: usize = 60;
+const EXTENSIONS: [&str; 9] =
+    ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet"];
+const FOLDER: &str = "uploads";
+/// It is written last, so a folder without it holds no upload.
+const RECORD: &str = "upload.json";
+/// After this long, such a folder was left by a crash.
+const LONGEST_READING: Duration = Duration::from_secs(86_400);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Upload {
+    pub id: String,
+    pub file_name: String,
+    pub bytes: usize,
+    pub uploaded_at: Timestamp,
+    /// What questions call it. A workbook has one for each sheet.
+    pub datasets: Vec<UploadedDataset>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UploadedDataset {
+    pub name: String,
+    pub fields: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    upload: Upload,
+    session: String,
+    principal: String,
+    /// The letters and digits of the file's name.
+    stem: String,
+    extension: String,
+    /// A project file for it alone.
+    draft: String,
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+impl Record {
+    fn file(&self) -> PathBuf {
+        self.folder.join(format!("{}.{}", self.stem, self.extension))
+    }
+}
+
+impl Agent {
+    /// Reads the file now, so that a fault shows at once. It replaces an upload of the same name.
+    pub async fn upload(
+        &self,
+        project: &ProjectChoice,
+        (caller, session): (&Caller, &str),
+        file_name: &str,
+        content: impl AsRef<[u8]> + Send + 'static,
+    ) -> Result<Upload, AgentError> {
+        check_session(Some(session))?;
+        let open = self.project(project).await?;
+        Scope::of(caller, &open.project, Language::default())
+            .map_err(|it| AgentError::NotAdmitted(it.message))?;
+        if self.projects.facts.is_none() {
+            return Err(refused(
+                "The runs are encrypted, and it would lie in the clear beside them.",
+            ));
+        }
+        let (chat, bytes) = (self.chat_folder(caller, session), content.as_ref().len());
+        let file_name =
+            file_name.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, "");
+        let (stem, extension) = name_parts(&file_name)?;
+        let (replaced, mut kept): (Vec<_>, Vec<_>) =
+            records(&chat).into_iter().partition(|it| it.stem == stem && it.extension == extension);
+        let room = MOST_BYTES_IN_A_CHAT.saturating_sub(kept.iter().map(|it| it.upload.bytes).sum());
+        if bytes > LARGEST_UPLOAD.min(room) || kept.len() >= MOST_UPLOADS {
+            return Err(AgentError::UploadTooLarge {
+                mebibytes: LARGEST_UPLOAD >> 20,
+                files: MOST_UPLOADS,
+                gibibytes: MOST_BYTES_IN_A_CHAT >> 30,
+            });
+        }
+        let id = uuid::Uuid::now_v7().to_string();
+        let folder = chat.join(&id);
+        let record = Record {
+            upload: Upload {
+                id,
+                file_name: cut(&file_name, 200),
+                bytes,
+                uploaded_at: Timestamp::now(),
+                datasets: Vec::new(),
+            },
+            session: session.into(),
+            principal: caller.principal(),
+            stem,
+            extension,
+            draft: String::new(),
+            folder: folder.clone(),
+        };
+        let saving = async {
+            let file = record.file();
+            let written = tokio::task::spawn_blocking(move || save(&file, content.as_ref())).await;
+            written.map_err(io::Error::other).flatten().map_err(unusable(&folder))?;
+            kept.push(Record { draft: drafted(&record).await?, ..record });
+            let (text, mut datasets) = definitions::of(&kept, &open.project, false)?;
+            open.with_uploads(&Uploads::appended(&open.own_text(), &text))
+                .map_err(|cause| refused(&format!("Its columns cannot be told apart. {cause}")))?;
+            let record = kept.last_mut().expect("it was just added");
+            record.upload.datasets = datasets.pop().unwrap_or_default();
+            let json = serde_json::to_vec(record).map_err(io::Error::from);
+            json.and_then(|json| save(&folder.join(RECORD), &json)).map_err(unusable(&folder))?;
+            Ok::<_, AgentError>(record.upload.clone())
+        };
+        let saved = saving.await;
+        match &saved {
+            Ok(_) => replaced.iter().try_for_each(|old| remove(&old.folder))?,
+            Err(_) => remove(&folder)?,
+        }
+        saved
+    }
+
+    /// The caller's own in this chat, oldest first.
+    pub fn uploads(&self, caller: &Caller, session: &str) -> Vec<Upload> {
+        records(&self.chat_folder(caller, session)).into_iter().map(|it| it.upload).collect()
+    }
+
+    /// The answers that were given from it stay, and still replay.
+    pub fn remove_upload(
+        &self,
+        caller: &Caller,
+        session: &str,
+        id: &str,
+    ) -> Result<(), AgentError> {
+        let all = records(&self.chat_folder(caller, session));
+        let found = all.iter().find(|it| it.upload.id == id || it.upload.file_name == id);
+        remove(&found.ok_or_else(|| AgentError::NoUpload(id.into()))?.folder)
+    }
+
+    /// Removes those that are this old, in chats that have no run left.
+    pub(crate) async fn prune_uploads(&self, age: Duration) -> Result<(), AgentError> {
+        for folder in folders_in(&self.home.join(FOLDER)).flat_map(|chat| folders_in(&chat)) {
+            let is_unused = match record_in(&folder) {
+                Some(Record { session, principal, upload, .. }) => {
+                    let chat = RunFilter {
+                        thread: Some(session),
+                        principal: Some(principal),
+                        limit: 1,
+                        ..RunFilter::default()
+                    };
+                    Timestamp::now().duration_since(upload.uploaded_at).unsigned_abs() >= age
+                        && self.store.runs(&chat).await?.is_empty()
+                }
+                None => (folder.metadata().and_then(|it| it.modified()))
+                    .is_ok_and(|at| at.elapsed().is_ok_and(|it| it > LONGEST_READING)),
+            };
+            if is_unused {
+                remove(&folder)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn chat_folder(&self, caller: &Caller, session: &str) -> PathBuf {
+        self.home.join(FOLDER).join(digest(&(caller.principal(), session)))
+    }
+}
+
+/// A stem that is safe in a path and good as a dataset's id, and the extension.
+fn name_parts(file_name: &str) -> Result<(String, String), AgentError> {
+    let lower = file_name.to_lowercase();
+    let (stem, extension) = (lower.rsplit_once('.').filter(|(_, it)| EXTENSIONS.contains(it)))
+        .ok_or_else(|| {
+            refused(&format!("Its name must end in one of: .{}.", EXTENSIONS.join(", .")))
+        })?;
+    let words: Vec<_> =
+        stem.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let stem: String = words.join("_").chars().take(LONGEST_NAME).collect();
+    let is_a_word = stem.starts_with(char::is_alphabetic);
+    Ok((if is_a_word { stem } else { format!("upload_{stem}") }, extension.into()))
+}
+
+async fn drafted(record: &Record) -> Result<String, AgentError> {
+    let draft = async {
+        let file = BareDatabase::at(&record.file().to_string_lossy())?;
+        file.keep_beside(&record.folder.join("facts"));
+        let is_a_table = file.dialect() == Dialect::DataFusion;
+        Ok::<_, AgentError>(if is_a_table { Some(file.draft_anywhere().await?) } else { None })
+    };
+    // The user is told nothing of the server's folders.
+    let folder = format!("{}{}", record.folder.display(), std::path::MAIN_SEPARATOR);
+    let draft = draft.await.map_err(|cause| refused(&cause.to_string().replace(&folder, "")))?;
+    draft.ok_or_else(|| refused("It is a database, and not a CSV, Excel or Parquet file."))
+}
+
+fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn record_in(folder: &Path) -> Option<Record> {
+    let record = serde_json::from_slice(&std::fs::read(folder.join(RECORD)).ok()?).ok()?;
+    Some(Record { folder: folder.into(), ..record })
+}
+
+fn records(chat: &Path) -> Vec<Record> {
+    let mut all: Vec<_> = folders_in(chat).filter_map(|folder| record_in(&folder)).collect();
+    all.sort_by(|left, right| left.upload.id.cmp(&right.upload.id));
+    all
+}
+
+fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    let mut file = std::fs::File::create_new(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
+fn remove(folder: &Path) -> Result<(), AgentError> {
+    match std::fs::remove_dir_all(folder) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(unusable(folder)(cause)),
+        _ => {
+            // This fails, as it should, while the chat has other uploads.
+            let _ = folder.parent().map(std::fs::remove_dir);
+            Ok(())
+        }
+    }
+}
+
+fn unusable(folder: &Path) -> impl Fn(io::Error) -> AgentError {
+    move |cause| AgentError::Home { path: folder.into(), cause }
+}
+
+fn refused(cause: &str) -> AgentError {
+    AgentError::Upload(cause.into())
+}

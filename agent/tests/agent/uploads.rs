@@ -1,0 +1,126 @@
+use askgraph_agent::{
+    AgentError, Caller, ErrorKind, ProjectChoice, Pruning, Reply, Status, Upload,
+};
+
+use crate::fixture::{Fixture, rows};
+
+/// Its columns and values have the names of governed ones.
+const PLAN: &str = "channel,month,sales,headcount\nweb,2024-01-01,100,3\nweb,2024-02-01,150,4\nTundra,2024-01-01,30,1\n";
+
+async fn upload(
+    shop: &Fixture,
+    caller: &Caller,
+    name: &str,
+    content: impl AsRef<[u8]> + Send + 'static,
+) -> Result<Upload, AgentError> {
+    let project = ProjectChoice::File(shop.path("askgraph.yaml"));
+    shop.agent.upload(&project, (caller, "chat"), name, content).await
+}
+
+async fn ask(shop: &Fixture, text: &str) -> Reply {
+    shop.ask_as(Caller::Owner, Some("chat"), text).await
+}
+
+#[tokio::test]
+async fn an_upload_is_asked_about_by_its_name_and_replays_without_its_file() {
+    let shop = Fixture::shop().await;
+    upload(&shop, &Caller::Owner, "Plan.csv", PLAN).await.unwrap();
+    for (question, expected) in [
+        ("total sales in plan", "280"),
+        ("by channel", "web 250; Tundra 30"),
+        ("top 1", "web 250"),
+        ("sales by channel", "web 70; NULL 45; store 28"),
+        ("top 1", "web 70"),
+        ("total headcount by channel", "web 7; Tundra 1"),
+        ("plan sales by channel in January", "web 100; Tundra 30"),
+        ("上传的文件里各channel的sales", "web 250; Tundra 30"),
+        ("total sales in the uploaded file", "280"),
+    ] {
+        assert_eq!(rows(&ask(&shop, question).await), expected, "{question}");
+    }
+    let reply = ask(&shop, "total sales in Plan.csv").await;
+    assert!(reply.answer.contains("uploaded Plan.csv"), "{}", reply.answer);
+    upload(&shop, &Caller::Owner, "plan.csv", PLAN.replace("150", "170")).await.unwrap();
+    assert_eq!(rows(&ask(&shop, "by channel").await), "web 270; Tundra 30");
+
+    shop.agent.remove_upload(&Caller::Owner, "chat", "plan.csv").unwrap();
+    assert!(!shop.holds("home/uploads", "Tundra"));
+    assert_ne!(ask(&shop, "total sales in plan").await.status, Status::Answered);
+    let replay = shop.stored(&reply).await.replay().await.unwrap();
+    assert_eq!((replay.diverged_at, replay.data_hash), (None, reply.data_hash));
+}
+
+#[tokio::test]
+async fn an_upload_changes_no_question_about_governed_data() {
+    let shop = Fixture::shop().await;
+    for name in ["orders.csv", "Coast.csv", "web.csv", "plan.csv"] {
+        upload(&shop, &Caller::Owner, name, PLAN).await.unwrap();
+    }
+    for question in [
+        "sales",
+        "sales by month",
+        "sales in Coast",
+        "web orders by channel",
+        "how many orders",
+        "sales by month in Tundra",
+        "what can I ask?",
+    ] {
+        let (alone, beside) = (shop.ask(question).await, ask(&shop, question).await);
+        assert_eq!((alone.answer, alone.data_hash), (beside.answer, beside.data_hash));
+    }
+    assert_eq!(rows(&ask(&shop, "uploaded orders sales").await), "280");
+}
+
+#[tokio::test]
+async fn an_upload_is_private_and_lifts_no_limit() {
+    let project = include_str!("shop.yaml").replace(
+        "regional: {",
+        "regional: {metrics: [units], datasets: [lines, orders, customers, regions], ",
+    );
+    let (shop, coast) =
+        (Fixture::new(&project, include_str!("shop.sql")).await, Caller::User("coast".into()));
+    upload(&shop, &coast, "plan.csv", PLAN).await.unwrap();
+    let own = shop.ask_as(coast.clone(), Some("chat"), "total sales in plan").await;
+    assert_eq!(rows(&own), "280");
+    assert!(shop.agent.artifact(&coast, &own.run_id.unwrap().to_string()).await.is_ok());
+    for (caller, session, question) in [
+        (&coast, "chat", "sales"),
+        (&coast, "chat", "postage and plan headcount"),
+        (&coast, "chat", "how many products and plan rows"),
+        (&coast, "other", "total sales in plan"),
+        (&Caller::Owner, "chat", "total sales in plan"),
+    ] {
+        assert_ne!(
+            shop.ask_as(caller.clone(), Some(session), question).await.status,
+            Status::Answered,
+            "{question}"
+        );
+    }
+    let both = shop.ask_as(coast.clone(), Some("chat"), "units and total headcount").await;
+    assert_eq!(rows(&both), "11 8");
+    assert!(shop.agent.uploads(&Caller::Owner, "chat").is_empty());
+}
+
+#[tokio::test]
+async fn a_name_is_no_path_and_a_bad_file_leaves_nothing() {
+    let (shop, owner) = (Fixture::shop().await, &Caller::Owner);
+    let database = std::fs::read(shop.path("data.sqlite")).unwrap();
+    for (name, content) in [
+        ("notes.pdf", PLAN.into()),
+        ("empty.csv", Vec::new()),
+        ("a.xlsx", b"PK\x03\x04cut".into()),
+        ("a.csv", database),
+    ] {
+        let error = upload(&shop, owner, name, content).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::BadRequest, "{error}");
+        assert!(!error.to_string().contains("uploads"), "{error}");
+    }
+    assert_eq!(shop.path("home/uploads").read_dir().unwrap().count(), 0);
+    let saved = upload(&shop, owner, "../../2024 ${HOME}?x=1.CSV", PLAN).await.unwrap();
+    assert_eq!(saved.datasets[0].name, "upload_2024_home_x_1");
+    assert_eq!(rows(&ask(&shop, "total sales in the upload").await), "280");
+
+    let everything = Pruning { older_than: Some("0s".parse().unwrap()), ..Pruning::default() };
+    shop.agent.prune(owner, &everything).await.unwrap();
+    assert_eq!(shop.path("home/uploads").read_dir().unwrap().count(), 0);
+}
