@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use askgraph_agent::{Agent, Caller, ProjectChoice};
 use askgraph_evals::{
-    Case, CaseSet, Dimensions, Recording, Report, Settings, Tally, Thresholds, Weights, archive,
-    cases_from_feedback, evaluate, name_of, replace_file,
+    Case, CaseSet, Dimensions, EvalError, Recording, Report, Settings, Tally, Thresholds, Weights,
+    archive, cases_from_feedback, evaluate, name_of, replace_file,
 };
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -79,6 +79,41 @@ pub struct Eval {
     from_feedback: bool,
 }
 
+impl Eval {
+    fn chooses(&self, id: &String, tags: &[String]) -> bool {
+        (self.id.is_empty() || self.id.contains(id))
+            && (self.tag.is_empty() || tags.iter().any(|it| self.tag.contains(it)))
+    }
+
+    /// A mistyped id or tag would leave its cases out unseen.
+    fn check_choice<'a>(
+        &self,
+        cases: impl Iterator<Item = (&'a String, &'a Vec<String>)> + Clone,
+    ) -> Result<(), String> {
+        if let Some(id) = self.id.iter().find(|id| !cases.clone().any(|it| it.0 == *id)) {
+            return Err(format!("No case has the id `{id}`."));
+        }
+        let tag = self.tag.iter().find(|tag| !cases.clone().any(|it| it.1.contains(tag)));
+        tag.map_or(Ok(()), |tag| Err(format!("No case has the tag `{tag}`.")))
+    }
+
+    fn narrow(&self, saved: Report) -> Result<Report, String> {
+        let options = [
+            ("weights", self.weights.is_some()),
+            ("judge", self.judge.is_some()),
+            ("record", self.record.is_some()),
+            ("offline", self.offline.is_some()),
+            ("archive", self.archive.is_some()),
+        ];
+        if let Some((name, _)) = options.into_iter().find(|it| it.1) {
+            return Err(format!("--{name} needs cases to run, and the file is a report."));
+        }
+        self.check_choice(saved.cases.iter().map(|it| (&it.id, &it.tags)))?;
+        let report = saved.narrowed(|it| self.chooses(&it.id, &it.tags));
+        if report.cases.is_empty() { Err(EvalError::NoCases.to_string()) } else { Ok(report) }
+    }
+}
+
 fn share(text: &str) -> Result<f64, &'static str> {
     let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |it| (it, 100.0));
     let share = digits.parse::<f64>().ok().map(|it| it / whole);
@@ -120,7 +155,7 @@ pub async fn run(agent: &Agent, eval: Eval, home: &Path) -> Outcome {
         _ => None,
     };
     let mut report = match saved {
-        Some(report) => report,
+        Some(report) => eval.narrow(report)?,
         None => run_cases(agent, &eval, program(home)).await?,
     };
     earlier.iter().for_each(|earlier| report.compare_with(earlier));
@@ -151,8 +186,8 @@ async fn run_cases(
 ) -> Result<Report, Box<dyn std::error::Error>> {
     let CaseSet { mut cases, warnings, .. } = CaseSet::read(&eval.files)?;
     warnings.iter().for_each(|it| output::aside(&format!("warning: {it}")));
-    cases.retain(|case| eval.tag.is_empty() || case.tags.iter().any(|it| eval.tag.contains(it)));
-    cases.retain(|case| eval.id.is_empty() || eval.id.contains(&case.id));
+    eval.check_choice(cases.iter().map(|it| (&it.id, &it.tags)))?;
+    cases.retain(|case| eval.chooses(&case.id, &case.tags));
     let names_none = |case: &Case| case.project.is_none() && case.data.is_none();
     let project = match cases.iter().any(names_none) {
         true => eval.project.clone().choice(None),

@@ -20,10 +20,16 @@ impl Trial<'_> {
         judging: Option<&Client>,
     ) -> Result<(CaseReport, Option<Tape>), AgentError> {
         let case = self.case;
+        // Such a caller is refused everything, which would pass every test of a policy.
+        if let Some(user) = case.user.as_ref().filter(|it| !self.project.users.contains_key(*it)) {
+            let cause = format!("`as`: there is no user `{user}` in the project.");
+            return Ok((CaseReport::unrun(case, cause), None));
+        }
         let (mut runs, took) = self.converse().await;
         let own = runs.len() - 1;
         let mut report = CaseReport::of(case, &runs, took);
         let is_needed = runs[own].is_answered()
+            || runs[own].state.contract.is_some()
             || settings.record
             || case.like.is_some()
             || case.expected != Expected::default();

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use askgraph_agent::Status;
 use askgraph_nodes::{QuestionWorkflow, workflow};
+use askgraph_prompts::experts::Expert;
+use askgraph_state::Update;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -40,7 +42,7 @@ impl CaseSet {
 
     /// Adds the cases of one file, whose paths are relative to `folder`.
     pub fn add(&mut self, name: &str, text: &str, folder: &Path) -> Result<(), EvalError> {
-        let (mut mistakes, mut repeats) = (Vec::new(), Vec::new());
+        let (mut mistakes, mut repeats, mut unchecked) = (Vec::new(), Vec::new(), Vec::new());
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let entries = entries(&text).map_err(|error| {
             EvalError::Mistakes(vec![format!(
@@ -60,7 +62,12 @@ impl CaseSet {
                 Err(mistake) => mistakes.push(format!("{place}: {mistake}")),
                 Ok(mut case) => {
                     if case.id.is_empty() {
-                        case.id.clone_from(&place);
+                        // Without the folder, so that it is the same however the path is typed.
+                        let file = Path::new(name).file_name().unwrap_or_default();
+                        case.id = format!("{}:{number}", file.display());
+                    }
+                    if is_only_scored(&case) {
+                        unchecked.push(place.clone());
                     }
                     let uses = self.ids.entry(case.id.clone()).or_default();
                     *uses += 1;
@@ -75,6 +82,13 @@ impl CaseSet {
         self.warnings.extend(repeats.first().map(|(place, id)| {
             let count = repeats.len();
             format!("{place}: the id is taken, so this case is `{id}`. Ids that repeat: {count}.")
+        }));
+        self.warnings.extend(unchecked.first().map(|place| {
+            format!(
+                "{place}: any answer is right, since `conclusion` and `main_factor_fuzzy` only serve \
+                 the judge and the scores. Cases like it: {}.",
+                unchecked.len()
+            )
         }));
         if mistakes.len() > MOST_MISTAKES {
             let more = mistakes.split_off(MOST_MISTAKES).len();
@@ -130,10 +144,39 @@ fn without_place(error: &serde_json::Error) -> String {
     text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned()
 }
 
+fn is_only_scored(case: &Case) -> bool {
+    let rest =
+        Expected { conclusion: None, main_factor_fuzzy: Vec::new(), ..case.expected.clone() };
+    case.sql.is_none()
+        && !case.has_reference()
+        && case.intent.is_none()
+        && rest == Expected::default()
+}
+
+fn tools() -> Vec<String> {
+    let experts = Expert::ALL.into_iter().flat_map(|it| it.tools()).copied();
+    let planner = askgraph_prompts::planner::tools().into_iter().map(|it| it.name);
+    let mut all: Vec<_> =
+        experts.chain(["finish", "route"]).map(String::from).chain(planner).collect();
+    all.sort();
+    all.dedup();
+    all
+}
+
+/// An update passes over a key that it does not know, and none of its own takes a fraction.
+fn is_in_updates(key: &str) -> bool {
+    serde_json::from_value::<Update>(serde_json::json!({key: 0.5})).is_err()
+}
+
 fn check(case: &Case) -> Result<(), String> {
     let references = [case.reference_sql().is_some(), case.rows.is_some(), case.like.is_some()];
     let rows = case.rows.as_deref().unwrap_or_default();
+    let expected = &case.expected;
+    let mut phrases = (expected.conclusion_must_contain.iter())
+        .chain(&expected.conclusion_must_not_contain)
+        .chain(&expected.main_factor_fuzzy);
     let rules = [
+        (phrases.any(|it| it.trim().is_empty()), "a phrase in `expected` is empty."),
         (case.question.trim().is_empty(), "it has no `question`."),
         (case.project.is_some() && case.data.is_some(), "give `project` or `data`, not both."),
         (references.iter().filter(|it| **it).count() > 1, "give one of `sql`, `rows` and `like`."),
@@ -163,6 +206,15 @@ fn check(case: &Case) -> Result<(), String> {
         return Err(format!("`{node}` is no node. `askgraph graph` has their names."));
     } else if !outputs.values().all(Value::is_object) {
         return Err("each of `expected.outputs` must be an object.".into());
+    }
+    let mut keys = outputs.values().flat_map(Value::as_object).flat_map(Map::keys);
+    let mut named = expected.must_call_tools.iter().chain(&expected.must_not_call_tools);
+    if let Some(key) = keys.find(|it| !is_in_updates(it)) {
+        return Err(format!(
+            "no node's update has `{key}`. `askgraph runs show RUN@STEP` prints one."
+        ));
+    } else if let Some(tool) = named.find(|it| !tools().contains(it)) {
+        return Err(format!("`{tool}` is no tool. Use one of {}.", tools().join(", ")));
     }
     match case.intent.as_deref().filter(|it| !INTENTS.contains(it)) {
         Some(intent) => Err(format!("`{intent}` is no intent. Use one of {}.", INTENTS.join(", "))),

@@ -82,11 +82,11 @@ impl Weights {
 }
 
 fn points(parts: &[(bool, u8)]) -> f64 {
-    parts.iter().filter(|it| it.0).map(|it| f64::from(it.1)).sum()
+    parts.iter().filter(|it| it.0).map(|it| it.1).sum::<u8>().into()
 }
 
 impl Inquiry<'_> {
-    /// `differences` are the subjects on which wrong rows' contract differs from the reference.
+    /// `differences` are the subjects on which the run differs from the reference or an expectation.
     pub fn scores(
         &self,
         (by_rows, is_forgiven): (Outcome, bool),
@@ -129,7 +129,13 @@ impl Inquiry<'_> {
         let (lacking, banned) = self.phrases();
         let phrases =
             expected.conclusion_must_contain.len() + expected.conclusion_must_not_contain.len();
+        // These have points of their own. Any other miss means that it answers another question.
+        let is_scored = |it: &Subject| {
+            use Subject::{Conclusion, Faithfulness, Intent, Route};
+            matches!(it, Conclusion | Faithfulness | Intent | Route)
+        };
         let by_rule = match phrases {
+            _ if by_rows == Outcome::Right && !differences.iter().all(is_scored) => 0.0,
             _ if by_rows != Outcome::Right && !is_forgiven => 0.0,
             0 => 100.0,
             _ => 100.0 * (phrases - lacking.len() - banned.len()) as f64 / phrases as f64,

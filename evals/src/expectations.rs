@@ -107,7 +107,9 @@ impl Inquiry<'_> {
         let (expected, actual) = (self.trial.case.intent.as_ref()?, self.run.intent());
         let node = match self.run.last("dispatch") {
             Some(_) => "dispatch",
-            None if [expected, &actual].contains(&&"attribution".to_owned())
+            None if [expected, &actual]
+                .iter()
+                .any(|it| matches!(it.as_str(), "attribution" | "summary"))
                 && self.run.last("confirm").is_some() =>
             {
                 "confirm"
@@ -138,8 +140,9 @@ impl Inquiry<'_> {
             (&self.trial.case.expected, &self.run.steps, self.run.tools());
         let ran = |node: &String| steps.iter().position(|step| is_node(step, node));
         let called = |tool: &String| tools.iter().position(|it| it == tool);
+        let needed = expected.must_run.iter().chain(expected.outputs.keys());
         Route {
-            lacking: (expected.must_run.iter().filter(|it| ran(it).is_none()))
+            lacking: (needed.filter(|it| ran(it).is_none()))
                 .chain(expected.must_call_tools.iter().filter(|it| called(it).is_none()))
                 .collect(),
             forbidden: (expected.must_not_run.iter().filter(|it| ran(it).is_some()))

@@ -3,6 +3,7 @@
 use askgraph_agent::{Checkpoint, GraphState, Reply, Status};
 use askgraph_llm::{Completion, Turn};
 use askgraph_semantic::proposal::Entry;
+use askgraph_semantic::view::View;
 use serde::Deserialize;
 
 pub const INTENTS: [&str; 12] = [
@@ -45,6 +46,9 @@ impl Run {
         let intent = match (read["kind"].as_str(), expert) {
             (_, Some(expert @ ("analysis" | "operations"))) => expert,
             _ if state.contract.iter().any(|it| it.why.is_some()) => "attribution",
+            // A pivot only lays the same figures out in another way.
+            _ if self.view().is_some_and(|it| !matches!(it, View::Pivot(_))) => "summary",
+            _ if state.reconciliation.is_some() => "reconciliation",
             (Some("fragment"), _) if state.earlier.is_some() || read["refers_back"] == true => {
                 "follow_up"
             }
@@ -52,6 +56,10 @@ impl Run {
             (Some(kind), _) => kind,
         };
         intent.to_owned()
+    }
+
+    pub fn view(&self) -> Option<&View> {
+        self.state.contract.as_ref()?.view.as_ref()
     }
 
     pub fn last(&self, node: &str) -> Option<&Checkpoint> {

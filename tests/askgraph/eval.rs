@@ -31,4 +31,13 @@ async fn eval_blames_writes_its_reports_and_sets_the_exit_code() {
 
     assert_eq!(place.run(&["eval", "cases.jsonl", "--html", "./cases.jsonl"]).0, 1);
     assert_eq!(place.json(&["eval", "cases.jsonl", "--id", "a"]).1["summary"]["cases"], 1);
+    assert_eq!(place.json(&["eval", "old.json", "--id", "a"]).1["summary"]["cases"], 1);
+    for (file, option, said) in [
+        ("cases.jsonl", "--id", "No case has the id `zz`"),
+        ("old.json", "--tag", "No case has the tag `zz`"),
+        ("old.json", "--archive", "needs cases to run"),
+    ] {
+        let (code, _, aside) = place.run(&["eval", file, "--id", "a", option, "zz"]);
+        assert!(code == 1 && aside.contains(said), "{aside}");
+    }
 }

@@ -50,7 +50,7 @@ impl Comparing<'_> {
         let queries = self.inquiry.run.state.plan.iter().flat_map(|it| &it.aggregations);
         for id in queries.flat_map(|it| it.joins.iter().map(|hop| &hop.to).chain([&it.dataset])) {
             let tests = project[id].condition.iter().flat_map(|it| self.physical.predicates_in(it));
-            add(tests.collect(), Subject::Definition, format!("The dataset `{id}`"));
+            add(tests.collect(), Subject::Tables, format!("The dataset `{id}`"));
         }
         all
     }
@@ -139,16 +139,24 @@ impl Comparing<'_> {
         )
     }
 
-    pub(super) fn standing_filters(&self) -> Option<Suspect> {
+    pub(super) fn standing_filters(&self, is_out_of_range: bool) -> Option<Suspect> {
         let is_applied = |it: &Predicate| {
             let mut tables = it.columns.iter().flat_map(|it| &it.table);
             tables.any(|table| self.inquiry.run.reply.sql.concat().to_lowercase().contains(table))
         };
         let (test, subject, owner) = self.standing().into_iter().find(|(it, subject, _)| {
             !is_in(it, &self.reference.predicates)
-                && (*subject != Subject::Policy || is_applied(it))
+                && match subject {
+                    Subject::Policy => is_applied(it),
+                    // A reference often leaves out a dataset's `where` that drops none of its rows.
+                    Subject::Tables => !is_out_of_range && !it.is_about_null(),
+                    _ => true,
+                }
         })?;
-        let node = if subject == Subject::Policy { "execute" } else { "plan" };
+        let (node, subject) = match subject {
+            Subject::Policy => ("execute", subject),
+            _ => ("plan", Subject::Definition),
+        };
         let reason = format!("{owner} tests {test}, and the reference does not.");
         Some(self.filters(Suspect::new(self.inquiry.run, node, subject, reason)))
     }

@@ -1,11 +1,14 @@
 //! Finds the first node whose output is at fault, and tests that by forking the run.
 
+mod after_queries;
 mod filters;
 mod metrics;
 mod reading;
 mod reference;
+mod rivals;
 mod rows;
 mod stopped;
+mod unknown;
 
 use askgraph_agent::{Caller, Checkpoint, RunId, START, Status};
 use askgraph_semantic::describe::Describer;
@@ -186,6 +189,7 @@ impl Inquiry<'_> {
         if !run.is_answered() && by_rows != Outcome::Right {
             // What a stopped run lacks follows from its stop, unless it went wrong before that.
             all.extend(early.into_iter().filter(|it| it.blame.subject == Subject::Output));
+            all.extend(self.unfit_metric());
             all.push(self.stop_of(run));
             return all;
         }
@@ -204,7 +208,14 @@ impl Inquiry<'_> {
     pub async fn settle(&self, suspects: Vec<Suspect>, by_rows: Outcome) -> Option<Blame> {
         let mut suspects = suspects.into_iter().peekable();
         while let Some(Suspect { mut blame, remedy, is_a_guess }) = suspects.next() {
-            let Some(fork) = self.fork(remedy).await else { return Some(blame) };
+            // Offline, a fork may lack its rows, which says nothing against the guess.
+            let needs_proof = is_a_guess && self.trial.offline.is_none();
+            let Some(fork) = self.fork(remedy).await else {
+                if needs_proof && suspects.peek().is_some() {
+                    continue;
+                }
+                return Some(blame);
+            };
             blame.fork_run_id = fork.reply.run_id;
             let forked = Inquiry { run: &fork, ..*self };
             let is_met = forked.unmet().is_ok_and(|it| it.is_empty());
@@ -213,8 +224,9 @@ impl Inquiry<'_> {
             if is_met && verdict::by_rows(self.trial.case, &fork, self.references) == Outcome::Right
             {
                 blame.certainty = Certainty::Confirmed;
-            } else if (is_idle || is_a_guess && is_tested)
-                && by_rows == Outcome::Wrong
+            } else if (is_idle && by_rows == Outcome::Wrong
+                || needs_proof
+                || is_a_guess && is_tested)
                 && suspects.peek().is_some()
             {
                 continue;

@@ -49,10 +49,19 @@ impl Inquiry<'_> {
 
     /// Blames whoever put this entry into the ledger, or with none, whoever left one out.
     pub(super) fn misread(&self, subject: Subject, entry: Option<&Entry>, reason: &str) -> Suspect {
+        self.misread_since(subject, entry, reason, subject == Subject::Metrics)
+    }
+
+    /// What a follow-up inherits and should have, it has as the earlier question was read.
+    pub(super) fn misread_since(
+        &self,
+        subject: Subject,
+        entry: Option<&Entry>,
+        reason: &str,
+        is_kept: bool,
+    ) -> Suspect {
         let state = &self.run.state;
-        // What a follow-up inherits and should have, it has as the earlier question was read.
-        let inherited =
-            entry.filter(|it| it.origin == Origin::Earlier && subject == Subject::Metrics);
+        let inherited = entry.filter(|it| it.origin == Origin::Earlier && is_kept);
         let source = inherited.and_then(|entry| {
             let is_source =
                 |it: &&Entry| it.origin == Origin::Question && it.binding == entry.binding;

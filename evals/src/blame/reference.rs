@@ -16,12 +16,12 @@ pub struct Comparing<'a> {
 
 impl Comparing<'_> {
     /// Those that two right queries are least likely to have come first.
-    pub fn differences(&self) -> Vec<Suspect> {
+    pub fn differences(&self, is_out_of_range: bool) -> Vec<Suspect> {
         let rest = [
             self.grouping(),
             self.ranking(),
             self.thresholds(),
-            self.standing_filters(),
+            self.standing_filters(is_out_of_range),
             self.date(),
             self.missing_filters(),
             self.formula(),
@@ -87,7 +87,7 @@ impl Comparing<'_> {
         Some(suspect.between(listed(expected), listed(actual)))
     }
 
-    fn grouping(&self) -> Option<Suspect> {
+    pub(super) fn grouping(&self) -> Option<Suspect> {
         let (keys, groups) = (&self.reference.groups, &self.contract.groups);
         if self.contract.across.is_some() {
             return None;
@@ -119,7 +119,11 @@ impl Comparing<'_> {
                 Subject::Grouping,
                 "No field reads the column that the reference groups by.",
             ),
-            None => self.misread(Subject::Grouping, entry, "The groups are not the reference's."),
+            None => {
+                // Where another group stands in its place, the follow-up was right to keep one.
+                let reason = "The groups are not the reference's.";
+                self.inquiry.misread_since(Subject::Grouping, entry, reason, missing.is_some())
+            }
         };
         let name = |key: &Key| match key.grain {
             Some(grain) => self.inquiry.describer().grain(grain).to_owned(),

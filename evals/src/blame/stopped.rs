@@ -2,16 +2,13 @@
 
 use askgraph_agent::Checkpoint;
 use askgraph_semantic::issue::{Gate, Issue};
-use askgraph_semantic::phrase_key::loose_key;
-use askgraph_semantic::project::{MetricId, Sense};
-use askgraph_semantic::proposal::Measure;
 use askgraph_semantic::resolver::Intent;
 
-use super::metrics::covers;
+use super::reference::Comparing;
 use super::{Certainty, Inquiry, Subject, Suspect};
 use crate::report::name_of;
 use crate::run::Run;
-use crate::shape::{Columns, Physical, Shape, overlap};
+use crate::shape::Physical;
 
 impl Inquiry<'_> {
     /// A follow-up that found nothing to follow failed with the question before it.
@@ -47,6 +44,9 @@ impl Inquiry<'_> {
         let words = issue.iter().chain(&reply.issues).map(|it| &it.words).find(|it| !it.is_empty());
         let suspect = (suspect.about(words.map_or("", |it| it)).so(Certainty::Observed))
             .between("answered", name_of(&reply.status));
+        if let Some(barred) = self.barred(run) {
+            return barred.about(&suspect.blame.words).between("answered", name_of(&reply.status));
+        }
         match self.wanted() {
             Ok(Some(wanted)) if reply.fault.is_none() => suspect.mended_by(&wanted, run),
             _ => suspect,
@@ -67,27 +67,22 @@ impl Inquiry<'_> {
         Some((step, issue))
     }
 
-    /// `resolve` should have known them as a name, or `discovery` have found them as a value.
-    fn unknown_words<'a>(&self, run: &'a Run) -> Option<&'a Checkpoint> {
-        let issue = run.reply.issues.first()?;
-        let (physical, words) = (Physical::of(&self.trial.project), loose_key(&issue.words));
-        let shape = self.trial.case.reference_sql().and_then(|sql| Shape::of(sql, &physical));
-        match issue.gate {
-            Gate::KnownWords => {}
-            // Without its name, a metric's words may be taken for others that fit nowhere.
-            Gate::Grammar | Gate::OneMeaning | Gate::Groups | Gate::Calculation => {
-                return run
-                    .first("resolve")
-                    .filter(|_| shape.is_some_and(|it| lacks_its_metric(run, &it, &physical)));
-            }
-            _ => return None,
+    /// A calculation may be refused only because the metric is not the one that was meant.
+    pub(super) fn unfit_metric(&self) -> Vec<Suspect> {
+        let (run, physical) = (self.run, &Physical::of(&self.trial.project));
+        let is_unfit = run.reply.issues.first().is_some_and(|it| it.gate == Gate::Calculation);
+        let contract =
+            run.state.contract.as_ref().filter(|_| is_unfit && !self.references.is_empty());
+        let Some((contract, reference)) = contract.zip(self.shape(physical)) else {
+            return Vec::new();
+        };
+        let comparing = Comparing { inquiry: self, physical, reference: &reference, contract };
+        let mut all = comparing.other_metrics();
+        all.extend(comparing.formula());
+        for Suspect { blame, .. } in &mut all {
+            blame.reason = format!("{} {}", blame.reason, run.reply.answer);
         }
-        let question = loose_key(&run.state.question);
-        let mut values = shape.iter().flat_map(|it| &it.predicates).map(|it| loose_key(&it.value));
-        let is_a_value =
-            !words.is_empty() && values.any(|it| it.contains(&words) && question.contains(&it));
-        let node = if is_a_value { "discovery" } else { "resolve" };
-        run.first(node)
+        all
     }
 
     pub(super) fn undeclined(&self) -> Suspect {
@@ -109,24 +104,4 @@ impl Inquiry<'_> {
             .between(format!("{wanted} rows"), format!("{} rows", run.reply.rows.len()))
             .so(Certainty::Observed)
     }
-}
-
-/// Whether the project has a metric for what the reference adds up, and no word was taken for it.
-fn lacks_its_metric(run: &Run, reference: &Shape, physical: &Physical) -> bool {
-    let expected = &reference.aggregates;
-    let wanted: Columns = expected.iter().flat_map(|it| it.1.clone()).collect();
-    let aggregates = |id: &MetricId| physical.measure(&Measure::Metric(id.clone())).aggregates;
-    let mut senses =
-        run.state.reading.iter().flat_map(|it| &it.candidates).flat_map(|it| &it.senses);
-    let is_named = senses.any(|sense| match sense {
-        Sense::Metric(id) => covers(expected, &aggregates(id)) || covers(&aggregates(id), expected),
-        Sense::Field(id) => overlap(&physical.columns_of(id), &wanted),
-        Sense::Dataset(_) | Sense::Filter(_) => false,
-    });
-    let is_defined = |own: Vec<_>| {
-        covers(&own, expected) && own.iter().any(|it: &(_, Columns)| overlap(&it.1, &wanted))
-    };
-    !is_named
-        && run.state.earlier.is_none()
-        && physical.project.metrics.keys().map(aggregates).any(is_defined)
 }

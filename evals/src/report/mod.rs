@@ -195,6 +195,17 @@ impl CaseReport {
 }
 
 impl Report {
+    /// With the figures of the chosen cases alone.
+    pub fn narrowed(mut self, is_chosen: impl Fn(&CaseReport) -> bool) -> Self {
+        let count = self.cases.len();
+        self.cases.retain(is_chosen);
+        if self.cases.len() == count {
+            return self;
+        }
+        let Self { cases, started_at, seconds, offline, version, .. } = self;
+        Self { seconds, version, ..Self::new(cases, started_at, Duration::ZERO, offline) }
+    }
+
     pub(crate) fn new(
         cases: Vec<CaseReport>,
         started_at: Timestamp,

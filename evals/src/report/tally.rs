@@ -166,6 +166,10 @@ impl Report {
                 format!("the score is {:.1}, and must be {min_score}", score.unwrap_or_default()),
             ),
             (no_worse && worse > 0, format!("{worse} got worse")),
+            (
+                no_worse && self.comparison.iter().all(|it| it.after.cases == 0),
+                "the two reports share no case, so nothing was compared".into(),
+            ),
         ];
         self.breaches = rules.into_iter().filter(|it| it.0).map(|it| it.1).collect();
     }

@@ -18,7 +18,9 @@ pub struct Bounds {
     pub ends: BTreeSet<Date>,
     /// The dates that are tested.
     pub columns: Columns,
-    /// A bound is computed, as in `date('now', '-7 days')`, so the days are not known.
+    /// The SQL of bounds such as `date('now', '-7 days')`, which only the source can work out.
+    pub computed: Vec<(Operator, String)>,
+    /// A test is no range of days, as one of the month's number is.
     pub is_opaque: bool,
 }
 
@@ -51,7 +53,7 @@ impl Bounds {
         Self { starts, ends: windows.filter_map(|it| it.end).collect(), ..Self::default() }
     }
 
-    pub(super) fn note(&mut self, columns: Columns, operator: Operator, value: Option<&str>) {
+    pub fn note(&mut self, columns: Columns, operator: Operator, value: Option<&str>) {
         self.columns.extend(columns);
         let Some(Range { start, end }) = value.and_then(days_of) else {
             self.is_opaque = true;
@@ -69,13 +71,17 @@ impl Bounds {
         self.ends.extend(end);
     }
 
+    pub fn is_known(&self) -> bool {
+        !self.is_opaque && self.computed.is_empty()
+    }
+
     /// A period with no end is taken to be the same as one that ends with yesterday or later.
     pub fn differs_from(&self, other: &Self, today: Date) -> bool {
         let is_open = self.ends.len() != other.ends.len();
         let ends = |it: &Self| -> Vec<_> {
             it.ends.iter().copied().filter(|end| !is_open || *end < today).collect()
         };
-        !self.is_opaque && (self.starts != other.starts || ends(self) != ends(other))
+        self.is_known() && (self.starts != other.starts || ends(self) != ends(other))
     }
 
     /// Where each start has its end, or there is only one period.

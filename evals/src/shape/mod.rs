@@ -145,9 +145,12 @@ impl Reader<'_> {
         let table = table.and_then(|it| self.aliases.get(&it).cloned().unwrap_or(Some(it)));
         let table = table.filter(|it| self.physical.has_table(it));
         let column = Column { table, name: name.value.to_lowercase() };
+        let is_in = |table: &String| {
+            self.physical.has_column(&Column { table: Some(table.clone()), ..column.clone() })
+        };
         let is_computed = column.table.is_none()
             && self.computed.contains(&column.name)
-            && !self.physical.has_column(&column);
+            && !self.shape.tables.iter().any(is_in);
         (!is_computed).then_some(column)
     }
 

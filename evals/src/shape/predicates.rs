@@ -150,6 +150,10 @@ impl Reader<'_> {
             _ if is_figure => {}
             // One date against another is a join or a condition, and no period.
             None if !self.columns(against).is_empty() && !holds_aggregate(against) => {}
+            None if is_date && columns.len() == 1 => {
+                self.shape.period.columns.extend(columns);
+                self.shape.period.computed.push((operator, against.to_string()));
+            }
             _ if is_date && columns.len() == 1 => {
                 self.shape.period.note(columns, operator, value.as_deref());
             }

@@ -41,6 +41,9 @@ fn a_mistake_is_reported_with_its_line() {
         ("{'question': 'q', 'expected': {'must_runn': []}}", "unknown field `must_runn`"),
         ("{'question': 'q', 'expected': {'must_not_run': ['exec']}}", "`exec` is no node"),
         ("{'question': 'q', 'intent': 'why'}", "`why` is no intent"),
+        ("{'question': 'q', 'expected': {'must_not_call_tools': ['sql']}}", "`sql` is no tool"),
+        ("{'question': 'q', 'expected': {'outputs': {'plan': {'x': false}}}}", "update has `x`"),
+        ("{'question': 'q', 'expected': {'conclusion_must_contain': ['']}}", "is empty"),
         ("{'question': 'q'}", "it expects nothing"),
         ("{'sql': null}", "no `question`"),
     ] {
@@ -52,6 +55,9 @@ fn a_mistake_is_reported_with_its_line() {
     set.add("set", &TWO.repeat(2).replace("\"sql\"", "\"difficulty\": 1, \"sql\""), "".as_ref())
         .unwrap();
     assert_eq!((&*set.cases[3].id, set.warnings.len()), ("b#2", 2));
+    set.add("./in/more", r#"{"question": "q", "expected": {"conclusion": "Up."}}"#, "".as_ref())
+        .unwrap();
+    assert!(set.cases[4].id == "more:1" && set.warnings[2].contains("any answer is right"));
 }
 
 #[tokio::test]
@@ -112,6 +118,8 @@ async fn an_expectation_that_is_not_met_names_its_node() {
         (json!({"must_run": ["plan"], "must_not_run": ["reflect"], "max_steps": 20}), "right"),
         (json!({"must_not_run": ["execute"]}), "wrong validate observed"),
         (json!({"must_run": ["lineage"]}), "wrong intent observed"),
+        (json!({"outputs": {"lineage": {"halt": null}}}), "wrong intent observed"),
+        (json!({"contract": {"metrics": ["tips"]}}), "wrong resolve observed"),
         (json!({"must_call_tools": ["run_sql"]}), "wrong intent observed"),
         (json!({"conclusion_must_contain": ["Atlantis"]}), "wrong present observed"),
         (json!({"main_factor": ["Oldtown"]}), "wrong confirm observed"),
@@ -121,7 +129,13 @@ async fn an_expectation_that_is_not_met_names_its_node() {
             .case(json!({"question": "takings by town", "sql": BY_TOWN, "expected": expected}))
             .await;
         assert_eq!(standing(&case), found, "{expected}");
+        assert_eq!(case.score == Some(100.0), found == "right", "{expected}");
     }
+    let case = place.case(json!({"question": "takings", "as": "nobody", "sql": null})).await;
+    assert!(case.outcome == Outcome::Failed && case.error.unwrap().contains("no user `nobody`"));
+    let why =
+        json!({"question": "takings", "intent": "attribution", "expected": {"main_factor": ["x"]}});
+    assert_eq!(place.case(why).await.dimensions.factor.unwrap().to_string(), "0");
     let case = place.case(json!({"question": "takings by town", "intent": "lineage"})).await;
     assert_eq!(standing(&case), "wrong intent observed");
 }

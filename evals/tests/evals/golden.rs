@@ -32,5 +32,5 @@ async fn every_case_is_right() {
         let own = cases.iter().filter(|it| it.tags.iter().any(|tag| tag == language));
         own.map(|it| &it.intent).collect()
     };
-    assert!(intents("en") == intents("zh") && intents("en").len() >= 8);
+    assert!(intents("en") == intents("zh") && intents("en").len() >= 10);
 }

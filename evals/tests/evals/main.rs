@@ -1,3 +1,4 @@
+mod blame;
 mod cases;
 mod fixture;
 mod golden;

@@ -28,6 +28,9 @@ async fn a_comparison_and_thresholds_say_what_changed_and_whether_that_passes() 
         after.hold_to(thresholds);
         assert_eq!(after.breaches.len(), breaches, "{thresholds:?}");
     }
+    after.compare_with(&before.narrowed(|it| it.id == "gone"));
+    after.hold_to(Thresholds { no_worse: true, ..loose });
+    assert!(after.breaches[0].contains("share no case"));
 }
 
 #[tokio::test]

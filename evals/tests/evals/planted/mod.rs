@@ -93,7 +93,9 @@ impl Fault {
         place.write(&project);
 
         let is_touched = |case: &&Case| {
-            let sql = case.sql.clone().flatten().filter(|_| case.user.is_none());
+            // A reconciliation passes none of the nodes that these faults are planted at.
+            let is_plain = case.user.is_none() && case.intent.as_deref() != Some("reconciliation");
+            let sql = case.sql.clone().flatten().filter(|_| is_plain);
             let text = sql.map(|sql| format!("{} {} {sql}", case.before.join(" "), case.question));
             text.is_some_and(|text| {
                 self.touches.split('|').any(|it| !it.is_empty() && text.contains(it))
