@@ -6,7 +6,7 @@ use askgraph_analysis::{Chart, answer, exploratory_answer};
 use askgraph_runtime::NodeError;
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::plan::Plan;
-use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Measure};
+use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Measure, Origin};
 use askgraph_semantic::say;
 use askgraph_state::{Explored, GraphState, Mark, Presentation, ReadAs, Update};
 
@@ -38,11 +38,38 @@ pub fn with_notices(
     env: &Env,
 ) -> Result<Presentation, NodeError> {
     sentences.extend(env.admitted(state)?.notices(given(&state.plan, "plan")?));
+    sentences.extend(rebased(state));
     sentences.extend(consent::notices(state, env));
     sentences.extend(from_uploads(given(&state.plan, "plan")?, state, env));
     sentences.extend(crate::reuse::notice(state));
     let sentence = sentences.join(state.language.pick(" ", ""));
     Ok(Presentation { sentence, chart, read_as: read_as(state, env)? })
+}
+
+/// A follow-up that narrows the data gives a row another share or running total than it showed.
+fn rebased(state: &GraphState) -> Option<String> {
+    let ledger = &state.proposal.as_ref()?.ledger;
+    let from = |origin| ledger.iter().filter(move |it| it.origin == origin).map(|it| &it.binding);
+    let moves_period = from(Origin::Question).any(|it| matches!(it, Binding::Period(_)));
+    from(Origin::Earlier).find_map(|binding| match binding {
+        Binding::RunningTotal if moves_period => Some(say!(
+            state.language,
+            "The running total starts again with this period.",
+            "累计从这个时段的起点重新开始。"
+        )),
+        Binding::Share(share) => {
+            let narrows_the_total =
+                |it: &Binding| matches!(it, Binding::Filter(it) if !share.part.contains(it));
+            (moves_period || from(Origin::Question).any(narrows_the_total)).then(|| {
+                say!(
+                    state.language,
+                    "The shares are now of the total under this period and these conditions.",
+                    "占比的分母已改为这个时段和这些条件下的合计。"
+                )
+            })
+        }
+        _ => None,
+    })
 }
 
 fn from_uploads(plan: &Plan, state: &GraphState, env: &Env) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Decides whether a question is about its chat's uploads. Any other never sees them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use askgraph_policies::Caller;
@@ -43,7 +44,8 @@ impl Agent {
             return Ok(own);
         }
         let beside = with_uploads(false)?;
-        let named = only_uploaded(&question.question, &own.project, &beside.project);
+        let text = &question.question;
+        let named = only_uploaded(text, &own.project, &beside.project);
         let names_a_file = named.iter().any(|(_, is_dataset)| *is_dataset);
         let followed = match intent {
             Intent::Fragment { .. } if !question.is_sql => {
@@ -61,7 +63,7 @@ impl Agent {
             true => !matches!(issue.gate, Gate::Permission | Gate::OneMeaning),
             false => {
                 issue.gate == Gate::KnownWords
-                    && named.iter().any(|(name, _)| issue.words.contains(name))
+                    && named.iter().any(|(name, _)| issue.words.contains(&text[name.clone()]))
             }
         };
         if followed.is_none()
@@ -77,6 +79,10 @@ impl Agent {
             } else {
                 own
             });
+        }
+        // In "sales vs budget amount", the sales are the project's.
+        if named.iter().any(|(name, is_file)| *is_file && Uploads::is_set_beside(text, name)) {
+            return Ok(beside);
         }
         let first = with_uploads(true)?;
         let only_beside = !is_read(self.where_it_stops(&first, chat, question).await?)
@@ -115,14 +121,14 @@ impl Agent {
     }
 }
 
-/// The question's names that only an upload has, each with whether it is a dataset's.
-fn only_uploaded<'q>(question: &'q str, own: &Project, beside: &Project) -> Vec<(&'q str, bool)> {
+/// Where the question has names that only an upload has, each with whether it is a dataset's.
+fn only_uploaded(question: &str, own: &Project, beside: &Project) -> Vec<(Range<usize>, bool)> {
     let (tokens, mut found) = (tokenize(question), Vec::new());
     for at in 0..tokens.len() {
         for (len, key) in loose_keys(&tokens[at..tokens.len().min(at + LONGEST_NAME)]) {
             let senses = beside.senses_of(&key);
             if !own.is_a_name(&key) && senses.iter().any(|sense| beside.is_uploaded(sense)) {
-                let words = &question[tokens[at].span.start..tokens[at + len - 1].span.end];
+                let words = tokens[at].span.start..tokens[at + len - 1].span.end;
                 found.push((words, senses.iter().any(|sense| matches!(sense, Sense::Dataset(_)))));
             }
         }

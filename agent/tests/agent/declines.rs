@@ -95,3 +95,13 @@ async fn an_unknown_user_learns_nothing() {
     }
     assert_eq!(rows(&shop.ask_as(Caller::User("auditor".into()), None, "sales").await), "143");
 }
+
+#[tokio::test]
+async fn a_count_for_each_group_is_not_the_number_of_groups() {
+    let shop = Fixture::shop().await;
+    for question in ["各渠道的购买人数", "各渠道的人数", "渠道的购买人数", "各大区的购买人数"]
+    {
+        let reply = shop.ask(question).await;
+        assert!(reply.rows.is_empty(), "{question}: {}", reply.answer);
+    }
+}

@@ -141,3 +141,15 @@ async fn the_row_limit_cuts_the_table_and_not_what_is_computed() {
     let trend = doors.ask("trend of daily visits by door").await;
     assert!(trend.summary.is_none() && trend.answer.contains("cut off"), "{}", trend.answer);
 }
+
+#[tokio::test]
+async fn losses_have_no_pareto_and_a_list_is_added_only_when_asked() {
+    let shop = Fixture::shop().await;
+    let answer = shop.ask("list products with price over 2.5 >> summarize that").await.answer;
+    assert!(answer.contains("unless you ask for the total"), "{answer}");
+    shop.execute("UPDATE lines SET amount = -amount WHERE product_id = 3").await;
+    let pareto = shop.ask("which products make up 80% of sales").await;
+    assert!(pareto.status == Status::Refused && pareto.answer.contains("negative"));
+    let summary = shop.ask("summarize sales by product").await.summary.unwrap();
+    assert_eq!((summary.totals[0].value, summary.top_contributors.len()), (23.0, 0));
+}

@@ -124,3 +124,52 @@ async fn a_name_is_no_path_and_a_bad_file_leaves_nothing() {
     shop.agent.prune(owner, &everything).await.unwrap();
     assert_eq!(shop.path("home/uploads").read_dir().unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn an_upload_never_stands_in_for_the_governed_side_of_a_comparison() {
+    let shop = Fixture::shop().await;
+    upload(&shop, &Caller::Owner, "plan.csv", PLAN).await.unwrap();
+    for question in [
+        "compare sales with plan by channel",
+        "sales vs plan by channel",
+        "sales vs plan",
+        "sales against the plan",
+        "plan vs sales",
+        "sales and plan by channel",
+        "对比各渠道的销售额和plan",
+    ] {
+        let reply = ask(&shop, question).await;
+        assert_ne!(reply.status, Status::Answered, "{question}: {}", reply.answer);
+    }
+    assert!(ask(&shop, "sales vs plan").await.answer.contains("joins no other data"));
+    assert_eq!(rows(&ask(&shop, "compare sales in plan by channel").await), "web 250; Tundra 30");
+}
+
+#[tokio::test]
+async fn uploaded_percentages_are_shown_as_such_and_have_no_total() {
+    let shop = Fixture::shop().await;
+    upload(&shop, &Caller::Owner, "fees.csv", "desk,levy\nA,10%\nB,20%\nC,130%\n").await.unwrap();
+    let asked = ask(&shop, "summarize levy by desk in fees").await;
+    assert!(asked.options[0].label.contains("AVG"), "{}", asked.answer);
+    let reply = ask(&shop, "summarize total levy by desk in fees").await;
+    assert!(reply.answer.contains("130.00%"), "{}", reply.answer);
+    let summary = reply.summary.unwrap();
+    assert!(summary.totals.is_empty() && summary.top_contributors.is_empty());
+    assert_eq!(rows(&ask(&shop, "how many fees have levy over 15%").await), "2");
+}
+
+#[tokio::test]
+async fn an_upload_is_reconciled_with_governed_data() {
+    let project = "sources: {db: 'sqlite:data.sqlite'}
+datasets:
+  invoices: {key: [invoice_no], fields: {invoice_no: {role: id}, amount: {role: measure}}}";
+    let sql = "CREATE TABLE invoices (invoice_no INTEGER PRIMARY KEY, amount);
+        INSERT INTO invoices VALUES (1, 10), (2, 20), (3, 30)";
+    let books = Fixture::new(project, sql).await;
+    let file = "invoice_no,amount\n1,10\n2,25\n4,40\n";
+    upload(&books, &Caller::Owner, "remittance.csv", file).await.unwrap();
+    let reply = ask(&books, "reconcile invoices with remittance by invoice no").await;
+    let kinds = &reply.reconciliation.as_ref().unwrap_or_else(|| panic!("{}", reply.answer)).kinds;
+    let found = kinds.iter().zip(&reply.rows).map(|(kind, row)| format!("{kind} {}", row[0]));
+    assert_eq!(found.collect::<Vec<_>>(), ["different 2", "only_left 3", "only_right 4"]);
+}

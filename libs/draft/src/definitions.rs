@@ -62,6 +62,8 @@ fn is_additive(dataset: &Dataset, field: &Field) -> bool {
     let is_sold = field.name.is("units sold");
     field.role == FieldRole::Measure
         && !dataset.table.is_view
+        && !field.holds_fractions()
+        && field.unit != Some("%")
         && field.name.without_unit().ends_with_any(ADDITIVE)
         && (is_sold || !field.name.has_any(NOT_ADDITIVE))
         && !dataset.name.has_any("snapshot|balance|inventory|stock|库存")

@@ -50,6 +50,12 @@ pub struct Field<'a> {
     pub note: Option<String>,
 }
 
+impl Field<'_> {
+    pub fn holds_fractions(&self) -> bool {
+        self.role == FieldRole::Measure && self.column.is_some_and(|it| it.holds_fractions)
+    }
+}
+
 #[derive(Clone)]
 pub struct Join {
     pub from: usize,

@@ -51,6 +51,10 @@ pub struct Column {
     pub doubt: Option<String>,
     /// The value that keeps it from being numbers, where most of it is.
     pub no_number: Option<String>,
+    /// The currency or `%` that a file writes its numbers with.
+    pub sign: Option<String>,
+    /// It was written as `12%`, and holds 0.12.
+    pub holds_fractions: bool,
     /// One value for each sampled row.
     pub sample: Vec<Value>,
 }

@@ -64,6 +64,7 @@ fn field(field: &Field) -> String {
         ("expr", field.expression.as_deref().map(scalar)),
         ("role", role(field.role)),
         ("unit", field.unit.map(scalar)),
+        ("format", field.holds_fractions().then(|| "percent".into())),
         ("names", names(&field.id, &field.names)),
         ("description", field.column.and_then(|it| it.comment.as_deref()).map(scalar)),
         ("values", (!values.is_empty()).then(|| format!("{{{}}}", values.join(", ")))),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::comparison::{moved_back, same_days};
 use crate::describe::Describer;
-use crate::project::{DatasetId, FieldId, FormatKind, Function, Project};
+use crate::project::{DatasetId, FieldId, Function, Project};
 use crate::proposal::{
     Baseline, Binding, Filter, Group, Measure, Order, Proposal, Ranking, Share, Threshold,
 };
@@ -153,8 +153,7 @@ impl Contract {
         let (project, format) = (describer.project, describer.format(measure));
         measure.adds_up(project)
             && measure.has_parts(project)
-            && format.kind != FormatKind::Percent
-            && format.unit.as_deref() != Some("%")
+            && !format.is_percent()
             && !(alone.holds_balance(project) && self.grains().next().is_some())
             && !alone.groups_overlap(project)
     }

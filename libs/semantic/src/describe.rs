@@ -83,7 +83,8 @@ impl Describer<'_> {
             Measure::Metric(id) => self.project[id].format.clone(),
             Measure::Aggregate(function, _) if function.counts() => Format::default(),
             Measure::Aggregate(_, field) | Measure::Own(field) => {
-                Format { unit: self.project[field].unit.clone(), ..Format::default() }
+                let field = &self.project[field];
+                Format { unit: field.unit.clone(), ..field.format.unwrap_or_default().into() }
             }
             Measure::Count(_) => Format::default(),
         }

@@ -164,6 +164,8 @@ impl Engine for FileEngine {
             declared_type: format!("{kind:?}"),
             is_binary: matches!(kind, Type::Binary | Type::Other),
             doubt: remarks.doubts.get(&name).cloned(),
+            holds_fractions: remarks.fractions.contains(&name),
+            sign: remarks.signs.get(&name).cloned(),
             no_number: remarks.strays.get(&name).cloned(),
             name,
             ..Column::default()

@@ -28,9 +28,12 @@ fn is_traceable(entry: &Entry, case: &Case) -> bool {
                 && entry.spans.iter().all(in_question)
                 && !matches!(&entry.binding, Binding::Filter(filter) if !has_real_values(filter, case))
         }
-        // An inherited ranking takes on the follow-up's measure, and a share its conditions.
+        // An inherited ranking takes on the follow-up's measure, and a share its conditions. A
+        // threshold whose rows are named leaves its measure.
         Origin::Earlier => case.earlier.iter().flat_map(|earlier| &earlier.ledger).any(|old| {
             old.binding == entry.binding
+                || matches!((&old.binding, &entry.binding),
+                    (Binding::Threshold(old), Binding::Measure(new)) if old.measure == *new)
                 || matches!(
                     (&old.binding, &entry.binding),
                     (Binding::Ranking(_), Binding::Ranking(_))

@@ -38,11 +38,18 @@ impl Viewer<'_> {
             say!(language, "In total, {label} is {shown}.", "{label}合计{shown}。")
         });
         let names = language.all_of(&left_out);
-        let none = say!(
-            language,
-            "No total or share is given for {names}, since these rows do not add up.",
-            "{names}的各行不能相加，因此不给出合计和占比。"
-        );
+        let none = match self.contract.rows_of {
+            Some(_) => say!(
+                language,
+                "A listed field may be a price or an age, so {names} is not added up unless you ask for the total.",
+                "列出的字段可能是单价或年龄，因此没有对{names}求和。需要时请问“合计”。"
+            ),
+            None => say!(
+                language,
+                "No total or share is given for {names}, since these rows do not add up.",
+                "{names}的各行不能相加，因此不给出合计和占比。"
+            ),
+        };
         totals.chain((!left_out.is_empty()).then_some(none)).collect()
     }
 
@@ -59,7 +66,7 @@ impl Viewer<'_> {
         }
         let sums: Vec<_> =
             groups.values().map(|it| sum(it.iter().copied())).collect::<Option<_>>()?;
-        let parts = largest_first(&sums)?;
+        let Some(parts) = largest_first(&sums) else { return Some(self.no_shares()) };
         let figure = |Part { at, share, .. }: &Part| {
             let label = self.label(groups.get_index(*at)?.0);
             Some(Figure { share: Some(*share), ..self.figure(label, &sums[*at]) })
@@ -73,14 +80,8 @@ impl Viewer<'_> {
     pub(super) fn pareto(&self, wanted: f64) -> Result<Viewed, Issue> {
         let (language, rows) = (self.describer.language, &self.table.rows);
         let cells: Vec<_> = rows.iter().map(|row| row[self.column].clone()).collect();
-        let mut parts = largest_first(&cells).ok_or_else(|| {
-            let message = say!(
-                language,
-                "The total is not above zero, so nothing has a share of it.",
-                "合计不大于零，无法计算占比。"
-            );
-            Issue::new(Gate::Calculation, "", message)
-        })?;
+        let mut parts = largest_first(&cells)
+            .ok_or_else(|| Issue::new(Gate::Calculation, "", self.no_shares()))?;
         let pareto = pareto(&parts, wanted);
         let value = |nth: usize| parts.get(nth).map(|part| &cells[part.at]);
         let is_tied = value(pareto.count - 1) == value(pareto.count);
@@ -124,6 +125,14 @@ impl Viewer<'_> {
         })
     }
 
+    fn no_shares(&self) -> String {
+        say!(
+            self.describer.language,
+            "Some of these figures are negative, or none is above zero, so they have no shares of a total. Ask for the top or the bottom ones instead.",
+            "这些数值里有负数，或者都不大于零，无法计算各自占合计的比例。可以改问最高或最低的几项。"
+        )
+    }
+
     fn with_share(&self, Figure { label, shown, share, .. }: &Figure) -> String {
         let share = percent(share.unwrap_or_default());
         say!(self.describer.language, "{label} ({shown}, {share})", "{label}（{shown}，占{share}）")
@@ -145,9 +154,10 @@ fn sum<'a>(mut cells: impl Iterator<Item = &'a Value>) -> Option<Value> {
     total.map(Value::settled)
 }
 
-/// `None` where the total is not above zero.
+/// `None` where the total is not above zero, or a loss would let a part be more than the whole.
 fn largest_first(values: &[Value]) -> Option<Vec<Part>> {
-    let total = sum(values.iter())?.number().filter(|total| *total > 0.0)?;
+    let has_a_loss = values.iter().filter_map(Value::number).any(|it| it < 0.0);
+    let total = sum(values.iter())?.number().filter(|total| *total > 0.0 && !has_a_loss)?;
     let mut order: Vec<_> = (0..values.len()).filter(|at| !values[*at].is_null()).collect();
     order.sort_by(|left, right| values[*right].cmp(&values[*left]));
     let share = |part: &Value| Value::real(part.number()? / total).settled().number();

@@ -61,7 +61,15 @@ pub fn export(name: &str, yaml: &str) -> Result<Export, ProjectError> {
         it.unheld.into_iter().map(|(subject, parts)| Remark { subject, text: some_of(&parts) });
     let sections: IndexMap<String, IgnoredAny> = from_yaml(yaml)?;
     let left_out = (sections.into_keys().filter(|key| !SECTIONS.split('|').any(|it| it == key)))
-        .map(|key| Remark { subject: format!("`{key}`"), text: "it is not about the data".into() });
+        .map(|key| {
+            let text = match &*key {
+                "reconciliations" => {
+                    "Ossie has no rules of this kind, and an import will not bring them back"
+                }
+                _ => "it is not about the data",
+            };
+            Remark { subject: format!("`{key}`"), text: text.into() }
+        });
     Ok(Export {
         text: block(&document, 0).trim_start().to_owned() + "\n",
         only_in_extension: it.remarks.into_iter().chain(unheld).collect(),
@@ -142,6 +150,7 @@ impl Exporter<'_> {
         let entry = entries(json!({
             "column": column, "expr": self.condition(column.is_none().then_some(&field.expression)),
             "role": field.role, "unit": field.unit, "values": field.aliases, "same_as": field.same_as,
+            "format": field.format,
         }));
         let sql = core_sql::over_columns(&field.expression, self.project).map(|it| it.to_string());
         let Some(sql) = self.held(format!("field {id}"), sql) else {

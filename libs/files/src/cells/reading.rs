@@ -13,6 +13,11 @@ pub const INTEGER_DIGITS: i32 = 15;
 /// A decimal of up to this many digits is stored in 64 bits.
 const NARROW: u8 = 18;
 const EXACT_DIGITS: i32 = 28;
+/// The last word of the name of a column that identifies, and measures nothing.
+const CODES: [&str; 14] = [
+    "id", "no", "code", "key", "ref", "sku", "version", "section", "clause", "wbs", "号", "代码",
+    "编码", "版本",
+];
 /// A spreadsheet's numbers for the days from 1970 to 2099.
 pub const SERIALS: RangeInclusive<i32> = 25_569..=73_050;
 
@@ -63,6 +68,10 @@ impl Reading {
             _ => {}
         }
         self
+    }
+
+    pub fn is_a_percent_as_a_fraction(self) -> bool {
+        matches!(self, Self::Number { sign: PERCENT, shift: 0, .. })
     }
 
     pub fn data_type(self) -> DataType {
@@ -124,6 +133,8 @@ fn numbers(name: &str, numbers: &Numbers, mark: DecimalMark) -> Reading {
     let shift = if sign == PERCENT && super::names_percent(name) { 2 } else { 0 };
     match size(numbers, shift) {
         None => Reading::Text,
+        // As ids, 1.1 and 1.10 are two.
+        Some(_) if numbers.scale > 0 && sign.is_empty() && names_a_code(name) => Reading::Text,
         Some(Size::Integer) if sign.is_empty() && are_serials(name, numbers) => Reading::Serial,
         Some(size) => Reading::Number { mark, sign, shift, size },
     }
@@ -147,6 +158,12 @@ fn size(numbers: &Numbers, shift: i32) -> Option<Size> {
             Some(Size::Decimal { precision, scale: scale as i8 })
         }
     }
+}
+
+fn names_a_code(name: &str) -> bool {
+    let words = name.strip_suffix("Id").map_or_else(|| name.to_lowercase(), |_| "id".into());
+    let last = words.split([' ', '_', '-', '.']).rfind(|it| !it.is_empty()).unwrap_or_default();
+    CODES.contains(&last) || CODES.iter().any(|it| !it.is_ascii() && last.ends_with(it))
 }
 
 fn are_serials(name: &str, numbers: &Numbers) -> bool {

@@ -68,7 +68,13 @@ impl<'a> Parts<'a> {
                 remarks.row_doubt.or_else(|| overlap::doubt(&files, &samples, self.options));
         }
         for (name, verdict) in self.columns.names.iter().zip(plan.verdicts) {
-            let Some(Verdict { doubt, stray, .. }) = verdict else { continue };
+            let Some(Verdict { doubt, stray, reading, .. }) = verdict else { continue };
+            if let Reading::Number { sign, .. } = reading
+                && !sign.is_empty()
+            {
+                remarks.signs.insert(name.clone(), sign.into());
+            }
+            remarks.fractions.extend(reading.is_a_percent_as_a_fraction().then(|| name.clone()));
             remarks.doubts.extend(doubt.map(|it| (name.clone(), it)));
             remarks.strays.extend(stray.map(|it| (name.clone(), it)));
         }

@@ -48,6 +48,10 @@ pub struct Remarks {
     pub doubts: BTreeMap<String, String>,
     /// By column: what keeps it from being numbers, where most of it is.
     pub strays: BTreeMap<String, String>,
+    /// By column: the currency or `%` that its numbers are written with.
+    pub signs: BTreeMap<String, String>,
+    /// The columns that were written as `12%`, and hold 0.12.
+    pub fractions: Vec<String>,
 }
 
 /// A part, and a row group of it.

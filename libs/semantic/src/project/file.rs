@@ -87,6 +87,7 @@ pub struct FieldEntry {
     pub description: Option<String>,
     pub same_as: Option<Text>,
     pub unit: Option<String>,
+    pub format: Option<super::FormatKind>,
     #[serde(deserialize_with = "or_empty")]
     pub values: IndexMap<String, List>,
 }

@@ -52,6 +52,11 @@ impl Format {
         }
     }
 
+    /// Whether it is a fraction that is shown as one, or a number of points.
+    pub fn is_percent(&self) -> bool {
+        self.kind == FormatKind::Percent || self.unit.as_deref() == Some("%")
+    }
+
     /// An integer or a decimal may have more digits than a float keeps.
     fn exactly(&self, value: &Value, decimals: usize) -> Option<String> {
         let factor = if self.kind == FormatKind::Percent { 100 } else { 1 };

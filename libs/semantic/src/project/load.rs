@@ -246,6 +246,7 @@ impl Loader {
             expression: computed.unwrap_or_else(|| Expression::column(column)),
             same_as: None,
             unit: entry.unit,
+            format: entry.format,
             aliases: (entry.values.into_iter())
                 .map(|(stored, names)| (stored, names.0))
                 .collect::<IndexMap<_, _>>(),

@@ -170,6 +170,7 @@ pub struct Field {
     /// The field of another dataset that holds the same dimension.
     pub same_as: Option<FieldId>,
     pub unit: Option<String>,
+    pub format: Option<FormatKind>,
     /// Other names for stored values.
     pub aliases: IndexMap<String, Vec<String>>,
 }

@@ -2,6 +2,8 @@
 //!
 //! Their definitions follow the project's text, so that a run's one record holds both.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 
@@ -9,6 +11,7 @@ use super::file::{
     DatasetEntry, FilterEntry, JoinEntry, MetricEntry, ProjectFile, ShortOrFull, Text,
 };
 use super::{DatasetId, Project, ProjectError, Sense, from_yaml};
+use crate::text::tokenize;
 
 const DIVIDER: &str = "\n--- # uploaded to the chat\n";
 
@@ -39,6 +42,25 @@ impl Uploads {
     /// The project's own text, and the definitions after it.
     pub fn split(text: &str) -> (&str, Option<&str>) {
         text.rsplit_once(DIVIDER).map_or((text, None), |(own, more)| (own, Some(more)))
+    }
+
+    /// Whether the upload that these bytes name is one side of two, as in "sales vs budget", and
+    /// not where the figures come from, as in "sales in budget".
+    pub fn is_set_beside(question: &str, name: &Range<usize>) -> bool {
+        const JOINTS: &str = "vs versus against and than compared 和 与 跟 同 及 比";
+        let is_in = |list: &str, word: Option<&str>| list.split(' ').any(|it| Some(it) == word);
+        let tokens = tokenize(question);
+        let words = || tokens.iter().filter(|it| !is_in("the my our .", Some(it.text.as_str())));
+        let before: Vec<_> = words().filter(|it| it.span.end <= name.start).collect();
+        // An opening 对比 joins nothing.
+        let opens = before.iter().all(|it| is_in("请 对 比", Some(it.text.as_str())));
+        let before = before.last().filter(|_| !opens).map(|it| it.text.as_str());
+        let after = words().find(|it| it.span.start >= name.end).map(|it| it.text.as_str());
+        let compares = is_in("compare reconcile", before) && is_in("with to", after);
+        is_in(JOINTS, before)
+            || is_in("with to", before)
+            || compares
+            || is_in(JOINTS, after) && !is_in("in of from", before)
     }
 
     /// Those that a project's text ends with.

@@ -171,6 +171,14 @@ impl Resolver<'_> {
         if matches!(items, [first, _] if first.word() == Some(Word::In)) {
             return false;
         }
+        // "Only amount under 20" narrows it.
+        if let [first, _, comparison, number] = items
+            && first.word() == Some(Word::Only)
+            && matches!(comparison.word(), Some(Word::Compare(_) | Word::Over | Word::Than(..)))
+            && matches!(number.lexeme, Lexeme::Number { .. })
+        {
+            return false;
+        }
         let mut governed = false;
         let narrows = items[0]
             .word()

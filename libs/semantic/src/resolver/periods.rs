@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::Resolver;
@@ -26,9 +27,59 @@ impl Resolver<'_> {
         };
         let in_its_year = || self.period_in_year(span, window.start?.year());
         periods_at(&self.tokens, at, self.today, self.project.fiscal_year).iter().any(|period| {
-            self.span_of(&(at..at + period.len)) == *span && period.window == Ok(*window)
+            let fits =
+                |own: &Window| own == window || self.within_the_last_period(span, *own) == *window;
+            self.span_of(&(at..at + period.len)) == *span && period.window.as_ref().is_ok_and(fits)
         }) || self.period_before(span) == Some(*window)
             || compared && in_its_year() == Some(*window)
+    }
+
+    /// What "only February" keeps of the last question's period. Outside it, it stands alone.
+    pub(super) fn within_the_last_period(&self, span: &Range<usize>, named: Window) -> Window {
+        let Some(last) = self.earlier.and_then(|it| it.period()) else { return named };
+        let named = self.in_the_year_of(&last, self.words(span), named).unwrap_or(named);
+        let ends_first = |it: &Window| (it.end.is_none(), it.end, !it.unfinished);
+        let both = Window {
+            start: named.start.max(last.start),
+            ..std::cmp::min_by_key(named, last, ends_first)
+        };
+        if both.start.zip(both.end).is_some_and(|(start, end)| start >= end) { named } else { both }
+    }
+
+    /// Words that name no year take the latest that puts them in `last`, else its first.
+    fn in_the_year_of(&self, last: &Window, words: &str, named: Window) -> Option<Window> {
+        const RELATIVE: &str =
+            "last|this|past|prev|prior|current|ago|date|td|今|去|前年|本|这|上年|上一|近";
+        let read_after = |months: i32| self.period_of(words, self.today + months.months());
+        let edge = |it: Window| it.start.or(it.end);
+        let own = edge(named)?;
+        let same_day = |it: Date| (it.month(), it.day()) == (own.month(), own.day());
+        let comes_round = edge(read_after(12)?)? != own && same_day(edge(read_after(4)?)?);
+        if !comes_round || RELATIVE.split('|').any(|it| words.to_lowercase().contains(it)) {
+            return None;
+        }
+        // Earlier years have all of a period that is under way. "Since" goes on to the present.
+        let is_over = |it: &Window| !it.unfinished && it.start == named.start;
+        let whole = (0..12).filter_map(read_after).find(is_over);
+        let back = |years: i16| {
+            let moved = |day: Option<Date>| day.map(|it| it - years.years());
+            match whole {
+                _ if years == 0 => named,
+                Some(it) => Window { start: moved(it.start), end: moved(it.end), ..it },
+                None => Window { start: moved(named.start), ..named },
+            }
+        };
+        let begins_in_time = |it: &Window| match it.start {
+            Some(start) => last.end.is_none_or(|end| start < end),
+            None => last.end.is_none_or(|end| it.end <= Some(end)),
+        };
+        let most = (own.year() - last.start.or(last.end)?.year()).max(0) + 1;
+        let reaches = |it: &Window| match (it.start, whole.and_then(|it| it.end)) {
+            (Some(start), None) => last.start <= Some(start),
+            _ => last.start < it.end,
+        };
+        let inside = (0..=most).map(back).find(begins_in_time).filter(reaches);
+        Some(inside.unwrap_or_else(|| back(most - 1)))
     }
 
     /// The period that the whole text names.

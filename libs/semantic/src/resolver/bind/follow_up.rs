@@ -10,8 +10,19 @@ impl Binder<'_> {
     pub(super) fn inherit(&mut self) -> Result<(), Stop> {
         let Some(earlier) = self.resolver.earlier else { return Ok(()) };
         let pins = self.pins_the_rows(earlier);
+        let afresh = self.totals_afresh();
         let is_inherited = |entry: &&Entry| match entry.binding {
-            Binding::Ranking(_) | Binding::Threshold(_) if pins => false,
+            Binding::Ranking(_) if pins => false,
+            Binding::Group(_)
+            | Binding::Order(_)
+            | Binding::Ranking(_)
+            | Binding::Share(_)
+            | Binding::RunningTotal
+            | Binding::Across(_)
+                if afresh =>
+            {
+                false
+            }
             Binding::View(ref view) => self.keeps(view),
             Binding::Rows(_)
             | Binding::Group(_)
@@ -21,8 +32,16 @@ impl Binder<'_> {
             _ => entry.origin != Origin::Result || pins,
         };
         let mut kept: Vec<Entry> = (earlier.ledger.iter().filter(is_inherited))
+            .map(|entry| {
+                let binding = match &entry.binding {
+                    // The rows are named, and their figure is still shown.
+                    Binding::Threshold(it) if pins => Binding::Measure(it.measure.clone()),
+                    other => other.clone(),
+                };
+                let words = entry.words.clone();
+                Entry { words, spans: Vec::new(), origin: Origin::Earlier, binding }
+            })
             .filter(|entry| !self.bindings().any(|new| self.replaces(new, &entry.binding)))
-            .map(|entry| Entry { spans: Vec::new(), origin: Origin::Earlier, ..entry.clone() })
             .collect();
         let width = groups(kept.iter().chain(&self.ledger).map(|it| &it.binding)).len();
         let resized = !self.sentence.groups.is_empty() && width != groups(self.earlier()).len()
@@ -38,7 +57,7 @@ impl Binder<'_> {
             || self.sentence.adds && self.narrows()
             || !pins && (self.would_change_the_rows() || self.needs_the_shown_rows())
             || self.may_extend_an_exclusion()
-            || !kept.iter_mut().all(|entry| self.adapt(&mut entry.binding, resized));
+            || !kept.iter_mut().all(|entry| self.adapt(&mut entry.binding, resized, pins));
         if unclear {
             let message = say!(
                 self.describer.language,
@@ -100,7 +119,7 @@ impl Binder<'_> {
     }
 
     /// Fits an inherited binding to the follow-up, and says whether there is one way to.
-    fn adapt(&self, binding: &mut Binding, resized: bool) -> bool {
+    fn adapt(&self, binding: &mut Binding, resized: bool, pins: bool) -> bool {
         let regrouped = !self.sentence.groups.is_empty();
         match binding {
             // Splitting a top 5 further could keep those five, or rank within each new group.
@@ -133,6 +152,8 @@ impl Binder<'_> {
                     !regrouped || share.within.is_empty() && (!share.part.is_empty() || !resized);
                 if regrouped && !share.part.is_empty() {
                     share.within = groups(self.bindings());
+                } else if !regrouped {
+                    self.keep_the_total(share, pins);
                 }
                 is_clear
             }
@@ -163,6 +184,8 @@ impl Binder<'_> {
             || self.pivots()
             || sentence.refers
             || sentence.order.is_some()
+            || self.only_sorts()
+            || self.ranks_by_a_shown_figure()
             || !sentence.shown.is_empty() && sentence.groups.is_empty()
             || self.lists && sentence.groups.is_empty()
     }
@@ -225,6 +248,14 @@ impl Binder<'_> {
                 && theirs.iter().any(|id| it.fields.contains(id))
         });
         let is_range = matches!(new.condition, Condition::Field(_, Test::Number(_)));
+        if let (Condition::Field(_, Test::Number(new)), Condition::Field(_, Test::Number(old))) =
+            (&new.condition, &old.condition)
+            && self.sentence.only.is_some()
+            && new.holds_for(f64::MAX) != old.holds_for(f64::MAX)
+        {
+            // "Only under 20" after "over 10" keeps what lies between.
+            return false;
+        }
         (same_field || twin) && (!new.negated || is_range || new.condition == old.condition)
     }
 }

@@ -49,8 +49,8 @@ impl Binder<'_> {
         self.count_the_listed();
         let mut all = measures(self.bindings());
         let named_none = all.is_empty();
-        if named_none || sentence.adds || sentence.refers {
-            let inherited = measures(self.earlier());
+        if named_none || sentence.adds || sentence.refers || self.only_sorts() {
+            let inherited = self.earlier_measures();
             self.bases.extend(inherited.iter().flat_map(|it| it.datasets(self.project)));
             all.extend(inherited);
         }
@@ -71,6 +71,9 @@ impl Binder<'_> {
         self.lists = all.iter().all(|it| matches!(it, Measure::Own(_))) && !filters_groups;
         if sentence.wants_rows && !self.lists {
             return Err(self.misplaced(&sentence.echoes));
+        }
+        if self.bases.is_empty() && !self.lists {
+            return Err(self.misplaced(&[]));
         }
         Ok(ranked_by)
     }
@@ -115,6 +118,14 @@ impl Binder<'_> {
         let numbers = self.in_context(numbers);
         let aggregates =
             |function| numbers.iter().map(move |field| Measure::Aggregate(function, field.clone()));
+        // The first is recommended, and percentages seldom add up.
+        let either = || {
+            let mut functions = [Function::Sum, Function::Average];
+            if aggregates(Function::Sum).all(|it| self.describer.format(&it).is_percent()) {
+                functions.reverse();
+            }
+            functions.into_iter().flat_map(aggregates).collect::<Vec<_>>()
+        };
         let mut metrics = self.traded(noun, *counting).unwrap_or_else(|| noun.metrics.clone());
         self.prefer_datasets(&mut metrics);
         if *counting == Counting::Distinct {
@@ -154,7 +165,7 @@ impl Binder<'_> {
                 None if self.says_total(spans) || self.is_counted(noun, spans) => {
                     aggregates(Function::Sum).collect()
                 }
-                None => aggregates(Function::Sum).chain(aggregates(Function::Average)).collect(),
+                None => either(),
             },
             // 单价是多少 does not say to add prices up.
             Counting::Sum
@@ -163,7 +174,7 @@ impl Binder<'_> {
                     && !self.is_counted(noun, spans)
                     && self.sum_metric(&numbers).is_none() =>
             {
-                aggregates(Function::Sum).chain(aggregates(Function::Average)).collect()
+                either()
             }
             _ if !numbers.is_empty() => aggregates(Function::Sum).collect(),
             _ if !noun.metrics.is_empty() => Vec::new(),

@@ -13,9 +13,11 @@ mod mentions;
 mod ranking;
 mod served;
 mod shares;
+mod shown_rows;
 mod time;
 mod totals;
 mod units;
+mod uploads;
 mod values;
 mod verbs;
 mod view;
@@ -27,6 +29,7 @@ pub use groups::trend_grain;
 
 use super::grammar::{Mention, Sentence, Spans};
 use super::{Clarification, Decision, Discovered, Feature, Resolver, Stop, unsupported};
+use crate::contract::Contract;
 use crate::describe::Describer;
 use crate::issue::{Gate, Issue};
 use crate::project::{DatasetId, FieldId, Project};
@@ -58,9 +61,15 @@ struct Meaning<T> {
 
 pub(super) fn bind(
     resolver: &Resolver,
-    sentence: Sentence,
+    mut sentence: Sentence,
     found: &Discovered,
 ) -> Result<Proposal, Stop> {
+    if let Some((Some(window), span)) = &mut sentence.period
+        && sentence.only.is_some()
+        && sentence.comparison.is_none()
+    {
+        *window = resolver.within_the_last_period(span, *window);
+    }
     let mut binder = Binder {
         resolver,
         project: resolver.project,
@@ -72,6 +81,7 @@ pub(super) fn bind(
         lists: false,
         ledger: Vec::new(),
     };
+    binder.check_uploads()?;
     let ranked_by = binder.measures()?;
     let groups = if binder.lists { binder.list()? } else { binder.groups()? };
     binder.filters()?;
@@ -157,6 +167,11 @@ impl Binder<'_> {
     fn earlier(&self) -> impl Iterator<Item = &Binding> {
         let entries = self.resolver.earlier.iter().flat_map(|it| &it.ledger);
         entries.filter(|entry| entry.origin != Origin::Result).map(|entry| &entry.binding)
+    }
+
+    /// With those that only a threshold or a ranking names.
+    fn earlier_measures(&self) -> Vec<Measure> {
+        self.resolver.earlier.map(Contract::compile).unwrap_or_default().measures
     }
 
     fn unsupported(&self, feature: Feature, spans: &[Range<usize>]) -> Stop {

@@ -27,7 +27,7 @@ impl Binder<'_> {
         if candidates.is_empty() {
             candidates = earlier_ranking
                 .as_ref()
-                .map_or_else(|| measures(self.earlier()), |it| vec![it.measure.clone()]);
+                .map_or_else(|| self.earlier_measures(), |it| vec![it.measure.clone()]);
         }
         candidates.dedup();
         // "The names in descending order" has no figure to go by.
@@ -192,6 +192,10 @@ impl Binder<'_> {
         };
         let language = self.describer.language;
         let (figure, each) = (Binding::Across(*function), Binding::Subject(self.bases[0].clone()));
+        if self.totals_afresh() {
+            self.enter(spans, each);
+            return Ok(());
+        }
         let mut meanings =
             vec![Meaning { label: self.describer.binding(&figure).1, value: figure }];
         meanings.extend(

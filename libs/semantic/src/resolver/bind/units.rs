@@ -22,9 +22,9 @@ impl Binder<'_> {
             format.unit.iter().cloned().chain(naming.into_iter().flat_map(unit_words)).collect();
         let is_fraction = format.kind == FormatKind::Percent;
         let holds_points = matches!(measure, Measure::Own(id) | Measure::Aggregate(_, id) if self.found.in_points.contains(id));
-        let in_points = holds_points
-            || !is_fraction
-                && words.iter().any(|it| matches!(&**it, "%" | "pct" | "percent" | "percentage"));
+        let in_points = !is_fraction
+            && (holds_points
+                || words.iter().any(|it| matches!(&**it, "%" | "pct" | "percent" | "percentage")));
         let factor = match (limit.unit, words.iter().find_map(|word| unit_called(word))) {
             (None, _) if limit.percent && in_points => 100.0,
             // "A rate above 5" could be 5% or 500%.

@@ -1,7 +1,6 @@
 //! Binds the words that ask for work on a table, and says what that does to a follow-up.
 
 use super::{Binder, groups};
-use crate::contract::Contract;
 use crate::project::FormatKind;
 use crate::proposal::{Binding, Bound, Group, Threshold};
 use crate::resolver::Stop;
@@ -14,7 +13,7 @@ impl Binder<'_> {
     pub(super) fn view(&mut self) -> Result<(), Stop> {
         let Some(Asked { spans, work }) = &self.resolver.view else { return Ok(()) };
         let binding = match work {
-            Work::Refresh => Some(Binding::Subject(self.bases[0].clone())),
+            Work::Refresh | Work::Unpivot => Some(Binding::Subject(self.bases[0].clone())),
             Work::View(view) => {
                 let is_one_figure = groups(self.bindings().chain(self.earlier())).is_empty();
                 if *view == View::Outliers && is_one_figure && !self.lists {
@@ -24,8 +23,7 @@ impl Binder<'_> {
             }
             Work::Pivot(before) => self.columns(*before).map(|it| Binding::View(View::Pivot(it))),
             Work::Bound(comparison, number) => {
-                let mut all =
-                    self.resolver.earlier.map(Contract::compile).unwrap_or_default().measures;
+                let mut all = self.earlier_measures();
                 // Of a rate, "over 5" could be 5% or 500%.
                 let fits = |it: &_| {
                     number.percent == (self.describer.format(it).kind == FormatKind::Percent)
@@ -82,6 +80,9 @@ impl Binder<'_> {
         !(view.picks_rows() && changes && (self.sentence.refers || self.sentence.splits))
             && self.bindings().all(|binding| match binding {
                 Binding::Group(_) => !matches!(view, View::Pivot(_)),
+                Binding::Ranking(_) | Binding::Order(_) | Binding::Threshold(_) => {
+                    matches!(view, View::Pivot(_))
+                }
                 Binding::Measure(_)
                 | Binding::Filter(_)
                 | Binding::Period(_)
@@ -91,6 +92,8 @@ impl Binder<'_> {
                 _ => false,
             })
             && self.resolver.why.is_none()
+            && self.resolver.view.as_ref().is_none_or(|it| it.work != Work::Unpivot)
+            && !self.totals_afresh()
     }
 
     /// Whether the follow-up is about rows that it would not pick again by itself.
@@ -104,10 +107,14 @@ impl Binder<'_> {
         });
         self.earlier().any(|binding| match binding {
             Binding::View(view) => view.picks_rows() && !self.keeps(view) && !looks_afresh,
-            Binding::Ranking(ranking) => ranking.limit.is_some() && bound.is_some(),
+            Binding::Ranking(ranking) => {
+                ranking.limit.is_some()
+                    && (bound.is_some() || self.only_sorts() || self.totals_afresh())
+            }
             // "Over 10" after "over 15" moves that bound, and "under 20" adds one.
             Binding::Threshold(old) => {
                 bound.is_some_and(|new| is_a_floor(new) != is_a_floor(old.bound))
+                    || self.totals_afresh()
             }
             _ => false,
         })

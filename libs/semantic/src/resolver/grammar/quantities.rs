@@ -166,6 +166,14 @@ impl Parser<'_> {
         if is_money && counts_things {
             return Ok(());
         }
+        // 各等级的购买人数 counts something for each level, and not the levels.
+        let says = |span: &std::ops::Range<usize>, text| self.resolver.words(span) == text;
+        let is_for_each = self.mark_before(noun, Word::Separately).is_some_and(|it| says(it, "各"));
+        let are_no_people =
+            says(&self.span(word), "人数") && word != noun + 1 && quantity.noun.datasets.is_empty();
+        if counts_things && quantity.noun.metrics.is_empty() && (is_for_each || are_no_people) {
+            return self.misplaced(word);
+        }
         let between = word.min(noun) + 1..word.max(noun);
         if let Some(distinct) = between.clone().find(|at| self.is(*at, &[Word::Distinct])) {
             if !counts_things {

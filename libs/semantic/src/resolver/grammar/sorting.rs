@@ -104,7 +104,9 @@ impl Parser<'_> {
                 noun.datasets.is_empty() || self.has_quantity()
             }
             Kind::Noun(noun) => {
-                noun.datasets.is_empty() && (!self.has_quantity() || self.has_marked_group(lead))
+                let follows = self.resolver.earlier.is_some() && self.is(at, &[Word::SortBy]);
+                (noun.datasets.is_empty() || follows)
+                    && (!self.has_quantity() || self.has_marked_group(lead))
             }
             _ => false,
         };

@@ -31,6 +31,7 @@ pub(super) enum Work {
     View(View),
     /// With the byte before which the group for the columns is named, where the words say.
     Pivot(Option<usize>),
+    Unpivot,
     Refresh,
     /// On the last question's measure, which it does not name.
     Bound(Comparison, Number),
@@ -59,7 +60,7 @@ pub(super) fn read(question: &str, tokens: &mut Vec<Token>, project: &Project) -
     })?;
     if reader.take_the_rest() {
         reader.stand_ins = vec![(Some(0..tokens.len()), "again")];
-    } else if work == Work::Refresh {
+    } else if matches!(work, Work::Refresh | Work::Unpivot) {
         return None;
     }
     let spans = reader.words.taken_spans();
@@ -192,6 +193,9 @@ impl<'a> Reader<'a> {
     }
 
     fn pivot(&mut self) -> Option<Work> {
+        if self.take(words::UNPIVOT, |_, _| true).is_some() {
+            return Some(Work::Unpivot);
+        }
         let cue = self.take(words::PIVOT, |_, _| true);
         let Some(columns) = self.take(words::AS_COLUMNS, |_, it| it.start > 0) else {
             let cue = cue?;

@@ -53,6 +53,8 @@ pub const PIVOT: &str = "pivot|pivoted|pivot table|pivot table of|as a pivot|as 
     in a pivot table|crosstab|crosstab of|cross-tab|as a crosstab|transpose|\
     透视|透视一下|透视表|的透视表|做透视|做个透视表|做成透视表|转成透视表|数据透视表|交叉表|的交叉表|做成交叉表|转置|行转列";
 
+pub const UNPIVOT: &str = "unpivot|un-pivot|undo the pivot|undo pivot|取消透视|逆透视|撤销透视";
+
 /// They follow the name of the group that becomes columns.
 pub const AS_COLUMNS: &str = "as columns|as the columns|as column|in columns|in the columns|\
     into columns|across the top|作为列|作列|做列|为列|当列|放到列|放到列上|放在列|放在列上|转成列|变成列";
