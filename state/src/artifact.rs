@@ -162,6 +162,7 @@ impl GraphState {
         match &self.intent {
             Some(Intent::Catalogue { .. }) => "catalogue",
             Some(Intent::Lineage(_)) => "lineage",
+            Some(Intent::Reconciliation) => "reconciliation",
             _ if self.reused().is_some() => "snapshot",
             _ if self.attribution.is_some() => "attribution",
             _ if !self.python().is_empty() => "python",

@@ -47,6 +47,30 @@ fn reconciles_two_files_with_no_project_and_no_home() {
     assert!(!place.path("none.csv").exists() && !place.path("home").exists());
 }
 
+#[cfg(feature = "files")]
+#[test]
+fn keeps_currencies_and_codes_apart() {
+    let place = Place::empty();
+    let command = ["reconcile", "a.csv", "b.csv", "--key", "id"];
+    let write = |left: &str, right: &str| {
+        std::fs::write(place.path("a.csv"), format!("id,v\n{left}\n")).unwrap();
+        std::fs::write(place.path("b.csv"), format!("id,v\n{right}\n")).unwrap();
+    };
+    write("1,$100", "1,€100");
+    let (code, _, error) = place.run(&command);
+    assert!(code == 1 && error.contains("is in $") && error.contains("is in €"), "{error}");
+    for (left, right, expected) in [
+        ("1,$100", "1,100 USD", [0, 0, 0, 0, 0, 1]),
+        ("1,$100", "1,100", [0, 0, 0, 0, 0, 1]),
+        ("1.1,5\n1.10,6", "1.1,5\n1.10,6", [0, 0, 0, 0, 0, 2]),
+        ("1.1,5", "1.10,5", [1, 1, 0, 0, 0, 0]),
+        ("12E3,5", "12000,5", [1, 1, 0, 0, 0, 0]),
+    ] {
+        write(left, right);
+        assert_eq!(counts(&place.json(&command).1), json!(expected), "{left} against {right}");
+    }
+}
+
 #[tokio::test]
 async fn reconciles_a_dataset_with_a_table() {
     let place = Place::with_project().await;

@@ -1,5 +1,6 @@
 //! Which column of one table stands for which of the other.
 
+use askgraph_reconcile::unlike_units;
 use askgraph_semantic::project::nearest;
 
 use super::Pairing;
@@ -110,6 +111,14 @@ impl Chosen {
                 return Err(format!(
                     "The column `{name}` of {} is named twice.",
                     sides[side].title()
+                ));
+            }
+        }
+        for pair in key.iter().chain(&compared) {
+            if let Some([one, other]) = unlike_units([0, 1].map(|at| sides[at].unit(&pair[at]))) {
+                let ([left, right], [first, second]) = (pair, sides.each_ref().map(Side::title));
+                return Err(format!(
+                    "`{left}` of {first} is in {one} and `{right}` of {second} is in {other}, so their numbers cannot be compared. Convert one of them, or leave them out with --ignore."
                 ));
             }
         }

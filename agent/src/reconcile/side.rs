@@ -74,6 +74,15 @@ impl Side {
         }
     }
 
+    pub fn unit(&self, column: &str) -> Option<&str> {
+        match self {
+            Self::Table(table) => table.signs.get(column).map(String::as_str),
+            Self::Dataset { open, id, .. } => {
+                open.project[&FieldId::new(&format!("{id}.{column}"))].unit.as_deref()
+            }
+        }
+    }
+
     pub fn notes(&self) -> Vec<String> {
         match self {
             Self::Table(table) => {

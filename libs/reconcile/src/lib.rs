@@ -15,6 +15,7 @@ mod report;
 mod request;
 mod sentence;
 mod sheet;
+mod units;
 
 pub use askgraph_matching::{Counts, Finding, Kind, Outcome};
 pub use labels::{Labels, Name, Style};
@@ -23,3 +24,4 @@ pub use read::{Reader, is_asked};
 pub use report::{Checked, Reconciliation, Report, Tally};
 pub use request::{Check, Noted, Request, Standing, Subject};
 pub use sheet::Sheet;
+pub use units::unlike_units;

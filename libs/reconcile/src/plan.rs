@@ -16,7 +16,7 @@ use askgraph_semantic::table::Value;
 use askgraph_semantic::time::Grain;
 use jiff::civil::Date;
 
-use crate::{Check, Labels, Request, Subject};
+use crate::{Check, Labels, Request, Subject, unlike_units};
 
 pub struct Planner<'a> {
     pub request: &'a Request,
@@ -90,6 +90,7 @@ impl Job {
 
 impl Planner<'_> {
     pub fn job(&self, check: &Check) -> Result<Job, Issue> {
+        self.check_units(&check.subject)?;
         let mut streams = Vec::new();
         let judge = match &check.subject {
             Subject::Rows { datasets, key, columns, tolerance } => {
@@ -124,7 +125,8 @@ impl Planner<'_> {
                 judge
             }
         };
-        let is_partial = self.partial_sides(&judge, &streams)?;
+        let is_partial =
+            self.partial_sides(&judge, &streams).map_err(|it| self.naming(check, it))?;
         let mut labels = Labels::of(check, &streams, is_partial, self.describer);
         let (aggregations, narrowed) = self.conditioned(&judge, &streams, &mut labels)?;
         let matching = Matching {
@@ -139,6 +141,55 @@ impl Planner<'_> {
         let queries =
             aggregations.into_iter().map(|it| self.permitted(it)).collect::<Result<_, _>>()?;
         Ok(Job { queries, matching, labels })
+    }
+
+    /// A hundred dollars are not a hundred euros.
+    fn check_units(&self, subject: &Subject) -> Result<(), Issue> {
+        let Describer { project, language } = self.describer;
+        let summed = |measure: &Measure| match measure {
+            Measure::Own(id) | Measure::Aggregate(_, id) => Some(id.clone()),
+            Measure::Metric(id) => {
+                let mut inputs = project[id].aggregates.iter().flat_map(|it| &it.argument.fields);
+                inputs.find(|it| project.sum_of(it) == Some(id)).cloned()
+            }
+            Measure::Count(_) => None,
+        };
+        let pairs = match subject {
+            Subject::Rows { columns, .. } => columns.clone(),
+            Subject::Totals { measures: [left, right], .. } => {
+                Vec::from_iter(summed(left).zip(summed(right)).map(<[_; 2]>::from))
+            }
+            _ => Vec::new(),
+        };
+        for pair in pairs.iter().filter(|pair| pair.iter().all(|it| self.scope.may_use(it))) {
+            let units = pair.each_ref().map(|it| project[it].unit.as_deref());
+            if let (Some([one, other]), [left, right]) = (unlike_units(units), pair) {
+                let message = say!(
+                    language,
+                    "{left} is in {one} and {right} is in {other}, so their numbers cannot be compared.",
+                    "{left}的单位是{one}，{right}的单位是{other}，二者的数值无法比较。"
+                );
+                return Err(Issue::new(Gate::Names, "", message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Says which rule the issue is about.
+    fn naming(&self, check: &Check, mut issue: Issue) -> Issue {
+        let Describer { project, language } = self.describer;
+        if let Subject::Rule { id: Some(id), .. } = &check.subject
+            && let Some(rule) = project.rules.get(id)
+        {
+            let name = crate::labels::title(rule, language);
+            issue.message = say!(
+                language,
+                "I cannot check “{name}”. {}",
+                "无法检查“{name}”。{}",
+                issue.message
+            );
+        }
+        issue
     }
 
     /// A mask would differ from everything, and the place of a row among the findings would tell

@@ -3,7 +3,7 @@
 use askgraph_matching::Kind;
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::project::{Claim, DatasetId, FieldId, FilterId, Tolerance};
-use askgraph_semantic::proposal::{Filter, Measure};
+use askgraph_semantic::proposal::{Condition, Filter, Measure, Test};
 use askgraph_semantic::say;
 use askgraph_semantic::time::{Grain, Window};
 use serde::{Deserialize, Serialize};
@@ -86,12 +86,21 @@ impl Check {
     }
 }
 
+/// An id is sought as a number and as text, and is said once.
+pub(crate) fn described(filter: &Filter, describer: Describer) -> String {
+    let mut filter = filter.clone();
+    if let Condition::Field(_, Test::OneOf(values)) = &mut filter.condition {
+        values.dedup_by_key(|it| it.to_string());
+    }
+    describer.filter(&filter)
+}
+
 impl Request {
     /// A sentence on which rows it is about.
     pub fn extent(&self, describer: Describer) -> String {
         let period = self.period.iter().map(|it| describer.period(it));
         let conditions: Vec<_> =
-            period.chain(self.filters.iter().map(|it| describer.filter(it))).collect();
+            period.chain(self.filters.iter().map(|it| described(it, describer))).collect();
         match conditions.join(describer.language.pick(", ", "，")) {
             none if none.is_empty() => {
                 say!(describer.language, "This covers all the data.", "范围是全部数据。")

@@ -1,5 +1,6 @@
 //! One table that is named on its own, as `sales.csv`, `shop.sqlite#orders` or `postgres://…#orders`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,6 +26,8 @@ pub struct BareTable {
     pub columns: Vec<String>,
     /// How a file was read, where rows were left out.
     pub notes: Vec<String>,
+    /// By column: the currency or `%` that a file writes its numbers with.
+    pub signs: BTreeMap<String, String>,
     table: String,
 }
 
@@ -66,7 +69,8 @@ impl BareTable {
             None => written.to_owned(),
         };
         let notes = table.left_out.iter().chain(&table.notes).cloned().chain(strays).collect();
-        Ok(Self { engine, layout, title, columns, notes, table: table.name })
+        let signs = table.columns.into_iter().filter_map(|it| Some((it.name, it.sign?))).collect();
+        Ok(Self { engine, layout, title, columns, notes, signs, table: table.name })
     }
 
     /// Every row's cells in these columns.

@@ -119,6 +119,52 @@ async fn finds_what_is_planted_in_the_demo() {
 }
 
 #[tokio::test]
+async fn reads_ordinary_wordings_and_names_the_word_that_does_not_fit() {
+    let (fixture, planted) = demo(PROJECT, 0).await;
+    let cases: &[(&str, &[usize])] = &[
+        ("GMV报表有但订单台账没有的场次", &[2]),
+        ("订单台账没有但GMV报表有的场次", &[2]),
+        ("订单台账里没有但GMV报表里有的场次", &[2]),
+        ("sessions where reported GMV and order amount differ by 5%", &[1, 2, 4]),
+        ("直播GMV和订单金额相差5%的场次", &[1, 2, 4]),
+        ("late settlements and miscalculated settlements", &[5, 6]),
+        ("结算超期和结算错误的场次", &[5, 6]),
+    ];
+    check(&fixture, &planted, cases).await;
+    let declined = [
+        ("late settlements for Douyin or miscalculated settlements for Taobao", "Douyin"),
+        ("抖音的结算超期和淘宝的结算错误", "淘宝"),
+        ("late Douyin settlements and late Taobao settlements", "Douyin"),
+        ("late settlements last month or miscalculated settlements", "last month"),
+        ("settlements that are late and miscalculated", "late and miscalculated"),
+        ("sessions with late settlements and excessive commission", "and"),
+        ("结算超期且结算金额计算错误的场次", "且"),
+        ("sessions where reported GMV and order amount agree", "agree"),
+        ("直播GMV和订单金额一致的场次", "一致"),
+        ("which GMV reports match the order ledger", "match"),
+        ("how many late settlements are there by month?", "month"),
+        ("late settlements over 3000 yuan", "3000"),
+        ("settlements 10 days late", "10 days"),
+        ("settlements that are late but not miscalculated", "not miscalculated"),
+        ("sessions where reported GMV and order amount differ by more than 5% or 100 yuan", "100"),
+    ];
+    fixture.check_declined(&declined).await;
+    for question in [
+        "抖音佣金过高的场次",
+        "sessions where reported GMV exceeds order amount",
+        "直播GMV大于订单金额的场次",
+    ] {
+        let reply = fixture.ask(question).await;
+        assert!(reply.reconciliation.is_some(), "{question}: {}", reply.answer);
+    }
+    let others = found(&fixture.ask("late settlements excluding Douyin").await);
+    assert!(others.starts_with("late_settlement"), "{others}");
+    let cases =
+        ["抖音以外的结算超期场次", "除抖音以外的结算超期场次", "除了抖音之外的结算超期场次"];
+    super::check(&fixture, &cases.map(|it| (it, &*others))).await;
+}
+
+#[tokio::test]
 async fn finds_it_under_other_names_and_seeds_and_the_first_four_with_no_rule() {
     let unruled: &[(&str, &[usize])] = &[
         ("帮我找出申报运费和计费运费差异超过 5% 的航次", &[1, 2, 4]),

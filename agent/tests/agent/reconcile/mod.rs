@@ -4,6 +4,7 @@ mod demo;
 mod engines;
 mod questions;
 mod rights;
+mod scopes;
 
 use askgraph_agent::{Reply, Status};
 

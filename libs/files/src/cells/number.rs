@@ -137,6 +137,12 @@ fn dressed(cell: &str, mark: DecimalMark) -> Option<Number> {
 
 fn digits(text: &str, mark: DecimalMark) -> Option<(i128, i32)> {
     let (text, exponent) = match text.split_once(['e', 'E']) {
+        // Programs write `1.2E4` or `12e+3`, and `12E3` is a code.
+        Some((text, exponent))
+            if [text, exponent].concat().bytes().all(|it| it.is_ascii_digit()) =>
+        {
+            return None;
+        }
         Some((text, exponent)) => (text, exponent.parse::<i16>().ok()?),
         None => (text, 0),
     };

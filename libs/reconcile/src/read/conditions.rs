@@ -9,6 +9,7 @@ use askgraph_semantic::table::Value;
 use super::Reader;
 use super::items::Lexeme;
 use super::words::Word;
+use crate::request::described;
 use crate::{Check, Subject};
 
 /// Words that pick rows by a value, before it is known which field's value it is.
@@ -34,7 +35,8 @@ impl Reader<'_> {
                 }
                 Lexeme::Noun(senses) => {
                     if let [Sense::Filter(id)] = &senses[..] {
-                        let negated = self.negation(&mut positions);
+                        let negated =
+                            self.negation(&mut positions) | self.exception(&mut positions);
                         self.keep(
                             &positions,
                             Filter { condition: Condition::Named(id.clone()), negated },
@@ -99,7 +101,23 @@ impl Reader<'_> {
                 _ => pickings.push(next),
             }
         }
+        for Picking { positions, negated, .. } in &mut pickings {
+            *negated |= self.exception(positions);
+            self.take(positions);
+        }
         Ok(pickings)
+    }
+
+    /// Adds the words of 除…以外 around these, if they are there.
+    fn exception(&self, positions: &mut Vec<usize>) -> bool {
+        let is_denied = positions.iter().any(|at| self.word_at(Some(*at)) == Some(Word::Not));
+        let after = positions.iter().max().map(|at| at + 1).filter(|_| !is_denied);
+        if self.word_at(after) != Some(Word::ExceptAfter) {
+            return false;
+        }
+        let before = positions.iter().min().and_then(|at| at.checked_sub(1));
+        positions.extend(before.filter(|at| self.is_typed(*at, &["除"])).into_iter().chain(after));
+        true
     }
 
     /// Adds the word that negates these, if there is one.
@@ -113,7 +131,7 @@ impl Reader<'_> {
     }
 
     fn keep(&mut self, positions: &[usize], filter: Filter) {
-        self.note(positions, "filter", self.describer.filter(&filter));
+        self.note(positions, "filter", described(&filter, self.describer));
         self.request.filters.push(filter);
     }
 
@@ -159,7 +177,24 @@ impl Reader<'_> {
                 self.request.time_field = Some(field);
             }
         }
+        if let (None, Some((at, field))) = (&self.request.time_field, self.dated(&datasets)) {
+            self.note(&[at], "time field", self.describer.field(&field));
+            self.request.time_field = Some(field);
+        }
         Ok(())
+    }
+
+    /// In "for sessions in November" the period is that of the sessions, to which the rows belong.
+    fn dated(&self, datasets: &[DatasetId]) -> Option<(usize, FieldId)> {
+        let period = self.items.iter().position(|it| matches!(it.lexeme, Lexeme::Period(_)))?;
+        let is_noun = |at: &usize| self.items[*at].is_noun();
+        let after = self.after(period, &[Word::Of]).filter(is_noun);
+        let before = self.before(period, &[Word::In, Word::Filler, Word::Of, Word::And]);
+        let at = after.or(before).filter(|at| is_noun(at) && !self.is_called_key(*at))?;
+        let mut parents = self.datasets(at).into_iter().filter(|id| {
+            !datasets.contains(id) && datasets.iter().any(|it| self.project.belongs_to(it, id))
+        });
+        parents.find_map(|id| Some((at, self.project[&id].time.clone()?)))
     }
 
     fn keep_bound(

@@ -69,6 +69,7 @@ impl Reader<'_> {
                 Some(Comparison::Below) if is_ignored || is_allowed => true,
                 Some(Comparison::AtMost) => false,
                 None if is_allowed => false,
+                None if !is_ignored && self.is_a_gap(&limit) => true,
                 _ => continue,
             };
             let slot =
@@ -77,12 +78,10 @@ impl Reader<'_> {
             let is_either = taken.iter().max().is_some_and(|last| {
                 (*last..limit.positions[0]).any(|it| self.word_at(Some(it)) == Some(Word::Or))
             });
-            if slot.is_zero()
-                && !(is_either
-                    && limit
-                        .comparison
-                        .is_some_and(|it| matches!(it, Comparison::Above | Comparison::AtLeast)))
-            {
+            let is_a_floor = limit
+                .comparison
+                .map_or(!is_allowed, |it| matches!(it, Comparison::Above | Comparison::AtLeast));
+            if slot.is_zero() && !(is_either && is_a_floor) {
                 (*slot, tolerance.is_strict) = (limit.value, is_strict);
                 taken.extend(limit.positions);
             }
@@ -101,6 +100,13 @@ impl Reader<'_> {
             );
         }
         tolerance
+    }
+
+    /// "Differ by 5%" and 相差5% mean so much or more.
+    fn is_a_gap(&self, limit: &Limit) -> bool {
+        let before = self.before(limit.positions[0], &[Word::Filler, Word::Of]);
+        let follows_by = before.is_some_and(|it| self.is_typed(it, &["by"]));
+        self.word_at(before) == Some(Word::Differ) || follows_by && self.has(&[Word::Differ])
     }
 
     /// In "A differs from B more than 5", B is one of the sides.

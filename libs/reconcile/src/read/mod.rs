@@ -1,5 +1,6 @@
 //! Reads a question in English or Chinese. A word that no step takes stops it, and is never dropped.
 
+mod clauses;
 mod conditions;
 mod items;
 mod keys;
@@ -35,6 +36,8 @@ pub struct Reader<'a> {
     items: Vec<Item>,
     /// Each with the position of its first item.
     noted: Vec<(usize, Noted)>,
+    /// The words that ask for the rows that agree.
+    agreeing: Vec<usize>,
     request: Request,
 }
 
@@ -55,36 +58,62 @@ pub fn is_asked(question: &str, today: Date, describer: Describer, scope: &Scope
             && !reader.may_be_in_a_value();
     let is_bare =
         reader.items.iter().all(|it| it.word().is_none_or(|it| it.is_glue() || it == Word::Not));
+    let is_typed = |words: &[&str]| (0..reader.items.len()).any(|at| reader.is_typed(at, words));
+    let contrasts = is_typed(&["但", "但是", "却", "而"]);
+    let (differs, lacks) =
+        (reader.has(&[Word::Differ]), reader.has(&[Word::MissingFrom, Word::OnlyIn]));
     let (checks, left) = (reader.checks(), reader.left_over());
-    let is_named = reader.noted.iter().any(|(_, it)| it.kind == "rule");
+    let is_noted = |kind| reader.noted.iter().any(|(_, it)| it.kind == kind);
+    let is_named = is_noted("rule");
+    // The usual grammar would deny the words that are known here, and not name the one that is amiss.
+    let is_marked = is_named || differs && is_noted("tolerance");
+    // "A exceeds B" has no word of its own.
+    let is_an_order = is_noted("limit") && is_noted("left");
     let may_be_values = left.iter().all(|at| matches!(reader.items[*at].lexeme, Lexeme::Other(_)));
     match checks {
         _ if is_plain || is_named && left.is_empty() => return true,
         Ok(None) => return false,
         // "Customers with no orders" follows a join, and the usual grammar knows its pitfalls.
         Ok(Some(checks))
-            if is_bare && !is_named && checks.iter().all(|it| is_joined(it, project)) =>
+            if is_bare
+                && !is_named
+                && !contrasts
+                && checks.iter().all(|it| is_joined(it, project)) =>
         {
             return false;
         }
-        _ if !may_be_values || is_bare && !is_named && !left.is_empty() => return false,
+        Ok(Some(checks))
+            if lacks && may_be_values && !checks.iter().all(|it| is_joined(it, project)) =>
+        {
+            return true;
+        }
+        _ if !may_be_values && !is_marked || is_bare && !is_named && !left.is_empty() => {
+            return false;
+        }
         _ => {}
     }
     let usual = Resolver::new(project, question, today);
     let used = reader
         .items
         .iter()
-        .filter(|it| it.is_used || it.is_glue())
+        .filter(|it| {
+            if may_be_values { it.is_used || it.is_glue() } else { it.is_used && !it.is_noun() }
+        })
         .map(|it| &question[it.span.clone()]);
     let unexplained = usual.read().unexplained;
     match &unexplained[..] {
         [] => match usual.propose(&Discovered::default()) {
             Ok(_) => false,
-            Err(Stop::Ask(_)) => !is_bare,
+            Err(Stop::Ask(_)) => !is_bare && !is_an_order,
             Err(Stop::Refuse(_)) => true,
         },
         unknown => {
+            // The usual grammar may know a part of the word, as 超 in 超期.
+            let is_a_fault = |it: &Item| {
+                it.is_used && matches!(it.word(), Some(Word::Late | Word::Wrong | Word::Excess))
+            };
             left.is_empty()
+                || is_named && reader.items.iter().any(is_a_fault)
                 || used
                     .into_iter()
                     .any(|own| unknown.iter().any(|it| it.contains(own) && own.chars().count() > 1))
@@ -109,8 +138,19 @@ impl<'a> Reader<'a> {
     ) -> Self {
         let project = describer.project;
         let items = Lexer { project, today: Some(today), hits }.items(question);
-        let (noted, request) = Default::default();
-        Self { project, describer, scope, question, today, decisions, items, noted, request }
+        let (noted, agreeing, request) = Default::default();
+        Self {
+            project,
+            describer,
+            scope,
+            question,
+            today,
+            decisions,
+            items,
+            noted,
+            agreeing,
+            request,
+        }
     }
 
     pub fn read(mut self) -> Result<(Request, Vec<Noted>), Stop> {
@@ -145,6 +185,8 @@ impl<'a> Reader<'a> {
         if named.is_empty() {
             let measures = project.rules.values().flat_map(|rule| rule.claim.measures());
             named.extend(measures.flat_map(|it| it.datasets(project)));
+        } else if let Ok(Some(checks)) = self.clone().named_rules() {
+            named.extend(checks.iter().flat_map(|it| it.subject.datasets(project)));
         }
         let follows_its_name = |id: &FieldId| {
             let is_other = |it: &&[Item]| matches!(it[1].lexeme, Lexeme::Other(_));
@@ -171,7 +213,9 @@ impl<'a> Reader<'a> {
         for reading in readings {
             let mut reader = self.clone();
             let checks = reading(&mut reader).and_then(|checks| {
-                checks.map(|checks| reader.filters(&values, &checks).map(|()| checks)).transpose()
+                let Some(checks) = checks else { return Ok(None) };
+                reader.filters(&values, &checks)?;
+                reader.check_clauses(&checks).map(|()| Some(checks))
             });
             let left = reader.left_over().len();
             if !matches!(checks, Ok(None))
@@ -235,6 +279,12 @@ impl<'a> Reader<'a> {
     fn after(&self, at: usize, skipped: &[Word]) -> Option<usize> {
         (at + 1..self.items.len())
             .find(|at| self.items[*at].word().is_none_or(|it| !skipped.contains(&it)))
+    }
+
+    /// Whether the item was typed as one of these.
+    fn is_typed(&self, at: usize, words: &[&str]) -> bool {
+        let typed = self.items.get(at).map(|it| &self.question[it.span.clone()]);
+        typed.is_some_and(|typed| words.iter().any(|it| it.eq_ignore_ascii_case(typed)))
     }
 
     fn word_at(&self, at: Option<usize>) -> Option<Word> {

@@ -2,17 +2,24 @@
 
 use askgraph_matching::Kind;
 use askgraph_semantic::issue::{Gate, Issue};
-use askgraph_semantic::project::{DatasetId, FieldId, FieldRole};
+use askgraph_semantic::project::{DatasetId, FieldId, FieldRole, Sense};
 use askgraph_semantic::resolver::Stop;
 use askgraph_semantic::say;
 use askgraph_semantic::time::Grain;
 
 use super::Reader;
+use super::items::Lexeme;
 use super::words::Word;
 
 const MOST_OPTIONS: usize = 12;
 /// Each table may number its own rows under one of these.
 const SERIALS: [&str; 4] = ["id", "no", "序号", "编号"];
+
+/// These open a question that wants a yes or a no.
+const OPENINGS: [&str; 17] = [
+    "do", "does", "did", "is", "are", "was", "were", "check", "verify", "validate", "confirm",
+    "audit", "检查", "校验", "验证", "核查", "排查",
+];
 
 type Key = Vec<[FieldId; 2]>;
 
@@ -24,17 +31,18 @@ impl Reader<'_> {
         sides: [&[usize]; 2],
         has_tolerance: bool,
     ) -> Option<Vec<Kind>> {
+        let is_told = self.has(&[Word::Reconcile, Word::Compare, Word::Mismatch, Word::Differ]);
         let mut differs = self.take_all(&[Word::Mismatch, Word::Differ]) || has_tolerance;
         let mut is_general = self.take_all(&[Word::Reconcile, Word::Compare, Word::Anomaly]);
         for at in self.find(&[Word::Match]) {
             let not = self
                 .before(at, &[Word::Filler])
                 .filter(|it| self.word_at(Some(*it)) == Some(Word::Not));
-            // "Which of them match" asks for the others.
-            if not.is_some() || !self.has(&[Word::Which]) || self.has(&[Word::Whether]) {
-                self.take(&[at, not.unwrap_or(at)]);
-                (differs, is_general) = (differs || not.is_some(), is_general || not.is_none());
+            if not.is_none() && !self.asks_whether(at, is_told) {
+                self.agreeing.push(at);
             }
+            self.take(&[at, not.unwrap_or(at)]);
+            (differs, is_general) = (differs || not.is_some(), is_general || not.is_none());
         }
         let mut kinds = Vec::new();
         let side_at =
@@ -51,7 +59,13 @@ impl Reader<'_> {
                 continue;
             }
             let is_chinese = !self.words(&[at]).is_ascii();
-            let follows_a_place = is_chinese && self.word_at(at.checked_sub(1)) == Some(Word::In);
+            let following = self.word_at(Some(at + 1));
+            // As in 甲有但乙没有的.
+            let ends_a_clause = at + 1 == self.items.len()
+                || matches!(following, Some(Word::Of | Word::Stop | Word::And));
+            let follows_a_place = is_chinese
+                && (self.word_at(at.checked_sub(1)) == Some(Word::In)
+                    || ends_a_clause && side_at(self.before(at, &[Word::Filler])).is_some());
             let skipped = [
                 Word::Filler,
                 Word::In,
@@ -59,7 +73,14 @@ impl Reader<'_> {
                 Word::And,
                 if follows_a_place { Word::Filler } else { Word::Of },
             ];
-            let next = side_at(self.after(at, &skipped));
+            let mut next = self.after(at, &skipped);
+            // "Missing from card payments".
+            while let Some(it) = next.filter(|it| self.is_a_condition(*it))
+                && matches!(self.items[at].word(), Some(Word::MissingFrom | Word::OnlyIn))
+            {
+                next = self.after(it, &skipped);
+            }
+            let next = side_at(next).filter(|_| !(follows_a_place && ends_a_clause));
             let place =
                 side_at(self.before(at, &[Word::In, Word::Filler])).filter(|_| follows_a_place);
             let only = match (self.items[at].word()?, next.or(place)) {
@@ -93,6 +114,23 @@ impl Reader<'_> {
         kinds.sort();
         kinds.dedup();
         Some(kinds).filter(|_| is_about_both)
+    }
+
+    /// "Do they match?" asks for those that do not, and "those that match" for the others.
+    fn asks_whether(&self, at: usize, is_told: bool) -> bool {
+        let opening = self.items.iter().position(|it| it.is_noun()).unwrap_or(0);
+        let is_opened = at < opening && self.is_typed(at, &["match", "tally"])
+            || (0..opening).any(|it| self.is_typed(it, &OPENINGS));
+        let is_relative = |it| self.is_typed(it, &["where", "whose", "that", "how many"]);
+        let selects = (opening..at).any(is_relative) || self.has(&[Word::Which]);
+        let describes = self.is_typed(at + 1, &["的"]);
+        !describes && (self.has(&[Word::Whether]) || !selects && (is_told || is_opened))
+    }
+
+    fn is_a_condition(&self, at: usize) -> bool {
+        let item = &self.items[at];
+        matches!(item.lexeme, Lexeme::Value(_) | Lexeme::Period(_))
+            || matches!(item.senses(), [Sense::Filter(_)])
     }
 
     pub(super) fn grain(&mut self) -> Option<Grain> {

@@ -145,7 +145,9 @@ impl<'a> Reader<'a> {
             self.note(positions, "rule", String::new());
             return Err(self.scope.refusal(&self.words(positions)).into());
         }
-        Ok(self.checks_of(named))
+        let words: Vec<_> = named.iter().map(|(_, _, positions)| positions.clone()).collect();
+        let checks = self.checks_of(named);
+        self.are_alternatives(&words).map(|()| checks)
     }
 
     /// "Are there any discrepancies?", "Check the rules for settlements."
@@ -155,8 +157,12 @@ impl<'a> Reader<'a> {
             self.items[*at].senses().iter().any(|it| self.is_part_of(it, rule))
                 || self.key_for(*at, &self.homes(rule)).is_some() && self.measures(*at).is_empty()
         };
+        let is_seen_whole = |rule: &Rule| {
+            rule.rows_of.is_some() || self.scope.sees_alike(&Vec::from_iter(&self.homes(rule)))
+        };
         let rules = self
             .known_rules()
+            .filter(|(_, rule)| is_seen_whole(rule))
             .filter(|(_, rule)| !asking.is_empty() && nouns.iter().all(|at| is_about(rule, at)));
         let rules = rules.map(|(id, rule)| (id, rule, asking.clone())).collect();
         Ok(self.checks_of(rules))

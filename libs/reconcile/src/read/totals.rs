@@ -14,12 +14,14 @@ impl Reader<'_> {
         let project = self.project;
         let Some(sides) = self.quantities() else { return self.two_fields() };
         let tolerance = self.tolerance();
-        let Some(listed) = self.wanted([&sides[..1], &sides[1..]], tolerance != Default::default())
-        else {
+        let listed = self.wanted([&sides[..1], &sides[1..]], tolerance != Default::default());
+        let order = self.order(sides).filter(|_| listed.is_none());
+        if listed.is_none() && order.is_none() {
             return Ok(None);
-        };
+        }
         self.take_all(&[Word::Total, Word::Amount]);
-        let (grain, left, right) = (self.grain(), self.quantity(sides[0]), self.quantity(sides[1]));
+        let grain = if order.is_none() { self.grain() } else { None };
+        let (left, right) = (self.quantity(sides[0]), self.quantity(sides[1]));
         let (Some(left), Some(right)) = (left?, right?) else { return Ok(None) };
         if left == right {
             return Ok(None);
@@ -56,10 +58,53 @@ impl Reader<'_> {
                 key.extend(pairs);
             }
         }
+        let Some(listed) = listed else {
+            // The name of a side's own dataset may be all that says what to list.
+            if key.is_empty() {
+                let named = (0..self.items.len()).filter(|at| !self.datasets(*at).is_empty());
+                let mut keys = named.filter_map(|at| self.key_for(at, &homes.concat()));
+                key.extend(keys.next().into_iter().flatten().map(|it| [it.clone(), it]));
+            }
+            let order = order.filter(|_| !key.is_empty() && datasets[0] != datasets[1]);
+            return Ok(order.map(|(at, breach)| vec![self.ordered(at, breach, measures, &key)]));
+        };
         if key.is_empty() && grain.is_none() {
             key = self.unsaid_key(&datasets)?;
         }
         Ok(Some(vec![Check::of(Subject::Totals { measures, key, grain, tolerance }, listed)]))
+    }
+
+    /// The word between the sides in "A exceeds B".
+    fn order(&self, [left, right]: [usize; 2]) -> Option<(usize, Comparison)> {
+        let has_no_number = self.limits().is_empty();
+        (left..right).filter(|_| has_no_number).find_map(|at| match self.items[at].word()? {
+            Word::Limit(it) if !self.is_typed(at, &["over", "under", "within", "up to"]) => {
+                Some((at, it))
+            }
+            _ => None,
+        })
+    }
+
+    fn ordered(
+        &mut self,
+        at: usize,
+        breach: Comparison,
+        measures: [Measure; 2],
+        key: &[[FieldId; 2]],
+    ) -> Check {
+        self.note(&[at], "limit", breach.symbol().into());
+        let claim = Claim {
+            written: measures.each_ref().map(|it| self.describer.measure(it)),
+            sides: measures.map(|it| Formula::Term(Input::Measure(it))),
+            comparison: super::opposite(breach),
+            tolerance: Default::default(),
+            unit: None,
+            are_times: false,
+        };
+        let by = key.iter().map(|[left, _]| left.clone()).collect();
+        let subject =
+            Subject::Rule { id: None, claim: claim.into(), by, rows_of: None, filter: None };
+        Check::of(subject, vec![Kind::Broken])
     }
 
     /// "By order id = reference".

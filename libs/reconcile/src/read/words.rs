@@ -29,6 +29,8 @@ pub enum Word {
     Excess,
     Not,
     Except,
+    /// The same, after what it leaves out.
+    ExceptAfter,
     Tolerance,
     Limit(Comparison),
     /// The same, after its number.
@@ -104,6 +106,20 @@ const CUES: &[(Word, &str)] = &[
     ),
 ];
 
+/// These are cues where a name follows, and not a number.
+const BEYOND: [&str; 10] = [
+    "exceeds ",
+    "exceed ",
+    "exceeded ",
+    "er than ",
+    "less than ",
+    "超过",
+    "大于",
+    "高于",
+    "小于",
+    "低于",
+];
+
 /// Those that only a rule's name gives a meaning, and the rest.
 const OTHERS: &[(Word, &str)] = &[
     (
@@ -133,6 +149,7 @@ const OTHERS: &[(Word, &str)] = &[
     (Limit(AtLeast), "at least|no less than|>=|≥|至少|不低于|不少于|不小于|达到|大于等于"),
     (Limit(Below), "less than|under|below|smaller than|lower than|<|小于|低于|少于|不到"),
     (Limit(AtMost), "within|up to|at most|no more than|<=|≤|不超过|不大于|最多|小于等于"),
+    (ExceptAfter, "以外|之外"),
     (LimitAfter(AtLeast), "or more|or above|以上|及以上"),
     (LimitAfter(AtMost), "or less|以内|之内|以下"),
     (Unit(86_400), "day|days|天|日"),
@@ -168,7 +185,7 @@ const OTHERS: &[(Word, &str)] = &[
     (Whether, "whether|if|是否|有没有|有无|是不是|吗|能否|么"),
     (
         Filler,
-        "the|a|an|do|does|did|is|are|was|were|be|been|being|has|have|had|having|there|that|what|what's|who|whose|where|when|while|though|although|any|anything|all|everything|me|us|i|we|you|our|my|can|could|would|want|need|like|let's|please|help|give|get|got|tell|see|look|identify|detect|flag|spot|check|verify|validate|confirm|audit|run|perform|out|up|for|at|during|their|its|it|them|they|each other|one another|both|two|either|one side|either side|on either side|on one side|on each side|on both sides|both sides|vice versa|row|rows|record|records|entry|entries|line|lines|key|keys|value|values|column|columns|field|fields|data|table|tables|dataset|datasets|file|files|.csv|.tsv|.xlsx|.xls|.parquet|sheet|upload|uploaded|this|cases|ones|those|these|between|across|than|how many|number of|also|still|just|only|exist|exists|appear|appears|present|found|recorded|entered|matching|corresponding|counterpart|counterparts|(|)|\"|'|请|请问|帮我|帮忙|帮|给我|我|我们|想|要|看|看看|看下|看一下|查|查一下|查询|查看|查找|找|检查|校验|验证|排查|核查|一下|下|做|进行|执行|跑|运行|有|存在|出现|是|为|了|被|把|将|在|从|对|其|其中|所有|全部|都|还|也|又|呢|啊|吧|什么|哪里|多少|几|条|笔|个|些|之间|两|两个|两边|双方|两张|记录|数据|表|文件|上传|这个|这份|这张|字段|列|行|主键|键|值|情况|地方|相应|来|去|之外|以外|分别",
+        "the|a|an|do|does|did|is|are|was|were|be|been|being|has|have|had|having|there|that|what|what's|who|whose|where|when|while|though|although|any|anything|all|everything|me|us|i|we|you|our|my|can|could|would|want|need|like|let's|please|help|give|get|got|tell|see|look|identify|detect|flag|spot|check|verify|validate|confirm|audit|run|perform|out|up|for|at|during|their|its|it|them|they|each other|one another|both|two|either|one side|either side|on either side|on one side|on each side|on both sides|both sides|vice versa|row|rows|record|records|entry|entries|line|lines|key|keys|value|values|column|columns|field|fields|data|table|tables|dataset|datasets|file|files|.csv|.tsv|.xlsx|.xls|.parquet|sheet|upload|uploaded|this|cases|ones|those|these|between|across|than|how many|number of|also|still|just|only|exist|exists|appear|appears|present|found|recorded|entered|matching|corresponding|counterpart|counterparts|(|)|\"|'|请|请问|帮我|帮忙|帮|给我|我|我们|想|要|看|看看|看下|看一下|查|查一下|查询|查看|查找|找|检查|校验|验证|排查|核查|一下|下|做|进行|执行|跑|运行|有|存在|出现|是|为|了|被|把|将|在|从|对|其|其中|所有|全部|都|还|也|又|呢|啊|吧|什么|哪里|多少|几|条|笔|个|些|之间|两|两个|两边|双方|两张|记录|数据|表|文件|上传|这个|这份|这张|字段|列|行|主键|键|值|情况|地方|相应|来|去|分别",
     ),
 ];
 
@@ -191,7 +208,11 @@ pub fn may_hold_a_cue(lower: &str) -> bool {
                 || lower[at + phrase.len()..].starts_with(is_letter))
     };
     let phrases = CUES.iter().chain(&OTHERS[..3]).flat_map(|(_, all)| all.split('|'));
+    let precedes_a_name = |(at, cue): (usize, &str)| {
+        lower[at + cue.len()..].trim_start().starts_with(char::is_alphabetic)
+    };
     lower.contains('’')
+        || BEYOND.iter().any(|it| lower.match_indices(it).any(precedes_a_name))
         || phrases.into_iter().any(|it| lower.match_indices(it).any(|(at, _)| is_whole(it, at)))
 }
 
