@@ -25,7 +25,7 @@ pub use agree::distance;
 pub use cell::Cell;
 pub use heap::{Export, Heap, MOST_IN_MEMORY};
 pub use outcome::{Counts, Finding, Kind, Outcome};
-pub use writer::Writer;
+pub use writer::{ROWS_AT_ONCE, Writer};
 
 /// What is read, and what is asked of the rows that share a key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

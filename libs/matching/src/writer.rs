@@ -15,6 +15,8 @@ use crate::stored::{Record, put};
 use crate::{Cell, Holds};
 
 const CHUNK_BYTES: usize = 32 << 10;
+/// So many rows are written column by column, and stay in the processor's cache meanwhile.
+pub const ROWS_AT_ONCE: usize = 128;
 
 /// A stream may have several, one for each thread. Rows count once it is [finished](Self::finish).
 pub struct Writer {
@@ -22,10 +24,19 @@ pub struct Writer {
     stream: usize,
     columns: Vec<Holds>,
     chunks: Vec<Vec<u8>>,
+    drafts: Vec<Draft>,
+    keyless: usize,
+}
+
+/// The columns of one row that have been written so far.
+#[derive(Clone, Default)]
+struct Draft {
     key: Vec<u8>,
     spelling: Vec<u8>,
     values: Vec<u8>,
-    keyless: usize,
+    lacks_key: bool,
+    /// How many parts of the key `spelling` has.
+    spelled: usize,
 }
 
 impl Heap {
@@ -36,9 +47,7 @@ impl Heap {
             heap: self.clone(),
             stream,
             chunks: vec![Vec::new(); PARTS],
-            key: Vec::new(),
-            spelling: Vec::new(),
-            values: Vec::new(),
+            drafts: vec![Draft::default(); ROWS_AT_ONCE],
             keyless: 0,
         }
     }
@@ -46,56 +55,77 @@ impl Heap {
 
 impl Writer {
     pub fn push_row(&mut self, row: &Row) -> io::Result<()> {
-        self.push(|at| row.get(at).map_or(Cell::Null, Cell::from))
+        for at in 0..self.width() {
+            self.column(at, std::iter::once(row.get(at).map_or(Cell::Null, Cell::from)));
+        }
+        self.end_rows(1)
     }
 
-    /// `cell` gives the row's cell in each column.
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The next column of up to [`ROWS_AT_ONCE`] rows. Each kind of column gets a loop of its own.
     #[inline]
-    pub fn push<'a>(&mut self, cell: impl Fn(usize) -> Cell<'a>) -> io::Result<()> {
-        let (width, zone) = (self.heap.matching.key, &self.heap.zone);
-        let (mut lacks_key, mut spelled) = (false, 0);
-        self.key.clear();
-        self.spelling.clear();
-        self.values.clear();
-        for (at, holds) in self.columns.iter().enumerate() {
-            let cell = plain(cell(at), *holds, zone);
-            if at >= width {
-                put_composed(&mut self.values, cell);
-                continue;
+    pub fn column<'a>(&mut self, at: usize, cells: impl Iterator<Item = Cell<'a>>) {
+        let (holds, zone) = (self.columns[at], &self.heap.zone);
+        if at < self.heap.matching.key {
+            for (draft, cell) in self.drafts.iter_mut().zip(cells) {
+                draft.put_key(at, plain(cell, holds, zone));
             }
-            lacks_key |= matches!(cell, Cell::Null);
-            let number = if let Cell::Text(text) = cell { Cell::of_digits(text) } else { None };
-            match (cell, number) {
-                (_, Some(number)) => {
-                    (spelled..at).for_each(|_| put(&mut self.spelling, Cell::Null));
-                    put(&mut self.spelling, cell);
-                    put(&mut self.key, number);
-                    spelled = at + 1;
-                }
-                // A time with no offset is taken for the first.
-                (Cell::Time(time, Fold::First), _) => put(&mut self.key, Cell::local(time)),
-                _ => put_composed(&mut self.key, cell),
+        } else {
+            for (draft, cell) in self.drafts.iter_mut().zip(cells) {
+                put_composed(&mut draft.values, plain(cell, holds, zone));
             }
         }
-        let mut hasher = FixedState::default().build_hasher();
-        hasher.write(&self.key);
-        let hash = hasher.finish();
-        self.keyless += usize::from(lacks_key);
-        let part = if lacks_key { self.keyless } else { (hash >> 32) as usize } % PARTS;
-        let (key, spelling, values) = (&self.key, &self.spelling, &self.values);
-        let record = Record { hash: hash as u32, lacks_key, key, spelling, values };
-        let chunk = &mut self.chunks[part];
-        if chunk.len() + record.size() > CHUNK_BYTES {
-            self.heap.add(part, self.stream, chunk)?;
-            chunk.reserve_exact(CHUNK_BYTES);
+    }
+
+    /// After the last column of so many rows.
+    pub fn end_rows(&mut self, count: usize) -> io::Result<()> {
+        for draft in &mut self.drafts[..count] {
+            let Draft { key, spelling, values, lacks_key, spelled } = draft;
+            let mut hasher = FixedState::default().build_hasher();
+            hasher.write(key);
+            let hash = hasher.finish();
+            self.keyless += usize::from(*lacks_key);
+            let part = if *lacks_key { self.keyless } else { (hash >> 32) as usize } % PARTS;
+            let record = Record { hash: hash as u32, lacks_key: *lacks_key, key, spelling, values };
+            let chunk = &mut self.chunks[part];
+            if chunk.len() + record.size() > CHUNK_BYTES {
+                self.heap.add(part, self.stream, chunk)?;
+                chunk.reserve_exact(CHUNK_BYTES);
+            }
+            record.put(chunk);
+            key.clear();
+            spelling.clear();
+            values.clear();
+            (*lacks_key, *spelled) = (false, 0);
         }
-        record.put(chunk);
         Ok(())
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
         let mut chunks = self.chunks.iter_mut().enumerate();
         chunks.try_for_each(|(part, chunk)| self.heap.add(part, self.stream, chunk))
+    }
+}
+
+impl Draft {
+    #[inline(always)]
+    fn put_key(&mut self, at: usize, cell: Cell) {
+        self.lacks_key |= matches!(cell, Cell::Null);
+        let number = if let Cell::Text(text) = cell { Cell::of_digits(text) } else { None };
+        match (cell, number) {
+            (_, Some(number)) => {
+                (self.spelled..at).for_each(|_| put(&mut self.spelling, Cell::Null));
+                put(&mut self.spelling, cell);
+                put(&mut self.key, number);
+                self.spelled = at + 1;
+            }
+            // A time with no offset is taken for the first.
+            (Cell::Time(time, Fold::First), _) => put(&mut self.key, Cell::local(time)),
+            _ => put_composed(&mut self.key, cell),
+        }
     }
 }
 

@@ -1,8 +1,11 @@
 //! Arrow's columns as cells to be matched, with no copy in between.
 
+use std::ops::Range;
+
 use askgraph_files::datafusion::arrow::array::{
     Array, ArrayRef, AsArray, RecordBatch, StringViewArray,
 };
+use askgraph_files::datafusion::arrow::buffer::NullBuffer;
 use askgraph_files::datafusion::arrow::compute::{CastOptions, cast_with_options};
 use askgraph_files::datafusion::arrow::datatypes::{
     DataType, Date32Type, Decimal128Type, Float64Type, Int64Type, TimeUnit,
@@ -11,7 +14,7 @@ use askgraph_files::datafusion::arrow::datatypes::{
 use askgraph_files::datafusion::arrow::error::ArrowError;
 use askgraph_files::datafusion::arrow::util::display::array_value_to_string;
 use askgraph_files::{FileError, Taker};
-use askgraph_matching::{Cell, Writer};
+use askgraph_matching::{Cell, ROWS_AT_ONCE, Writer};
 
 use crate::pour::spill_failed;
 
@@ -34,20 +37,45 @@ impl Taker for Pouring {
             .iter()
             .map(|it| (values(it), it.nulls().filter(|it| it.null_count() > 0)))
             .collect();
-        for row in 0..batch.num_rows() {
-            let pushed = self.0.push(|at| match &columns[at] {
-                (_, Some(nulls)) if nulls.is_null(row) => Cell::Null,
-                (Values::Integers(all), _) => Cell::Number(all[row].into(), 0),
-                (Values::Decimals(all, scale), _) => Cell::Number(all[row], *scale),
-                (Values::Floats(all), _) => Cell::Float(all[row]),
-                (Values::Days(all), _) => Cell::day(all[row]),
-                (Values::Times(all), _) => Cell::local(all[row]),
-                (Values::Instants(all), _) => Cell::Instant(all[row]),
-                (Values::Texts(all), _) => Cell::Text(all.value(row)),
-            });
-            pushed.map_err(|it| FileError::Unreadable(spill_failed(it).message))?;
+        for start in (0..batch.num_rows()).step_by(ROWS_AT_ONCE) {
+            let rows = start..batch.num_rows().min(start + ROWS_AT_ONCE);
+            for (at, (values, nulls)) in columns.iter().enumerate().take(self.0.width()) {
+                let to = Column { writer: &mut self.0, at, rows: rows.clone(), nulls: *nulls };
+                match *values {
+                    Values::Integers(all) => to.fill(|row| Cell::Number(all[row].into(), 0)),
+                    Values::Decimals(all, scale) => to.fill(|row| Cell::Number(all[row], scale)),
+                    Values::Floats(all) => to.fill(|row| Cell::Float(all[row])),
+                    Values::Days(all) => to.fill(|row| Cell::day(all[row])),
+                    Values::Times(all) => to.fill(|row| Cell::local(all[row])),
+                    Values::Instants(all) => to.fill(|row| Cell::Instant(all[row])),
+                    Values::Texts(all) => to.fill(|row| Cell::Text(all.value(row))),
+                }
+            }
+            let ended = self.0.end_rows(rows.len());
+            ended.map_err(|it| FileError::Unreadable(spill_failed(it).message))?;
         }
         Ok(())
+    }
+}
+
+/// Some rows of one column, on their way to the writer.
+struct Column<'a> {
+    writer: &'a mut Writer,
+    at: usize,
+    rows: Range<usize>,
+    nulls: Option<&'a NullBuffer>,
+}
+
+impl Column<'_> {
+    #[inline(never)]
+    fn fill<'a>(self, cell: impl Fn(usize) -> Cell<'a>) {
+        match self.nulls {
+            None => self.writer.column(self.at, self.rows.map(cell)),
+            Some(nulls) => {
+                let cell = |row| if nulls.is_null(row) { Cell::Null } else { cell(row) };
+                self.writer.column(self.at, self.rows.map(cell));
+            }
+        }
     }
 }
 
