@@ -105,3 +105,20 @@ async fn a_count_for_each_group_is_not_the_number_of_groups() {
         assert!(reply.rows.is_empty(), "{question}: {}", reply.answer);
     }
 }
+
+#[tokio::test]
+async fn a_value_that_the_named_field_lacks_is_not_sought_in_another() {
+    let project = "sources: {db: 'sqlite:data.sqlite'}\ndatasets:\n  \
+        clients: {key: [id], fields: {id: {role: id}, state: {}}}\n  \
+        bills: {fields: {client_id: {role: id}, billing_state: {}}}\n\
+        joins: [{from: bills.client_id, to: clients.id}]";
+    let tables =
+        "CREATE TABLE clients (id, state); INSERT INTO clients VALUES (1, 'Ontario'), (2, NULL);
+        CREATE TABLE bills (client_id, billing_state); INSERT INTO bills VALUES (1, 'Texas');";
+    let shop = Fixture::new(project, tables).await;
+    for test in ["whose state is Texas", "whose state is not Texas", "with state Texas"] {
+        let reply = shop.ask(&format!("number of clients {test}")).await;
+        assert_eq!(reply.status, Status::Refused, "{}", reply.answer);
+    }
+    shop.check(&[("number of clients with a state", "1")]).await;
+}

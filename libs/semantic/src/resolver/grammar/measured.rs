@@ -13,7 +13,7 @@ impl Parser<'_> {
             let Some(noun) = self.noun(at).cloned() else { continue };
             if self.says_it_is_filled(at, &noun) {
                 // "With a weight between 2000 and 2020" must not be read as a period.
-                if matches!(self.kind(at + 1), Some(Kind::Period(_))) {
+                if matches!(self.kind(at + 1), Some(Kind::Period(_))) || self.is_given_a_value(at) {
                     return self.misplaced(at);
                 }
                 self.parts[at].kind =
@@ -44,6 +44,14 @@ impl Parser<'_> {
             self.make_quantity(at, if is_metric { Counting::AsNamed } else { Counting::HowMany });
         }
         Ok(())
+    }
+
+    /// "Whose state is CA" is not about another field, though only that one holds CA.
+    fn is_given_a_value(&self, at: usize) -> bool {
+        let next = self.skip(at + 1, &[Word::Be]);
+        let negated = || self.condition(next + 1).filter(|it| it.spans.contains(&self.span(next)));
+        let value = self.condition(next).or_else(negated);
+        value.is_some_and(|it| matches!(it.kind, ConditionKind::Values(..)))
     }
 
     /// "With a phone" keeps the rows that have one.
