@@ -1,6 +1,6 @@
 use askgraph_agent::{Caller, Status};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, rows};
 
 #[tokio::test]
 async fn a_fragment_changes_only_what_it_names() {
@@ -26,6 +26,15 @@ async fn a_question_of_its_own_inherits_nothing() {
         ("线上的销售额 >> 每个品类有多少商品", "Snacks 2; Books 1; Drinks 1"),
     ];
     Fixture::shop().await.check(&cases).await;
+}
+
+#[tokio::test]
+async fn another_grouping_replaces_the_last() {
+    let shop = Fixture::shop().await;
+    assert_eq!(
+        rows(&shop.ask("各品类的销售额 >> 改按渠道").await),
+        rows(&shop.ask("各渠道的销售额").await)
+    );
 }
 
 #[tokio::test]

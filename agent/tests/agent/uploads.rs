@@ -132,6 +132,7 @@ async fn an_upload_never_stands_in_for_the_governed_side_of_a_comparison() {
     for question in [
         "compare sales with plan by channel",
         "sales vs plan by channel",
+        "sales, plan by channel",
         "sales vs plan",
         "sales against the plan",
         "plan vs sales",

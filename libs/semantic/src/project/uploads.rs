@@ -58,7 +58,7 @@ impl Uploads {
         let after = words().find(|it| it.span.start >= name.end).map(|it| it.text.as_str());
         let compares = is_in("compare reconcile", before) && is_in("with to", after);
         is_in(JOINTS, before)
-            || is_in("with to", before)
+            || is_in("with to , 、", before)
             || compares
             || is_in(JOINTS, after) && !is_in("in of from", before)
     }
