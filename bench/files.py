@@ -124,20 +124,28 @@ def row(binary: Path, folder: Path, file: str, flag: str, question: str, repeat:
     return f"| {' | '.join(cells)} |"
 
 
-def main() -> None:
+def parser_for(description: str, rows: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+        description=description, formatter_class=argparse.RawTextHelpFormatter
     )
     built = Path(__file__).parent.parent / "target/release/askgraph"
     parser.add_argument(
         "--formats", nargs="+", choices=["parquet", "csv"], default=["parquet", "csv"]
     )
-    parser.add_argument("--binary", type=Path, default=built, help="the built askgraph")
-    parser.add_argument("--rows", type=int, default=10_000_000, help="in the file")
+    parser.add_argument("--binary", type=built_binary, default=str(built), help="askgraph")
+    parser.add_argument("--rows", type=int, default=rows, help="in each file")
     parser.add_argument("--repeat", type=int, default=3, help="samples on each side")
-    options = parser.parse_args()
-    if not options.binary.is_file():
-        parser.error(f"{options.binary} is missing: cargo build --release")
+    return parser
+
+
+def built_binary(path: str) -> Path:
+    if not Path(path).is_file():
+        raise argparse.ArgumentTypeError(f"{path} is missing: cargo build --release")
+    return Path(path)
+
+
+def main() -> None:
+    options = parser_for(__doc__, 10_000_000).parse_args()
     print(
         "| File | Question | With | DuckDB, ms (query alone) | First, ms | Later, ms | Peak, MB |"
     )

@@ -8,13 +8,12 @@ Both sides are whole processes that start from the files alone. They are timed i
 counts are compared. Set TMPDIR to choose the disk, which needs about 2 GB.
 """
 
-import argparse
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from files import SALES, duckdb, median_ms, sample
+from files import SALES, duckdb, median_ms, parser_for, sample
 
 # In another order, with one row in a thousand left out, changed or added.
 CHANGED = """
@@ -56,20 +55,9 @@ def row(binary: Path, folder: Path, kind: str, repeat: int, cap_mb: int) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    built = Path(__file__).parent.parent / "target/release/askgraph"
-    parser.add_argument(
-        "--formats", nargs="+", choices=["parquet", "csv"], default=["parquet", "csv"]
-    )
-    parser.add_argument("--binary", type=Path, default=built, help="the built askgraph")
-    parser.add_argument("--rows", type=int, default=5_000_000, help="in each file")
-    parser.add_argument("--repeat", type=int, default=3, help="samples on each side")
+    parser = parser_for(__doc__, 5_000_000)
     parser.add_argument("--cap", type=int, default=1024, help="MB of memory for one more run")
     options = parser.parse_args()
-    if not options.binary.is_file():
-        parser.error(f"{options.binary} is missing: cargo build --release")
     print("| Files | DuckDB, ms (query alone) | askgraph, ms | Peak, MB | Under the cap, ms |")
     print("|---|--:|--:|--:|--:|")
     sales = SALES.format(rows=options.rows)

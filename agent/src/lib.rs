@@ -52,7 +52,7 @@ pub use askgraph_semantic::table::{Value, as_plain_json};
 pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
 pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status, Taught};
-pub use askgraph_telemetry::{RunTrace, TIMELINE_CSS};
+pub use askgraph_telemetry::{RunTrace, timeline_page};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};

@@ -1,7 +1,7 @@
 //! The report as one page, with no script and nothing to fetch.
 
-use askgraph_agent::{Agent, Caller, TIMELINE_CSS};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use askgraph_agent::{Agent, Caller, timeline_page};
+use maud::{Markup, html};
 
 use super::name_of;
 use crate::{CaseReport, Comparison, Dimensions, Report, Tally};
@@ -33,37 +33,24 @@ impl Report {
             ("failed", all.failed + all.unrecorded),
         ];
         let scores = [&Dimensions::NAMES[..], &["score"]].concat();
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy"
-                        content="default-src 'none'; style-src 'unsafe-inline'";
-                    title { "askgraph evaluation" }
-                    style { (PreEscaped(include_str!("page.css"))) (PreEscaped(TIMELINE_CSS)) }
-                }
-                body {
-                    h1 { "Evaluation" }
-                    p.quiet { (self.started_at.strftime("%Y-%m-%d %H:%M UTC")) ", askgraph " (self.version) }
-                    div.bar {
-                        @for (name, count) in parts.into_iter().filter(|it| it.1 > 0) {
-                            i class=(name) style={ "flex:" (count) } title={ (count) " " (name) } {}
-                        }
-                    }
-                    @for sentence in self.sentences() { p { (sentence) } }
-                    @if let Some(comparison) = &self.comparison { (changes(comparison)) }
-                    @if !bad.is_empty() { h2 { "Bad cases" } @for case in bad { (case) } }
-                    h2 { "By tag" }
-                    (table(&Tally::COUNTS, self.by_tag.iter().map(|(name, it)| (&**name, it.counts())).chain([("all", all.counts())])))
-                    h2 { "By intent" }
-                    (table(&scores, self.by_intent.iter().map(|(name, it)| (&**name, it.scores())).chain([("all", all.scores())])))
-                    @if !good.is_empty() { h2 { "Right cases" } @for case in good { (case) } }
+        let body = html! {
+            h1 { "Evaluation" }
+            p.quiet { (self.started_at.strftime("%Y-%m-%d %H:%M UTC")) ", askgraph " (self.version) }
+            div.bar {
+                @for (name, count) in parts.into_iter().filter(|it| it.1 > 0) {
+                    i class=(name) style={ "flex:" (count) } title={ (count) " " (name) } {}
                 }
             }
+            @for sentence in self.sentences() { p { (sentence) } }
+            @if let Some(comparison) = &self.comparison { (changes(comparison)) }
+            @if !bad.is_empty() { h2 { "Bad cases" } @for case in bad { (case) } }
+            h2 { "By tag" }
+            (table(&Tally::COUNTS, self.by_tag.iter().map(|(name, it)| (&**name, it.counts())).chain([("all", all.counts())])))
+            h2 { "By intent" }
+            (table(&scores, self.by_intent.iter().map(|(name, it)| (&**name, it.scores())).chain([("all", all.scores())])))
+            @if !good.is_empty() { h2 { "Right cases" } @for case in good { (case) } }
         };
-        page.into_string()
+        timeline_page("askgraph evaluation", include_str!("page.css"), body)
     }
 }
 

@@ -15,7 +15,7 @@ mod spans;
 pub use hub::{Process, Telemetry, Watcher};
 pub use metrics::METRICS_TYPE;
 pub use otlp::deliver;
-pub use page::TIMELINE_CSS;
+pub use page::timeline_page;
 pub use parent::Parent;
 pub use span::{Part, RunTrace, Span};
 pub use spans::{Detail, Subject};

@@ -8,43 +8,49 @@ use serde_json::Value;
 use crate::Detail;
 use crate::span::{Part, RunTrace, Span, key};
 
-/// For a page that holds a [`RunTrace::timeline`]. It styles nothing outside one.
-pub const TIMELINE_CSS: &str = include_str!("timeline.css");
+/// It styles nothing outside a [`RunTrace::timeline`].
+const TIMELINE_CSS: &str = include_str!("timeline.css");
 
 const PAGE_CSS: &str = ":root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
 body { max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.25rem; overflow-wrap: anywhere; white-space: pre-wrap }";
 
+/// A whole page that may hold timelines, and can neither run a script nor fetch anything.
+pub fn timeline_page(title: &str, css: &'static str, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (title) }
+                style { (PreEscaped(css)) (PreEscaped(TIMELINE_CSS)) }
+            }
+            body { (body) }
+        }
+    };
+    page.into_string()
+}
+
 impl RunTrace {
     /// One whole page.
     pub fn to_html(&self) -> String {
         let name = format!("Run {}", self.run.id);
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy"
-                        content="default-src 'none'; style-src 'unsafe-inline'";
-                    title { (name) }
-                    style { (PreEscaped(PAGE_CSS)) (PreEscaped(TIMELINE_CSS)) }
-                }
-                body {
-                    @if self.detail == Detail::Content {
-                        h1 { (self.run.title) }
-                        p { (name) }
-                    } @else {
-                        h1 { (name) }
-                    }
-                    @if let Some(origin) = &self.run.forked_from {
-                        p { "A fork of run " (origin.run) ", whose steps come first." }
-                    }
-                    (self.timeline())
-                }
+        let body = html! {
+            @if self.detail == Detail::Content {
+                h1 { (self.run.title) }
+                p { (name) }
+            } @else {
+                h1 { (name) }
             }
+            @if let Some(origin) = &self.run.forked_from {
+                p { "A fork of run " (origin.run) ", whose steps come first." }
+            }
+            (self.timeline())
         };
-        page.into_string()
+        timeline_page(&name, PAGE_CSS, body)
     }
 
     /// A bar for each span, which opens to its attributes. A page may hold many of these.
