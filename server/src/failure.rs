@@ -23,6 +23,10 @@ impl IntoResponse for Failure {
     }
 }
 
+impl aide::OperationOutput for Failure {
+    type Inner = Reply;
+}
+
 impl From<AgentError> for Failure {
     fn from(error: AgentError) -> Self {
         let code = match error.kind() {

@@ -3,6 +3,7 @@
 mod auth;
 mod chat;
 mod differences;
+pub mod extract;
 mod failure;
 mod knowledge;
 mod learning;
@@ -15,6 +16,8 @@ mod workspace;
 
 use std::sync::Arc;
 
+use aide::axum::ApiRouter;
+use aide::openapi::OpenApi;
 use askgraph_agent::{Agent, ProjectChoice};
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
@@ -25,7 +28,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 
 pub use auth::{Access, new_token};
-use failure::Failure;
+pub use failure::Failure;
 
 /// Far above the longest question, even with every character escaped.
 const LARGEST_BODY: usize = 64 << 10;
@@ -53,7 +56,8 @@ impl Server {
 
     fn router(self) -> Router {
         let server = Arc::new(self);
-        Router::new()
+        let mut document = OpenApi::default();
+        ApiRouter::new()
             .route("/api/chat/query", post(chat::query))
             .route("/api/chat/query/stream", post(chat::query_stream))
             .route("/api/chat/sql", post(sql::run))
@@ -94,6 +98,7 @@ impl Server {
                 get(async || Json(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}))),
             )
             .route("/signin", get(auth::sign_in))
+            .finish_api(&mut document)
             .fallback(async || Failure::new(StatusCode::NOT_FOUND, "There is no such route."))
             .method_not_allowed_fallback(async || {
                 Failure::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method.")

@@ -41,6 +41,11 @@ impl Caller {
         }
     }
 
+    /// An administrator manages the platform, and may open everyone's runs.
+    pub fn is_admin(&self) -> bool {
+        *self == Self::Owner
+    }
+
     /// Whether what the caller was shown under one project may be shown under the other.
     pub fn has_same_rights(&self, then: &Project, today: &Project) -> bool {
         let Self::User(name) = self else { return true };
