@@ -5,6 +5,7 @@
 mod approval;
 mod artifacts;
 mod ask;
+mod audit;
 mod check;
 mod drafts;
 mod error;
@@ -77,6 +78,8 @@ pub use uploads::{LARGEST_UPLOAD, Upload, UploadedDataset};
 pub struct Agent {
     home: PathBuf,
     store: Store,
+    /// The records besides the runs.
+    database: Arc<askgraph_store::Database>,
     workflow: QuestionWorkflow,
     sandbox: Arc<Sandbox>,
     telemetry: Option<Telemetry>,
@@ -110,11 +113,12 @@ impl Agent {
             store.clone(),
             home.join(projects::DEMO_FOLDER),
         );
+        let database = archive.database();
         let projects = Arc::new(projects::Projects::new(facts, archive));
         let sandbox = Arc::new(Sandbox::new(Settings::from_environment()));
         let (rehearsal, rehearsals, telemetry) = Default::default();
         let workflow = workflow();
-        Ok(Self { projects, home, store, key, rehearsal, rehearsals, workflow, sandbox, telemetry })
+        Ok(Self { projects, home, store, database, key, rehearsal, rehearsals, workflow, sandbox, telemetry })
     }
 
     /// In place of the one that the environment describes.

@@ -74,6 +74,10 @@ impl Archive {
         Self { database: Arc::new(Database::new(file, runs.sealer())), runs, demo }
     }
 
+    pub fn database(&self) -> Arc<Database> {
+        self.database.clone()
+    }
+
     pub fn of(
         &self,
         location: &Path,

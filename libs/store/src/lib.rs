@@ -4,6 +4,7 @@
 //! This crate decides nothing about them and reads no clock. Its queries are portable SQL, and each
 //! write is one statement, so any number of processes may share the file.
 
+mod audit;
 mod database;
 mod feedback;
 mod memory;
@@ -17,6 +18,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use audit::{AuditTrail, Entry, EntryFilter, NewEntry};
 pub use database::Database;
 pub use feedback::FeedbackRecord;
 pub use memory::Version;
