@@ -118,7 +118,18 @@ impl Agent {
         let sandbox = Arc::new(Sandbox::new(Settings::from_environment()));
         let (rehearsal, rehearsals, telemetry) = Default::default();
         let workflow = workflow();
-        Ok(Self { projects, home, store, database, key, rehearsal, rehearsals, workflow, sandbox, telemetry })
+        Ok(Self {
+            projects,
+            home,
+            store,
+            database,
+            key,
+            rehearsal,
+            rehearsals,
+            workflow,
+            sandbox,
+            telemetry,
+        })
     }
 
     /// In place of the one that the environment describes.

@@ -95,7 +95,8 @@ impl AuditTrail {
             "SELECT id, principal, action, run, body FROM audit WHERE 1 = 1{} ORDER BY id DESC LIMIT {limit}",
             tests.collect::<String>()
         );
-        let query = values.into_iter().fold(query_as(AssertSqlSafe(sql)), |it, value| it.bind(value));
+        let query =
+            values.into_iter().fold(query_as(AssertSqlSafe(sql)), |it, value| it.bind(value));
         let open = |(id, principal, action, run, body): (String, String, String, _, Vec<u8>)| {
             let body = self.0.sealer.open(&place(&id, &principal, &action), body)?;
             let at = id.get(..TIME_DIGITS).and_then(|digits| i64::from_str_radix(digits, 16).ok());
@@ -136,9 +137,10 @@ impl AuditTrail {
                  ON CONFLICT (run) DO UPDATE SET updated_at = excluded.updated_at",
                 places(runs.len(), 2)
             );
-            let upsert = runs.iter().fold(query_as::<_, ()>(AssertSqlSafe(sql)), |it, (run, at)| {
-                it.bind(run).bind(at.map_or(0, Timestamp::as_microsecond))
-            });
+            let upsert =
+                runs.iter().fold(query_as::<_, ()>(AssertSqlSafe(sql)), |it, (run, at)| {
+                    it.bind(run).bind(at.map_or(0, Timestamp::as_microsecond))
+                });
             self.0.write(upsert).await?;
         }
         Ok(())
