@@ -45,6 +45,7 @@ mod event;
 mod executor;
 mod fork;
 mod history;
+mod inspect;
 mod journal;
 mod json;
 mod launch;
@@ -78,6 +79,10 @@ pub use diff::{Difference, StepDifference, diff, diff_steps};
 pub use error::RuntimeError;
 pub use event::{Event, EventKind};
 pub use fork::Fork;
+pub use inspect::{
+    Emitted, FailedAttempt, Inspection, RunOutline, ShownEffect, StepDetail, StepOutline,
+    StepStatus,
+};
 pub use launch::Launch;
 pub use memory::Memory;
 pub use node::{AsyncNode, AsyncTask, Jump, JumpResult, NodeError, NodeResult};

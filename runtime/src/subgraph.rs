@@ -10,6 +10,7 @@ use futures_util::future::BoxFuture;
 use crate::entry::{Head, Saved};
 use crate::error::RuntimeError;
 use crate::executor::{Executor, Halted};
+use crate::inspect::StateReader;
 use crate::json::Json;
 use crate::node::{Input, guarded};
 use crate::replay::Replayer;
@@ -40,6 +41,8 @@ pub(crate) trait Subgraph<S: State, E, W>: Send + Sync {
         path: &StepPath,
         entered: &Saved,
     ) -> Result<(), RuntimeError>;
+
+    fn state_reader(&self, node: &str) -> Option<StateReader>;
 
     fn replay<'a>(
         &'a self,
@@ -139,6 +142,10 @@ where
         let state =
             self.initial_state(input, Some(entered)).map_err(|why| entered.unreadable(why))?;
         check.walk(self.walk(input.env, state, path, entered.seq), input.env)
+    }
+
+    fn state_reader(&self, node: &str) -> Option<StateReader> {
+        self.workflow.state_reader(node)
     }
 
     fn replay<'a>(

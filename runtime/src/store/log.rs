@@ -67,7 +67,11 @@ impl Store {
         Ok(entries)
     }
 
-    pub(super) async fn entry(&self, run: RunId, seq: u64) -> Result<Saved, RuntimeError> {
+    pub(crate) async fn log_without_effects(&self, row: &RunRow) -> Result<Vec<Saved>, RuntimeError> {
+        self.log_from(row, 1, Effects::Skip).await
+    }
+
+    pub(crate) async fn entry(&self, run: RunId, seq: u64) -> Result<Saved, RuntimeError> {
         let entry = self.entries(run, seq..=seq, Effects::Load).await?.pop();
         entry.ok_or_else(|| RuntimeError::missing(run, seq))
     }
