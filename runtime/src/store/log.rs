@@ -67,7 +67,10 @@ impl Store {
         Ok(entries)
     }
 
-    pub(crate) async fn log_without_effects(&self, row: &RunRow) -> Result<Vec<Saved>, RuntimeError> {
+    pub(crate) async fn log_without_effects(
+        &self,
+        row: &RunRow,
+    ) -> Result<Vec<Saved>, RuntimeError> {
         self.log_from(row, 1, Effects::Skip).await
     }
 
