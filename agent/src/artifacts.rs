@@ -65,7 +65,7 @@ impl Agent {
 
     async fn artifacts_in(&self, reader: &Caller, id: RunId) -> Result<Vec<Artifact>, AgentError> {
         match self.run(reader, id).await {
-            Ok(run) if run.caller()? == *reader => {
+            Ok(run) if run.record.principal == Some(reader.principal()) => {
                 Ok(artifacts_of(&self.store, &run.record).await?)
             }
             Ok(_) | Err(AgentError::Runtime(RuntimeError::RunNotFound(_))) => Ok(Vec::new()),

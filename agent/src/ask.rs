@@ -1,5 +1,6 @@
 //! Starts a run for a question, or goes on with one that stopped.
 
+use askgraph_learning::CALLER;
 use askgraph_nodes::{Env, World};
 use askgraph_policies::Caller;
 use askgraph_runtime::{Attachment, EventStream, Launch, RunHandle, RunId, RunStatus};
@@ -92,10 +93,11 @@ impl Agent {
         agent: Option<&str>,
         session: &str,
     ) -> Result<Launch<GraphState, Env, World>, AgentError> {
-        let scope = caller.principal();
+        let (scope, rights) = (caller.principal(), crate::rights::attachment(&caller));
         let (env, world) = self.setting(open, caller, agent, session)?;
         let watcher = self.watcher(&env, session);
         let launch = self.workflow.run(env, world).store(&self.store).observe(watcher);
+        let launch = rights.into_iter().fold(launch, |it, rights| it.attach(CALLER, rights));
         let stand_in = self.rehearsal.iter().flat_map(|it| it.stand_in.clone());
         Ok(stand_in.fold(launch, Launch::stand_in).scope(scope).verdict(Reply::verdict))
     }
@@ -137,7 +139,8 @@ impl StoredRun<'_> {
         project: &OpenProject,
         session: &str,
     ) -> Result<Launch<GraphState, Env, World>, AgentError> {
-        self.agent.launch(project, self.caller()?, self.agent_name().await?.as_deref(), session)
+        let caller = self.caller_going_on(&project.project).await?;
+        self.agent.launch(project, caller, self.agent_name().await?.as_deref(), session)
     }
 
     /// Answers what the run waits for with an option's id. With none, it goes on with a run whose

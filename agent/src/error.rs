@@ -37,7 +37,7 @@ pub enum AgentError {
     RightsChanged(RunId),
     #[error("{0}")]
     NotAdmitted(String),
-    #[error("Only the project's owner may {0}.")]
+    #[error("Only an administrator may {0}.")]
     OwnerOnly(&'static str),
     #[error("This is only for an evaluation and its runs.")]
     NoRehearsal,

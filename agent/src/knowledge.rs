@@ -43,7 +43,7 @@ impl Agent {
         let asking = Asking { text, caller, scope: &scope, today: ZonedDateTime::now().date() };
         let mut recalled = askgraph_nodes::search(asking, &env, &world).await;
         recalled.embedding_failure = recalled.embedding_failure.or(world.models_fault);
-        let problems = if *caller == Caller::Owner { open.library.problems() } else { &[] };
+        let problems = if caller.is_admin() { open.library.problems() } else { &[] };
         Ok(Found { recalled, problems: problems.to_vec() })
     }
 

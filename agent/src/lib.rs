@@ -20,6 +20,7 @@ mod reconcile;
 mod rehearsal;
 mod reply;
 mod reply_part;
+mod rights;
 mod runs;
 mod served;
 mod uploads;
@@ -67,6 +68,7 @@ pub use projects::ProjectChoice;
 pub use reconcile::{Pairing, may_be_a_dataset, reconcile};
 pub use reply::{Choice, Reply};
 pub use reply_part::ReplyPart;
+pub use rights::CLOSED_TITLE;
 pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, ReplayReport, ReplayStep, RunReport,
     START, StoredRun,

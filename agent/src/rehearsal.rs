@@ -51,7 +51,7 @@ impl Agent {
 
     /// The agent that holds an evaluation's run, where the owner names one.
     pub(crate) async fn holder(&self, reader: &Caller, id: RunId) -> Result<&Self, AgentError> {
-        if *reader == Caller::Owner
+        if reader.is_admin()
             && self.rehearsal.is_none()
             && self.home.join(STORE).exists()
             && self.store.run(id).await.is_err()

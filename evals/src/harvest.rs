@@ -48,7 +48,7 @@ fn case_of(rejected: Rejected) -> Case {
         question,
         before,
         today,
-        user: if let Caller::User(name) = caller { Some(name) } else { None },
+        user: (!caller.is_admin()).then(|| caller.name().to_owned()),
         agent,
         tags: vec!["feedback".into()],
         like: solution,

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use askgraph_knowledge::skills::{Breach, SkillCheck};
 use askgraph_learning::Asking;
-use askgraph_policies::Caller;
 use askgraph_runtime::NodeError;
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::resolver::note_to_remember;
@@ -31,9 +30,9 @@ pub async fn look_up(
         if state.within.is_some() {
             return Guidance { checks, ..Guidance::default() };
         }
-        let mut warnings = match env.caller {
-            Caller::Owner => world.library.skill_warnings(skills, state.language),
-            Caller::User(_) => Vec::new(),
+        let mut warnings = match env.caller.is_admin() {
+            true => world.library.skill_warnings(skills, state.language),
+            false => Vec::new(),
         };
         let asking = Asking { text: &state.question, caller: &env.caller, scope, today };
         let rewriting = world.learning.rewrite(asking).await.unwrap_or_else(|error| {

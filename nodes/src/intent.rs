@@ -121,7 +121,10 @@ async fn last_question(
         }
         if state.response.as_ref().is_some_and(|response| response.status == Status::Answered) {
             let parent = Parent { run: run.id, version: state.version() };
-            return Ok(with_its_rows(&state, env).map(|ledger| (ledger, state.readings, parent)));
+            // The rows that it picked were read under the rights of then.
+            let is_open = world.clearance(env).allows(&world.store, run.id).await?;
+            let ledger = if is_open { with_its_rows(&state, env) } else { state.proposal.clone() };
+            return Ok(ledger.map(|ledger| (ledger, state.readings, parent)));
         }
         if !matches!(state.intent, Some(Intent::SmallTalk | Intent::Fragment { .. })) {
             break;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use askgraph_policies::Caller;
 use askgraph_provenance::{Warehouse, sentence, table, trace, warnings};
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::{Sense, nearest};
@@ -24,7 +23,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     };
     let scope = &env.admitted(state)?;
     // Scripts name tables that no role was granted, and what a tool call gives goes to a model.
-    let is_whole = env.caller == Caller::Owner && state.within.iter().all(|it| it.call.is_none());
+    let is_whole = env.caller.is_admin() && state.within.iter().all(|it| it.call.is_none());
     // The trace is journaled rather than the scripts, which may be large and may hold passwords.
     let follow = |world: Arc<World>| async move {
         let warehouse = match is_whole {

@@ -8,16 +8,12 @@
 //!
 //! It makes new ones by returning them in [`Update::outputs`](askgraph_state::Update).
 
-use askgraph_learning::PROJECT_PATH;
-use askgraph_policies::Caller;
+pub use askgraph_learning::PROJECT_TEXT;
+use askgraph_learning::{Clearance, PROJECT_PATH};
 use askgraph_runtime::{RunFilter, RunId, RunRecord, RuntimeError, Store};
-use askgraph_semantic::project::Project;
 use askgraph_state::{About, Artifact, ArtifactId, GraphState};
 
 use crate::{Env, World};
-
-/// The attachment that holds the text of a run's project.
-pub const PROJECT_TEXT: &str = "project";
 
 impl World {
     /// Those of the chat's last `runs` runs, newest first.
@@ -31,7 +27,7 @@ impl World {
         Ok(all)
     }
 
-    /// `None` unless it is the caller's, in this chat, and their rights are what they were.
+    /// `None` unless it is the caller's, in this chat, and they have lost no right since.
     pub async fn artifact(
         &self,
         env: &Env,
@@ -42,13 +38,27 @@ impl World {
 
     async fn permitted(&self, env: &Env, id: RunId) -> Result<Vec<Artifact>, RuntimeError> {
         let Some(run) = self.own_run(env, id).await? else { return Ok(Vec::new()) };
-        let is_allowed = self.store.attachment(id, PROJECT_TEXT).await?.is_some_and(|text| {
-            env.caller == Caller::Owner
-                || text == self.project_text
-                || Project::parse(&String::from_utf8_lossy(text.bytes()))
-                    .is_ok_and(|then| env.caller.has_same_rights(&then, &env.project))
-        });
+        let is_allowed = self.clearance(env).allows(&self.store, id).await?;
         if is_allowed { artifacts_of(&self.store, &run).await } else { Ok(Vec::new()) }
+    }
+
+    pub(crate) fn clearance<'a>(&'a self, env: &'a Env) -> Clearance<'a> {
+        Clearance::new(&env.caller, &env.project, Some(&self.project_text))
+    }
+
+    /// Those of the caller's runs that had no right which the caller has lost.
+    pub(crate) async fn still_open(
+        &self,
+        env: &Env,
+        runs: Vec<RunRecord>,
+    ) -> Result<Vec<RunRecord>, RuntimeError> {
+        let (mut clearance, mut open) = (self.clearance(env), Vec::new());
+        for run in runs {
+            if clearance.allows(&self.store, run.id).await? {
+                open.push(run);
+            }
+        }
+        Ok(open)
     }
 
     /// The run, if it is still there, and is the caller's in this chat and this project.

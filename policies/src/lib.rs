@@ -8,5 +8,6 @@ pub mod guards;
 pub mod loaded;
 
 pub use access::{
-    Access, AuthorizedDataset, AuthorizedPlan, Caller, Exploration, Permit, Scope, Sight, authorize,
+    Access, AuthorizedDataset, AuthorizedPlan, Caller, Exploration, Permit, Scope, Sight, Vouched,
+    authorize,
 };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use askgraph_agent::{AgentError, Caller};
+use askgraph_agent::AgentError;
 use askgraph_telemetry::{METRICS_TYPE, Parent, RunTrace};
 use axum::Router;
 use axum::extract::rejection::QueryRejection;
@@ -49,7 +49,7 @@ pub async fn observe(State(server): Shared, request: Request, next: Next) -> Res
 }
 
 async fn metrics(State(server): Shared, who: Who) -> Result<Response, Failure> {
-    if *who != Caller::Owner {
+    if !who.is_admin() {
         return Err(AgentError::OwnerOnly("read the metrics").into());
     }
     let none = || Failure::new(StatusCode::NOT_FOUND, "This server keeps no metrics.");

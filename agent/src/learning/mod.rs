@@ -154,8 +154,8 @@ impl Notebook<'_> {
         Ok(stale)
     }
 
-    /// The owner sees everyone's rules and gaps, and a user their own.
+    /// An administrator sees everyone's rules and gaps, and a user their own.
     fn whose(&self) -> Option<&Caller> {
-        Some(&self.caller).filter(|caller| **caller != Caller::Owner)
+        Some(&self.caller).filter(|caller| !caller.is_admin())
     }
 }

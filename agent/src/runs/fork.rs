@@ -34,7 +34,12 @@ impl StoredRun<'_> {
         let project =
             if is_start { self.todays_project().await? } else { self.unchanged_project().await? };
         let session = session_id.unwrap_or_else(new_session);
-        let launch = self.launch(&project, &session).await?;
+        let launch = if is_start {
+            let caller = self.caller_today(&project.project).await?;
+            self.agent.launch(&project, caller, self.agent_name().await?.as_deref(), &session)?
+        } else {
+            self.launch(&project, &session).await?
+        };
         let mut launch = launch
             .thread(&session)
             .attach(TEXT, project.text.clone())

@@ -9,6 +9,7 @@ mod housekeeping;
 mod replay;
 mod trace;
 
+use askgraph_learning::Clearance;
 use askgraph_policies::Caller;
 use askgraph_runtime::{
     EffectRecord, RunExport, RunFilter, RunId, RunRecord, RuntimeError, StepPath, Store,
@@ -22,6 +23,7 @@ pub use self::compare::Comparison;
 pub use self::fork::ForkRequest;
 pub use self::housekeeping::{Age, Pruned, Pruning};
 pub use self::replay::{ReplayReport, ReplayStep};
+use crate::rights::asker;
 use crate::{Agent, AgentError, Reply, StepSummary};
 
 /// The name of the place before the first step.
@@ -33,6 +35,7 @@ pub struct StoredRun<'a> {
     pub(crate) store: Store,
     pub(crate) record: RunRecord,
     pub(crate) reader: Caller,
+    asker: Option<Caller>,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,26 +60,32 @@ pub struct Checkpoint {
 }
 
 impl Agent {
-    /// Newest first. The owner sees everyone's runs, and a user their own.
+    /// Newest first. An administrator sees everyone's runs, and a user their own, with
+    /// [`CLOSED_TITLE`](crate::CLOSED_TITLE) for the title of one that they may no longer open.
     pub async fn runs(
         &self,
         reader: &Caller,
         mut filter: RunFilter,
     ) -> Result<Vec<RunRecord>, AgentError> {
-        if *reader != Caller::Owner {
-            filter.principal = Some(reader.principal());
+        if reader.is_admin() {
+            return Ok(self.store.runs(&filter).await?);
         }
-        Ok(self.store.runs(&filter).await?)
+        filter.principal = Some(reader.principal());
+        let mut runs = self.store.runs(&filter).await?;
+        self.close_titles(reader, &mut runs).await?;
+        Ok(runs)
     }
 
-    /// A user may open their own runs, for as long as they have the rights that they had then.
+    /// A user may open their own runs, for as long as they have every right that they had then.
     pub async fn run(&self, reader: &Caller, id: RunId) -> Result<StoredRun<'_>, AgentError> {
         let agent = self.holder(reader, id).await?;
         let record = agent.visible_run(reader, id).await?;
-        let run = StoredRun { agent, store: agent.store.clone(), record, reader: reader.clone() };
-        if *reader != Caller::Owner {
-            let (today, then) = (run.todays_project().await?, run.recorded_project().await?);
-            if !reader.has_same_rights(&then, &today.project) {
+        let (store, asker) = (agent.store.clone(), asker(&agent.store, &record).await?);
+        let run = StoredRun { agent, store, record, reader: reader.clone(), asker };
+        if !reader.is_admin() {
+            let today = run.todays_project().await?;
+            let mut clearance = Clearance::new(reader, &today.project, Some(&today.text));
+            if !clearance.allows(&run.store, id).await? {
                 return Err(AgentError::RightsChanged(id));
             }
         }
@@ -87,19 +96,25 @@ impl Agent {
     pub async fn exported_run(&self, file: &[u8]) -> Result<StoredRun<'_>, AgentError> {
         let store = Store::in_memory();
         let record = store.import(&RunExport::from_bytes(file)?).await?;
-        Ok(StoredRun { agent: self, store, record, reader: Caller::Owner })
+        let asker = asker(&store, &record).await?;
+        Ok(StoredRun { agent: self, store, record, reader: Caller::Owner, asker })
     }
 
     /// Stops a running, waiting or interrupted run, in whichever process it is.
     pub async fn cancel(&self, caller: &Caller, id: RunId) -> Result<RunRecord, AgentError> {
         self.visible_run(caller, id).await?;
         self.store.cancel(id).await?;
-        Ok(self.store.run(id).await?)
+        let mut record = [self.store.run(id).await?];
+        if !caller.is_admin() {
+            self.close_titles(caller, &mut record).await?;
+        }
+        let [record] = record;
+        Ok(record)
     }
 
     async fn visible_run(&self, reader: &Caller, id: RunId) -> Result<RunRecord, AgentError> {
         let record = self.store.run(id).await?;
-        match *reader == Caller::Owner || record.principal == Some(reader.principal()) {
+        match reader.is_admin() || record.principal == Some(reader.principal()) {
             true => Ok(record),
             false => Err(RuntimeError::RunNotFound(id).into()),
         }
@@ -142,13 +157,12 @@ impl StoredRun<'_> {
 
     /// Whom the run is for, who need not be its reader.
     pub(crate) fn caller(&self) -> Result<Caller, AgentError> {
-        let principal = self.record.principal.as_deref();
-        principal.map(Caller::from_principal).ok_or(AgentError::ForeignRun(self.record.id))
+        self.asker.clone().ok_or(AgentError::ForeignRun(self.record.id))
     }
 }
 
 pub(crate) fn owner_only(caller: &Caller, action: &'static str) -> Result<(), AgentError> {
-    if *caller == Caller::Owner { Ok(()) } else { Err(AgentError::OwnerOnly(action)) }
+    if caller.is_admin() { Ok(()) } else { Err(AgentError::OwnerOnly(action)) }
 }
 
 pub(crate) fn step_path(step: &str) -> Result<StepPath, AgentError> {

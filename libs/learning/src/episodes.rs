@@ -12,7 +12,7 @@ use askgraph_store::FeedbackRecord;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Feedback, Learning, Learnt, PROJECT_PATH};
+use crate::{Clearance, Feedback, Learning, Learnt, PROJECT_PATH};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Episode {
@@ -57,6 +57,7 @@ impl Learning {
         let filter =
             RunFilter { principal: user.map(Caller::principal), limit, ..RunFilter::default() };
         let (mut episodes, mut projects) = (Vec::new(), HashMap::new());
+        let mut clearance = user.map(|user| Clearance::new(user, &self.project, None));
         for run in store.runs(&filter).await? {
             let RunRecord {
                 id,
@@ -77,6 +78,11 @@ impl Learning {
             if !*projects
                 .entry(path)
                 .or_insert_with_key(|it| self.archive.key(Path::new(it)) == self.key)
+            {
+                continue;
+            }
+            if let Some(clearance) = &mut clearance
+                && !clearance.allows(store, id).await.unwrap_or(false)
             {
                 continue;
             }

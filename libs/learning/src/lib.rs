@@ -9,6 +9,7 @@
 //! rights. What no owner has approved reaches no one but the user whom it came from.
 
 mod applying;
+mod clearance;
 mod episodes;
 mod error;
 mod feedback;
@@ -33,6 +34,7 @@ use askgraph_sources::Sources;
 use askgraph_store::{Database, Records};
 
 pub use applying::Asking;
+pub use clearance::{CALLER, Clearance, PROJECT_TEXT, recorded_caller};
 pub use episodes::Episode;
 pub use error::LearningError;
 pub use feedback::{Feedback, Thumb};

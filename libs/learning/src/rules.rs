@@ -99,7 +99,9 @@ impl Rule {
 impl Learning {
     /// One user's or everyone's, newest first. The latest runs are taken into account first.
     pub async fn rules(&self, user: Option<&Caller>, now: Timestamp) -> Learnt<Vec<Rule>> {
-        let everyone = self.project.users.keys().cloned().map(Caller::User).chain([Caller::Owner]);
+        let everyone = (self.project.users.keys().cloned().map(Caller::User))
+            .chain(self.project.administrators.iter().cloned().map(Caller::Admin))
+            .chain([Caller::Owner]);
         for user in user.map_or_else(|| everyone.collect(), |it| vec![it.clone()]) {
             self.draw_from_failures(&user).await?;
         }

@@ -20,7 +20,8 @@ pub async fn of(env: &Env, context: &Context) -> Result<Vec<String>, NodeError> 
             ..RunFilter::default()
         };
         let mut turns = Vec::new();
-        for run in world.store.runs(&filter).await?.iter().filter(|run| run.id < context.run_id()) {
+        let runs = world.still_open(env, world.store.runs(&filter).await?).await?;
+        for run in runs.iter().filter(|run| run.id < context.run_id()) {
             let part = world.store.state::<GraphState>(run.id).await?.as_part();
             let how = match (part.logical_sql, part.status) {
                 (Some(sql), Status::Answered) => format!("answered by {sql}"),

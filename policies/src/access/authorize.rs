@@ -53,8 +53,8 @@ impl<'a> AuthorizedPlan<'a> {
     }
 
     /// The value of an attribute that a row rule names. A scope has them all.
-    pub fn attribute(&self, name: &str) -> Option<&'a str> {
-        self.scope.user?.0.attributes.get(name).map(String::as_str)
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.scope.attribute(name).map(String::as_str)
     }
 
     /// Whether any role hides or masks the field, in which case its values are stored for no one.

@@ -64,7 +64,7 @@ impl<'a> Scope<'a> {
     }
 
     fn exploring(&self) -> Explore {
-        self.user.map_or(Explore::On, |(_, role)| role.explore)
+        self.user.as_ref().map_or(Explore::On, |(_, role)| role.explore)
     }
 }
 

@@ -91,7 +91,7 @@ impl<'a> Scope<'a> {
 
     /// `None` where the role has no list.
     fn granted(&self) -> Option<&'a [MetricId]> {
-        self.user?.1.metrics.as_deref()
+        self.user.as_ref()?.1.metrics.as_deref()
     }
 
     /// The aggregates that the role may have as they are.

@@ -1,7 +1,10 @@
 //! Who is asking, and what they may see.
 
 mod authorize;
+mod caller;
+mod claims;
 mod columns;
+mod covering;
 mod explore;
 mod ledger;
 mod metrics;
@@ -9,6 +12,7 @@ mod origins;
 mod partial;
 mod rows;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use askgraph_semantic::issue::{Gate, Issue};
@@ -19,74 +23,18 @@ use askgraph_semantic::project::{
 use askgraph_semantic::say;
 
 pub use authorize::{AuthorizedPlan, authorize};
+pub use caller::{Caller, Vouched};
 pub use explore::{Access, AuthorizedDataset, Exploration};
 pub use partial::Sight;
 pub use rows::Permit;
-
-/// It comes from the front end's sign-in, and is never part of a run's state.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Caller {
-    /// The project's owner, who sees everything.
-    #[default]
-    Owner,
-    User(String),
-}
-
-impl Caller {
-    /// The name that runs are filed under. No user's name can equal the owner's.
-    pub fn principal(&self) -> String {
-        match self {
-            Self::Owner => "owner".into(),
-            Self::User(name) => format!("user:{name}"),
-        }
-    }
-
-    /// An administrator manages the platform, and may open everyone's runs.
-    pub fn is_admin(&self) -> bool {
-        *self == Self::Owner
-    }
-
-    /// Whether what the caller was shown under one project may be shown under the other.
-    pub fn has_same_rights(&self, then: &Project, today: &Project) -> bool {
-        let Self::User(name) = self else { return true };
-        let rights = |project: &Project| {
-            let role = &project.roles[&project.users.get(name)?.role];
-            let rows = Scope::of(self, project, Language::default()).ok()?.row_rules();
-            let ruled: Vec<_> = role.rows.keys().cloned().collect();
-            Some((
-                governed(&role.datasets, |id| project.upload_of(id).is_some()),
-                governed(&role.metrics, |id| project.is_uploaded(&Sense::Metric(id.clone()))),
-                role.columns.clone(),
-                role.explore,
-                ruled,
-                rows,
-            ))
-        };
-        rights(then) == rights(today)
-    }
-
-    pub fn from_principal(principal: &str) -> Self {
-        match principal {
-            "owner" => Self::Owner,
-            other => Self::User(other.strip_prefix("user:").unwrap_or(other).to_owned()),
-        }
-    }
-}
-
-/// A chat's uploads are its user's own, and no part of their rights.
-fn governed<T: Clone>(
-    granted: &Option<Vec<T>>,
-    is_uploaded: impl Fn(&T) -> bool,
-) -> Option<Vec<T>> {
-    Some(granted.as_ref()?.iter().filter(|id| !is_uploaded(id)).cloned().collect())
-}
 
 /// A caller's rights in one project.
 pub struct Scope<'a> {
     project: &'a Project,
     language: Language,
-    /// `None` for the owner.
-    user: Option<(&'a User, &'a Role)>,
+    /// `None` for an administrator.
+    user: Option<(Cow<'a, User>, &'a Role)>,
+    role: Option<&'a str>,
     columns: HashMap<&'a FieldId, ColumnRule>,
     rows: rows::RowRules<'a>,
 }
@@ -94,9 +42,20 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn of(caller: &Caller, project: &'a Project, language: Language) -> Result<Self, Issue> {
         let (columns, rows) = Default::default();
-        let owner = Self { project, language, user: None, columns, rows };
-        let Caller::User(name) = caller else { return Ok(owner) };
-        let Some(user) = project.users.get(name) else {
+        let owner = Self { project, language, user: None, role: None, columns, rows };
+        if caller.is_admin() {
+            return Ok(owner);
+        }
+        let (name, is_local) = (caller.name(), caller.local_name().is_some());
+        let user = match caller.rights_holder() {
+            Caller::Vouched(it) => it.role.clone().map(|role| {
+                Cow::Owned(User { role, attributes: it.attributes.clone().into_iter().collect() })
+            }),
+            _ if project.administrators.contains(name) => return Ok(owner),
+            _ => project.users.get(name).map(Cow::Borrowed),
+        };
+        let role = user.as_ref().and_then(|user| project.roles.get_key_value(&user.role));
+        let Some((user, (role_name, role))) = user.zip(role) else {
             let message = say!(
                 language,
                 "There is no user `{name}` in this project. Add one under `users` in the project file.",
@@ -104,32 +63,48 @@ impl<'a> Scope<'a> {
             );
             return Err(Issue::new(Gate::Permission, "", message));
         };
-        let role = &project.roles[&user.role];
         let lacks = |name: &String| user.attributes.get(name).is_none_or(|it| it.trim().is_empty());
         if let Some(missing) = role.rows.values().flat_map(Expression::attributes).find(lacks) {
-            let message = say!(
-                language,
-                "The role of `{name}` needs the attribute `{missing}`. Give it a value under `users` in the project file.",
-                "`{name}`的角色需要属性`{missing}`。请在项目文件的`users`下为它赋值。"
-            );
+            let message = match is_local {
+                true => say!(
+                    language,
+                    "The role of `{name}` needs the attribute `{missing}`. Give it a value under `users` in the project file.",
+                    "`{name}`的角色需要属性`{missing}`。请在项目文件的`users`下为它赋值。"
+                ),
+                false => say!(
+                    language,
+                    "The role of `{name}` needs the attribute `{missing}`, and their sign-in did not give exactly one value for it.",
+                    "`{name}`的角色需要属性`{missing}`，而登录信息没有为它给出唯一的值。"
+                ),
+            };
             return Err(Issue::new(Gate::Permission, "", message));
         }
         Ok(Self {
             user: Some((user, role)),
+            role: Some(role_name),
             columns: columns::spread(project, role.columns.iter()),
             rows: rows::RowRules::of(project, role),
             ..owner
         })
     }
 
-    /// The role's name. `None` for the owner.
+    /// The role's name. `None` for an administrator.
     pub fn role(&self) -> Option<&'a str> {
-        self.user.map(|(user, _)| user.role.as_str())
+        self.role
+    }
+
+    /// What the role's rules are filled in with.
+    pub fn attributes(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.user.iter().flat_map(|(user, _)| &user.attributes)
+    }
+
+    fn attribute(&self, name: &str) -> Option<&String> {
+        self.user.as_ref()?.0.attributes.get(name)
     }
 
     /// Whether the role takes anything away.
     pub fn is_restricted(&self) -> bool {
-        self.user.is_some_and(|(_, role)| {
+        self.user.as_ref().is_some_and(|(_, role)| {
             role.datasets.is_some()
                 || role.metrics.is_some()
                 || !role.rows.is_empty()
@@ -139,7 +114,7 @@ impl<'a> Scope<'a> {
 
     /// What decides which rows the caller sees. A result may be reused only where this is equal.
     pub fn row_rules(&self) -> Vec<String> {
-        let Some((user, role)) = self.user else { return Vec::new() };
+        let Some((user, role)) = &self.user else { return Vec::new() };
         let rules = role.rows.values().map(Expression::to_string);
         rules.chain(user.attributes.iter().map(|(name, value)| format!("{name}={value}"))).collect()
     }
@@ -169,7 +144,7 @@ impl<'a> Scope<'a> {
     }
 
     fn may_read(&self, dataset: &DatasetId) -> bool {
-        let granted = self.user.and_then(|(_, role)| role.datasets.as_ref());
+        let granted = self.user.as_ref().and_then(|(_, role)| role.datasets.as_ref());
         granted.is_none_or(|granted| granted.contains(dataset))
             && !self.rows.closed.contains(dataset)
     }

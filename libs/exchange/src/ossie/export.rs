@@ -229,6 +229,8 @@ impl Exporter<'_> {
         let users = (project.users.iter()).map(|(id, it)| {
             (id.clone(), entries(json!({"role": it.role, "attributes": it.attributes})).into())
         });
+        let administrators = project.administrators.iter();
+        let users = users.chain(administrators.map(|id| (id.clone(), json!({"admin": true}))));
         let limits = |it: Limits| json!({"rows": it.rows, "groups": it.groups, "timeout_seconds": it.timeout_seconds});
         self.rest.settings = entries(json!({
             "timezone": project.timezone.as_ref().and_then(|zone| zone.iana_name()),

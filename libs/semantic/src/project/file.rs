@@ -39,6 +39,7 @@ pub struct ProjectFile {
     pub roles: IndexMap<Text, RoleEntry>,
     #[serde(default, deserialize_with = "or_empty")]
     pub users: IndexMap<Text, UserEntry>,
+    pub sign_in: Option<super::sign_in::SignInEntry>,
     #[serde(default, deserialize_with = "or_empty")]
     pub models: IndexMap<Text, ModelEntry>,
     #[serde(default, deserialize_with = "or_empty")]
@@ -152,7 +153,9 @@ pub struct RoleEntry {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UserEntry {
-    pub role: Text,
+    pub role: Option<Text>,
+    #[serde(default)]
+    pub admin: bool,
     #[serde(default, deserialize_with = "or_empty")]
     pub attributes: IndexMap<String, String>,
 }

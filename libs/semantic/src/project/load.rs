@@ -58,6 +58,7 @@ impl Project {
         }
         file.roles.into_iter().for_each(|(id, entry)| loader.role(id, entry));
         file.users.into_iter().for_each(|(id, entry)| loader.user(id, entry));
+        file.sign_in.into_iter().for_each(|entry| loader.sign_in(entry));
         loader.stop_at_mistakes()?;
         loader.project.names = names::Names::of(&loader.project);
         Ok(loader.project)

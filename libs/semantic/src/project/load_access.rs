@@ -25,7 +25,21 @@ impl Loader {
     }
 
     pub(super) fn user(&mut self, id: Text, entry: UserEntry) {
-        let Text { text: role, line } = entry.role;
+        let Text { text: role, line } = match (entry.role, entry.admin) {
+            (Some(role), false) => role,
+            (None, true) => {
+                self.project.administrators.insert(id.text);
+                return;
+            }
+            (Some(role), true) => {
+                let message = "an administrator sees everything, and so takes no `role`";
+                return self.mistake(role.line, message.into());
+            }
+            (None, false) => {
+                let message = format!("`{}` needs a `role`, or `admin: true`", id.text);
+                return self.mistake(id.line, message);
+            }
+        };
         if !self.project.roles.contains_key(&role) {
             self.mistake(line, unknown("role", &role, self.project.roles.keys()));
         }

@@ -22,6 +22,7 @@ mod routes;
 mod rules;
 mod served;
 mod shared;
+mod sign_in;
 mod source;
 mod tolerance;
 mod uploads;
@@ -30,7 +31,7 @@ use std::fmt;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 pub use agents::{AgentSettings, Budget, ModelSettings, Price, ToolStyle};
@@ -47,6 +48,7 @@ pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
 pub use rules::{Claim, Input, Rule};
 pub use served::Outline;
+pub use sign_in::{Claims, Oidc, SignIn, is_safe_to_trust};
 pub use source::{Dialect, Source};
 pub use tolerance::Tolerance;
 pub use uploads::Uploads;
@@ -111,7 +113,11 @@ pub struct Project {
     /// Those under `reconciliations`.
     pub rules: IndexMap<String, Rule>,
     pub roles: IndexMap<String, Role>,
+    /// Those with a role.
     pub users: IndexMap<String, User>,
+    /// The users with `admin: true`, who have no role.
+    pub administrators: IndexSet<String>,
+    pub sign_in: SignIn,
     pub models: IndexMap<String, ModelSettings>,
     /// A file without `agents` has one, called `default`.
     pub agents: IndexMap<String, AgentSettings>,
@@ -249,7 +255,7 @@ pub enum ColumnRule {
     Mask,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct User {
     pub role: String,
     pub attributes: IndexMap<String, String>,

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use askgraph_analysis::Table;
-use askgraph_policies::Caller;
 use askgraph_prompts::experts::RunsWanted;
 use askgraph_runtime::{NodeError, RunFilter, RunRecord, RuntimeError};
 use askgraph_semantic::say;
@@ -74,20 +73,21 @@ pub async fn freshness(
     Ok(Outcome::Result(part(Basis::Operations, "freshness", answer, table)))
 }
 
-/// The owner sees everyone's questions, and a user their own.
+/// An administrator sees everyone's questions, and a user their own.
 pub async fn runs(
     only: Option<RunsWanted>,
     state: &GraphState,
     env: &Env,
     context: &Context,
 ) -> Result<Outcome, NodeError> {
-    let principal = Some(env.caller.principal()).filter(|_| env.caller != Caller::Owner);
+    let principal = Some(env.caller.principal()).filter(|_| !env.caller.is_admin());
     let filter = &RunFilter { principal, limit: RUNS_SEARCHED, ..RunFilter::default() };
     let took = |run: &RunRecord| run.updated_at.duration_since(run.started_at).as_millis() as i64;
     let outcome = |run: &RunRecord| run.verdict.clone().unwrap_or_else(|| run.status.to_string());
     let read = |world: Arc<World>| async move {
         let mut runs = world.store.runs(filter).await?;
         runs.retain(|run| run.id < context.run_id());
+        let mut runs = world.still_open(env, runs).await?;
         match only {
             Some(RunsWanted::Failed) => {
                 runs.retain(|run| ["failed", "refused"].contains(&&*outcome(run)))

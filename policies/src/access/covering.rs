@@ -1,0 +1,74 @@
+//! Whether today's rights include all that an earlier run had.
+
+use askgraph_semantic::project::{DatasetId, Explore, Expression, FieldId, Join, Sense};
+
+use super::{Permit, Scope};
+
+impl Scope<'_> {
+    /// Whether all that `then` could be shown may be shown now. The two may be of different versions
+    /// of a project. Rules are compared by their text, so a reworded one counts as narrower.
+    pub fn covers(&self, then: &Scope) -> bool {
+        let rank = |it: &Scope| match it.user.as_ref().map(|(_, role)| role.explore) {
+            Some(Explore::Off) => 0,
+            Some(Explore::Approve) => 1,
+            Some(Explore::On) | None => 2,
+        };
+        if rank(self) < rank(then) {
+            return false;
+        }
+        let Some((_, role)) = self.user.as_ref().filter(|_| self.is_restricted()) else {
+            return true;
+        };
+        // What has left the file may have been renamed, and restricted under its new name.
+        let has_a_new_rule = role.rows.keys().any(|id| !then.project.datasets.contains_key(id))
+            || role.columns.keys().any(|id| !then.project.fields.contains_key(id));
+        let keeps_field = |id: &FieldId| match self.project.fields.contains_key(id) {
+            true => self.may_use(id) >= then.may_use(id) && self.may_show(id) >= then.may_show(id),
+            false => !has_a_new_rule,
+        };
+        let keeps_dataset = |id: &DatasetId| match self.project.datasets.contains_key(id) {
+            true => self.may_read(id) && self.keeps_rows(then, id),
+            false => role.datasets.is_none() && !has_a_new_rule,
+        };
+        // A chat's uploads are its user's own, and no part of their rights.
+        let mut datasets = (then.project.datasets.iter())
+            .filter(|(id, _)| then.project.upload_of(id).is_none() && then.may_read(id));
+        let mut metrics = then.project.metrics.keys().filter(|id| {
+            !then.project.is_uploaded(&Sense::Metric((*id).clone())) && then.may_ask_for(id)
+        });
+        datasets.all(|(id, it)| keeps_dataset(id) && it.fields.iter().all(keeps_field))
+            && metrics.all(|id| match self.project.metrics.contains_key(id) {
+                true => self.may_ask_for(id),
+                false => role.metrics.is_none(),
+            })
+    }
+
+    fn keeps_rows(&self, then: &Scope, id: &DatasetId) -> bool {
+        let all_rows = Permit::All(Vec::new());
+        self.rows.permits.get(id).is_none_or(|today| {
+            self.admits(today, then, then.rows.permits.get(id).unwrap_or(&all_rows))
+        })
+    }
+
+    /// Whether each row that met `earlier` meets `today`.
+    fn admits(&self, today: &Permit, then: &Scope, earlier: &Permit) -> bool {
+        let same_join = |a: &Join, b: &Join| a.on == b.on;
+        let same_rule = |a: &Expression, b: &Expression| {
+            a.to_string() == b.to_string()
+                && a.attributes().iter().all(|it| self.attribute(it) == then.attribute(it))
+        };
+        match (today, earlier) {
+            (Permit::Rule(rule), _) if rule.to_string() == "1 = 1" => true,
+            (Permit::All(all), _) => all.iter().all(|it| self.admits(it, then, earlier)),
+            (_, Permit::Any(any)) => any.iter().all(|it| self.admits(today, then, it)),
+            (_, Permit::All(all)) => all.iter().any(|it| self.admits(today, then, it)),
+            (Permit::Any(any), _) => any.iter().any(|it| self.admits(it, then, earlier)),
+            (Permit::Rule(a), Permit::Rule(b)) => same_rule(a, b),
+            (Permit::Parent(j, a), Permit::Parent(k, b))
+            | (Permit::Child(j, a), Permit::Child(k, b)) => {
+                same_join(j, k) && self.admits(a, then, b)
+            }
+            _ => false,
+        }
+    }
+}
