@@ -6,11 +6,12 @@ use askgraph_policies::Caller;
 use askgraph_runtime::{RunFilter, RunId, RuntimeError};
 use askgraph_semantic::table::Row;
 use askgraph_state::{About, Artifact, ArtifactId};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Agent, AgentError};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ArtifactPage {
     pub artifacts: Vec<About>,
     /// Where there may be more, the `before` that gives them.
@@ -18,12 +19,13 @@ pub struct ArtifactPage {
 }
 
 /// An artifact as callers get it. A file has no columns and no rows.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ArtifactView<'a> {
     #[serde(flatten)]
     about: &'a About,
     columns: &'a [Column],
     #[serde(serialize_with = "askgraph_semantic::table::as_plain_json")]
+    #[schemars(with = "Vec<Vec<serde_json::Value>>")]
     rows: &'a [Row],
 }
 

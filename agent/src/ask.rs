@@ -224,7 +224,7 @@ impl Pending {
                 look(&outcome.state);
                 Reply::ended(outcome.ending, outcome.state)
             }
-            Err(error) => Reply::failed(&error),
+            Err(error) => AgentError::from(error).into(),
         };
         Reply { run_id: Some(run_id), session_id: Some(self.session), ..reply }
     }

@@ -107,7 +107,30 @@ pub enum ErrorKind {
     Internal,
 }
 
+impl ErrorKind {
+    fn code(self) -> &'static str {
+        match self {
+            Self::BadRequest => "bad_request",
+            Self::TooLarge => "too_large",
+            Self::Forbidden => "forbidden",
+            Self::NotFound => "not_found",
+            Self::Conflict => "conflict",
+            Self::Internal => "internal",
+        }
+    }
+}
+
 impl AgentError {
+    /// For programs. It is finer than the kind where a client would act on the difference.
+    pub fn code(&self) -> &'static str {
+        match (self, self.kind()) {
+            (Self::ProjectChanged(_), _) => "project_changed",
+            (Self::RightsChanged(_), _) => "rights_changed",
+            (Self::DataChanged(_), _) => "data_changed",
+            (_, kind) => kind.code(),
+        }
+    }
+
     pub fn kind(&self) -> ErrorKind {
         use RuntimeError as Runtime;
         match self {

@@ -71,9 +71,7 @@ impl Feed {
                     (kind, seq)
                 }
                 Ok(None) => self.done(following),
-                Err(error) => {
-                    (last_word(Reply::failed(&error).of_run(&rejoined.record)), following)
-                }
+                Err(error) => (last_word(Reply::from(error).of_run(&rejoined.record)), following),
             },
             Stage::Replied => self.done(following),
             Stage::Done => {

@@ -45,7 +45,7 @@ pub use askgraph_learning::{
 pub use askgraph_policies::Caller;
 pub use askgraph_reconcile::Reconciliation;
 pub use askgraph_runtime::{
-    Difference, Key, RunFilter, RunId, RunRecord, RunStatus, StepDifference, StepResult,
+    Difference, Key, RunFilter, RunId, RunRecord, RunStatus, Shape, StepDifference, StepResult,
 };
 pub use askgraph_semantic::language::Language;
 pub use askgraph_semantic::project::Tolerance;
@@ -154,6 +154,11 @@ impl Agent {
 /// The workflow as a Mermaid flowchart.
 pub fn workflow_as_mermaid() -> String {
     workflow().to_mermaid()
+}
+
+/// The workflow's nodes and edges.
+pub fn workflow_shape() -> Shape {
+    workflow().shape()
 }
 
 fn workflow() -> QuestionWorkflow {

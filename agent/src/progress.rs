@@ -1,6 +1,7 @@
 //! A run's events as front ends show them: what each step decided, without its rows.
 
 use askgraph_runtime::{Event, EventKind, EventStream, RunId, RuntimeError, StepPath};
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -38,7 +39,7 @@ pub enum ProgressKind {
     StreamDone,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct StepSummary {
     pub node: String,
     /// The node with its branch and visit, as in `execute[1]#2`.

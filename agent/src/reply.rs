@@ -16,13 +16,17 @@ use askgraph_semantic::table::Row;
 use askgraph_sources::Fault;
 use askgraph_state::{GraphState, ReadAs, Snapshot, Status};
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ReplyPart;
+use crate::{AgentError, ReplyPart};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Reply {
     pub status: Status,
+    /// Why it failed, as a code that does not change with the wording of `answer`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<&'static str>,
     /// `None` where the request was turned away before a run began.
     pub run_id: Option<RunId>,
     pub session_id: Option<String>,
@@ -32,6 +36,7 @@ pub struct Reply {
     pub commentary: Option<String>,
     pub columns: Vec<Column>,
     #[serde(serialize_with = "askgraph_semantic::table::as_plain_json")]
+    #[schemars(with = "Vec<Vec<serde_json::Value>>")]
     pub rows: Vec<Row>,
     pub truncated: bool,
     /// The statements that the rows were computed from.
@@ -47,27 +52,35 @@ pub struct Reply {
     pub python: Vec<String>,
     pub fingerprint: Option<String>,
     pub data_hash: Option<String>,
+    #[schemars(with = "String")]
     pub language: Language,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub today: Option<Date>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub read_as: Vec<ReadAs>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<Chart>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub lineage: Option<Arc<Trace>>,
     /// Of a "why" question.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub attribution: Option<Arc<Attribution>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub reconciliation: Option<Arc<Reconciliation>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub summary: Option<Summary>,
     /// Of a follow-up: the chat's last rows, and whether it was answered from them.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub snapshot: Option<Snapshot>,
     /// Of an explained question.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub contract: Option<Contract>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -77,18 +90,21 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<serde_json::Value>")]
     pub issues: Vec<Issue>,
     /// What went wrong with a source, if that is why the run failed.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub fault: Option<Fault>,
     /// The answer to each of several questions, or each result that an expert drew on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<ReplyPart>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<serde_json::Value>")]
     pub model_calls: Vec<CallLog>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Choice {
     pub id: String,
     pub label: String,
@@ -99,6 +115,7 @@ impl Reply {
     pub fn failed(cause: &impl Display) -> Self {
         Self {
             status: Status::Failed,
+            error: None,
             run_id: None,
             session_id: None,
             answer: cause.to_string(),
@@ -132,6 +149,10 @@ impl Reply {
         }
     }
 
+    pub fn with_error(self, code: &'static str) -> Self {
+        Self { error: Some(code), ..self }
+    }
+
     /// That of a run which has stopped.
     pub(crate) async fn stored(
         store: &Store,
@@ -148,10 +169,10 @@ impl Reply {
     pub(crate) fn ended(ending: Ending, state: GraphState) -> Self {
         match ending {
             Ending::Finished | Ending::Paused(_) => Self::of(state),
-            Ending::Cancelled => Self::failed(&"The run was cancelled."),
+            Ending::Cancelled => Self::failed(&"The run was cancelled.").with_error("cancelled"),
             Ending::Failed { node, message, .. } => {
                 let failed = Self::failed(&format!("The step `{node}` failed: {message}"));
-                Self { node: Some(node), ..failed }
+                Self { node: Some(node), ..failed.with_error("step_failed") }
             }
         }
     }
@@ -211,6 +232,23 @@ impl Reply {
             (reply.summary, reply.snapshot) = (state.summary, state.snapshot);
             reply.contract = state.contract.filter(|_| state.explain_only);
         }
+        reply.error = (reply.status == Status::Failed).then(|| error_code(reply.fault));
         reply
+    }
+}
+
+impl From<AgentError> for Reply {
+    fn from(error: AgentError) -> Self {
+        Self::failed(&error).with_error(error.code())
+    }
+}
+
+fn error_code(fault: Option<Fault>) -> &'static str {
+    match fault {
+        Some(Fault::Address | Fault::Unreadable | Fault::Locked) => "source_unavailable",
+        Some(Fault::Timeout) => "timeout",
+        Some(Fault::Statement) => "statement_rejected",
+        Some(Fault::Overflow) => "overflow",
+        None => "step_failed",
     }
 }

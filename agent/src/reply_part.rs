@@ -5,9 +5,10 @@ use std::sync::Arc;
 use askgraph_analysis::{Column, Table};
 use askgraph_semantic::table::Row;
 use askgraph_state::{Basis, Part, Status};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ReplyPart {
     pub question: String,
     pub status: Status,
@@ -15,6 +16,7 @@ pub struct ReplyPart {
     pub basis: Basis,
     pub columns: Vec<Column>,
     #[serde(serialize_with = "askgraph_semantic::table::as_plain_json")]
+    #[schemars(with = "Vec<Vec<serde_json::Value>>")]
     pub rows: Vec<Row>,
     pub truncated: bool,
     pub sql: Vec<String>,

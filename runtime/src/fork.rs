@@ -124,7 +124,8 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         let row = store.run_row(fork.origin.run).await?;
         let origin = store.history(&row).await?;
         let RunRecord { thread, principal, title, scope, .. } = row.record;
-        let (id, scope) = (RunId::generate(), self.scope.take().unwrap_or(scope));
+        let id = self.filing.id.unwrap_or_else(RunId::generate);
+        let scope = self.scope.take().unwrap_or(scope);
 
         let mut history = History::new(id, fork.kept_log::<S>(&origin, id)?)?;
         let (kept, graph) = (history.last_seq(), self.workflow.fingerprint().to_owned());

@@ -16,7 +16,7 @@ use crate::json::Json;
 use crate::outcome::{Ending, Outcome, RunHandle};
 use crate::policy::permits;
 use crate::records::{RunRecord, RunStatus};
-use crate::run::{Run, VerdictFn};
+use crate::run::{Run, Turn, VerdictFn};
 use crate::run_id::RunId;
 use crate::store::{Lease, Store};
 use crate::timeline::Observer;
@@ -42,6 +42,7 @@ impl<S: State, E, W> Workflow<S, E, W> {
             announces_tasks: false,
             verdict: None,
             observer: None,
+            turn: None,
         }
     }
 }
@@ -66,10 +67,12 @@ pub struct Launch<S: State, E = (), W = ()> {
     announces_tasks: bool,
     verdict: Option<VerdictFn<S>>,
     observer: Option<Box<dyn Observer>>,
+    turn: Option<Turn>,
 }
 
 #[derive(Default)]
 pub(crate) struct Filing {
+    pub id: Option<RunId>,
     pub thread: Option<String>,
     pub principal: Option<String>,
     pub title: Option<String>,
@@ -87,6 +90,22 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
     /// not reused.
     pub fn scope(mut self, scope: impl Into<String>) -> Self {
         self.scope = Some(scope.into());
+        self
+    }
+
+    /// Gives a new run or fork an id that was noted beforehand. No other run may have it.
+    pub fn id(mut self, id: RunId) -> Self {
+        self.filing.id = Some(id);
+        self
+    }
+
+    /// Takes no step until `turn` completes. Meanwhile the run is saved, counts as running, and
+    /// can be followed and cancelled.
+    pub fn wait_for<F>(mut self, turn: impl FnOnce(RunId) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        self.turn = Some(Box::new(|run| Box::pin(turn(run))));
         self
     }
 
@@ -162,7 +181,7 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
 
     /// Starts a new run from `state` on the current tokio runtime.
     pub fn start(mut self, state: S) -> RunHandle<S> {
-        let id = RunId::generate();
+        let id = self.filing.id.unwrap_or_else(RunId::generate);
         let scope = self.scope.take().unwrap_or_default();
         let lease = self.store.take().map(|store| {
             let record = self.new_record(id, &scope, &store);
@@ -225,6 +244,6 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         let Self { workflow, env, outside, breakpoints, announces_tasks, verdict, .. } = self;
         let permits = self.concurrency.map(permits);
         let run = Run { journal, env, outside, past, breakpoints, permits, announces_tasks };
-        Arc::new(run).finish(workflow, state, verdict, self.observer)
+        Arc::new(run).finish(workflow, state, verdict, self.observer, self.turn)
     }
 }

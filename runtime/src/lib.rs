@@ -70,7 +70,8 @@ mod timeline;
 mod workflow;
 
 pub use askgraph_graph::{
-    BuildError, END, Exit, Fault, NodeKind, ParsePathError, START, State, StepPath,
+    BuildError, END, Exit, Fault, NodeKind, ParsePathError, START, Shape, ShapeEdge, ShapeNode,
+    State, StepPath,
 };
 pub use attachment::Attachment;
 pub use builder::WorkflowBuilder;

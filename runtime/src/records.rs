@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use askgraph_graph::{Exit, Fault, StepPath};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -12,7 +13,7 @@ use crate::error::RuntimeError;
 use crate::run_id::RunId;
 
 /// Where a run stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {
     /// A live process is running it.
@@ -76,7 +77,7 @@ impl fmt::Display for RunStatus {
 }
 
 /// A stored run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RunRecord {
     /// The run's id.
     pub id: RunId,
@@ -95,14 +96,17 @@ pub struct RunRecord {
     /// The fingerprint of the graph on which it started.
     pub graph: String,
     /// Where it branched off another run, if it is a fork.
+    #[schemars(with = "Option<serde_json::Value>")]
     pub forked_from: Option<ForkPoint>,
     /// Whether it came from an export file.
     pub imported: bool,
     /// Whether its steps were dropped, leaving its final state.
     pub compacted: bool,
     /// When it started.
+    #[schemars(with = "String")]
     pub started_at: Timestamp,
     /// When its status last changed.
+    #[schemars(with = "String")]
     pub updated_at: Timestamp,
 }
 

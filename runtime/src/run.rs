@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use askgraph_graph::{State, Walk, panic_message};
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tokio::sync::Semaphore;
 
 use crate::breakpoints::Breakpoints;
@@ -15,6 +16,7 @@ use crate::executor::{Executor, Halted};
 use crate::history::History;
 use crate::journal::Journal;
 use crate::outcome::{Ending, Outcome};
+use crate::run_id::RunId;
 use crate::snapshot::SnapshotPolicy;
 use crate::timeline::{Observer, Timeline, timelines};
 use crate::workflow::Workflow;
@@ -32,6 +34,7 @@ pub(crate) struct Run<E, W> {
 }
 
 pub(crate) type VerdictFn<S> = fn(&S, &Ending) -> Option<String>;
+pub(crate) type Turn = Box<dyn FnOnce(RunId) -> BoxFuture<'static, ()> + Send + Sync>;
 
 impl<E: Send + Sync + 'static, W: Send + Sync + 'static> Run<E, W> {
     /// Runs until no task can start or finish, then saves how the run stopped. If that cannot be
@@ -42,12 +45,14 @@ impl<E: Send + Sync + 'static, W: Send + Sync + 'static> Run<E, W> {
         state: S,
         verdict: Option<VerdictFn<S>>,
         observer: Option<Box<dyn Observer>>,
+        turn: Option<Turn>,
     ) -> Result<Outcome<S>, RuntimeError> {
         let run = self.journal.run_id;
         let observed = observer.zip(self.journal.lease.as_ref());
         observed.iter().for_each(|(observer, _)| observer.began(run));
         // Nodes have their panics caught. This is for those of a state's `Drop` and the like.
-        let result = AssertUnwindSafe(self.execute(&workflow, state, verdict)).catch_unwind().await;
+        let result =
+            AssertUnwindSafe(self.execute(&workflow, state, verdict, turn)).catch_unwind().await;
         let result = result.unwrap_or_else(|panic| {
             Err(RuntimeError::Panicked { run, message: panic_message(panic) })
         });
@@ -70,13 +75,20 @@ impl<E: Send + Sync + 'static, W: Send + Sync + 'static> Run<E, W> {
         workflow: &Workflow<S, E, W>,
         state: S,
         verdict: Option<VerdictFn<S>>,
+        turn: Option<Turn>,
     ) -> Result<Outcome<S>, RuntimeError> {
         let journal = &self.journal;
         let walk = Walk::new(&workflow.graph, &*self.env, state);
         let mut executor = Executor::new(self, walk, Some(SnapshotPolicy::default()));
+        let steps = async {
+            if let Some(turn) = turn {
+                turn(journal.run_id).await;
+            }
+            executor.advance().await
+        };
         let was_cancelled = tokio::select! {
             biased;
-            advanced = journal.flushing(executor.advance()) => match advanced {
+            advanced = journal.flushing(steps) => match advanced {
                 Err(RuntimeError::Cancelled(_)) => true,
                 other => other.map(|()| false)?,
             },

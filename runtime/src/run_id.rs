@@ -3,18 +3,22 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::error::RuntimeError;
 
 /// A run's id: a UUIDv7, so that new runs land at the end of the store's index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(transparent)]
 pub struct RunId(Uuid);
 
 impl RunId {
-    pub(crate) fn generate() -> Self {
+    /// A new id, which sorts after those that this process made before.
+    pub fn generate() -> Self {
         Self(Uuid::now_v7())
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use askgraph_graph::{
-    Changes, Exit, Fault, Item, Nesting, Output, State, StepId, StepPath, Stop, Walk,
+    Changes, Exit, Fault, Item, Nesting, Output, Shape, State, StepId, StepPath, Stop, Walk,
 };
 use futures_util::future::BoxFuture;
 
@@ -23,6 +23,8 @@ pub(crate) type Reporting<'a, S> = BoxFuture<'a, Result<Report<S>, RuntimeError>
 
 pub(crate) trait Subgraph<S: State, E, W>: Send + Sync {
     fn has_node(&self, node: &str) -> bool;
+
+    fn shape(&self) -> Shape;
 
     /// Runs the graph from its start, or from where the run's log left it.
     fn run<'a>(
@@ -102,6 +104,10 @@ where
 {
     fn has_node(&self, node: &str) -> bool {
         self.workflow.has_node(node)
+    }
+
+    fn shape(&self) -> Shape {
+        self.workflow.shape()
     }
 
     fn run<'a>(

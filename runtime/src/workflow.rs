@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgraph_graph::{Graph, NodeKind, State, Task, Walk};
+use askgraph_graph::{Graph, NodeKind, Shape, State, Task, Walk};
 
 use crate::node::{Action, Body};
 
@@ -42,6 +42,14 @@ impl<S: State, E, W> Workflow<S, E, W> {
         };
         let body = self.graph.action(outer).map(|action| &action.body);
         matches!(body, Some(Body::Subgraph(subgraph)) if subgraph.has_node(inner))
+    }
+
+    /// The nodes and edges, with those of the subgraphs.
+    pub fn shape(&self) -> Shape {
+        self.graph.shape(|action| match &action.body {
+            Body::Subgraph(subgraph) => Some(subgraph.shape()),
+            _ => None,
+        })
     }
 
     /// The graph as a Mermaid flowchart.

@@ -1,102 +1,148 @@
-//! Asking and resuming, each as one reply or as a stream.
+//! Asking in words or in SQL, and resuming, each as one reply or as a stream.
 
-use askgraph_agent::{Pending, Question};
-use axum::body::Bytes;
+use std::sync::Arc;
+
+use aide::axum::ApiRouter;
+use aide::axum::routing::post_with;
+use askgraph_agent::{Caller, Pending, Question};
 use axum::extract::State;
-use axum::extract::rejection::BytesRejection;
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
-use crate::failure::respond;
-use crate::runs::{RunPath, Who, open};
-use crate::{Failure, Server, Shared, stream};
-
-pub type Body = Result<Bytes, BytesRejection>;
+use crate::extract::{At, Input, User};
+use crate::failure::Replied;
+use crate::openapi::about;
+use crate::runs::{RunPath, open};
+use crate::stream::{Events, Format};
+use crate::{Failure, Server, Shared};
 
 // A misspelt `session_id` or `today` would otherwise change the answer without a word.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Ask {
+    #[schemars(example = &"GMV by channel last month")]
     question: String,
+    /// The chat that it continues. Without one it begins a new chat.
     session_id: Option<String>,
+    #[schemars(with = "Option<String>", extend("format" = "date"))]
     today: Option<Date>,
     agent: Option<String>,
+    /// Give the ledger, the contract and the SQL, and run nothing.
     #[serde(default)]
     explain: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AskSql {
+    /// A SELECT over the project's datasets and fields.
+    sql: String,
+    session_id: Option<String>,
+    #[schemars(with = "Option<String>", extend("format" = "date"))]
+    today: Option<Date>,
+    #[serde(default)]
+    explain: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Resume {
+    /// One of the reply's `options`. Leave it out for a run that was cut off.
     option_id: Option<String>,
 }
 
-pub async fn query(State(server): Shared, who: Who, body: Body) -> Result<Response, Failure> {
-    Ok(respond(ask(&server, who, body, false).await?.reply().await))
-}
-
-pub async fn query_stream(
-    State(server): Shared,
-    who: Who,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Response, Failure> {
-    Ok(stream::events(ask(&server, who, body, true).await?.into_feed(), &headers))
-}
-
-pub async fn resume(
-    State(server): Shared,
-    who: Who,
-    run: RunPath,
-    body: Body,
-) -> Result<Response, Failure> {
-    Ok(respond(go_on(&server, who, run, body, false).await?.reply().await))
-}
-
-pub async fn resume_stream(
-    State(server): Shared,
-    who: Who,
-    run: RunPath,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Response, Failure> {
-    Ok(stream::events(go_on(&server, who, run, body, true).await?.into_feed(), &headers))
-}
-
-async fn ask(server: &Server, who: Who, body: Body, watch: bool) -> Result<Pending, Failure> {
-    let Ask { question, session_id, today, agent, explain } = json(body)?;
-    let question = Question {
-        text: question,
-        session: session_id,
-        today,
-        caller: who.0,
-        agent,
-        explain_only: explain,
-    };
-    Ok(server.agent.ask(&server.project, question, watch).await?)
-}
-
-async fn go_on(
-    server: &Server,
-    who: Who,
-    run: RunPath,
-    body: Body,
-    watch: bool,
-) -> Result<Pending, Failure> {
-    let Resume { option_id } = json(body)?;
-    Ok(open(server, &who, &run?).await?.resume(option_id.as_deref(), watch).await?)
-}
-
-/// The content type is not checked, so that a plain `curl -d` works. No body is an empty object.
-pub fn json<T: DeserializeOwned>(body: Body) -> Result<T, Failure> {
-    let body = body?;
-    serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(|error| {
-        Failure::new(
-            StatusCode::BAD_REQUEST,
-            format!("The body is not the JSON that this route takes: {error}."),
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about("ask", id, summary);
+    ApiRouter::new()
+        .api_route("/api/chat/query", post_with(query, about("ask", "Ask a question")))
+        .api_route(
+            "/api/chat/query/stream",
+            post_with(query_stream, about("ask_stream", "Ask a question, and follow its run")),
         )
-    })
+        .api_route("/api/chat/sql", post_with(sql, about("ask_sql", "Run exploratory SQL")))
+        .api_route(
+            "/api/chat/sql/stream",
+            post_with(sql_stream, about("ask_sql_stream", "Run exploratory SQL, and follow it")),
+        )
+        .api_route(
+            "/api/runs/{id}/resume",
+            post_with(resume, about("resume", "Answer a waiting run, or go on with a cut-off one")),
+        )
+        .api_route(
+            "/api/runs/{id}/resume/stream",
+            post_with(resume_stream, about("resume_stream", "Resume a run, and follow it")),
+        )
+}
+
+async fn query(
+    State(server): Shared,
+    user: User,
+    Input(ask): Input<Ask>,
+) -> Result<Replied, Failure> {
+    Ok(Replied(ask.begin(&server, user.0, false).await?.reply().await))
+}
+
+async fn query_stream(
+    State(server): Shared,
+    user: User,
+    format: Format,
+    Input(ask): Input<Ask>,
+) -> Result<Events, Failure> {
+    Ok(format.of(ask.begin(&server, user.0, true).await?.into_feed()))
+}
+
+async fn sql(
+    State(server): Shared,
+    user: User,
+    Input(ask): Input<AskSql>,
+) -> Result<Replied, Failure> {
+    Ok(Replied(ask.begin(&server, user.0, false).await?.reply().await))
+}
+
+async fn sql_stream(
+    State(server): Shared,
+    user: User,
+    format: Format,
+    Input(ask): Input<AskSql>,
+) -> Result<Events, Failure> {
+    Ok(format.of(ask.begin(&server, user.0, true).await?.into_feed()))
+}
+
+async fn resume(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    Input(Resume { option_id }): Input<Resume>,
+) -> Result<Replied, Failure> {
+    let run = open(&server, &user, &run.id).await?;
+    Ok(Replied(run.resume(option_id.as_deref(), false).await?.reply().await))
+}
+
+async fn resume_stream(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    format: Format,
+    Input(Resume { option_id }): Input<Resume>,
+) -> Result<Events, Failure> {
+    let run = open(&server, &user, &run.id).await?;
+    Ok(format.of(run.resume(option_id.as_deref(), true).await?.into_feed()))
+}
+
+impl Ask {
+    async fn begin(self, server: &Server, caller: Caller, watch: bool) -> Result<Pending, Failure> {
+        let Self { question: text, session_id: session, today, agent, explain: explain_only } =
+            self;
+        let question = Question { text, session, today, caller, agent, explain_only };
+        Ok(server.agent.ask(&server.project, question, watch).await?)
+    }
+}
+
+impl AskSql {
+    async fn begin(self, server: &Server, caller: Caller, watch: bool) -> Result<Pending, Failure> {
+        let Self { sql: text, session_id: session, today, explain: explain_only } = self;
+        let question = Question { text, session, today, caller, explain_only, agent: None };
+        Ok(server.agent.ask_sql(&server.project, question, watch).await?)
+    }
 }

@@ -1,24 +1,31 @@
 //! The whole of a reconciliation's difference, as CSV.
 
 use std::io::{self, Seek};
+use std::sync::Arc;
 
+use aide::axum::ApiRouter;
+use aide::axum::routing::get_with;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use tokio::io::AsyncReadExt;
 
-use crate::runs::{RunPath, Who, open};
-use crate::{Failure, Shared};
+use crate::extract::{At, User};
+use crate::openapi::about_file;
+use crate::runs::{RunPath, open};
+use crate::{Failure, Server, Shared};
 
 const CHUNK_BYTES: usize = 64 << 10;
 
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let summary = "Every finding of a reconciliation";
+    let about = about_file("runs", "get_differences_csv", summary, &["text/csv"]);
+    ApiRouter::new().api_route("/api/runs/{id}/differences.csv", get_with(csv, about))
+}
+
 /// It is sent only once it is complete, so that no client takes a part for the whole.
-pub async fn csv(
-    State(server): Shared,
-    who: Who,
-    run: RunPath,
-) -> Result<impl IntoResponse, Failure> {
+async fn csv(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<Response, Failure> {
     let failed = |cause: io::Error| {
         Failure::new(
             StatusCode::INTERNAL_SERVER_ERROR,
@@ -26,7 +33,7 @@ pub async fn csv(
         )
     };
     let (run, mut file) =
-        (open(&server, &who, &run?).await?, tempfile::tempfile().map_err(failed)?);
+        (open(&server, &user, &run.id).await?, tempfile::tempfile().map_err(failed)?);
     run.write_differences(Box::new(io::BufWriter::new(file.try_clone().map_err(failed)?))).await?;
     file.rewind().map_err(failed)?;
     let chunks =
@@ -38,5 +45,5 @@ pub async fn csv(
         ("content-type", "text/csv; charset=utf-8"),
         ("content-disposition", "attachment; filename=\"differences.csv\""),
     ];
-    Ok((headers, Body::from_stream(chunks)))
+    Ok((headers, Body::from_stream(chunks)).into_response())
 }

@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::Failure;
+use crate::openapi::needs_a_token;
 
 /// Whoever has signed in.
 pub struct User(pub Caller);
@@ -23,6 +24,8 @@ pub struct User(pub Caller);
 pub struct Admin(pub Caller);
 /// A JSON body. The content type is not checked, so that `curl -d` works. None is an empty object.
 pub struct Input<T>(pub T);
+/// A body that is a file.
+pub struct File(pub Bytes);
 /// The query string.
 pub struct Params<T>(pub T);
 /// The path's parameters, as a struct with their names.
@@ -77,6 +80,14 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Input<T> {
     }
 }
 
+impl<S: Send + Sync> FromRequest<S> for File {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+        Ok(Self(Bytes::from_request(request, state).await?))
+    }
+}
+
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     type Rejection = Failure;
 
@@ -93,10 +104,21 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for At<T> {
     }
 }
 
-impl OperationInput for User {}
+impl OperationInput for User {
+    fn operation_input(_: &mut GenContext, operation: &mut Operation) {
+        needs_a_token(operation);
+    }
+}
+
+impl OperationInput for File {
+    fn operation_input(context: &mut GenContext, operation: &mut Operation) {
+        Bytes::operation_input(context, operation);
+    }
+}
 
 impl OperationInput for Admin {
     fn operation_input(_: &mut GenContext, operation: &mut Operation) {
+        needs_a_token(operation);
         operation.extensions.insert("x-administrators-only".into(), true.into());
     }
 }

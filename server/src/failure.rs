@@ -1,29 +1,53 @@
 //! Status codes. An error has the same body as any other reply, with `status: "failed"`.
 
-use askgraph_agent::{AgentError, ErrorKind, Fault, Reply, Status};
+use aide::OperationOutput;
+use aide::generate::GenContext;
+use aide::openapi::{self, Operation};
+use askgraph_agent::{AgentError, ErrorKind, Reply};
 use axum::Json;
 use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+#[derive(Debug)]
 pub struct Failure {
     code: StatusCode,
+    error: &'static str,
     message: String,
 }
 
 impl Failure {
     pub fn new(code: StatusCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        let error = match code {
+            StatusCode::UNAUTHORIZED => "unauthorized",
+            StatusCode::FORBIDDEN => "forbidden",
+            StatusCode::NOT_FOUND => "not_found",
+            StatusCode::METHOD_NOT_ALLOWED => "method_not_allowed",
+            StatusCode::CONFLICT | StatusCode::PRECONDITION_FAILED => "conflict",
+            StatusCode::PAYLOAD_TOO_LARGE => "too_large",
+            StatusCode::TOO_MANY_REQUESTS => "too_many_requests",
+            StatusCode::SERVICE_UNAVAILABLE => "unavailable",
+            _ if code.is_client_error() => "bad_request",
+            _ => "internal",
+        };
+        Self { code, error, message: message.into() }
+    }
+
+    /// The panic's own words go to standard error, and not to the caller.
+    pub fn of_a_panic(_: Box<dyn std::any::Any + Send>) -> Response {
+        let message = "The server broke on this request. Its log has the cause.";
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message).into_response()
     }
 }
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.code, Json(Reply::failed(&self.message))).into_response()
+        (self.code, Json(Reply::failed(&self.message).with_error(self.error))).into_response()
     }
 }
 
-impl aide::OperationOutput for Failure {
+/// The document describes it once, for every route.
+impl OperationOutput for Failure {
     type Inner = Reply;
 }
 
@@ -37,7 +61,7 @@ impl From<AgentError> for Failure {
             ErrorKind::Conflict => StatusCode::CONFLICT,
             ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self::new(code, error.to_string())
+        Self { code, error: error.code(), message: error.to_string() }
     }
 }
 
@@ -53,15 +77,29 @@ macro_rules! from_rejection {
 
 from_rejection!(BytesRejection, PathRejection, QueryRejection);
 
-/// Asking back and refusing are outcomes of a request that worked, so they are 200.
-pub fn respond(reply: Reply) -> Response {
-    let code = match (reply.status, reply.fault) {
-        (Status::Failed, Some(Fault::Unreadable | Fault::Locked)) => {
-            StatusCode::SERVICE_UNAVAILABLE
-        }
-        (Status::Failed, Some(Fault::Timeout)) => StatusCode::GATEWAY_TIMEOUT,
-        (Status::Failed, _) => StatusCode::INTERNAL_SERVER_ERROR,
-        _ => StatusCode::OK,
-    };
-    (code, Json(reply)).into_response()
+/// A run's reply. Asking back and refusing are outcomes of a request that worked, so they are 200.
+pub struct Replied(pub Reply);
+
+impl IntoResponse for Replied {
+    fn into_response(self) -> Response {
+        let code = match self.0.error {
+            None => StatusCode::OK,
+            Some("cancelled") => StatusCode::CONFLICT,
+            Some("source_unavailable") => StatusCode::SERVICE_UNAVAILABLE,
+            Some("timeout") => StatusCode::GATEWAY_TIMEOUT,
+            Some(_) => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        (code, Json(self.0)).into_response()
+    }
+}
+
+impl OperationOutput for Replied {
+    type Inner = Reply;
+
+    fn inferred_responses(
+        context: &mut GenContext,
+        operation: &mut Operation,
+    ) -> Vec<(Option<openapi::StatusCode>, openapi::Response)> {
+        Json::<Reply>::inferred_responses(context, operation)
+    }
 }

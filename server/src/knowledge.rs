@@ -1,31 +1,46 @@
 //! The project's knowledge and skills.
 
-use askgraph_agent::Found;
+use std::sync::Arc;
+
+use aide::axum::ApiRouter;
+use aide::axum::routing::get_with;
+use askgraph_agent::{Found, SkillReport};
 use axum::Json;
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Query, State};
+use axum::extract::State;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use crate::runs::Who;
-use crate::{Failure, Shared};
+use crate::extract::{Admin, Params, User};
+use crate::openapi::{Object, about, list};
+use crate::{Failure, Server, Shared};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Search {
+struct Search {
     text: String,
     agent: Option<String>,
 }
 
-pub async fn search(
-    State(server): Shared,
-    who: Who,
-    search: Result<Query<Search>, QueryRejection>,
-) -> Result<Json<Found>, Failure> {
-    let Search { text, agent } = search?.0;
-    Ok(Json(server.agent.search(&server.project, &who, agent.as_deref(), &text).await?))
+list!(Skills { skills: SkillReport });
+
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about("knowledge", id, summary);
+    ApiRouter::new()
+        .api_route(
+            "/api/knowledge/search",
+            get_with(search, about("search_knowledge", "Find what a run would recall for a text")),
+        )
+        .api_route("/api/skills", get_with(skills, about("list_skills", "Review the skills")))
 }
 
-pub async fn skills(State(server): Shared, who: Who) -> Result<Json<Value>, Failure> {
-    Ok(Json(json!({"skills": server.agent.skills(&server.project, &who).await?})))
+async fn search(
+    State(server): Shared,
+    user: User,
+    Params(Search { text, agent }): Params<Search>,
+) -> Result<Json<Object<Found>>, Failure> {
+    Ok(Json(Object(server.agent.search(&server.project, &user, agent.as_deref(), &text).await?)))
+}
+
+async fn skills(State(server): Shared, admin: Admin) -> Result<Json<Skills>, Failure> {
+    Ok(Json(Skills { skills: server.agent.skills(&server.project, &admin).await? }))
 }

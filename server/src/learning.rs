@@ -2,140 +2,283 @@
 
 use std::sync::Arc;
 
+use aide::axum::ApiRouter;
+use aide::axum::routing::{delete_with, get_with, post_with};
 use askgraph_agent::{
-    AgentError, Memory, MemoryChange, Notebook, Receipt, ReviewItem, ReviewStatus,
+    AgentError, Caller, CorrectionKind, Episode, FeedbackRequest, Gap, Memory, MemoryChange,
+    Notebook, Receipt, ReviewItem, ReviewStatus, Rule, Thumb,
 };
-use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
-use axum::routing::{delete, get, post};
-use axum::{Json, Router};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use axum::Json;
+use axum::extract::State;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::chat::{Body, json};
-use crate::runs::{RunPath, Who, open};
+use crate::extract::{Admin, At, Input, Params, User};
+use crate::openapi::{Object, about, list};
+use crate::paging::newest;
+use crate::runs::{RunPath, open};
 use crate::{Failure, Server, Shared};
 
-type Id = Result<Path<i64>, PathRejection>;
-type Response<T = Value> = Result<Json<T>, Failure>;
+type Response<T> = Result<Json<T>, Failure>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
+struct Numbered {
+    id: i64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FeedbackOnRun {
+    run_id: String,
+    /// A correction alone counts as down.
+    thumb: Option<Thumb>,
+    correction: Option<String>,
+    kind: Option<CorrectionKind>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NewNote {
     text: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Rollback {
+struct MemoryRollback {
+    /// By default the one before the latest.
     version: Option<i64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Queue {
     status: Option<ReviewStatus>,
+    before: Option<i64>,
+    limit: Option<u32>,
 }
 
-pub fn routes() -> Router<Arc<Server>> {
-    let decision = |status| post(move |server, who, id| decide(server, who, id, status));
-    Router::new()
-        .route("/api/runs/{id}/feedback", post(feedback))
-        .route("/api/knowledge/gaps", get(gaps))
-        .route(
-            "/api/memory",
-            get(memory).delete(|server, who| change(server, who, MemoryChange::Erase)),
+#[derive(Serialize, JsonSchema)]
+struct ReviewPage {
+    /// The newest that match, with the oldest of them first.
+    items: Vec<Object<ReviewItem>>,
+    next_before: Option<i64>,
+}
+
+list!(Gaps { gaps: Gap });
+list!(MemoryVersions { versions: Memory });
+list!(Episodes { episodes: Episode });
+list!(Rules { rules: Rule });
+list!(ReviewItems { items: ReviewItem });
+
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    feedback_routes().merge(memory_routes()).merge(review_routes())
+}
+
+fn feedback_routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about("feedback", id, summary);
+    ApiRouter::new()
+        .api_route(
+            "/api/feedback",
+            post_with(feedback, about("give_feedback", "Rate or correct an answer")),
         )
-        .route("/api/memory/notes", post(add_note))
-        .route("/api/memory/notes/{id}", delete(forget_note))
-        .route("/api/memory/history", get(history))
-        .route("/api/memory/rollback", post(roll_back_memory))
-        .route("/api/memory/episodes", get(episodes))
-        .route("/api/rules", get(rules))
-        .route("/api/rules/rollback", post(roll_back_rules))
-        .route("/api/rules/{id}/refute", post(refute_rule))
-        .route("/api/review", get(queue))
-        .route("/api/review/recheck", post(recheck))
-        .route("/api/review/scan", post(scan))
-        .route("/api/review/{id}/approve", decision(ReviewStatus::Approved))
-        .route("/api/review/{id}/reject", decision(ReviewStatus::Rejected))
-        .route("/api/review/{id}/rollback", decision(ReviewStatus::RolledBack))
+        .api_route(
+            "/api/runs/{id}/feedback",
+            post_with(feedback_on, about("give_run_feedback", "Rate or correct this run's answer")),
+        )
+        .api_route(
+            "/api/knowledge-gaps",
+            get_with(gaps, about("list_knowledge_gaps", "List the words that were not understood")),
+        )
+        .api_route(
+            "/api/knowledge/gaps",
+            get_with(gaps, about("list_gaps", "The same as /api/knowledge-gaps")),
+        )
 }
 
-async fn notebook<'a>(server: &'a Server, who: &Who) -> Result<Notebook<'a>, AgentError> {
+fn memory_routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about("memory", id, summary);
+    ApiRouter::new()
+        .api_route(
+            "/api/memory",
+            get_with(memory, about("get_memory", "Read your memory"))
+                .delete_with(erase, about("erase_memory", "Erase your memory and its history")),
+        )
+        .api_route("/api/memory/notes", post_with(add_note, about("add_note", "Add a note")))
+        .api_route(
+            "/api/memory/notes/{id}",
+            delete_with(forget_note, about("forget_note", "Forget a note")),
+        )
+        .api_route(
+            "/api/memory/history",
+            get_with(history, about("memory_history", "List your memory's versions")),
+        )
+        .api_route(
+            "/api/memory/rollback",
+            post_with(roll_back_memory, about("roll_back_memory", "Go back to a version")),
+        )
+        .api_route(
+            "/api/memory/episodes",
+            get_with(episodes, about("list_episodes", "List what failed, and what mended it")),
+        )
+        .api_route(
+            "/api/rules",
+            get_with(rules, about("list_rules", "List the rules that were learnt")),
+        )
+        .api_route(
+            "/api/rules/rollback",
+            post_with(roll_back_rules, about("roll_back_rules", "Withdraw the latest rules")),
+        )
+        .api_route(
+            "/api/rules/{id}/refute",
+            post_with(refute_rule, about("refute_rule", "Withdraw a rule")),
+        )
+}
+
+fn review_routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about("review", id, summary);
+    let decision = |status: ReviewStatus, id, summary| {
+        let handler = move |server: Shared, admin: Admin, item: At<Numbered>| {
+            decide(server, admin, item, status)
+        };
+        post_with(handler, about(id, summary))
+    };
+    ApiRouter::new()
+        .api_route("/api/review", get_with(queue, about("list_review", "List the review queue")))
+        .api_route(
+            "/api/review/recheck",
+            post_with(
+                recheck,
+                about("recheck_review", "Find the approved items that became stale"),
+            ),
+        )
+        .api_route(
+            "/api/review/scan",
+            post_with(scan, about("scan_scripts", "Propose rules from the ETL scripts")),
+        )
+        .api_route(
+            "/api/review/{id}/approve",
+            decision(ReviewStatus::Approved, "approve_item", "Approve an item"),
+        )
+        .api_route(
+            "/api/review/{id}/reject",
+            decision(ReviewStatus::Rejected, "reject_item", "Reject an item"),
+        )
+        .api_route(
+            "/api/review/{id}/rollback",
+            decision(ReviewStatus::RolledBack, "roll_back_item", "Withdraw an approved item"),
+        )
+}
+
+async fn notebook<'a>(server: &'a Server, who: &Caller) -> Result<Notebook<'a>, AgentError> {
     server.agent.notebook(&server.project, who).await
 }
 
-async fn feedback(State(server): Shared, who: Who, run: RunPath, body: Body) -> Response<Receipt> {
-    let request = json(body)?;
-    Ok(Json(open(&server, &who, &run?).await?.feedback(request).await?))
+async fn feedback(
+    server: Shared,
+    user: User,
+    Input(given): Input<FeedbackOnRun>,
+) -> Response<Receipt> {
+    let FeedbackOnRun { run_id: id, thumb, correction, kind } = given;
+    let request = FeedbackRequest { thumb, correction, kind };
+    feedback_on(server, user, At(RunPath { id }), Input(request)).await
 }
 
-async fn gaps(State(server): Shared, who: Who) -> Response {
-    Ok(Json(json!({"gaps": notebook(&server, &who).await?.gaps().await?})))
+async fn feedback_on(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    Input(request): Input<FeedbackRequest>,
+) -> Response<Receipt> {
+    Ok(Json(open(&server, &user, &run.id).await?.feedback(request).await?))
 }
 
-async fn memory(State(server): Shared, who: Who) -> Response<Memory> {
-    Ok(Json(notebook(&server, &who).await?.memory().await?))
+async fn gaps(State(server): Shared, user: User) -> Response<Gaps> {
+    Ok(Json(Gaps { gaps: notebook(&server, &user).await?.gaps().await? }))
 }
 
-async fn change(State(server): Shared, who: Who, change: MemoryChange) -> Response<Memory> {
-    Ok(Json(notebook(&server, &who).await?.change_memory(change).await?))
+async fn memory(State(server): Shared, user: User) -> Response<Object<Memory>> {
+    Ok(Json(Object(notebook(&server, &user).await?.memory().await?)))
 }
 
-async fn add_note(server: Shared, who: Who, body: Body) -> Response<Memory> {
-    change(server, who, MemoryChange::Add(json::<NewNote>(body)?.text)).await
+async fn change(
+    State(server): Shared,
+    user: User,
+    change: MemoryChange,
+) -> Response<Object<Memory>> {
+    Ok(Json(Object(notebook(&server, &user).await?.change_memory(change).await?)))
 }
 
-async fn forget_note(server: Shared, who: Who, id: Id) -> Response<Memory> {
-    change(server, who, MemoryChange::Forget(*id?)).await
+async fn erase(server: Shared, user: User) -> Response<Object<Memory>> {
+    change(server, user, MemoryChange::Erase).await
 }
 
-async fn roll_back_memory(server: Shared, who: Who, body: Body) -> Response<Memory> {
-    change(server, who, MemoryChange::Rollback(json::<Rollback>(body)?.version)).await
+async fn add_note(
+    server: Shared,
+    user: User,
+    Input(note): Input<NewNote>,
+) -> Response<Object<Memory>> {
+    change(server, user, MemoryChange::Add(note.text)).await
 }
 
-async fn history(State(server): Shared, who: Who) -> Response {
-    Ok(Json(json!({"versions": notebook(&server, &who).await?.memory_history().await?})))
+async fn forget_note(
+    server: Shared,
+    user: User,
+    At(note): At<Numbered>,
+) -> Response<Object<Memory>> {
+    change(server, user, MemoryChange::Forget(note.id)).await
 }
 
-async fn episodes(State(server): Shared, who: Who) -> Response {
-    Ok(Json(json!({"episodes": notebook(&server, &who).await?.episodes().await?})))
+async fn roll_back_memory(
+    server: Shared,
+    user: User,
+    Input(to): Input<MemoryRollback>,
+) -> Response<Object<Memory>> {
+    change(server, user, MemoryChange::Rollback(to.version)).await
 }
 
-async fn rules(State(server): Shared, who: Who) -> Response {
-    Ok(Json(json!({"rules": notebook(&server, &who).await?.rules().await?})))
+async fn history(State(server): Shared, user: User) -> Response<MemoryVersions> {
+    Ok(Json(MemoryVersions { versions: notebook(&server, &user).await?.memory_history().await? }))
 }
 
-async fn refute_rule(State(server): Shared, who: Who, id: Id) -> Response {
-    Ok(Json(json!({"rules": notebook(&server, &who).await?.refute_rule(*id?).await?})))
+async fn episodes(State(server): Shared, user: User) -> Response<Episodes> {
+    Ok(Json(Episodes { episodes: notebook(&server, &user).await?.episodes().await? }))
 }
 
-async fn roll_back_rules(State(server): Shared, who: Who) -> Response {
-    Ok(Json(json!({"rules": notebook(&server, &who).await?.roll_back_rules().await?})))
+async fn rules(State(server): Shared, user: User) -> Response<Rules> {
+    Ok(Json(Rules { rules: notebook(&server, &user).await?.rules().await? }))
+}
+
+async fn refute_rule(State(server): Shared, user: User, At(rule): At<Numbered>) -> Response<Rules> {
+    Ok(Json(Rules { rules: notebook(&server, &user).await?.refute_rule(rule.id).await? }))
+}
+
+async fn roll_back_rules(State(server): Shared, user: User) -> Response<Rules> {
+    Ok(Json(Rules { rules: notebook(&server, &user).await?.roll_back_rules().await? }))
 }
 
 async fn queue(
     State(server): Shared,
-    who: Who,
-    queue: Result<Query<Queue>, QueryRejection>,
-) -> Response {
-    Ok(Json(json!({"items": notebook(&server, &who).await?.review_items(queue?.status).await?})))
+    admin: Admin,
+    Params(page): Params<Queue>,
+) -> Response<ReviewPage> {
+    let items = notebook(&server, &admin).await?.review_items(page.status).await?;
+    let (items, next_before) = newest(items, |item| item.id, page.before, page.limit);
+    Ok(Json(ReviewPage { items: items.into_iter().map(Object).collect(), next_before }))
 }
 
-async fn recheck(State(server): Shared, who: Who) -> Response {
-    Ok(Json(json!({"items": notebook(&server, &who).await?.recheck().await?})))
+async fn recheck(State(server): Shared, admin: Admin) -> Response<ReviewItems> {
+    Ok(Json(ReviewItems { items: notebook(&server, &admin).await?.recheck().await? }))
 }
 
-async fn scan(State(server): Shared, who: Who) -> Response {
-    Ok(Json(json!({"items": notebook(&server, &who).await?.scan().await?})))
+async fn scan(State(server): Shared, admin: Admin) -> Response<ReviewItems> {
+    Ok(Json(ReviewItems { items: notebook(&server, &admin).await?.scan().await? }))
 }
 
 async fn decide(
     State(server): Shared,
-    who: Who,
-    id: Id,
+    admin: Admin,
+    At(item): At<Numbered>,
     status: ReviewStatus,
-) -> Response<ReviewItem> {
-    Ok(Json(notebook(&server, &who).await?.decide(*id?, status).await?))
+) -> Response<Object<ReviewItem>> {
+    Ok(Json(Object(notebook(&server, &admin).await?.decide(item.id, status).await?)))
 }

@@ -1,33 +1,86 @@
 //! Listing, reading, cancelling and removing stored runs.
 
-use askgraph_agent::{
-    AgentError, Caller, Pruned, Pruning, RunFilter, RunId, RunRecord, RunReport, RunStatus,
-    StoredRun,
-};
-use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
-use axum::http::StatusCode;
-use axum::response::IntoResponse;
-use axum::{Extension, Json};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use std::sync::Arc;
 
-use crate::chat::{Body, json};
+use aide::axum::ApiRouter;
+use aide::axum::routing::{get_with, post_with};
+use askgraph_agent::{
+    AgentError, Caller, Checkpoint, Pruned, Pruning, RunFilter, RunId, RunRecord, RunReport,
+    RunStatus, StoredRun,
+};
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, NoContent, Response};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::extract::{Admin, At, Input, Params, User};
+use crate::openapi::{about, about_file};
+use crate::paging::{newest, page_size};
 use crate::{Failure, Server, Shared};
 
-const LARGEST_PAGE: u32 = 1_000;
+#[derive(Deserialize, JsonSchema)]
+pub struct RunPath {
+    /// The run's id.
+    pub id: String,
+}
 
-pub type RunPath = Result<Path<String>, PathRejection>;
-/// The caller that the token stands for.
-pub type Who = Extension<Caller>;
-
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Page {
+struct WhichRuns {
     session_id: Option<String>,
     status: Option<RunStatus>,
     before: Option<RunId>,
     limit: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RunPage {
+    runs: Vec<RunRecord>,
+    next_before: Option<RunId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WhichCheckpoints {
+    /// A checkpoint's `seq`.
+    before: Option<u64>,
+    limit: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CheckpointPage {
+    /// The latest ones, in the order in which they were saved.
+    checkpoints: Vec<Checkpoint>,
+    next_before: Option<u64>,
+}
+
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about("runs", id, summary);
+    ApiRouter::new()
+        .api_route("/api/runs", get_with(list, about("list_runs", "List runs, newest first")))
+        .api_route(
+            "/api/runs/prune",
+            post_with(prune, about("prune_runs", "Remove or compact old runs")),
+        )
+        .api_route(
+            "/api/runs/{id}",
+            get_with(one, about("get_run", "Read a run and its reply"))
+                .delete_with(delete, about("delete_run", "Remove a run")),
+        )
+        .api_route("/api/runs/{id}/cancel", post_with(cancel, about("cancel_run", "Stop a run")))
+        .api_route(
+            "/api/runs/{id}/result.csv",
+            get_with(csv, about_file("runs", "get_result_csv", "The answer's rows", &["text/csv"])),
+        )
+        .api_route(
+            "/api/runs/{id}/checkpoints",
+            get_with(
+                checkpoints,
+                about("list_checkpoints", "List a run's steps, with their updates and effects"),
+            ),
+        )
 }
 
 pub async fn open<'a>(
@@ -42,26 +95,22 @@ fn run_id(text: &str) -> Result<RunId, AgentError> {
     Ok(text.parse()?)
 }
 
-pub async fn list(
+async fn list(
     State(server): Shared,
-    who: Who,
-    page: Result<Query<Page>, QueryRejection>,
-) -> Result<Json<Value>, Failure> {
-    let Page { session_id, status, before, limit } = page?.0;
-    let limit = limit.unwrap_or(RunFilter::default().limit).clamp(1, LARGEST_PAGE);
+    user: User,
+    Params(which): Params<WhichRuns>,
+) -> Result<Json<RunPage>, Failure> {
+    let WhichRuns { session_id, status, before, limit } = which;
+    let limit = page_size(limit);
     let filter = RunFilter { thread: session_id, principal: None, status, before, limit };
-    let runs = server.agent.runs(&who, filter).await?;
-    let next = runs.get(limit as usize - 1).map(|last| last.id);
-    Ok(Json(json!({"runs": runs, "next_before": next})))
+    let runs = server.agent.runs(&user, filter).await?;
+    let next_before = runs.get(limit as usize - 1).map(|last| last.id);
+    Ok(Json(RunPage { runs, next_before }))
 }
 
-pub async fn csv(
-    State(server): Shared,
-    who: Who,
-    run: RunPath,
-) -> Result<impl IntoResponse, Failure> {
+async fn csv(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<Response, Failure> {
     let RunReport { run: RunRecord { id, .. }, reply } =
-        open(&server, &who, &run?).await?.report().await?;
+        open(&server, &user, &run.id).await?.report().await?;
     let (csv, truncated) = (reply.and_then(|reply| Some((reply.csv()?, reply.truncated))))
         .ok_or_else(|| Failure::new(StatusCode::CONFLICT, format!("Run {id} has no answer.")))?;
     let headers = [
@@ -69,39 +118,49 @@ pub async fn csv(
         ("content-disposition", format!("attachment; filename=\"{id}.csv\"")),
         ("askgraph-truncated", truncated.to_string()),
     ];
-    Ok((headers, csv))
+    Ok((headers, csv).into_response())
 }
 
-pub async fn one(
+async fn one(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
+    user: User,
+    At(run): At<RunPath>,
 ) -> Result<Json<RunReport>, Failure> {
-    Ok(Json(open(&server, &who, &run?).await?.report().await?))
+    Ok(Json(open(&server, &user, &run.id).await?.report().await?))
 }
 
-pub async fn checkpoints(
+async fn checkpoints(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
-) -> Result<Json<Value>, Failure> {
-    Ok(Json(json!({"checkpoints": open(&server, &who, &run?).await?.checkpoints().await?})))
+    user: User,
+    At(run): At<RunPath>,
+    Params(page): Params<WhichCheckpoints>,
+) -> Result<Json<CheckpointPage>, Failure> {
+    let all = open(&server, &user, &run.id).await?.checkpoints().await?;
+    let (checkpoints, next_before) = newest(all, |it| it.seq, page.before, page.limit);
+    Ok(Json(CheckpointPage { checkpoints, next_before }))
 }
 
-pub async fn cancel(
+async fn cancel(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
+    user: User,
+    At(run): At<RunPath>,
 ) -> Result<Json<RunRecord>, Failure> {
-    Ok(Json(server.agent.cancel(&who, run_id(&run?)?).await?))
+    Ok(Json(server.agent.cancel(&user, run_id(&run.id)?).await?))
 }
 
-pub async fn delete(State(server): Shared, who: Who, run: RunPath) -> Result<StatusCode, Failure> {
-    server.agent.delete(&who, run_id(&run?)?).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete(
+    State(server): Shared,
+    admin: Admin,
+    At(run): At<RunPath>,
+) -> Result<NoContent, Failure> {
+    server.agent.delete(&admin, run_id(&run.id)?).await?;
+    Ok(NoContent)
 }
 
-pub async fn prune(State(server): Shared, who: Who, body: Body) -> Result<Json<Pruned>, Failure> {
-    let pruning: Pruning = json(body)?;
-    Ok(Json(server.agent.prune(&who, &pruning).await?))
+async fn prune(
+    State(server): Shared,
+    admin: Admin,
+    Input(pruning): Input<Pruning>,
+) -> Result<Json<Pruned>, Failure> {
+    Ok(Json(server.agent.prune(&admin, &pruning).await?))
 }

@@ -1,79 +1,139 @@
 //! A run's events as NDJSON or server-sent events, and rejoining them.
 
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use aide::axum::ApiRouter;
+use aide::axum::routing::get_with;
+use aide::generate::GenContext;
+use aide::openapi::{self, Operation};
+use aide::{OperationInput, OperationOutput};
 use askgraph_agent::{Feed, Progress, ProgressKind, RunId};
 use axum::body::Body;
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Query, State};
+use axum::extract::{FromRequestParts, State};
 use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, LOCATION};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{Event, KeepAlive};
-use axum::response::{IntoResponse, Response, Sse};
+use axum::response::{IntoResponse, NoContent, Response, Sse};
 use futures_util::{Stream, StreamExt, stream};
+use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
-use crate::runs::{RunPath, Who, open};
-use crate::{Failure, Shared};
+use crate::extract::{At, Params, User};
+use crate::openapi::{about, add_header, content};
+use crate::runs::{RunPath, open};
+use crate::{Failure, Server, Shared};
 
-#[derive(Deserialize)]
+const NDJSON: &str = "application/x-ndjson";
+const SSE: &str = "text/event-stream";
+
+/// What the request's `Accept` asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Lines,
+    ServerSent,
+}
+
+pub struct Events(Response);
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Position {
+struct Position {
+    /// The `seq` of the last event that you had.
     after: Option<u64>,
 }
 
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let rejoin = get_with(rejoin, |mut operation| {
+        let seq = json!({"type": "string", "pattern": "^[0-9]{1,18}$"});
+        add_header(operation.inner_mut(), "Last-Event-ID", "Takes the place of `after`.", seq);
+        let about = about("runs", "follow_run", "Follow a run from any event on");
+        operation.with(about).response::<204, NoContent>()
+    });
+    ApiRouter::new().api_route("/api/runs/{id}/stream", rejoin)
+}
+
 /// A browser that reconnects sends its first address again, so the header comes before the query.
-pub async fn rejoin(
+async fn rejoin(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
-    position: Result<Query<Position>, QueryRejection>,
+    user: User,
+    At(run): At<RunPath>,
+    Params(position): Params<Position>,
+    format: Format,
     headers: HeaderMap,
-) -> Result<Response, Failure> {
+) -> Result<Events, Failure> {
     let last_event = headers.get("last-event-id").map(|id| {
         let seq = id.to_str().ok().and_then(|id| id.trim().parse().ok());
         seq.ok_or(Failure::new(StatusCode::BAD_REQUEST, "Last-Event-ID must be an event's `seq`."))
     });
-    let after = last_event.transpose()?.or(position?.after).unwrap_or(0);
-    let run = open(&server, &who, &run?).await?;
+    let after = last_event.transpose()?.or(position.after).unwrap_or(0);
+    let run = open(&server, &user, &run.id).await?;
     let (id, mut feed) = (run.record().id, run.follow(after));
-    if !wants_sse(&headers) || !run.record().status.has_stopped() {
-        return Ok(events(feed, &headers));
+    if format == Format::Lines || !run.record().status.has_stopped() {
+        return Ok(format.of(feed));
     }
     // Only this status stops a browser from reconnecting for ever.
     Ok(match feed.next().await {
         None | Some(Progress { kind: ProgressKind::StreamDone, .. }) => {
-            StatusCode::NO_CONTENT.into_response()
+            Events(NoContent.into_response())
         }
-        Some(first) => respond(id, stream::iter([first]).chain(into_stream(feed)), &headers),
+        Some(first) => format.respond(id, stream::iter([first]).chain(into_stream(feed))),
     })
-}
-
-/// If the client goes away, the run still finishes and is saved.
-pub fn events(feed: Feed, headers: &HeaderMap) -> Response {
-    respond(feed.run_id(), into_stream(feed), headers)
 }
 
 fn into_stream(feed: Feed) -> impl Stream<Item = Progress> {
     stream::unfold(feed, |mut feed| async move { Some((feed.next().await?, feed)) })
 }
 
-fn respond(
-    run: RunId,
-    events: impl Stream<Item = Progress> + Send + 'static,
-    headers: &HeaderMap,
-) -> Response {
-    let rejoin_at = [(LOCATION, format!("/api/runs/{run}/stream"))];
-    if wants_sse(headers) {
-        let events = events.map(|event| {
-            Event::default().event(event.kind.name()).id(event.seq.to_string()).json_data(event)
-        });
-        return (rejoin_at, Sse::new(events).keep_alive(KeepAlive::default())).into_response();
+impl Format {
+    /// If the client goes away, the run still finishes and is saved.
+    pub fn of(self, feed: Feed) -> Events {
+        self.respond(feed.run_id(), into_stream(feed))
     }
-    let lines = events.map(|event| serde_json::to_string(&event).map(|json| json + "\n"));
-    let format = [(CONTENT_TYPE, "application/x-ndjson"), (CACHE_CONTROL, "no-cache")];
-    (rejoin_at, format, Body::from_stream(lines)).into_response()
+
+    fn respond(self, run: RunId, events: impl Stream<Item = Progress> + Send + 'static) -> Events {
+        let rejoin_at = [(LOCATION, format!("/api/runs/{run}/stream"))];
+        if self == Self::ServerSent {
+            let events = events.map(|event| {
+                Event::default().event(event.kind.name()).id(event.seq.to_string()).json_data(event)
+            });
+            let events = Sse::new(events).keep_alive(KeepAlive::default());
+            return Events((rejoin_at, events).into_response());
+        }
+        let lines = events.map(|event| serde_json::to_string(&event).map(|json| json + "\n"));
+        let format = [(CONTENT_TYPE, NDJSON), (CACHE_CONTROL, "no-cache")];
+        Events((rejoin_at, format, Body::from_stream(lines)).into_response())
+    }
 }
 
-fn wants_sse(headers: &HeaderMap) -> bool {
-    let mut accepted = headers.get_all(ACCEPT).into_iter().filter_map(|value| value.to_str().ok());
-    accepted.any(|value| value.contains("text/event-stream"))
+impl<S: Sync> FromRequestParts<S> for Format {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        let mut accepted = parts.headers.get_all(ACCEPT).into_iter().flat_map(|it| it.to_str());
+        Ok(if accepted.any(|it| it.contains(SSE)) { Self::ServerSent } else { Self::Lines })
+    }
+}
+
+impl OperationInput for Format {}
+
+impl IntoResponse for Events {
+    fn into_response(self) -> Response {
+        self.0
+    }
+}
+
+impl OperationOutput for Events {
+    type Inner = ();
+
+    fn inferred_responses(
+        _: &mut GenContext,
+        _: &mut Operation,
+    ) -> Vec<(Option<openapi::StatusCode>, openapi::Response)> {
+        let description = "Events, each with a `type`, a `run_id` and a `seq`. `final` holds the \
+            reply, and `stream_done` is the last. `Location` is where to rejoin.";
+        vec![(Some(openapi::StatusCode::Code(200)), content(description, &[NDJSON, SSE]))]
+    }
 }

@@ -3,35 +3,41 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use askgraph_agent::AgentError;
-use askgraph_telemetry::{METRICS_TYPE, Parent, RunTrace};
-use axum::Router;
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Query, Request, State};
+use aide::axum::ApiRouter;
+use aide::axum::routing::get_with;
+use askgraph_telemetry::{METRICS_TYPE, Parent};
+use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
-use axum::routing::get;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::runs::{RunPath, Who, open};
+use crate::extract::{Admin, At, Params, User};
+use crate::openapi::{about, about_file};
+use crate::runs::{RunPath, open};
 use crate::{Failure, Server, Shared};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Options {
+    /// Also give prompts, SQL and results.
     #[serde(default)]
     content: bool,
 }
 
-type Asked = Result<Query<Options>, QueryRejection>;
-
-pub fn routes() -> Router<Arc<Server>> {
-    Router::new()
-        .route("/metrics", get(metrics))
-        .route("/api/runs/{id}/trace.jsonl", get(lines))
-        .route("/api/runs/{id}/trace.html", get(page))
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let about_metrics =
+        about_file("server", "get_metrics", "Metrics for Prometheus", &[METRICS_TYPE]);
+    let about_lines = about_file("runs", "get_trace", "A run's spans", &["application/x-ndjson"]);
+    ApiRouter::new()
+        .api_route("/metrics", get_with(metrics, about_metrics))
+        .api_route("/api/runs/{id}/trace.jsonl", get_with(lines, about_lines))
+        .api_route(
+            "/api/runs/{id}/trace.html",
+            get_with(page, about("runs", "get_timeline", "A page with a run's timeline")),
+        )
 }
 
 /// Counts a request, and makes the runs that it starts children of its caller's span.
@@ -48,25 +54,27 @@ pub async fn observe(State(server): Shared, request: Request, next: Next) -> Res
     response
 }
 
-async fn metrics(State(server): Shared, who: Who) -> Result<Response, Failure> {
-    if !who.is_admin() {
-        return Err(AgentError::OwnerOnly("read the metrics").into());
-    }
+async fn metrics(State(server): Shared, _: Admin) -> Result<Response, Failure> {
     let none = || Failure::new(StatusCode::NOT_FOUND, "This server keeps no metrics.");
     let text = server.agent.telemetry().ok_or_else(none)?.metrics().await;
     Ok(([(CONTENT_TYPE, METRICS_TYPE)], text).into_response())
 }
 
-async fn lines(server: Shared, who: Who, run: RunPath, asked: Asked) -> Result<Response, Failure> {
-    let trace = trace(&server, who, run, asked).await?;
+async fn lines(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    Params(options): Params<Options>,
+) -> Result<Response, Failure> {
+    let trace = open(&server, &user, &run.id).await?.trace(options.content).await?;
     Ok(([(CONTENT_TYPE, "application/x-ndjson")], trace.to_jsonl()).into_response())
 }
 
-async fn page(server: Shared, who: Who, run: RunPath, asked: Asked) -> Result<Response, Failure> {
-    Ok(Html(trace(&server, who, run, asked).await?.to_html()).into_response())
-}
-
-async fn trace(server: &Server, who: Who, run: RunPath, asked: Asked) -> Result<RunTrace, Failure> {
-    let content = asked?.content;
-    Ok(open(server, &who, &run?).await?.trace(content).await?)
+async fn page(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    Params(options): Params<Options>,
+) -> Result<Html<String>, Failure> {
+    Ok(Html(open(&server, &user, &run.id).await?.trace(options.content).await?.to_html()))
 }

@@ -1,92 +1,139 @@
 //! The state at a step, diffs, forks, replays and exports.
 
-use askgraph_agent::{Comparison, Pending, ReplayReport};
+use std::sync::Arc;
+
+use aide::axum::ApiRouter;
+use aide::axum::routing::{get_with, post_with};
+use askgraph_agent::{Comparison, ForkRequest, ReplayReport};
 use axum::Json;
-use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
-use axum::http::HeaderMap;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::chat::{Body, json};
-use crate::failure::respond;
-use crate::runs::{RunPath, Who, open};
-use crate::{Failure, Server, Shared, stream};
+use crate::extract::{Admin, At, File, Input, Params, User};
+use crate::failure::Replied;
+use crate::openapi::{Object, about, about_file};
+use crate::runs::{RunPath, open};
+use crate::stream::{Events, Format};
+use crate::{Failure, Server, Shared};
 
-#[derive(Deserialize)]
+const TAG: &str = "time travel";
+const LARGEST_EXPORT: usize = 256 << 20;
+
+#[derive(Deserialize, JsonSchema)]
+struct StepPath {
+    id: String,
+    /// `start`, or a step such as `plan` or `execute[0]#2`.
+    step: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Sides {
+struct Sides {
+    /// By default the latest state.
     step: Option<String>,
+    /// Another run's id. By default this run.
     other: Option<String>,
     other_step: Option<String>,
 }
 
-pub async fn state_after(
-    State(server): Shared,
-    who: Who,
-    path: Result<Path<(String, String)>, PathRejection>,
-) -> Result<Json<Value>, Failure> {
-    let (run, step) = path?.0;
-    Ok(Json(open(&server, &who, &run).await?.state(Some(&step)).await?))
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about(TAG, id, summary);
+    ApiRouter::new()
+        .api_route(
+            "/api/runs/replay",
+            post_with(replay_file, about("replay_file", "Replay an exported run"))
+                .layer(DefaultBodyLimit::max(LARGEST_EXPORT)),
+        )
+        .api_route(
+            "/api/runs/{id}/checkpoints/{*step}",
+            get_with(state_after, about("get_state", "The state after a step")),
+        )
+        .api_route(
+            "/api/runs/{id}/diff",
+            get_with(diff, about("diff", "Compare two states or two runs")),
+        )
+        .api_route(
+            "/api/runs/{id}/export",
+            get_with(
+                export,
+                about_file(TAG, "export_run", "The run as one file", &["application/json"]),
+            ),
+        )
+        .api_route(
+            "/api/runs/{id}/replay",
+            post_with(replay, about("replay", "Replay a run from its journal")),
+        )
+        .api_route("/api/runs/{id}/fork", post_with(fork, about("fork", "Branch off after a step")))
+        .api_route(
+            "/api/runs/{id}/fork/stream",
+            post_with(fork_stream, about("fork_stream", "Branch off, and follow the new run")),
+        )
 }
 
-pub async fn diff(
+async fn state_after(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
-    sides: Result<Query<Sides>, QueryRejection>,
+    user: User,
+    At(at): At<StepPath>,
+) -> Result<Json<Object<Value>>, Failure> {
+    Ok(Json(Object(open(&server, &user, &at.id).await?.state(Some(&at.step)).await?)))
+}
+
+async fn diff(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    Params(Sides { step, other, other_step }): Params<Sides>,
 ) -> Result<Json<Comparison>, Failure> {
-    let (run, Sides { step, other, other_step }) = (run?.0, sides?.0);
-    let left = open(&server, &who, &run).await?;
-    let right = open(&server, &who, &other.unwrap_or(run)).await?;
+    let left = open(&server, &user, &run.id).await?;
+    let right = open(&server, &user, &other.unwrap_or(run.id)).await?;
     Ok(Json(left.compare(step.as_deref(), &right, other_step.as_deref()).await?))
 }
 
-pub async fn fork(
+async fn fork(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
-    body: Body,
-) -> Result<Response, Failure> {
-    Ok(respond(branch_off(&server, who, run, body, false).await?.reply().await))
+    user: User,
+    At(run): At<RunPath>,
+    Input(request): Input<ForkRequest>,
+) -> Result<Replied, Failure> {
+    Ok(Replied(open(&server, &user, &run.id).await?.fork(request, false).await?.reply().await))
 }
 
-pub async fn fork_stream(
+async fn fork_stream(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Response, Failure> {
-    Ok(stream::events(branch_off(&server, who, run, body, true).await?.into_feed(), &headers))
+    user: User,
+    At(run): At<RunPath>,
+    format: Format,
+    Input(request): Input<ForkRequest>,
+) -> Result<Events, Failure> {
+    Ok(format.of(open(&server, &user, &run.id).await?.fork(request, true).await?.into_feed()))
 }
 
-async fn branch_off(
-    server: &Server,
-    who: Who,
-    run: RunPath,
-    body: Body,
-    watch: bool,
-) -> Result<Pending, Failure> {
-    Ok(open(server, &who, &run?).await?.fork(json(body)?, watch).await?)
-}
-
-pub async fn replay(
+async fn replay(
     State(server): Shared,
-    who: Who,
-    run: RunPath,
+    user: User,
+    At(run): At<RunPath>,
 ) -> Result<Json<ReplayReport>, Failure> {
-    Ok(Json(open(&server, &who, &run?).await?.replay().await?))
+    Ok(Json(open(&server, &user, &run.id).await?.replay().await?))
 }
 
-pub async fn replay_file(State(server): Shared, body: Body) -> Result<Json<ReplayReport>, Failure> {
-    Ok(Json(server.agent.exported_run(&body?).await?.replay().await?))
+async fn replay_file(
+    State(server): Shared,
+    _: Admin,
+    File(file): File,
+) -> Result<Json<ReplayReport>, Failure> {
+    Ok(Json(server.agent.exported_run(&file).await?.replay().await?))
 }
 
-pub async fn export(State(server): Shared, who: Who, run: RunPath) -> Result<Response, Failure> {
-    let run = open(&server, &who, &run?).await?;
+async fn export(
+    State(server): Shared,
+    admin: Admin,
+    At(run): At<RunPath>,
+) -> Result<Response, Failure> {
+    let run = open(&server, &admin, &run.id).await?;
     let name = format!("attachment; filename=\"{}.json\"", run.record().id);
     let headers = [(CONTENT_TYPE, "application/json".to_owned()), (CONTENT_DISPOSITION, name)];
     Ok((headers, run.export().await?).into_response())

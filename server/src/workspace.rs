@@ -2,89 +2,124 @@
 
 use std::sync::Arc;
 
+use aide::axum::ApiRouter;
+use aide::axum::routing::{delete_with, get_with};
 use askgraph_agent::{
     ArtifactPage, ArtifactView, Download, LARGEST_UPLOAD, RunFilter, RunId, Upload,
 };
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{DefaultBodyLimit, Query, State};
+use axum::Json;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
-use axum::routing::{delete, get};
-use axum::{Json, Router};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use axum::response::{IntoResponse, NoContent, Response};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::chat::Body;
-use crate::runs::{RunPath, Who};
+use crate::extract::{At, File, Params, User};
+use crate::openapi::{about, about_file};
+use crate::paging::page_size;
 use crate::{Failure, Server, Shared};
 
+const TAG: &str = "workspace";
+/// Each run on a page is opened.
 const LARGEST_PAGE: u32 = 200;
 
-type Parameters<T> = Result<Query<T>, QueryRejection>;
+#[derive(Deserialize, JsonSchema)]
+struct Named {
+    id: String,
+}
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Page {
+struct WhichArtifacts {
     session_id: Option<String>,
     before: Option<RunId>,
     limit: Option<u32>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Export {
+    #[schemars(extend("enum" = ["csv", "json", "xlsx"]))]
     format: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Chat {
+struct InChat {
     session_id: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct NewUpload {
     session_id: String,
+    /// The file's name, whose extension says how to read it.
     name: String,
 }
 
-pub fn routes() -> Router<Arc<Server>> {
-    Router::new()
-        .route("/api/artifacts", get(list))
-        .route("/api/artifacts/{id}", get(one))
-        .route("/api/artifacts/{id}/export", get(export))
-        .route(
-            "/api/uploads",
-            get(uploads).post(upload).layer(DefaultBodyLimit::max(LARGEST_UPLOAD)),
+#[derive(Serialize, JsonSchema)]
+struct Uploads {
+    uploads: Vec<Upload>,
+}
+
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let about = |id, summary| about(TAG, id, summary);
+    let download = |id, summary| get_with(export, about_file(TAG, id, summary, &["*/*"]));
+    let one = get_with(one, |it| {
+        it.with(about("get_artifact", "Read an artifact")).response::<200, Json<ArtifactView>>()
+    });
+    let uploads = get_with(uploads, about("list_uploads", "List your files in a chat")).post_with(
+        upload,
+        |it| {
+            it.with(about("upload", "Add a CSV, Excel or Parquet file to a chat"))
+                .response::<201, Json<Upload>>()
+        },
+    );
+    ApiRouter::new()
+        .api_route(
+            "/api/artifacts",
+            get_with(list, about("list_artifacts", "List your results, newest first")),
         )
-        .route("/api/uploads/{id}", delete(remove_upload))
+        .api_route("/api/artifacts/{id}", one)
+        .api_route(
+            "/api/artifacts/{id}/download",
+            download("download_artifact", "An artifact as CSV, JSON or XLSX"),
+        )
+        .api_route(
+            "/api/artifacts/{id}/export",
+            download("export_artifact", "The same as /download"),
+        )
+        .api_route("/api/uploads", uploads.layer(DefaultBodyLimit::max(LARGEST_UPLOAD)))
+        .api_route(
+            "/api/uploads/{id}",
+            delete_with(remove_upload, about("remove_upload", "Remove a file from a chat")),
+        )
 }
 
 async fn list(
     State(server): Shared,
-    who: Who,
-    page: Parameters<Page>,
+    user: User,
+    Params(which): Params<WhichArtifacts>,
 ) -> Result<Json<ArtifactPage>, Failure> {
-    let (Page { session_id, before, limit }, usual) = (page?.0, RunFilter::default());
-    let limit = limit.unwrap_or(usual.limit).clamp(1, LARGEST_PAGE);
-    let filter = RunFilter { thread: session_id, before, limit, ..usual };
-    Ok(Json(server.agent.artifacts(&who, filter).await?))
+    let WhichArtifacts { session_id, before, limit } = which;
+    let limit = page_size(limit).min(LARGEST_PAGE);
+    let filter = RunFilter { thread: session_id, before, limit, ..RunFilter::default() };
+    Ok(Json(server.agent.artifacts(&user, filter).await?))
 }
 
-async fn one(State(server): Shared, who: Who, id: RunPath) -> Result<Response, Failure> {
-    let artifact = server.agent.artifact(&who, &id?).await?;
+async fn one(State(server): Shared, user: User, At(at): At<Named>) -> Result<Response, Failure> {
+    let artifact = server.agent.artifact(&user, &at.id).await?;
     Ok(Json(ArtifactView::from(&artifact)).into_response())
 }
 
 async fn export(
     State(server): Shared,
-    who: Who,
-    id: RunPath,
-    export: Parameters<Export>,
+    user: User,
+    At(at): At<Named>,
+    Params(export): Params<Export>,
 ) -> Result<Response, Failure> {
-    let format = export?.0.format.map(|it| it.parse()).transpose()?.unwrap_or_default();
-    let artifact = server.agent.artifact(&who, &id?).await?;
+    let format = export.format.map(|it| it.parse()).transpose()?.unwrap_or_default();
+    let artifact = server.agent.artifact(&user, &at.id).await?;
     let truncated = artifact.about.truncated;
     let written = tokio::task::spawn_blocking(move || Download::of(&artifact, format)).await;
     let Download { file_name, media_type, bytes } =
@@ -100,32 +135,26 @@ async fn export(
     Ok((headers, bytes).into_response())
 }
 
-/// The body is the file itself.
 async fn upload(
     State(server): Shared,
-    who: Who,
-    file: Parameters<File>,
-    body: Body,
+    user: User,
+    Params(NewUpload { session_id, name }): Params<NewUpload>,
+    File(file): File,
 ) -> Result<(StatusCode, Json<Upload>), Failure> {
-    let File { session_id, name } = file?.0;
-    let upload = server.agent.upload(&server.project, (&who, &session_id), &name, body?).await?;
+    let upload = server.agent.upload(&server.project, (&user, &session_id), &name, file).await?;
     Ok((StatusCode::CREATED, Json(upload)))
 }
 
-async fn uploads(
-    State(server): Shared,
-    who: Who,
-    chat: Parameters<Chat>,
-) -> Result<Json<Value>, Failure> {
-    Ok(Json(json!({"uploads": server.agent.uploads(&who, &chat?.session_id)})))
+async fn uploads(State(server): Shared, user: User, Params(chat): Params<InChat>) -> Json<Uploads> {
+    Json(Uploads { uploads: server.agent.uploads(&user, &chat.session_id) })
 }
 
 async fn remove_upload(
     State(server): Shared,
-    who: Who,
-    id: RunPath,
-    chat: Parameters<Chat>,
-) -> Result<StatusCode, Failure> {
-    server.agent.remove_upload(&who, &chat?.session_id, &id?)?;
-    Ok(StatusCode::NO_CONTENT)
+    user: User,
+    At(at): At<Named>,
+    Params(chat): Params<InChat>,
+) -> Result<NoContent, Failure> {
+    server.agent.remove_upload(&user, &chat.session_id, &at.id)?;
+    Ok(NoContent)
 }

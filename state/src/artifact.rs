@@ -14,6 +14,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Basis, GraphState, Part, Status};
@@ -65,22 +66,26 @@ pub enum Content {
 }
 
 /// What is known of an artifact besides its content.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct About {
+    #[schemars(with = "String")]
     pub id: ArtifactId,
     /// 1, and one more with each follow-up.
     pub version: u32,
     pub title: String,
     pub run_id: RunId,
     pub session_id: Option<String>,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
     pub operation: String,
     /// What a follow-up changed in its parent.
     pub changes: Vec<String>,
+    #[schemars(with = "Vec<String>")]
     pub parents: Vec<ArtifactId>,
     pub fingerprint: Option<String>,
     /// Where the rows were computed from an earlier run's, when that run fetched them.
     pub snapshot_at: Option<String>,
+    #[schemars(with = "Option<serde_json::Value>")]
     pub contract: Option<Contract>,
     pub sql: Vec<String>,
     pub data_hash: Option<String>,

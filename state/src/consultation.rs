@@ -10,6 +10,7 @@ use askgraph_prompts::errands::Errand;
 use askgraph_prompts::experts::{Expert, Report};
 use askgraph_semantic::query::Query;
 use askgraph_semantic::time::Window;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{ArtifactId, GraphState, Halt, Status};
@@ -119,7 +120,7 @@ pub struct Part {
 }
 
 /// Where a result comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
     Governed,

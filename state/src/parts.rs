@@ -8,6 +8,7 @@ use askgraph_semantic::proposal::Origin;
 use askgraph_semantic::table::Row;
 use askgraph_sources::Fault;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,17 +72,18 @@ pub struct Presentation {
 }
 
 /// A ledger entry, for people.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ReadAs {
     pub words: String,
     pub kind: String,
     pub meaning: String,
+    #[schemars(with = "String")]
     pub origin: Origin,
     pub source: Mark,
 }
 
 /// What vouches for a binding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
     /// A metric or filter that the project defines.
@@ -107,7 +109,7 @@ pub struct Response {
     pub data_hash: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Answered,

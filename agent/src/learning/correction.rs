@@ -3,12 +3,13 @@
 use askgraph_learning::{Example, LONGEST_NOTE, LearningError, Lesson, Synonym};
 use askgraph_semantic::resolver::Intent;
 use askgraph_state::GraphState;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::trial::{Solved, Trial, Tried};
 use crate::{AgentError, Question};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CorrectionKind {
     /// "WORDS mean NAME".

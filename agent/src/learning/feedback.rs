@@ -5,13 +5,14 @@ use askgraph_learning::{Feedback, Lesson, Proposal, Thumb};
 use askgraph_runtime::RunId;
 use askgraph_state::{GraphState, Status};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::correction::{Case, CorrectionKind};
 use super::trial::Trial;
 use crate::{AgentError, StoredRun};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FeedbackRequest {
     /// A correction alone counts as down.
@@ -21,10 +22,11 @@ pub struct FeedbackRequest {
     pub kind: Option<CorrectionKind>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Receipt {
     pub run_id: RunId,
     pub thumb: Thumb,
+    #[schemars(with = "Vec<serde_json::Value>")]
     pub proposed: Vec<Proposed>,
     /// Why the correction became a note for a model, and no synonym or example.
     #[serde(skip_serializing_if = "Option::is_none")]

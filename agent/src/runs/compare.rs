@@ -2,17 +2,20 @@
 
 use askgraph_runtime::{Difference, StepDifference, diff, diff_steps};
 use askgraph_state::GraphState;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{StoredRun, json, step_path};
 use crate::AgentError;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Comparison {
     /// Between the two states.
+    #[schemars(with = "Vec<serde_json::Value>")]
     pub differences: Vec<Difference>,
     /// Given where two whole runs are compared.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Vec<serde_json::Value>>")]
     pub steps: Option<Vec<StepDifference>>,
 }
 

@@ -3,6 +3,7 @@
 use askgraph_runtime::{Fork, StepPath};
 use askgraph_state::GraphState;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -11,7 +12,7 @@ use crate::ask::{check_session, new_session};
 use crate::projects::{DIALECTS, TEXT};
 use crate::{AgentError, Language, Pending, Question};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ForkRequest {
     /// The last step to keep. With none the fork begins at the start.

@@ -7,6 +7,7 @@ use askgraph_policies::Caller;
 use askgraph_runtime::{Retention, RunId, RuntimeError};
 use askgraph_state::GraphState;
 use jiff::{Span, SpanRelativeTo};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::owner_only;
@@ -18,9 +19,10 @@ use crate::{Agent, AgentError};
 pub struct Age(Duration);
 
 /// Which runs to clear away. A run must meet every rule that is given.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pruning {
+    #[schemars(with = "Option<String>")]
     pub older_than: Option<Age>,
     pub keep_per_session: Option<u32>,
     /// Waiting and interrupted runs may go too.
@@ -31,7 +33,7 @@ pub struct Pruning {
     pub dry_run: bool,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Pruned {
     pub removed: u64,
     pub compacted: u64,

@@ -16,6 +16,7 @@ use askgraph_runtime::{
 };
 use askgraph_state::GraphState;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -38,7 +39,7 @@ pub struct StoredRun<'a> {
     asker: Option<Caller>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RunReport {
     #[serde(flatten)]
     pub run: RunRecord,
@@ -46,16 +47,18 @@ pub struct RunReport {
     pub reply: Option<Reply>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Checkpoint {
     pub seq: u64,
     #[serde(flatten)]
     pub summary: StepSummary,
+    #[schemars(with = "String")]
     pub started_at: Timestamp,
     pub update: Value,
     /// What forks changed after the update.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Value>,
+    #[schemars(with = "Vec<serde_json::Value>")]
     pub effects: Vec<EffectRecord>,
 }
 

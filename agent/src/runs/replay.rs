@@ -4,18 +4,20 @@ use std::sync::Arc;
 
 use askgraph_nodes::Env;
 use askgraph_runtime::{RunId, StepResult};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::StoredRun;
 use crate::AgentError;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ReplayReport {
     pub run_id: RunId,
     /// The first node whose output is not what was recorded.
     pub diverged_at: Option<String>,
     /// Of the rows that the replay computed.
     pub data_hash: Option<String>,
+    #[schemars(with = "Vec<serde_json::Value>")]
     pub steps: Vec<ReplayStep>,
 }
 

@@ -15,6 +15,7 @@ use askgraph_semantic::table::digest;
 use askgraph_semantic::text::cut;
 use askgraph_sources::BareDatabase;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ask::check_session;
@@ -32,17 +33,18 @@ const RECORD: &str = "upload.json";
 /// After this long, such a folder was left by a crash.
 const LONGEST_READING: Duration = Duration::from_secs(86_400);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Upload {
     pub id: String,
     pub file_name: String,
     pub bytes: usize,
+    #[schemars(with = "String")]
     pub uploaded_at: Timestamp,
     /// What questions call it. A workbook has one for each sheet.
     pub datasets: Vec<UploadedDataset>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct UploadedDataset {
     pub name: String,
     pub fields: Vec<String>,

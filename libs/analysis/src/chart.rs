@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use askgraph_semantic::comparison::first_day;
 use askgraph_semantic::contract::Contract;
 use askgraph_semantic::table::Value;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{ColumnKind, Table};
@@ -13,7 +14,7 @@ const MOST_SLICES: usize = 10;
 const MOST_GAPS: usize = 1_000;
 
 /// `x`, `series` and `y` are column names.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Chart {
     pub kind: ChartKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -26,7 +27,7 @@ pub struct Chart {
     pub gaps: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChartKind {
     Kpi,

@@ -11,6 +11,7 @@ use askgraph_semantic::proposal::{Group, Measure};
 use askgraph_semantic::query::Key;
 use askgraph_semantic::say;
 use askgraph_semantic::table::{Row, Value, data_hash};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,7 +23,7 @@ pub struct Table {
     pub data_hash: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Column {
     /// Unique in the table, and the same in both languages.
     pub name: String,
@@ -30,10 +31,11 @@ pub struct Column {
     pub title: String,
     pub kind: ColumnKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub format: Option<Format>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnKind {
     Time,

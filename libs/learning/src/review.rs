@@ -5,6 +5,7 @@ use askgraph_provenance::Footing;
 use askgraph_runtime::RunId;
 use askgraph_store::{Item, ItemFilter, NewItem};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Learning, LearningError, Learnt, Lesson};
@@ -41,7 +42,7 @@ impl Proposal {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ReviewStatus {
     Pending,
