@@ -4,6 +4,7 @@ use askgraph_learning::CALLER;
 use askgraph_nodes::{Env, World};
 use askgraph_policies::Caller;
 use askgraph_runtime::{Attachment, EventStream, Launch, RunHandle, RunId, RunStatus};
+use askgraph_semantic::project::AgentSettings;
 use askgraph_sql::guard::LONGEST_SQL;
 use askgraph_state::{Consultation, GraphState};
 use jiff::civil::Date;
@@ -74,6 +75,8 @@ impl Agent {
             project = self.project_for(project, (&caller, session), &state).await?;
         }
         let session = session.unwrap_or_else(new_session);
+        let agent = project.agent_for(&caller, agent.as_deref())?;
+        let agent = (agent.name != AgentSettings::DEFAULT).then(|| agent.name.clone());
         let launch = self.launch(&project, caller.clone(), agent.as_deref(), &session)?;
         let model = project.has_a_model(agent.as_deref()).then(Consultation::default);
         let launch =
@@ -109,9 +112,9 @@ impl Agent {
         agent: Option<&str>,
         session: &str,
     ) -> Result<(Env, World), AgentError> {
-        let agent = open.project.agent(agent).map_err(AgentError::UnknownAgent)?.clone();
+        let agent = open.agent_for(&caller, agent)?.clone();
         let models = open.models[&agent.name].clone();
-        let env = Env { project: open.project.clone(), caller, agent };
+        let env = Env { project: open.view(&agent), caller, agent };
         let world = World {
             sources: open.sources.clone(),
             library: open.library.clone(),
@@ -140,7 +143,9 @@ impl StoredRun<'_> {
         session: &str,
     ) -> Result<Launch<GraphState, Env, World>, AgentError> {
         let caller = self.caller_going_on(&project.project).await?;
-        self.agent.launch(project, caller, self.agent_name().await?.as_deref(), session)
+        let name = self.agent_name().await?;
+        let agent = project.project.agent(name.as_deref()).map_err(AgentError::UnknownAgent)?;
+        self.agent.launch(project, caller, Some(&agent.name), session)
     }
 
     /// Answers what the run waits for with an option's id. With none, it goes on with a run whose

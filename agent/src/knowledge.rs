@@ -38,8 +38,9 @@ impl Agent {
     ) -> Result<Found, AgentError> {
         Question { text: text.to_owned(), ..Question::default() }.check(false)?;
         let open = self.project(project).await?;
-        let scope = open.scope(caller, Language::of(text))?;
         let (env, world) = self.setting(&open, caller.clone(), agent, "")?;
+        let scope = Scope::of(caller, &env.project, Language::of(text));
+        let scope = scope.map_err(|it| AgentError::NotAdmitted(it.message))?;
         let asking = Asking { text, caller, scope: &scope, today: ZonedDateTime::now().date() };
         let mut recalled = askgraph_nodes::search(asking, &env, &world).await;
         recalled.embedding_failure = recalled.embedding_failure.or(world.models_fault);

@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of HTTP or terminals.
 
+mod agents;
 mod approval;
 mod artifacts;
 mod ask;
@@ -34,6 +35,7 @@ use askgraph_runtime::Store;
 use askgraph_sandbox::{Sandbox, Settings};
 use askgraph_telemetry::Telemetry;
 
+pub use agents::AgentCard;
 pub use artifacts::{ArtifactPage, ArtifactView};
 pub use ask::{LONGEST_QUESTION, Pending, Question};
 pub use askgraph_analysis::{Column, ColumnKind};

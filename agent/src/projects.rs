@@ -14,11 +14,12 @@ use askgraph_sources::{Sources, is_for_a_server, without_passwords};
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
+use crate::agents::Views;
 use crate::served::Served;
 use crate::{Agent, AgentError, StoredRun};
 
 const LARGEST_FILE: u64 = 32 << 20;
-pub(crate) const AGENT: &str = "agent";
+pub(crate) const AGENT: &str = askgraph_learning::AGENT_NAME;
 pub(crate) const DEMO_FOLDER: &str = "demo";
 pub(crate) const TEXT: &str = askgraph_nodes::PROJECT_TEXT;
 pub(crate) const DIALECTS: &str = "dialects";
@@ -46,6 +47,7 @@ pub(crate) struct OpenProject {
     pub location: Attachment,
     /// Those of the sources, in order. An address may name one only through the environment.
     pub dialects: Attachment,
+    pub views: Views,
     /// Where the text holds catalogues, which go out of date.
     served: Option<Arc<Served>>,
 }
@@ -76,6 +78,7 @@ impl OpenProject {
             location: self.location.clone(),
             dialects: dialects(&project),
             served: None,
+            views: Views::default(),
             sources,
             project,
         }))
@@ -117,7 +120,7 @@ impl Agent {
 }
 
 impl StoredRun<'_> {
-    /// The project as the run recorded it.
+    /// The project as the run recorded it, and as its agent had it.
     pub(crate) async fn recorded_project(&self) -> Result<Project, AgentError> {
         let (path, text) = (self.attached(LOCATION).await?, self.attached(TEXT).await?);
         let mut project = Project::parse(&text)
@@ -125,7 +128,9 @@ impl StoredRun<'_> {
         let dialects: Vec<_> = serde_json::from_str(&self.attached(DIALECTS).await?)
             .or(Err(AgentError::ForeignRun(self.record.id)))?;
         project.sources.values_mut().zip(dialects).for_each(|(it, dialect)| it.dialect = dialect);
-        Ok(project)
+        let agent = project.agent(self.agent_name().await?.as_deref());
+        let agent = agent.map_err(AgentError::UnknownAgent)?.clone();
+        Ok(project.for_agent(&agent))
     }
 
     /// What is now in the run's project file. An exported run may name any path, so it has none.
@@ -254,6 +259,7 @@ impl Projects {
             sources,
             project: project.clone(),
             served,
+            views: Views::default(),
             text: Attachment::new(text.as_bytes()),
             location: Attachment::new(location.to_string_lossy().as_bytes()),
         });

@@ -8,6 +8,7 @@
 //!
 //! It makes new ones by returning them in [`Update::outputs`](askgraph_state::Update).
 
+use askgraph_learning::AGENT_NAME;
 pub use askgraph_learning::PROJECT_TEXT;
 use askgraph_learning::{Clearance, PROJECT_PATH};
 use askgraph_runtime::{RunFilter, RunId, RunRecord, RuntimeError, Store};
@@ -38,6 +39,12 @@ impl World {
 
     async fn permitted(&self, env: &Env, id: RunId) -> Result<Vec<Artifact>, RuntimeError> {
         let Some(run) = self.own_run(env, id).await? else { return Ok(Vec::new()) };
+        // What one agent fetched is not shown to another's models.
+        let agent = self.store.attachment(id, AGENT_NAME).await?;
+        let agent = agent.as_ref().map(|name| String::from_utf8_lossy(name.bytes()));
+        if !env.project.agent(agent.as_deref()).is_ok_and(|it| it.name == env.agent.name) {
+            return Ok(Vec::new());
+        }
         let is_allowed = self.clearance(env).allows(&self.store, id).await?;
         if is_allowed { artifacts_of(&self.store, &run).await } else { Ok(Vec::new()) }
     }

@@ -94,7 +94,6 @@ impl Section {
         project: &Project,
         identifiers: impl FnOnce() -> &'a Identifiers,
     ) -> bool {
-        let Some(role) = scope.role() else { return true };
         let mentions = || {
             let texts = self.pieces.iter().map(|(text, _)| text.as_str());
             let whole = texts.fold(self.title.clone() + "\n.\n", |whole, text| whole + text);
@@ -102,7 +101,8 @@ impl Section {
             self.about.iter().for_each(|senses| mentions.add(senses.clone()));
             mentions
         };
-        self.roles.as_ref().is_none_or(|roles| roles.iter().any(|it| it == role))
+        (self.roles.as_ref().zip(scope.role()))
+            .is_none_or(|(roles, role)| roles.iter().any(|it| it == role))
             && (!scope.is_restricted() || self.mentions.get_or_init(mentions).are_known_to(scope))
     }
 }

@@ -34,7 +34,7 @@ use askgraph_sources::Sources;
 use askgraph_store::{Database, Records};
 
 pub use applying::Asking;
-pub use clearance::{CALLER, Clearance, PROJECT_TEXT, recorded_caller};
+pub use clearance::{AGENT_NAME, CALLER, Clearance, PROJECT_TEXT, recorded_caller};
 pub use episodes::Episode;
 pub use error::LearningError;
 pub use feedback::{Feedback, Thumb};

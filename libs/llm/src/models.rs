@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgraph_semantic::project::{AgentSettings, ModelSettings, Project};
+use askgraph_semantic::project::{AgentSettings, ModelSettings, Project, SECRET};
 use serde::{Deserialize, Serialize};
 
 use crate::Client;
@@ -108,8 +108,14 @@ fn client(
     mut settings: ModelSettings,
     environment: Environment<'_>,
 ) -> Result<Arc<Client>, String> {
-    let variable =
-        |name: &str| environment(name).ok_or(format!("needs the environment variable {name}"));
+    let variable = |name: &str| {
+        environment(name).ok_or_else(|| match name.strip_prefix(SECRET) {
+            Some(name) => {
+                format!("needs the secret `{name}`; `askgraph secret set {name}` stores it")
+            }
+            None => format!("needs the environment variable {name}"),
+        })
+    };
     for text in [&mut settings.url, &mut settings.model] {
         let filled = shellexpand::env_with_context(text, |name| variable(name).map(Some));
         *text = filled.map_err(|missing| missing.cause)?.into_owned();

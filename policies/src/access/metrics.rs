@@ -89,9 +89,9 @@ impl<'a> Scope<'a> {
         })
     }
 
-    /// `None` where the role has no list.
-    fn granted(&self) -> Option<&'a [MetricId]> {
-        self.user.as_ref()?.1.metrics.as_deref()
+    /// `None` where neither the role nor the agent has a list.
+    fn granted(&self) -> Option<&[MetricId]> {
+        self.reach.metrics.as_deref()
     }
 
     /// The aggregates that the role may have as they are.

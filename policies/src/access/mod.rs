@@ -1,5 +1,6 @@
 //! Who is asking, and what they may see.
 
+mod agents;
 mod authorize;
 mod caller;
 mod claims;
@@ -37,12 +38,14 @@ pub struct Scope<'a> {
     role: Option<&'a str>,
     columns: HashMap<&'a FieldId, ColumnRule>,
     rows: rows::RowRules<'a>,
+    reach: agents::Reach<'a>,
 }
 
 impl<'a> Scope<'a> {
     pub fn of(caller: &Caller, project: &'a Project, language: Language) -> Result<Self, Issue> {
         let (columns, rows) = Default::default();
-        let owner = Self { project, language, user: None, role: None, columns, rows };
+        let reach = agents::Reach::of(caller, project, None);
+        let owner = Self { project, language, user: None, role: None, columns, rows, reach };
         if caller.is_admin() {
             return Ok(owner);
         }
@@ -84,6 +87,7 @@ impl<'a> Scope<'a> {
             role: Some(role_name),
             columns: columns::spread(project, role.columns.iter()),
             rows: rows::RowRules::of(project, role),
+            reach: agents::Reach::of(caller, project, Some((role_name, role))),
             ..owner
         })
     }
@@ -102,8 +106,12 @@ impl<'a> Scope<'a> {
         self.user.as_ref()?.0.attributes.get(name)
     }
 
-    /// Whether the role takes anything away.
+    /// Whether the role or the agent takes anything away.
     pub fn is_restricted(&self) -> bool {
+        self.reach.is_narrowed_by_an_agent || self.has_a_narrow_role()
+    }
+
+    fn has_a_narrow_role(&self) -> bool {
         self.user.as_ref().is_some_and(|(_, role)| {
             role.datasets.is_some()
                 || role.metrics.is_some()
@@ -144,14 +152,23 @@ impl<'a> Scope<'a> {
     }
 
     fn may_read(&self, dataset: &DatasetId) -> bool {
-        let granted = self.user.as_ref().and_then(|(_, role)| role.datasets.as_ref());
-        granted.is_none_or(|granted| granted.contains(dataset))
+        self.reach.datasets.as_ref().is_none_or(|granted| granted.contains(dataset))
             && !self.rows.closed.contains(dataset)
     }
 
     /// It names only the caller's own words, never what they would have led to.
     pub fn refusal(&self, words: &str) -> Issue {
         let message = match words {
+            "" if self.reach.is_narrowed_by_an_agent => say!(
+                self.language,
+                "This needs data that this agent does not offer you. Ask “what can I ask?” to see what it does.",
+                "这个问题要用到这个智能体未向你开放的数据。可以问“我可以问什么”，查看可用的内容。"
+            ),
+            _ if self.reach.is_narrowed_by_an_agent => say!(
+                self.language,
+                "This agent does not offer you “{words}” in this way. Ask “what can I ask?” to see what it does.",
+                "这个智能体未向你开放“{words}”的这种用法。可以问“我可以问什么”，查看可用的内容。"
+            ),
             "" => say!(
                 self.language,
                 "This needs data that your role may not use. Ask “what can I ask?” to see what it may.",

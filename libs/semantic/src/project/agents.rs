@@ -1,9 +1,13 @@
 //! The language models of a project, and the agents that use them.
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::Project;
 use super::error::unknown;
+use super::{DatasetId, MetricId, Project, Sense};
+
+/// Begins what is written as `${secret:NAME}`, where another name is that of a variable.
+pub const SECRET: &str = "secret:";
 
 /// An OpenAI-compatible service and one of its models.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +15,7 @@ pub struct ModelSettings {
     /// As written, with `${NAME}` not yet filled in. So is `model`.
     pub url: String,
     pub model: String,
-    /// The environment variable that holds the key.
+    /// The environment variable that holds the key, or `secret:NAME`.
     pub key_variable: Option<String>,
     /// Added to the body of each request. A null takes a parameter out.
     pub extra: serde_json::Map<String, serde_json::Value>,
@@ -67,6 +71,8 @@ pub enum ToolStyle {
 #[derive(Clone, Debug, PartialEq)]
 pub struct AgentSettings {
     pub name: String,
+    pub title: Option<String>,
+    pub description: Option<String>,
     /// Names under `models`. Where the file gives one of `light` and `heavy`, both hold it.
     pub light: Option<String>,
     pub heavy: Option<String>,
@@ -76,12 +82,45 @@ pub struct AgentSettings {
     pub skills: Option<Vec<String>>,
     pub send_rows: bool,
     pub budget: Budget,
+    /// What it may be asked about, within each user's own rights. `None` covers all.
+    pub datasets: Option<Vec<DatasetId>>,
+    pub metrics: Option<Vec<MetricId>>,
+    /// Its own words. Each means this alone, whatever else the project calls so.
+    pub vocabulary: IndexMap<String, Sense>,
+    /// Who may use it besides administrators. `None` lets everyone.
+    pub grants: Option<Grants>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grants {
+    pub roles: Vec<String>,
+    pub users: Vec<String>,
+}
+
+impl AgentSettings {
+    /// The one that answers where none is named.
+    pub const DEFAULT: &str = "default";
+
+    pub fn is_narrow(&self) -> bool {
+        self.datasets.is_some() || self.metrics.is_some()
+    }
+
+    /// Whether [`Project::for_agent`] makes a difference to what is answered.
+    pub fn has_its_own_view(&self) -> bool {
+        self.is_narrow() || !self.vocabulary.is_empty()
+    }
 }
 
 impl Default for AgentSettings {
     fn default() -> Self {
         Self {
-            name: "default".into(),
+            name: Self::DEFAULT.into(),
+            title: None,
+            description: None,
+            datasets: None,
+            metrics: None,
+            vocabulary: IndexMap::new(),
+            grants: None,
             light: None,
             heavy: None,
             embedding: None,
@@ -112,9 +151,18 @@ impl Default for Budget {
 impl Project {
     /// The agent of this name. Without a name, the one called `default`, or else the first.
     pub fn agent(&self, name: Option<&str>) -> Result<&AgentSettings, String> {
-        let wanted = name.unwrap_or("default");
+        let wanted = name.unwrap_or(AgentSettings::DEFAULT);
         (self.agents.get(wanted))
             .or_else(|| self.agents.values().next().filter(|_| name.is_none()))
             .ok_or_else(|| unknown("agent", wanted, self.agents.keys()))
+    }
+
+    /// The project as one of its agents has it: with its words, and for rights within what it covers.
+    pub fn for_agent(mut self, agent: &AgentSettings) -> Self {
+        if agent.has_its_own_view() {
+            self.learn_words(&agent.vocabulary);
+            self.acting = Some(agent.clone());
+        }
+        self
     }
 }

@@ -161,14 +161,14 @@ pub struct UserEntry {
 }
 
 /// A heading may stand with nothing under it.
-fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+pub fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     from: D,
 ) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 /// A grant with nothing under it grants nothing, whereas one that is left out grants all.
-fn written<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Text>>, D::Error> {
+pub fn written<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Text>>, D::Error> {
     or_empty(from).map(Some)
 }
 

@@ -44,7 +44,6 @@ impl Project {
         if file.datasets.is_none() {
             loader.mistake(1, "there are no `datasets`".into());
         }
-        loader.models_and_agents(file.models, file.agents);
         file.datasets.into_iter().flatten().for_each(|(id, entry)| loader.dataset(&id, entry));
         loader.shared_dimensions();
         file.joins.iter().for_each(|entry| loader.join(entry));
@@ -59,6 +58,7 @@ impl Project {
         file.roles.into_iter().for_each(|(id, entry)| loader.role(id, entry));
         file.users.into_iter().for_each(|(id, entry)| loader.user(id, entry));
         file.sign_in.into_iter().for_each(|entry| loader.sign_in(entry));
+        loader.models_and_agents(file.models, file.agents);
         loader.stop_at_mistakes()?;
         loader.project.names = names::Names::of(&loader.project);
         Ok(loader.project)

@@ -64,7 +64,7 @@ impl Loader {
         Some((dataset, rule))
     }
 
-    fn dataset_named(&mut self, name: &Text) -> Option<DatasetId> {
+    pub(super) fn dataset_named(&mut self, name: &Text) -> Option<DatasetId> {
         self.read(name, |project, name| {
             Some(DatasetId::new(name))
                 .filter(|id| project.datasets.contains_key(id))
@@ -72,7 +72,7 @@ impl Loader {
         })
     }
 
-    fn metric_named(&mut self, name: &Text) -> Option<MetricId> {
+    pub(super) fn metric_named(&mut self, name: &Text) -> Option<MetricId> {
         self.read(name, |project, name| {
             Some(MetricId::new(name))
                 .filter(|id| project.metrics.contains_key(id))

@@ -7,9 +7,13 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::error::unknown;
-use super::file::{List, Text};
+use super::file::{List, Text, or_empty, written};
 use super::load::Loader;
-use super::{AgentSettings, Budget, ModelSettings, Price, ToolStyle};
+use super::{
+    AgentSettings, Budget, DatasetId, FieldId, FilterId, Grants, MetricId, ModelSettings, Price,
+    Project, SECRET, Sense, ToolStyle,
+};
+use crate::phrase_key::loose_key;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +34,8 @@ pub struct ModelEntry {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentEntry {
+    title: Option<String>,
+    description: Option<String>,
     light: Option<Text>,
     heavy: Option<Text>,
     embedding: Option<Text>,
@@ -37,6 +43,16 @@ pub struct AgentEntry {
     skills: Option<List>,
     send_rows: Option<bool>,
     budget: Option<Spanned<Budget>>,
+    #[serde(deserialize_with = "written")]
+    pub datasets: Option<Vec<Text>>,
+    #[serde(deserialize_with = "written")]
+    pub metrics: Option<Vec<Text>>,
+    #[serde(deserialize_with = "or_empty")]
+    vocabulary: IndexMap<Text, Text>,
+    #[serde(deserialize_with = "written")]
+    roles: Option<Vec<Text>>,
+    #[serde(deserialize_with = "written")]
+    users: Option<Vec<Text>>,
 }
 
 /// The client's budgets and its reading of replies rest on these parameters.
@@ -44,7 +60,7 @@ const RESERVED: [&str; 8] =
     ["model", "messages", "input", "tools", "stream", "n", "max_tokens", "max_completion_tokens"];
 
 const STORED: &str = "this file is stored with each run, so write `key: ${NAME}` and put the key \
-    in that environment variable";
+    in that environment variable, or `key: ${secret:NAME}` and give it to `askgraph secret set NAME`";
 
 impl Loader {
     pub(super) fn models_and_agents(
@@ -69,6 +85,11 @@ impl Loader {
     fn model(&mut self, id: Text, entry: ModelEntry) {
         let mut model = ModelSettings::new(entry.url.text.trim(), entry.model.text.trim());
         self.read(&entry.url, |_, url| check_url(url.trim()));
+        for text in [&entry.url, &entry.model] {
+            if text.text.contains(&format!("${{{SECRET}")) {
+                self.mistake(text.line, "a secret can stand only as the `key`".into());
+            }
+        }
         if model.model.is_empty() {
             self.mistake(entry.model.line, "`model` needs the provider's name for it".into());
         }
@@ -110,8 +131,22 @@ impl Loader {
         let is_budget =
             |it: &Budget| it.tokens > 0 && it.turns > 0 && it.cost.is_none_or(|cost| cost > 0.0);
         let budget = self.checked(entry.budget, is_budget, "a budget must be more than 0");
+        let grants = (entry.roles.is_some() || entry.users.is_some()).then(|| Grants {
+            roles: self.among("role", entry.roles, |project| project.roles.keys().collect()),
+            users: self.among("user", entry.users, |project| {
+                project.users.keys().chain(&project.administrators).collect()
+            }),
+        });
         let agent = AgentSettings {
             name: name.clone(),
+            title: entry.title,
+            description: entry.description,
+            datasets: (entry.datasets)
+                .map(|names| names.iter().filter_map(|name| self.dataset_named(name)).collect()),
+            metrics: (entry.metrics)
+                .map(|names| names.iter().filter_map(|name| self.metric_named(name)).collect()),
+            vocabulary: self.vocabulary(entry.vocabulary),
+            grants,
             light: light.clone().or(heavy.clone()),
             heavy: heavy.or(light),
             embedding,
@@ -121,6 +156,33 @@ impl Loader {
             budget: budget.unwrap_or_default(),
         };
         self.project.agents.insert(name, agent);
+    }
+
+    fn among(
+        &mut self,
+        kind: &str,
+        names: Option<Vec<Text>>,
+        valid: impl Fn(&Project) -> Vec<&String>,
+    ) -> Vec<String> {
+        let find = |project: &Project, name: &str| match valid(project) {
+            all if all.iter().any(|it| *it == name) => Ok(name.to_owned()),
+            all => Err(unknown(kind, name, all)),
+        };
+        names.iter().flatten().filter_map(|name| self.read(name, find)).collect()
+    }
+
+    fn vocabulary(&mut self, written: IndexMap<Text, Text>) -> IndexMap<String, Sense> {
+        let mut words = IndexMap::<String, Sense>::new();
+        for (word, id) in written {
+            let key = loose_key(&word.text);
+            if key.is_empty() {
+                self.mistake(word.line, "a word of the `vocabulary` is empty".into());
+            } else if let Some(same) = words.keys().find(|it| loose_key(it) == key) {
+                self.mistake(word.line, format!("`{}` is the same word as `{same}`", word.text));
+            }
+            words.extend(self.read(&id, thing_named).map(|sense| (word.text, sense)));
+        }
+        words
     }
 
     fn model_named(&mut self, name: &Text) -> Option<String> {
@@ -144,9 +206,30 @@ impl Loader {
     }
 }
 
+fn thing_named(project: &Project, id: &str) -> Result<Sense, String> {
+    let (metric, dataset) = (MetricId::new(id), DatasetId::new(id));
+    let (filter, field) = (FilterId::new(id), FieldId::new(id));
+    if project.metrics.contains_key(&metric) {
+        Ok(Sense::Metric(metric))
+    } else if project.datasets.contains_key(&dataset) {
+        Ok(Sense::Dataset(dataset))
+    } else if project.filters.contains_key(&filter) {
+        Ok(Sense::Filter(filter))
+    } else if project.fields.contains_key(&field) {
+        Ok(Sense::Field(field))
+    } else {
+        let ids = (project.metrics.keys().map(MetricId::as_str))
+            .chain(project.datasets.keys().map(DatasetId::as_str))
+            .chain(project.filters.keys().map(FilterId::as_str))
+            .chain(project.fields.keys().map(FieldId::as_str));
+        Err(unknown("metric, dataset, filter or field", id, ids))
+    }
+}
+
 fn variable(key: &str) -> Result<String, String> {
     let name = key.trim().strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     let is_name = |name: &&str| {
+        let name = name.strip_prefix(SECRET).unwrap_or(name);
         !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
     };
     name.filter(is_name).map(str::to_owned).ok_or_else(|| STORED.into())

@@ -34,7 +34,7 @@ use std::sync::{Arc, OnceLock};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-pub use agents::{AgentSettings, Budget, ModelSettings, Price, ToolStyle};
+pub use agents::{AgentSettings, Budget, Grants, ModelSettings, Price, SECRET, ToolStyle};
 pub use error::{Mistake, ProjectError, nearest};
 pub use etl::Etl;
 pub use expression::{Expression, Reference, is_sql_keyword};
@@ -121,6 +121,8 @@ pub struct Project {
     pub models: IndexMap<String, ModelSettings>,
     /// A file without `agents` has one, called `default`.
     pub agents: IndexMap<String, AgentSettings>,
+    /// Set by [`Project::for_agent`].
+    pub acting: Option<AgentSettings>,
     /// For each served source whose catalogue could not be read, why not.
     pub unread: Vec<String>,
     pub uploads: Uploads,

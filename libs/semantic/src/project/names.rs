@@ -158,6 +158,33 @@ fn variants(project: &Project, sense: &Sense, name: &str) -> impl Iterator<Item 
 }
 
 impl Project {
+    /// Gives each word to its one thing, and takes it from all others.
+    pub(super) fn learn_words(&mut self, vocabulary: &IndexMap<String, Sense>) {
+        let meant: HashMap<_, _> =
+            vocabulary.iter().map(|(word, it)| (loose_key(word), it)).collect();
+        let metrics =
+            self.metrics.iter_mut().map(|(id, it)| (Sense::Metric(id.clone()), &mut it.naming));
+        let datasets =
+            self.datasets.iter_mut().map(|(id, it)| (Sense::Dataset(id.clone()), &mut it.naming));
+        let fields =
+            self.fields.iter_mut().map(|(id, it)| (Sense::Field(id.clone()), &mut it.naming));
+        let filters =
+            self.filters.iter_mut().map(|(id, it)| (Sense::Filter(id.clone()), &mut it.naming));
+        for (sense, naming) in metrics.chain(datasets).chain(fields).chain(filters) {
+            naming.names.retain(|name| meant.get(&loose_key(name)).is_none_or(|it| **it == sense));
+            for (word, _) in vocabulary.iter().filter(|(_, it)| **it == sense) {
+                if !naming.names.contains(word) {
+                    naming.names.push(word.clone());
+                }
+            }
+        }
+        self.names = Names::of(self);
+        // An id is a name too.
+        for (word, sense) in vocabulary {
+            self.names.senses.insert(loose_key(word), (word.clone(), vec![sense.clone()]));
+        }
+    }
+
     /// Everything that has a name with this key.
     pub fn senses_of(&self, loose_key: &str) -> &[Sense] {
         self.names.senses.get(loose_key).map_or(&[], |(_, senses)| senses)

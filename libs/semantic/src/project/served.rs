@@ -59,6 +59,11 @@ impl Outline {
         self.datasets.iter().chain(&self.metrics).flat_map(IndexMap::keys)
     }
 
+    /// The project file's own text, and the definitions after it.
+    pub fn split(text: &str) -> (&str, Option<&str>) {
+        text.rsplit_once(DIVIDER).map_or((text, None), |(own, more)| (own, Some(more)))
+    }
+
     /// The text to load. `definitions` is JSON with `datasets`, `metrics` and `unread`.
     pub fn completed(yaml: &str, definitions: &str) -> String {
         format!("{yaml}{DIVIDER}{definitions}")
@@ -67,7 +72,7 @@ impl Outline {
 
 /// The file with the definitions in it, and why any are missing.
 pub(super) fn read(text: &str) -> Result<(ProjectFile, Vec<String>), ProjectError> {
-    let Some((yaml, definitions)) = text.rsplit_once(DIVIDER) else {
+    let (yaml, Some(definitions)) = Outline::split(text) else {
         return Ok((from_yaml(text)?, Vec::new()));
     };
     let (mut file, served): (ProjectFile, Definitions) =

@@ -69,13 +69,15 @@ impl Uploads {
     }
 }
 
-/// Every role is granted them, and nothing else of a role changes: they join no governed dataset.
+/// Every role and agent is granted them, and nothing else of a role changes: they join no governed dataset.
 pub(super) fn add(definitions: &str, file: &mut ProjectFile) -> Result<Uploads, ProjectError> {
     let Definitions { uploads, sources, datasets, joins, metrics, filters } =
         from_yaml(definitions)?;
-    for role in file.roles.values_mut() {
-        role.datasets.iter_mut().for_each(|granted| granted.extend(datasets.keys().cloned()));
-        role.metrics.iter_mut().for_each(|granted| granted.extend(metrics.keys().cloned()));
+    let roles = file.roles.values_mut().map(|it| (&mut it.datasets, &mut it.metrics));
+    let agents = file.agents.values_mut().flatten().map(|it| (&mut it.datasets, &mut it.metrics));
+    for (its_datasets, its_metrics) in roles.chain(agents) {
+        its_datasets.iter_mut().for_each(|granted| granted.extend(datasets.keys().cloned()));
+        its_metrics.iter_mut().for_each(|granted| granted.extend(metrics.keys().cloned()));
     }
     file.sources.extend(sources.into_iter().map(|(name, it)| (name, ShortOrFull::Short(it))));
     file.datasets.get_or_insert_default().extend(datasets);
