@@ -1,0 +1,44 @@
+/** A number with more digits than a float keeps. Arithmetic on it is approximate, and its text exact. */
+export class Exact {
+  /** @param {string} digits */
+  constructor(digits) {
+    this.digits = digits;
+  }
+
+  valueOf() {
+    return Number(this.digits);
+  }
+
+  toString() {
+    return this.digits;
+  }
+
+  toJSON() {
+    // @ts-expect-error TypeScript's library lacks this part of JSON.
+    return JSON.rawJSON(this.digits);
+  }
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is number | Exact}
+ */
+export const isNumber = (value) => typeof value === 'number' || value instanceof Exact;
+
+const LONG_NUMBER = /[:,[\s]-?\d[\d.]{15}/;
+
+/**
+ * `JSON.parse`, with an `Exact` for each number that would lose a digit.
+ * @param {string} text
+ * @returns {any}
+ */
+export function parseJson(text) {
+  // A reviver makes parsing several times slower, and most replies have no such number.
+  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_key, value, /** @type {{source: string} | void} */ context) => {
+    if (typeof value !== 'number') return value;
+    if (!context) throw new Error('This browser is too old to read long numbers exactly.');
+    const { source } = context;
+    return source.length > 15 && !/e/i.test(source) && String(value) !== source ? new Exact(source) : value;
+  });
+}

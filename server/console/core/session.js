@@ -1,0 +1,39 @@
+import { ApiError, VIEW_AS_KEY, api, signedOut } from './api.js';
+import { Store } from './store.js';
+
+/**
+ * @typedef {object} Me What `/api/me` gives.
+ * @property {string} name
+ * @property {boolean} admin
+ * @property {string | null} [role]
+ * @property {string[]} [pages] A server that has only some pages' routes names those pages.
+ */
+
+/** @type {Store<{me?: Me, error?: Error}>} */
+export const session = new Store({});
+
+export const isAdmin = () => session.value.me?.admin === true;
+
+export async function refreshSession() {
+  try {
+    session.set({ me: await api.get('/api/me') });
+    signedOut.set(false);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === 401)) session.set({ error: /** @type {Error} */ (error) });
+  }
+}
+
+/**
+ * Acts as another user, or with `null` as oneself. The page loads again, so nothing of the one shows to the other.
+ * @param {string | null} user
+ */
+export function viewAs(user, address = '/console/') {
+  if (user === null) sessionStorage.removeItem(VIEW_AS_KEY);
+  else sessionStorage.setItem(VIEW_AS_KEY, user);
+  location.assign(address);
+}
+
+export async function signOut() {
+  await api.post('/api/signout');
+  viewAs(null);
+}

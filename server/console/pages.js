@@ -1,0 +1,17 @@
+/**
+ * @typedef {object} PageModule
+ * @property {import('./core/ui.js').Component<{path: string[], query: URLSearchParams}>} Page
+ * @property {import('./core/ui.js').Component<{path: string[]}>} [Sidebar] Shown under the navigation.
+ *
+ * @typedef {object} PageEntry
+ * @property {string} id The first segment of its address after /console/.
+ * @property {import('./parts/icon.js').IconName} icon
+ * @property {import('./core/i18n.js').Phrase} title
+ * @property {boolean} [admin] Hidden from all but administrators.
+ * @property {() => Promise<PageModule>} load
+ */
+
+/** @type {PageEntry[]} */
+export const pages = [
+  { id: 'ask', icon: 'message-circle', title: ['Ask', '问数'], load: () => import('./pages/ask/page.js') },
+];

@@ -1,0 +1,131 @@
+import { compareValues, showValue } from '../core/format.js';
+import { useVisibleRows } from '../core/hooks.js';
+import { t } from '../core/i18n.js';
+import { classes, html, useMemo, useRef, useState } from '../core/ui.js';
+import { Icon } from './icon.js';
+
+/**
+ * @typedef {object} TableColumn
+ * @property {string} title
+ * @property {(row: any) => unknown} value What it is sorted by, and shown without `render`.
+ * @property {(row: any) => import('../core/ui.js').Children} [render]
+ * @property {import('../core/format.js').Format} [format]
+ * @property {boolean} [numeric] Aligns it to the right, as a format does.
+ * @property {number} [width] In pixels. By default it is taken from the values.
+ * @property {boolean} [sortable]
+ */
+/** @typedef {{at: number, descending: boolean} | null} Order */
+
+const ROW_HEIGHT = 36;
+const MEASURED_ROWS = 200;
+
+/**
+ * The columns of a reply, whose rows are arrays.
+ * @param {{title: string, format?: import('../core/format.js').Format}[]} columns
+ * @returns {TableColumn[]}
+ */
+export const resultColumns = (columns) =>
+  columns.map(({ title, format }, at) => ({ title, format, value: (row) => row[at] }));
+
+/**
+ * A sortable table that draws only the rows in view.
+ * @param {object} props
+ * @param {string} props.label
+ * @param {TableColumn[]} props.columns
+ * @param {any[]} props.rows
+ * @param {number | string} [props.maxHeight]
+ * @param {(row: any) => void} [props.onRowClick] Also put a link or a button in the row, for the keyboard.
+ * @param {(row: any) => boolean} [props.isSelected]
+ */
+export function Table({ label, columns, rows, maxHeight = 11.5 * ROW_HEIGHT, onRowClick, isSelected }) {
+  const scroller = useRef(/** @type {HTMLElement | null} */ (null));
+  const [order, setOrder] = useState(/** @type {Order} */ (null));
+  const sorted = useMemo(() => sort(rows, columns, order), [rows, order]);
+  const titles = columns.map((column) => column.title).join();
+  const widths = useMemo(() => columns.map((column) => column.width ?? widthOf(column, rows)), [rows, titles]);
+  const { first, end } = useVisibleRows(scroller, rows.length, ROW_HEIGHT);
+  const total = widths.reduce((sum, width) => sum + width, 0);
+  const spacer = (/** @type {number} */ count) =>
+    count > 0 && html`<tr aria-hidden="true" style=${{ height: count * ROW_HEIGHT }}></tr>`;
+  const click = (/** @type {any} */ row) => (/** @type {{target: Element}} */ event) =>
+    event.target.closest('a, button, input, [popover]') || onRowClick?.(row);
+
+  return html`<div class="table" ref=${scroller} style=${{ maxHeight }} tabindex="0" role="group" aria-label=${label}>
+    <table aria-label=${label} aria-rowcount=${rows.length + 1} style=${{ minWidth: total }}>
+      <colgroup>${widths.map((width) => html`<col style=${{ width: `${(100 * width) / total}%` }} />`)}</colgroup>
+      <thead><tr aria-rowindex="1">
+        ${columns.map((column, at) => html`<${Heading} column=${column} at=${at} order=${order} onOrder=${setOrder} />`)}
+      </tr></thead>
+      <tbody>
+        ${spacer(first)}
+        ${sorted.slice(first, end).map((row, at) => html`<tr key=${first + at} aria-rowindex=${first + at + 2}
+          class=${classes(onRowClick && 'clickable', isSelected?.(row) && 'selected')} onClick=${onRowClick && click(row)}>
+          ${columns.map((column) => cell(column, row))}
+        </tr>`)}
+        ${spacer(rows.length - end)}
+      </tbody>
+    </table>
+    ${rows.length === 0 && html`<p class="table-empty">${t('No rows', '没有数据')}</p>`}
+  </div>`;
+}
+
+const isNumeric = (/** @type {TableColumn} */ column) => column.numeric ?? Boolean(column.format);
+
+/** @param {{column: TableColumn, at: number, order: Order, onOrder: (order: Order) => void}} props */
+function Heading({ column, at, order, onOrder }) {
+  const numeric = isNumeric(column);
+  const own = order?.at === at ? order : null;
+  // Figures begin with the largest. A third click restores the rows' own order.
+  const next = !own ? { at, descending: numeric } : own.descending === numeric ? { at, descending: !numeric } : null;
+  return html`<th scope="col" class=${classes(numeric && 'numeric')}
+    aria-sort=${own ? (own.descending ? 'descending' : 'ascending') : undefined}>
+    ${column.sortable === false ? column.title : html`<button type="button" title=${column.title} onClick=${() => onOrder(next)}>
+      <span class="ellipsis">${column.title}</span>
+      <${Icon} name=${own ? (own.descending ? 'arrow-down' : 'arrow-up') : 'chevrons-up-down'} size=${12} />
+    </button>`}
+  </th>`;
+}
+
+/**
+ * @param {TableColumn} column
+ * @param {any} row
+ */
+function cell(column, row) {
+  const alignment = isNumeric(column) && 'numeric';
+  if (column.render) return html`<td class=${classes(alignment)}>${column.render(row)}</td>`;
+  const value = column.value(row);
+  const text = showValue(value, column.format);
+  return html`<td class=${classes(alignment, value == null && 'faint')} title=${value == null ? undefined : String(value)}>${text}</td>`;
+}
+
+/**
+ * Missing values come last in either direction.
+ * @param {any[]} rows
+ * @param {TableColumn[]} columns
+ * @param {Order} order
+ */
+function sort(rows, columns, order) {
+  if (!order || !columns[order.at]) return rows;
+  const { value } = columns[order.at];
+  return rows.toSorted((one, other) => {
+    const [a, b] = [value(one), value(other)];
+    if (a == null || b == null) return Number(a == null) - Number(b == null);
+    return order.descending ? compareValues(b, a) : compareValues(a, b);
+  });
+}
+
+/**
+ * Widths are fixed, so that they do not jump in scrolling. A figure is never cut, so its extremes count too.
+ * @param {TableColumn} column
+ * @param {any[]} rows
+ */
+function widthOf(column, rows) {
+  const measure = (/** @type {string} */ text) => 8 * text.length + 6 * (text.match(/[\u2e80-\uffef]/g)?.length ?? 0);
+  const values = rows.slice(0, MEASURED_ROWS).map(column.value);
+  if (isNumeric(column) && rows.length > MEASURED_ROWS) {
+    const all = rows.map(column.value).filter((value) => value != null).sort((a, b) => Number(a) - Number(b));
+    values.push(all[0], all.at(-1));
+  }
+  const widest = Math.max(0, ...values.map((value) => measure(showValue(value, column.format))));
+  return 28 + Math.max(Math.min(widest, isNumeric(column) ? 480 : 300), Math.min(measure(column.title) + 8, 220), 32);
+}

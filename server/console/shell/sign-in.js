@@ -1,0 +1,36 @@
+import { api } from '../core/api.js';
+import { useTitle } from '../core/hooks.js';
+import { t } from '../core/i18n.js';
+import { viewAs } from '../core/session.js';
+import { html, useState } from '../core/ui.js';
+import { Button } from '../parts/button.js';
+import { Form, TextField } from '../parts/field.js';
+import { LanguageSwitch } from './navigation.js';
+
+export function SignIn() {
+  const [token, setToken] = useState('');
+  const title = t('Sign in', '登录');
+  useTitle(title);
+  const submit = async () => {
+    await api.post('/api/signin', { token: token.trim() });
+    viewAs(null, location.pathname + location.search);
+  };
+  const actions = (/** @type {boolean} */ busy) =>
+    html`<${Button} kind="primary" type="submit" class="grow" busy=${busy}>${title}<//>`;
+  return html`<main class="sign-in">
+    <div class="sign-in-card card">
+      <img src="/console/files/icon.svg" alt="" width="40" height="40" />
+      <div>
+        <h1>${t('Sign in to askgraph', '登录 askgraph')}</h1>
+        <p class="muted">${t('Ask about your data, and see the proof.', '向数据提问，每个答案都有据可查。')}</p>
+      </div>
+      <${Form} onSubmit=${submit} actions=${actions}>
+        <${TextField} label=${t('Token', '令牌')} type="password" autocomplete="current-password" required autofocus
+          value=${token} onChange=${setToken}
+          hint=${t('Use the one that “askgraph serve” printed, or one from your administrator.',
+            '使用 “askgraph serve” 输出的令牌，或向管理员索取。')} />
+      <//>
+    </div>
+    <${LanguageSwitch} />
+  </main>`;
+}
