@@ -2,6 +2,7 @@
 
 mod auth;
 mod chat;
+pub mod console;
 mod differences;
 pub mod extract;
 mod failure;
@@ -75,6 +76,7 @@ impl Server {
             .route("/signin", get(auth::sign_in))
             .finish_api_with(&mut document, openapi::complete)
             .route("/api/openapi.json", openapi::serve(document))
+            .merge(console::routes())
             .fallback(async || Failure::new(StatusCode::NOT_FOUND, "There is no such route."))
             .method_not_allowed_fallback(async || {
                 Failure::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method.")

@@ -35,7 +35,7 @@ const LONG_NUMBER = /[:,[\s]-?\d[\d.]{15}/;
 export function parseJson(text) {
   // A reviver makes parsing several times slower, and most replies have no such number.
   if (!LONG_NUMBER.test(text)) return JSON.parse(text);
-  return JSON.parse(text, (_key, value, /** @type {{source: string} | void} */ context) => {
+  return JSON.parse(text, (/** @type {string} */ _key, /** @type {unknown} */ value, /** @type {{source: string} | void} */ context) => {
     if (typeof value !== 'number') return value;
     if (!context) throw new Error('This browser is too old to read long numbers exactly.');
     const { source } = context;
