@@ -32,6 +32,16 @@ impl Store {
         EventStream(Follower::new(self, run, after))
     }
 
+    /// The events that the run has so far, without waiting for more.
+    pub async fn saved_events(&self, run: RunId) -> Result<Vec<Event>, RuntimeError> {
+        let row = self.run_row(run).await?;
+        if row.record.compacted {
+            return Err(RuntimeError::Compacted(run));
+        }
+        let log = self.log_from(&row, 1, Effects::Skip).await?;
+        log.iter().filter_map(|saved| Event::of(saved).transpose()).collect()
+    }
+
     /// Like [`events`](Self::events), but gives the whole state after each step of the outermost
     /// graph. On a run that has stopped, this is its history.
     pub fn states<S: State>(&self, run: RunId, after: u64) -> StateStream<S> {
