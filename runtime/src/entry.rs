@@ -34,6 +34,10 @@ pub(crate) enum Head {
         graph: String,
         cause: Cause,
     },
+    /// A worker began to run a supervised run. None with an earlier turn may follow it.
+    TakenUp {
+        turn: u64,
+    },
     /// The output is the answer.
     Answered {
         path: StepPath,
@@ -136,10 +140,14 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 /// The label of the entries that hold the whole state. No step's path can be spelled so.
 pub(crate) const WHOLE_STATE: &str = "*";
 
+/// The label of the entries that tell that a worker has the run.
+pub(crate) const TAKEN_UP: &str = "*taken up";
+
 impl Head {
     pub fn label(&self) -> Option<String> {
         match self {
             Self::Started { .. } | Self::Snapshot => Some(WHOLE_STATE.to_owned()),
+            Self::TakenUp { .. } => Some(TAKEN_UP.to_owned()),
             Self::Step(step) => Some(step.path.to_string()),
             _ => None,
         }

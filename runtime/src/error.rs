@@ -50,6 +50,12 @@ pub enum RuntimeError {
     OwnerAlive(RunId),
     #[error("run {0} was taken over by another process")]
     TakenOver(RunId),
+    #[error("run {0} was released, for another process to go on with")]
+    Released(RunId),
+    #[error("run {run} was cut off {times} times without finishing a step")]
+    Futile { run: RunId, times: usize },
+    #[error("run {run} is saved, but no worker could be told of it yet: {message}")]
+    NotDispatched { run: RunId, message: String },
     #[error("run {0} was interrupted, and has nothing more until it is recovered")]
     Interrupted(RunId),
     #[error("run {0} was compacted, so only its final state is left")]
@@ -103,6 +109,8 @@ pub enum RuntimeError {
     StoreFull,
     #[error("the run store stayed locked by another process")]
     StoreBusy,
+    #[error("the run store cannot be reached: {0}")]
+    StoreUnreachable(String),
     #[error("another owner changed the run first")]
     Conflict,
     #[error("{} is not a run store", path.display())]

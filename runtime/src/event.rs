@@ -109,6 +109,7 @@ impl Event {
             },
             Head::Stopped { .. } => EventKind::RunStopped { ending: saved.output()? },
             Head::Answered { .. }
+            | Head::TakenUp { .. }
             | Head::Entered { .. }
             | Head::Effect(_)
             | Head::Join { .. }

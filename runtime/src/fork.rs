@@ -13,6 +13,7 @@ use crate::records::{ForkPoint, RunRecord};
 use crate::restore::check;
 use crate::resume::{detached, save};
 use crate::run_id::RunId;
+use crate::supervision::hand_over;
 
 /// Where a fork leaves its origin, and what it changes. See [`Launch::fork`].
 #[derive(Clone, Debug)]
@@ -148,7 +149,11 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         (record.thread, record.principal) =
             (record.thread.or(thread), record.principal.or(principal));
         record.forked_from = Some(fork.origin);
-        let lease = store.create(record, attachments);
+        let lease = store.create(record.clone(), attachments);
+        if store.is_supervised() {
+            save(&lease.supervised(), &history, 0).await?;
+            return hand_over(store, &record, kept).await;
+        }
         save(&lease, &history, 0).await?;
         self.go_on(lease, history, kept)
     }

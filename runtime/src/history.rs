@@ -155,6 +155,7 @@ impl History {
             }
             Head::Snapshot => self.last_snapshot = saved.seq,
             Head::TaskStarted { .. }
+            | Head::TakenUp { .. }
             | Head::Join { .. }
             | Head::Custom { .. }
             | Head::Chunk { .. }

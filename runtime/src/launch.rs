@@ -13,7 +13,7 @@ use crate::error::RuntimeError;
 use crate::history::History;
 use crate::journal::Journal;
 use crate::json::Json;
-use crate::outcome::{Ending, Outcome, RunHandle};
+use crate::outcome::{Ending, Outcome, RunHandle, Runner};
 use crate::policy::permits;
 use crate::records::{RunRecord, RunStatus};
 use crate::run::{Run, Turn, VerdictFn};
@@ -93,7 +93,8 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         self
     }
 
-    /// Gives a new run or fork an id that was noted beforehand. No other run may have it.
+    /// Gives a new run or fork an id that was noted beforehand. No other run may have it,
+    /// except that [`submit`](Self::submit) is safe to repeat.
     pub fn id(mut self, id: RunId) -> Self {
         self.filing.id = Some(id);
         self
@@ -190,6 +191,7 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
             self.keep_copies(&lease, None);
             lease
         });
+        let held = lease.as_ref().map(Arc::downgrade).unwrap_or_default();
         let journal = Arc::new(Journal::new(id, &scope, lease));
         let (cancellation, log) =
             (journal.cancellation.clone(), journal.store().map(|it| (it.clone(), 0)));
@@ -201,7 +203,7 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
             }
             self.finish(journal, state, None).await
         });
-        RunHandle { id, task, cancellation, log }
+        RunHandle { id, runner: Runner::Here { task, cancellation, lease: held }, log }
     }
 
     /// `opening` is the entry that began this stretch, if it is saved already.

@@ -64,6 +64,7 @@ mod snapshot;
 mod stand_in;
 mod store;
 mod subgraph;
+mod supervision;
 mod task;
 mod testing;
 mod timeline;
@@ -96,6 +97,7 @@ pub use stand_in::StandIn;
 pub use store::{
     EventStream, Key, Namespace, Retention, RunExport, Sealer, StateStream, StepState, Store,
 };
+pub use supervision::Supervisor;
 pub use testing::{Call, TestKit};
 pub use timeline::{Observer, Payload, Period, TimedAttempt, TimedEffect, TimedStep, Timeline};
 pub use tokio_util::sync::CancellationToken;

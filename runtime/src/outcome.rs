@@ -1,6 +1,8 @@
 //! How a run ends, and the handle that waits for it.
 
-use askgraph_graph::{Failure, StepPath};
+use std::sync::Weak;
+
+use askgraph_graph::{Failure, State, StepPath};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::task::JoinHandle;
@@ -9,19 +11,33 @@ use tokio_util::sync::CancellationToken;
 use crate::error::RuntimeError;
 use crate::records::RunStatus;
 use crate::run_id::RunId;
-use crate::store::{EventStream, Store};
+use crate::store::{EventStream, Lease, Store};
 
 /// A run in progress. Dropping the handle does not stop the run.
 #[derive(Debug)]
 pub struct RunHandle<S> {
     pub(crate) id: RunId,
-    pub(crate) task: JoinHandle<Result<Outcome<S>, RuntimeError>>,
-    pub(crate) cancellation: CancellationToken,
+    pub(crate) runner: Runner<S>,
     /// The store, and the last entry from before this stretch of the run.
     pub(crate) log: Option<(Store, u64)>,
 }
 
-impl<S> RunHandle<S> {
+#[derive(Debug)]
+pub(crate) enum Runner<S> {
+    Here {
+        task: JoinHandle<Result<Outcome<S>, RuntimeError>>,
+        cancellation: CancellationToken,
+        lease: Weak<Lease>,
+    },
+    Elsewhere,
+}
+
+impl<S: State> RunHandle<S> {
+    /// For a run that another process is to run. Its events begin after `heard`.
+    pub(crate) fn elsewhere(id: RunId, store: Store, heard: u64) -> Self {
+        Self { id, runner: Runner::Elsewhere, log: Some((store, heard)) }
+    }
+
     /// The run's id.
     pub fn id(&self) -> RunId {
         self.id
@@ -39,14 +55,48 @@ impl<S> RunHandle<S> {
     /// Drops the running nodes and ends the run as [`Ending::Cancelled`], unless it has stopped.
     /// [`Store::cancel`] does the same by id, from any process.
     pub fn cancel(&self) {
-        self.cancellation.cancel();
+        if let Runner::Here { cancellation, .. } = &self.runner {
+            cancellation.cancel();
+        } else if let Some((store, _)) = self.log.clone() {
+            let run = self.id;
+            tokio::spawn(async move { store.cancel(run).await });
+        }
     }
 
     /// Waits until the run has stopped, and that fact is on disk.
     ///
     /// An error means that the run could not be saved. A node's failure is [`Ending::Failed`].
     pub async fn outcome(self) -> Result<Outcome<S>, RuntimeError> {
-        self.task.await.unwrap_or(Err(RuntimeError::Aborted(self.id)))
+        match (self.runner, self.log) {
+            (Runner::Here { task, .. }, _) => {
+                task.await.unwrap_or(Err(RuntimeError::Aborted(self.id)))
+            }
+            (Runner::Elsewhere, Some((store, heard))) => store.outcome_after(self.id, heard).await,
+            (Runner::Elsewhere, None) => Err(RuntimeError::NoStore),
+        }
+    }
+
+    /// Like [`outcome`](Self::outcome). If `release` ends first, the running nodes are dropped, the
+    /// run is left for another process to go on with, and the error is
+    /// [`Released`](RuntimeError::Released).
+    pub async fn outcome_unless(
+        self,
+        release: impl Future<Output = ()>,
+    ) -> Result<Outcome<S>, RuntimeError> {
+        let lease = match &self.runner {
+            Runner::Here { lease, .. } => lease.clone(),
+            Runner::Elsewhere => Weak::new(),
+        };
+        let mut outcome = std::pin::pin!(self.outcome());
+        tokio::select! {
+            outcome = &mut outcome => return outcome,
+            () = release => {}
+        }
+        if let Some(lease) = lease.upgrade() {
+            lease.give_up(RuntimeError::Released(lease.run)).await;
+            lease.cancellation.cancel();
+        }
+        outcome.await
     }
 }
 

@@ -12,11 +12,12 @@ use crate::history::History;
 use crate::journal::Journal;
 use crate::json::Json;
 use crate::launch::Launch;
-use crate::outcome::{Ending, RunHandle};
+use crate::outcome::{Ending, RunHandle, Runner};
 use crate::records::RunStatus;
 use crate::restore::check;
 use crate::run_id::RunId;
 use crate::store::{Lease, Store};
+use crate::supervision::hand_over;
 
 /// An answer with its gate. With none named, it is for the only one that is open.
 type Answer = (Option<StepPath>, Json);
@@ -141,7 +142,13 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
             self.breakpoints.passed = awaited.into_iter().collect();
 
             let lease = store.claim(&row, &scope, Some(last_seq));
+            let is_supervised = store.is_supervised();
+            let lease = if is_supervised { lease.supervised() } else { lease };
             match save(&lease, &history, last_seq).await {
+                Ok(()) if is_supervised => {
+                    drop(lease);
+                    return hand_over(store, &row.record, last_seq).await;
+                }
                 Ok(()) => return self.go_on(lease, history, last_seq),
                 Err(RuntimeError::Conflict) if are_named => {}
                 Err(RuntimeError::Conflict) => return Err(lost_race(run, cause)),
@@ -160,12 +167,16 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         let (id, store) = (lease.run, lease.store.clone());
         let state = history.saved(1).output()?;
         store.note_running(&lease);
-        let is_opening = |saved: &&Saved| matches!(saved.entry.head, Head::Resumed { .. });
+        let is_opening = |saved: &&Saved| {
+            matches!(saved.entry.head, Head::Started { .. } | Head::Resumed { .. })
+        };
         self.keep_copies(&lease, history.log.iter().rfind(is_opening));
+        let held = Arc::downgrade(&lease);
         let journal = Arc::new(Journal::new(id, &history.scope, Some(lease)));
         let cancellation = journal.cancellation.clone();
         let task = tokio::spawn(self.finish(journal, state, Some(history)));
-        Ok(RunHandle { id, task, cancellation, log: Some((store, heard)) })
+        let runner = Runner::Here { task, cancellation, lease: held };
+        Ok(RunHandle { id, runner, log: Some((store, heard)) })
     }
 }
 

@@ -61,7 +61,7 @@ impl KeptRun {
     fn read(&self) -> RunRow {
         let mut row = self.row.clone();
         let is_owned = self.owner.upgrade().is_some_and(|closed| !closed.load(Ordering::SeqCst));
-        if row.record.status == RunStatus::Running && !is_owned {
+        if row.record.status == RunStatus::Running && !is_owned && !row.supervised {
             row.record.status = RunStatus::Interrupted;
         }
         row
@@ -94,7 +94,7 @@ impl Tables {
 
     fn create(&mut self, record: &RunRecord) {
         let age = self.by_age.last_key_value().map_or(0, |(age, _)| age + 1);
-        let row = RunRow { record: record.clone(), epoch: 0, last_stop: 0 };
+        let row = RunRow { record: record.clone(), epoch: 0, last_stop: 0, supervised: false };
         let (owner, log, blobs) = Default::default();
         self.by_age.insert(age, record.id);
         self.runs.insert(record.id, KeptRun { age, row, owner, log, blobs });
@@ -105,10 +105,10 @@ impl Tables {
             self.create(record);
         }
         let Some(kept) = self.runs.get_mut(&write.run) else { return };
-        let RunRow { record, epoch, last_stop } = &mut kept.row;
+        let RunRow { record, epoch, last_stop, supervised } = &mut kept.row;
         if write.opening.is_some() {
             (record.status, record.verdict, *epoch) = (RunStatus::Running, None, write.epoch);
-            kept.owner = Arc::downgrade(owner);
+            (kept.owner, *supervised) = (Arc::downgrade(owner), write.supervised);
         }
         if let Some(Opening::Claim { scope, compacts, .. }) = &write.opening {
             (record.scope, record.updated_at) = (scope.clone(), write.at);
@@ -129,6 +129,7 @@ impl Tables {
         if let Some(status) = write.stop {
             (record.status, record.updated_at, *last_stop) = (status, write.at, write.last_seq());
             record.verdict.clone_from(&write.verdict);
+            *supervised = false;
             self.cancel_requests.remove(&write.run);
         }
         write.items.iter().for_each(|item| self.write_item(item.clone()));

@@ -10,8 +10,10 @@ mod rows;
 mod sqlite;
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 pub use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 
 pub use self::memory::MemoryBackend;
@@ -20,6 +22,9 @@ pub use self::sqlite::{FORMAT_VERSION, SqliteBackend};
 use crate::error::RuntimeError;
 use crate::records::RunFilter;
 use crate::run_id::RunId;
+
+/// How often a run in another process is read, where the backend brings no news of it.
+pub(crate) const REMOTE_POLL: Duration = Duration::from_millis(25);
 
 /// One process's connection to the place where runs are kept.
 ///
@@ -33,11 +38,16 @@ pub trait Backend: Send + Sync + 'static {
     /// epoch, repeats a `seq`, creates a run that exists, or claims one that has moved on.
     async fn commit(&self, writes: &[RunWrite]) -> Result<(), RuntimeError>;
 
-    /// Gives up a run that this owner holds at `epoch`.
+    /// Gives up a run that this owner holds at `epoch`. A supervised run stays as it is.
     async fn release(&self, run: RunId, epoch: u64) -> Result<(), RuntimeError>;
 
     /// One run, if it exists.
     async fn run(&self, run: RunId) -> Result<Option<RunRow>, RuntimeError>;
+
+    /// Ends soon after any change that is made to the run from this call on, and may end sooner.
+    fn news(&self, _run: RunId) -> BoxFuture<'static, ()> {
+        Box::pin(async { tokio::time::sleep(REMOTE_POLL).await })
+    }
 
     /// The runs that match, the last created first. A filter for `Running` or for `Interrupted`
     /// lets both through.

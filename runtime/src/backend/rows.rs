@@ -16,6 +16,9 @@ pub struct RunWrite {
     pub epoch: u64,
     /// Makes this backend the run's owner, before anything else is written.
     pub opening: Option<Opening>,
+    /// With an opening: a [`Supervisor`](crate::Supervisor) answers for the run until it stops, so
+    /// it stays `Running` whatever becomes of this owner.
+    pub supervised: bool,
     /// Rows to append. There is at least one.
     pub rows: Vec<LogRow>,
     /// Blobs that the run now refers to.
@@ -38,6 +41,7 @@ impl RunWrite {
             run,
             epoch,
             opening: None,
+            supervised: false,
             rows,
             blobs,
             items,
@@ -78,6 +82,8 @@ pub struct RunRow {
     pub epoch: u64,
     /// The `seq` of the row that last stopped it, or zero. A shorter log has lost rows.
     pub last_stop: u64,
+    /// Whether it is running under a [`Supervisor`](crate::Supervisor).
+    pub supervised: bool,
 }
 
 /// One entry of a run's log.

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::lease::Lease;
 use super::log::Effects;
 use super::{Shared, Store};
-use crate::backend::RunRow;
-use crate::entry::{Entry, Head};
+use crate::backend::{REMOTE_POLL, RunRow};
+use crate::entry::{Entry, Head, TAKEN_UP};
 use crate::error::RuntimeError;
 use crate::lock::lock;
 use crate::outcome::Ending;
@@ -17,8 +19,8 @@ use crate::run_id::RunId;
 
 /// How often a store with running runs asks whether another process wants one cancelled.
 const REQUEST_POLL: Duration = Duration::from_millis(100);
-/// How often a run in another process is read while waiting for news of it.
-pub(super) const REMOTE_POLL: Duration = Duration::from_millis(25);
+/// How long a worker gets to stop a run itself. After that it may be dead or frozen.
+const WORKERS_GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct Running {
@@ -33,6 +35,7 @@ impl Store {
     /// another process. Finished steps stay. Cancelling twice is no error, but a run that has
     /// finished or failed gives [`RunEnded`](RuntimeError::RunEnded).
     pub async fn cancel(&self, run: RunId) -> Result<(), RuntimeError> {
+        let began = Instant::now();
         loop {
             if let Some(lease) = self.running(run) {
                 lease.cancellation.cancel();
@@ -46,20 +49,35 @@ impl Store {
                 status @ (RunStatus::Finished | RunStatus::Failed) => {
                     return Err(RuntimeError::RunEnded { run, status });
                 }
-                RunStatus::Running => {
+                RunStatus::Running if !self.is_unattended(&row, began).await? => {
                     self.0.backend.request_cancel(run).await?;
                     tokio::time::sleep(REMOTE_POLL).await;
                 }
-                RunStatus::Paused | RunStatus::Interrupted => match self.cancel_idle(&row).await {
+                _ => match self.end(&row, &Ending::Cancelled).await {
                     Err(RuntimeError::Conflict) => {}
+                    Ok(()) => {
+                        if let Some(supervisor) = self.supervisor().filter(|_| row.supervised) {
+                            supervisor.cancel(&row.record).await;
+                        }
+                        return Ok(());
+                    }
                     result => return result,
                 },
             }
         }
     }
 
+    /// Whether the run is a supervisor's, and has no worker that answers a request made at `asked`.
+    async fn is_unattended(&self, row: &RunRow, asked: Instant) -> Result<bool, RuntimeError> {
+        if !row.supervised {
+            return Ok(false);
+        }
+        let taken_up = self.0.backend.find(row.record.id, TAKEN_UP, u64::MAX).await?;
+        Ok(taken_up.is_none_or(|seq| seq < row.last_stop) || asked.elapsed() >= WORKERS_GRACE)
+    }
+
     /// A run with a damaged step must be cancellable too, so as little as possible is decoded.
-    async fn cancel_idle(&self, row: &RunRow) -> Result<(), RuntimeError> {
+    pub(super) async fn end(&self, row: &RunRow, ending: &Ending) -> Result<(), RuntimeError> {
         let run = row.record.id;
         let tail = self.0.backend.rows(run, row.last_stop..=u64::MAX).await?;
         let last_seq = tail.last().map_or(row.last_stop, |last| last.seq);
@@ -68,10 +86,8 @@ impl Store {
             Head::Stopped { heads } => heads,
             _ => None,
         });
-        let entry = Entry::stopped(&Ending::Cancelled, heads, self.clock().now())?;
-        self.claim(row, &row.record.scope, Some(last_seq))
-            .stop(&entry, RunStatus::Cancelled, None)
-            .await
+        let entry = Entry::stopped(ending, heads, self.clock().now())?;
+        self.claim(row, &row.record.scope, Some(last_seq)).stop(&entry, ending.status(), None).await
     }
 
     /// Lets streams and cancellations find a run that this store has begun to run.

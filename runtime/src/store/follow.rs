@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use askgraph_graph::{State, StepId, StepPath};
 use futures_util::Stream;
+use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 use super::Store;
-use super::cancel::REMOTE_POLL;
 use super::lease::Progress;
 use super::log::Effects;
 use crate::backend::RunRow;
@@ -172,7 +172,7 @@ struct Follower {
 
 enum Standing {
     Here(watch::Receiver<Progress>),
-    Stored(Box<RunRow>),
+    Stored(BoxFuture<'static, ()>, Box<RunRow>),
 }
 
 impl Follower {
@@ -199,9 +199,11 @@ impl Follower {
         // How the run stands is read first, so that no entry can slip in behind an ending.
         let standing = match store.running(run).map(|lease| lease.saved.subscribe()) {
             Some(progress) => Standing::Here(progress),
-            None => Standing::Stored(Box::new(store.run_row(run).await?)),
+            None => {
+                Standing::Stored(store.0.backend.news(run), Box::new(store.run_row(run).await?))
+            }
         };
-        if matches!(&standing, Standing::Stored(row) if row.record.compacted) {
+        if matches!(&standing, Standing::Stored(_, row) if row.record.compacted) {
             return Err(RuntimeError::Compacted(run));
         }
         let seqs = self.fetched.saturating_add(1)..=self.fetched.saturating_add(PAGE_ENTRIES);
@@ -213,8 +215,8 @@ impl Follower {
         match standing {
             // An error here means that the run has left this store, and the next round reads why.
             Standing::Here(mut progress) => drop(progress.changed().await),
-            Standing::Stored(row) => match row.record.status {
-                RunStatus::Running => tokio::time::sleep(REMOTE_POLL).await,
+            Standing::Stored(news, row) => match row.record.status {
+                RunStatus::Running => news.await,
                 RunStatus::Interrupted => return Err(RuntimeError::Interrupted(run)),
                 _ if self.fetched < row.last_stop => {
                     return Err(RuntimeError::missing(run, self.fetched + 1));

@@ -87,6 +87,12 @@ impl Lease {
         lock(&self.pending).last_seq
     }
 
+    /// Makes the run a supervisor's, from the commit that opens it.
+    pub fn supervised(self: Arc<Self>) -> Arc<Self> {
+        lock(&self.pending).write.supervised = true;
+        self
+    }
+
     pub fn keep_copies(&self, opening: Option<Saved>) {
         self.copies.get_or_init(|| Mutex::new(opening.into_iter().collect()));
     }

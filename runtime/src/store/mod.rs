@@ -13,12 +13,13 @@ mod runs;
 mod seal;
 mod sealer;
 mod states;
+mod supervised;
 mod writer;
 
 use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -36,6 +37,7 @@ use crate::backend::{Backend, MemoryBackend, SqliteBackend};
 use crate::clock::Clock;
 use crate::error::RuntimeError;
 use crate::run_id::RunId;
+use crate::supervision::Supervisor;
 
 /// An open run store. Clones share it, and several processes may open the same file.
 ///
@@ -57,6 +59,7 @@ struct Shared {
     clock: Clock,
     /// Whether other stores may use the same runs, and so ask for one to be cancelled.
     is_shared: bool,
+    supervisor: OnceLock<Box<dyn Supervisor>>,
     writer: mpsc::UnboundedSender<Command>,
     running: Mutex<Running>,
     /// Runs, by epoch, that this store gave up without being able to tell the backend.
@@ -125,12 +128,13 @@ impl Store {
     fn start(backend: Arc<dyn Backend>, seal: Seal, clock: Clock, is_shared: bool) -> Self {
         let (writer, commands) = mpsc::unbounded_channel();
         tokio::spawn(writer::serve(backend.clone(), commands));
-        let (running, abandoned, active_runs) = Default::default();
+        let (supervisor, running, abandoned, active_runs) = Default::default();
         Self(Arc::new(Shared {
             backend,
             seal,
             clock,
             is_shared,
+            supervisor,
             writer,
             running,
             abandoned,

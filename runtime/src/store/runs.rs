@@ -103,6 +103,10 @@ impl Store {
         Ok(self.0.backend.blob(id).await?.and_then(|bytes| self.0.seal.open_blob(id, bytes)))
     }
 
+    pub(crate) async fn running_or_stored(&self, run: RunId) -> Result<bool, RuntimeError> {
+        Ok(self.running(run).is_some() || self.0.backend.run(run).await?.is_some())
+    }
+
     pub(crate) async fn run_row(&self, run: RunId) -> Result<RunRow, RuntimeError> {
         let row = self.0.backend.run(run).await?;
         Ok(self.readable(row.ok_or(RuntimeError::RunNotFound(run))?))
@@ -128,6 +132,7 @@ impl Store {
         let title = self.0.seal.open_title(record.id, std::mem::take(&mut record.title));
         record.title = title.unwrap_or_else(|| DAMAGED_TITLE.to_owned());
         if record.status == RunStatus::Running
+            && !row.supervised
             && lock(&self.0.abandoned).contains(&(record.id, row.epoch))
         {
             record.status = RunStatus::Interrupted;

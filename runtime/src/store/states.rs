@@ -4,6 +4,7 @@ use askgraph_graph::{State, StepId, StepPath};
 
 use super::Store;
 use super::log::Effects;
+use crate::backend::RunRow;
 use crate::entry::{Head, Saved, WHOLE_STATE};
 use crate::error::RuntimeError;
 use crate::records::{RunFilter, RunStatus};
@@ -17,14 +18,20 @@ impl Store {
         let row = self.run_row(run).await?;
         let base = self.base(run, u64::MAX).await?;
         let entries = self.log_from(&row, base, Effects::Skip).await?;
-        match entries.last().map(|last| &last.entry.head) {
-            Some(Head::Stopped { heads: Some(heads) }) => rebuild(&entries, heads),
-            _ => {
-                let is_outermost = |saved: &&Saved| matches!(&saved.entry.head, Head::Step(step) if step.path.within.is_none());
-                let steps: Vec<_> = entries.iter().filter(is_outermost).map(|it| it.seq).collect();
-                rebuild(&entries, &steps)
-            }
-        }
+        latest(&entries)
+    }
+
+    /// The state in which the run last stopped, and the entry that stopped it.
+    pub(super) async fn state_at_stop<S: State>(
+        &self,
+        row: &RunRow,
+    ) -> Result<(S, Saved), RuntimeError> {
+        let (run, stop) = (row.record.id, row.last_stop);
+        let base = self.base(run, stop).await?;
+        let entries = self.entries(run, base..=stop, Effects::Skip).await?;
+        let last = entries.last().filter(|last| last.seq == stop).cloned();
+        let last = last.ok_or_else(|| RuntimeError::missing(run, stop))?;
+        Ok((latest(&entries)?, last))
     }
 
     /// The state of the thread's newest finished run, from which a conversation's next turn starts.
@@ -106,6 +113,17 @@ impl Store {
 
     async fn base(&self, run: RunId, at_most: u64) -> Result<u64, RuntimeError> {
         Ok(self.0.backend.find(run, WHOLE_STATE, at_most).await?.unwrap_or(1))
+    }
+}
+
+fn latest<S: State>(entries: &[Saved]) -> Result<S, RuntimeError> {
+    match entries.last().map(|last| &last.entry.head) {
+        Some(Head::Stopped { heads: Some(heads) }) => rebuild(entries, heads),
+        _ => {
+            let is_outermost = |saved: &&Saved| matches!(&saved.entry.head, Head::Step(step) if step.path.within.is_none());
+            let steps: Vec<_> = entries.iter().filter(is_outermost).map(|it| it.seq).collect();
+            rebuild(entries, &steps)
+        }
     }
 }
 

@@ -47,9 +47,9 @@ pub(super) async fn serve(backend: Arc<dyn Backend>, mut queue: mpsc::UnboundedR
 
 async fn save(backend: &dyn Backend, leases: Vec<Arc<Lease>>, writes: &[RunWrite]) {
     let together = backend.commit(writes).await;
-    // One run may have spoiled the group, so each gets a commit of its own. A lock that was not
-    // released in time is no run's fault, and would only be waited for again.
-    let try_alone = writes.len() > 1 && !matches!(together, Ok(()) | Err(RuntimeError::StoreBusy));
+    // One run may have spoiled the group, so each gets a commit of its own. A store that did not
+    // answer in time is no run's fault, and would only be waited for again.
+    let try_alone = writes.len() > 1 && together.as_ref().is_err_and(|it| !is_unavailable(it));
     for (lease, write) in leases.into_iter().zip(writes) {
         let result = match try_alone {
             true => backend.commit(slice::from_ref(write)).await,
@@ -62,7 +62,7 @@ async fn save(backend: &dyn Backend, leases: Vec<Arc<Lease>>, writes: &[RunWrite
             Err(RuntimeError::Conflict) => lease.revoke(RuntimeError::TakenOver(lease.run)),
             Err(error) => {
                 tracing::warn!(run_id = %lease.run, %error, "a checkpoint could not be saved");
-                if matches!(error, RuntimeError::StoreBusy) {
+                if is_unavailable(&error) {
                     lease.store.note_abandoned(lease.run, lease.epoch);
                     lease.revoke(error);
                 } else {
@@ -71,4 +71,8 @@ async fn save(backend: &dyn Backend, leases: Vec<Arc<Lease>>, writes: &[RunWrite
             }
         }
     }
+}
+
+fn is_unavailable(error: &RuntimeError) -> bool {
+    matches!(error, RuntimeError::StoreBusy | RuntimeError::StoreUnreachable(_))
 }

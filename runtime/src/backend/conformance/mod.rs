@@ -30,6 +30,7 @@ pub async fn check<B: Backend>(open: impl AsyncFn() -> B) {
     ownership::a_commit_is_whole_or_nothing(&first).await;
     ownership::one_claim_wins_and_fences_the_former_owner(&first, &second).await;
     ownership::runs_are_interrupted_when_their_owner_goes(open().await, &second).await;
+    ownership::supervised_runs_outlive_their_owner(open().await, &second).await;
     ownership::cancel_requests_last_until_the_run_stops(&first, &second).await;
     sharing::a_blob_lives_as_long_as_a_run_uses_it(&first).await;
     sharing::compaction_replaces_the_log_and_keeps_attachments(&first).await;

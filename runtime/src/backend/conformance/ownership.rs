@@ -31,7 +31,7 @@ pub async fn one_claim_wins_and_fences_the_former_owner(first: &dyn Backend, sec
     let rival = [claim(run, 2, 2, paused)];
     let (one, other) = tokio::join!(first.commit(&rival), second.commit(&rival));
     assert!(one.is_ok() != other.is_ok(), "racing claims gave {one:?} and {other:?}");
-    let RunRow { record, epoch, last_stop } = read(first, run).await;
+    let RunRow { record, epoch, last_stop, .. } = read(first, run).await;
     assert_eq!(
         (record.status, record.verdict, &*record.scope),
         (RunStatus::Running, None, "second")
@@ -57,6 +57,28 @@ pub async fn runs_are_interrupted_when_their_owner_goes(owner: impl Backend, oth
     assert_eq!(read(other, orphaned.id).await.record.status, RunStatus::Interrupted);
     commit(other, claim(orphaned.id, 2, 2, RunStatus::Interrupted)).await;
     assert_eq!(read(other, orphaned.id).await.record.status, RunStatus::Running);
+}
+
+pub async fn supervised_runs_outlive_their_owner(owner: impl Backend, other: &dyn Backend) {
+    let record = record();
+    let (run, running) = (record.id, RunStatus::Running);
+    let standing = async || {
+        let row = read(other, run).await;
+        (row.record.status, row.supervised)
+    };
+    commit(&owner, RunWrite { supervised: true, ..create(&record) }).await;
+    owner.release(run, 1).await.unwrap();
+    assert_eq!(standing().await, (running, true));
+
+    let news = other.news(run);
+    commit(other, RunWrite { supervised: true, ..claim(run, 2, 2, running) }).await;
+    news.await;
+    refuse(&owner, &[append(run, 1, 3)], "a row from an owner that was given up for dead").await;
+    commit(&owner, RunWrite { supervised: true, ..claim(run, 3, 3, running) }).await;
+    owner.close().await;
+    assert_eq!(standing().await, (running, true));
+    commit(other, stopping(claim(run, 4, 4, running), RunStatus::Cancelled)).await;
+    assert_eq!(standing().await, (RunStatus::Cancelled, false));
 }
 
 pub async fn cancel_requests_last_until_the_run_stops(owner: &dyn Backend, other: &dyn Backend) {

@@ -39,7 +39,10 @@ pub async fn a_run_reads_back_as_written(writer: &dyn Backend, reader: &dyn Back
     assert!(seqs(reader, run).await.is_empty());
 
     commit(writer, RunWrite { rows: (1..=200).map(row).collect(), ..create(&record) }).await;
-    assert_eq!(read(reader, run).await, RunRow { record: record.clone(), epoch: 1, last_stop: 0 });
+    assert_eq!(
+        read(reader, run).await,
+        RunRow { record: record.clone(), epoch: 1, last_stop: 0, supervised: false }
+    );
     assert_eq!(reader.rows(run, 2..=3).await.unwrap(), [row(2), row(3)]);
     assert_eq!(seqs(reader, run).await, Vec::from_iter(1..=200));
     for (label, at_most, found) in
@@ -57,12 +60,15 @@ pub async fn a_run_reads_back_as_written(writer: &dyn Backend, reader: &dyn Back
     let stopped = RunRecord { status, verdict, updated_at: time(3), ..record };
     assert_eq!(
         read(reader, run).await,
-        RunRow { record: stopped.clone(), epoch: 1, last_stop: 201 }
+        RunRow { record: stopped.clone(), epoch: 1, last_stop: 201, supervised: false }
     );
 
     let at_once =
         RunRecord { id: RunId::generate(), verdict: None, updated_at: time(2), ..stopped.clone() };
     commit(writer, stopping(create(&at_once), status)).await;
     let record = RunRecord { id: at_once.id, ..stopped };
-    assert_eq!(read(reader, at_once.id).await, RunRow { record, epoch: 1, last_stop: 1 });
+    assert_eq!(
+        read(reader, at_once.id).await,
+        RunRow { record, epoch: 1, last_stop: 1, supervised: false }
+    );
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bounded;
+use super::owner::SUPERVISOR;
 use super::script::Script;
 use crate::backend::{ItemWrite, LogRow, Opening, RunWrite};
 
@@ -39,13 +40,17 @@ pub(super) fn is_small(writes: &[RunWrite]) -> bool {
     write.rows.len() <= SMALL_COMMIT_ROWS && blob_bytes <= SMALL_COMMIT_BLOB_BYTES
 }
 
+fn holder(owner: &Arc<str>, write: &RunWrite) -> Arc<str> {
+    if write.supervised { SUPERVISOR.into() } else { owner.clone() }
+}
+
 /// A run with another epoch or status breaks `NOT NULL` on `epoch`.
 fn claim(script: &mut Script, owner: &Arc<str>, (id, write): &Named) {
     let Some(Opening::Claim { seen, scope, compacts }) = &write.opening else { return };
     let sql = "UPDATE runs SET epoch = CASE WHEN epoch + 1 = ? AND status = ? THEN epoch + 1 END,
         status = 'running', verdict = NULL, owner = ?, scope = ?, updated_at = ? WHERE id = ?";
     (script.add(sql).bind(bounded(write.epoch)).bind(seen.stored().as_str()))
-        .bind(owner.clone())
+        .bind(holder(owner, write))
         .bind(scope)
         .bind(write.at.as_microsecond())
         .bind(id.clone());
@@ -63,13 +68,13 @@ fn claim(script: &mut Script, owner: &Arc<str>, (id, write): &Named) {
 
 fn create(script: &mut Script, owner: &Arc<str>, writes: &[Named]) {
     let rows = Vec::from_iter(writes.iter().filter_map(|(id, write)| match &write.opening {
-        Some(Opening::Create(record)) => Some((id, write.epoch, record)),
+        Some(Opening::Create(record)) => Some((id, *write, record)),
         _ => None,
     }));
     let sql = "INSERT INTO runs (id, thread, principal, title, scope, graph, fork_run, fork_step,
             imported, compacted, owner, epoch, started_at, updated_at, status)
         SELECT *, 'running' FROM $rows";
-    script.add_rows(sql, 14, &rows, |row, &(id, epoch, record)| {
+    script.add_rows(sql, 14, &rows, |row, &(id, write, record)| {
         let origin = record.forked_from.as_ref();
         row.bind(id.clone())
             .bind(&record.thread)
@@ -81,8 +86,8 @@ fn create(script: &mut Script, owner: &Arc<str>, writes: &[Named]) {
             .bind(origin.map(|origin| origin.step.to_string()))
             .bind(record.imported)
             .bind(record.compacted)
-            .bind(owner.clone())
-            .bind(bounded(epoch))
+            .bind(holder(owner, write))
+            .bind(bounded(write.epoch))
             .bind(record.started_at.as_microsecond())
             .bind(record.updated_at.as_microsecond())
     });

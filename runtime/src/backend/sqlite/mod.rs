@@ -18,7 +18,7 @@ use sqlx::{AssertSqlSafe, Executor, FromRow, query, query_scalar};
 
 use self::connections::{Query, Readers, Writer};
 pub use self::format::FORMAT_VERSION;
-use self::owner::{Owner, Owners};
+use self::owner::{Owner, Owners, SUPERVISOR};
 use self::script::Script;
 use super::{Backend, BlobId, ItemWrite, Keys, LogRow, RunRow, RunWrite, async_trait};
 use crate::error::RuntimeError;
@@ -101,8 +101,10 @@ impl Backend for SqliteBackend {
     }
 
     async fn release(&self, run: RunId, epoch: u64) -> Result<(), RuntimeError> {
-        let sql = "UPDATE runs SET owner = NULL WHERE id = ? AND epoch = ?";
-        self.change(query(sql).bind(run.to_string()).bind(bounded(epoch))).await.map(drop)
+        let sql = "UPDATE runs SET owner = NULL WHERE id = ? AND epoch = ? AND owner != ?";
+        self.change(query(sql).bind(run.to_string()).bind(bounded(epoch)).bind(SUPERVISOR))
+            .await
+            .map(drop)
     }
 
     async fn run(&self, run: RunId) -> Result<Option<RunRow>, RuntimeError> {

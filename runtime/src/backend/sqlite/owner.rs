@@ -16,6 +16,9 @@ use crate::error::RuntimeError;
 /// A younger file may belong to an owner that has created it and is about to lock it.
 const SWEEP_AFTER: Duration = Duration::from_secs(600);
 
+/// Stands where the owner's name would, for a run that a supervisor answers for.
+pub(super) const SUPERVISOR: &str = "supervisor";
+
 /// The folder of lock files.
 pub(super) struct Owners(PathBuf);
 

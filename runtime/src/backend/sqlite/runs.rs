@@ -6,7 +6,7 @@ use sqlx::{AssertSqlSafe, Row, query};
 
 use super::connections::Query;
 use super::errors::Done;
-use super::owner::Owners;
+use super::owner::{Owners, SUPERVISOR};
 use crate::backend::RunRow;
 use crate::error::RuntimeError;
 use crate::records::{ForkPoint, RunFilter, RunRecord, RunStatus};
@@ -39,8 +39,9 @@ pub(super) fn read(row: &SqliteRow, owners: &Owners) -> Done<RunRow> {
     let id = row.try_get::<&str, _>("id")?.parse()?;
     let damaged = |error: &dyn ToString| RuntimeError::unreadable(id, 1, error.to_string());
     let owner: Option<String> = row.try_get("owner")?;
+    let supervised = owner.as_deref() == Some(SUPERVISOR);
     let status = match row.try_get::<&str, _>("status")?.parse().map_err(|it| damaged(&it))? {
-        RunStatus::Running if !owner.is_some_and(|it| owners.is_alive(&it)) => {
+        RunStatus::Running if !supervised && !owner.is_some_and(|it| owners.is_alive(&it)) => {
             RunStatus::Interrupted
         }
         status => status,
@@ -69,5 +70,10 @@ pub(super) fn read(row: &SqliteRow, owners: &Owners) -> Done<RunRow> {
         started_at: time(row.try_get("started_at")?)?,
         updated_at: time(row.try_get("updated_at")?)?,
     };
-    Ok(RunRow { record, epoch: row.try_get("epoch")?, last_stop: row.try_get("last_stop")? })
+    Ok(RunRow {
+        record,
+        epoch: row.try_get("epoch")?,
+        last_stop: row.try_get("last_stop")?,
+        supervised,
+    })
 }
