@@ -24,7 +24,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use askgraph_agent::{Agent, AgentError, Key, Reply, stop_queries};
+use askgraph_agent::{Agent, AgentError, Key, Reply, Storage, stop_queries};
 use askgraph_runtime::RuntimeError;
 use clap::Parser;
 
@@ -115,10 +115,15 @@ async fn stop_when_interrupted() {
     }
 }
 
+fn storage() -> Result<Storage, AgentError> {
+    let address = std::env::var_os("ASKGRAPH_STORE").filter(|it| !it.is_empty());
+    address.map_or(Ok(Storage::Sqlite), |it| Storage::postgres(&it.to_string_lossy()))
+}
+
 async fn open_agent(home: &Path) -> Result<Agent, String> {
     const KEY: &str = "ASKGRAPH_RUNS_KEY";
     let key = std::env::var_os(KEY).map(|key| key.to_string_lossy().parse::<Key>()).transpose();
-    let opened = async { Agent::open_with_key(home, key?).await };
+    let opened = async { Agent::open_in(home, storage()?, key?).await };
     opened.await.map_err(|error| match error {
         AgentError::Runtime(
             RuntimeError::InvalidKey
@@ -126,6 +131,7 @@ async fn open_agent(home: &Path) -> Result<Agent, String> {
             | RuntimeError::WrongKey
             | RuntimeError::NotEncrypted,
         ) => format!("{error}. See {KEY} and ASKGRAPH_HOME."),
+        AgentError::Postgres(_) => format!("{error} See ASKGRAPH_STORE."),
         error => error.to_string(),
     })
 }

@@ -93,6 +93,8 @@ pub enum AgentError {
     StepPath(#[from] ParsePathError),
     #[error(transparent)]
     Runtime(#[from] RuntimeError),
+    #[error(transparent)]
+    Postgres(#[from] askgraph_postgres::PostgresError),
 }
 
 /// Whose move it is.
@@ -104,6 +106,8 @@ pub enum ErrorKind {
     NotFound,
     /// The run is not in a state that allows this.
     Conflict,
+    /// The store or Temporal is away. The same request may succeed later.
+    Unavailable,
     Internal,
 }
 
@@ -115,6 +119,7 @@ impl ErrorKind {
             Self::Forbidden => "forbidden",
             Self::NotFound => "not_found",
             Self::Conflict => "conflict",
+            Self::Unavailable => "unavailable",
             Self::Internal => "internal",
         }
     }
@@ -183,6 +188,9 @@ impl AgentError {
                 | Runtime::OwnerAlive(_)
                 | Runtime::GraphChanged { .. },
             ) => ErrorKind::Conflict,
+            Self::Runtime(Runtime::StoreUnreachable(_) | Runtime::NotDispatched { .. }) => {
+                ErrorKind::Unavailable
+            }
             _ => ErrorKind::Internal,
         }
     }

@@ -24,6 +24,7 @@ mod reply_part;
 mod rights;
 mod runs;
 mod served;
+mod storage;
 mod uploads;
 
 use std::path::{Path, PathBuf};
@@ -75,12 +76,15 @@ pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, ReplayReport, ReplayStep, RunReport,
     START, StoredRun,
 };
+use storage::Part;
+pub use storage::Storage;
 pub use uploads::{LARGEST_UPLOAD, Upload, UploadedDataset};
 
 /// Clones share everything.
 #[derive(Clone)]
 pub struct Agent {
     home: PathBuf,
+    storage: Storage,
     store: Store,
     /// The records besides the runs.
     database: Arc<askgraph_store::Database>,
@@ -103,6 +107,15 @@ impl Agent {
 
     /// With a key the runs are encrypted. A folder keeps the choice that it was first opened with.
     pub async fn open_with_key(home: &Path, key: Option<Key>) -> Result<Self, AgentError> {
+        Self::open_in(home, Storage::Sqlite, key).await
+    }
+
+    /// The same, with the runs and records wherever `storage` says.
+    pub async fn open_in(
+        home: &Path,
+        storage: Storage,
+        key: Option<Key>,
+    ) -> Result<Self, AgentError> {
         let mut folder = std::fs::DirBuilder::new();
         // Checkpoints hold the users' data.
         #[cfg(unix)]
@@ -111,9 +124,9 @@ impl Agent {
         let home = created.map_err(|cause| AgentError::Home { path: home.to_owned(), cause })?;
         // Stored values must not lie in the clear beside encrypted runs.
         let facts = key.is_none().then(|| home.join("facts"));
-        let store = Store::open_with_key(home.join("runs.sqlite"), key.clone()).await?;
+        let store = storage.runs(&home, Part::Runs, key.clone()).await?;
         let archive = Archive::new(
-            home.join("records.sqlite"),
+            storage.records(&home, store.sealer()).await?,
             store.clone(),
             home.join(projects::DEMO_FOLDER),
         );
@@ -125,6 +138,7 @@ impl Agent {
         Ok(Self {
             projects,
             home,
+            storage,
             store,
             database,
             key,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use askgraph_learning::ScratchMemory;
 use askgraph_llm::Models;
 use askgraph_policies::Caller;
-use askgraph_runtime::{Fork, RunId, StandIn, Store};
+use askgraph_runtime::{Fork, RunId, StandIn};
 use askgraph_semantic::project::Project;
 use askgraph_semantic::table::Row;
 use askgraph_state::GraphState;
@@ -14,9 +14,8 @@ use serde_json::Value;
 
 use crate::ask::new_session;
 use crate::runs::{owner_only, step_path};
+use crate::storage::Part;
 use crate::{Agent, AgentError, Pending, ProjectChoice, StoredRun};
-
-const STORE: &str = "evaluations.sqlite";
 
 #[derive(Clone, Default)]
 pub(crate) struct Rehearsal {
@@ -42,7 +41,7 @@ impl Agent {
             return Ok(self);
         }
         let open = || async {
-            let store = Store::open_with_key(self.home.join(STORE), self.key.clone()).await?;
+            let store = self.storage.runs(&self.home, Part::Evaluations, self.key.clone()).await?;
             let (rehearsal, rehearsals) = (Some(Rehearsal::default()), Arc::default());
             Ok::<_, AgentError>(Self { store, rehearsal, rehearsals, ..self.clone() })
         };
@@ -53,7 +52,7 @@ impl Agent {
     pub(crate) async fn holder(&self, reader: &Caller, id: RunId) -> Result<&Self, AgentError> {
         if reader.is_admin()
             && self.rehearsal.is_none()
-            && self.home.join(STORE).exists()
+            && self.storage.may_have(&self.home, Part::Evaluations)
             && self.store.run(id).await.is_err()
         {
             let rehearsals = self.of_rehearsals().await?;

@@ -71,9 +71,8 @@ pub struct Learning {
 }
 
 impl Archive {
-    /// Opens nothing yet.
-    pub fn new(file: PathBuf, runs: Store, demo: PathBuf) -> Self {
-        Self { database: Arc::new(Database::new(file, runs.sealer())), runs, demo }
+    pub fn new(database: Database, runs: Store, demo: PathBuf) -> Self {
+        Self { database: Arc::new(database), runs, demo }
     }
 
     pub fn database(&self) -> Arc<Database> {

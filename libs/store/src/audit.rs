@@ -6,9 +6,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::{AssertSqlSafe, query_as};
+use sqlx::AssertSqlSafe;
 
-use crate::{Database, Stored, time};
+use crate::{Database, Stored, query_as, time};
 
 /// Keeps each statement short, so that other writers get their turns.
 const ROWS_PER_STATEMENT: usize = 500;

@@ -1,13 +1,15 @@
-//! The file. It is made by the first write, so a project that has learned nothing never opens it.
+//! Where the records are: in a PostgreSQL schema, or in a SQLite file that the first write makes.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+use askgraph_postgres::{Address, PostgresError, is_contended, patiently, persist};
 use askgraph_runtime::Sealer;
-use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
-use sqlx::{ConnectOptions, Executor, FromRow, Sqlite, SqliteConnection, SqlitePool};
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
+use sqlx::{ConnectOptions, Executor, PgPool, SqliteConnection, SqlitePool};
 use tokio::sync::OnceCell;
 
+use crate::query::{Query, Row};
 use crate::{StoreError, Stored};
 
 /// Script `n` takes the records from format `n` to `n + 1`. Released scripts are never edited.
@@ -16,38 +18,77 @@ const MIGRATIONS: &[&str] =
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_CONNECTIONS: u32 = 4;
 
-pub(crate) type Query<'a, Row> = sqlx::query::QueryAs<'a, Sqlite, Row, SqliteArguments>;
-
 pub struct Database {
+    place: Place,
+    pub(crate) sealer: Sealer,
+}
+
+enum Place {
+    File(File),
+    /// Writes are serializable, so a statement that reads first acts as it does in SQLite.
+    Postgres {
+        readers: PgPool,
+        writers: PgPool,
+    },
+}
+
+struct File {
     path: PathBuf,
     pool: OnceCell<SqlitePool>,
-    pub(crate) sealer: Sealer,
 }
 
 impl Database {
     pub fn new(path: PathBuf, sealer: Sealer) -> Self {
-        Self { path, pool: OnceCell::new(), sealer }
+        Self { place: Place::File(File { path, pool: OnceCell::new() }), sealer }
+    }
+
+    /// Creates or migrates the schema as needed.
+    pub async fn in_postgres(address: &Address, sealer: Sealer) -> Result<Self, PostgresError> {
+        address.migrate(MIGRATIONS).await?;
+        let readers = address.pool(MOST_CONNECTIONS);
+        let writers = address.serializable_pool(MOST_CONNECTIONS);
+        Ok(Self { place: Place::Postgres { readers, writers }, sealer })
+    }
+
+    /// Brings a file that exists to today's format, and lets go of it.
+    pub async fn upgrade(path: PathBuf) -> Stored<()> {
+        File { path, pool: OnceCell::new() }.open().await?.close().await;
+        Ok(())
     }
 
     pub(crate) fn exists(&self) -> bool {
-        self.pool.initialized() || self.path.exists()
+        match &self.place {
+            Place::File(file) => file.pool.initialized() || file.path.exists(),
+            Place::Postgres { .. } => true,
+        }
     }
 
-    pub(crate) async fn read<Row>(&self, query: Query<'_, Row>) -> Stored<Vec<Row>>
-    where
-        Row: for<'r> FromRow<'r, SqliteRow> + Send + Unpin,
-    {
+    pub(crate) async fn read<R: Row>(&self, query: Query<R>) -> Stored<Vec<R>> {
         if self.exists() { self.write(query).await } else { Ok(Vec::new()) }
     }
 
     /// Gives the rows of the statement's `RETURNING`.
-    pub(crate) async fn write<Row>(&self, query: Query<'_, Row>) -> Stored<Vec<Row>>
-    where
-        Row: for<'r> FromRow<'r, SqliteRow> + Send + Unpin,
-    {
-        Ok(query.fetch_all(self.pool.get_or_try_init(|| self.open()).await?).await?)
+    pub(crate) async fn write<R: Row>(&self, query: Query<R>) -> Stored<Vec<R>> {
+        Ok(match &self.place {
+            Place::File(file) => {
+                query.on_sqlite(file.pool.get_or_try_init(|| file.open()).await?).await?
+            }
+            Place::Postgres { readers, .. } if query.only_reads() => {
+                patiently(|| query.on_postgres(readers)).await?
+            }
+            Place::Postgres { writers, .. } => {
+                persist(had_no_effect, || query.on_postgres(writers)).await?
+            }
+        })
     }
+}
 
+/// A write whose connection broke may have been made, so it is not sent again.
+fn had_no_effect(error: &sqlx::Error) -> bool {
+    is_contended(error) || matches!(error, sqlx::Error::PoolTimedOut)
+}
+
+impl File {
     /// Reads far outnumber writes, and a command that reads once is quicker without a write-ahead log.
     async fn open(&self) -> Stored<SqlitePool> {
         let options = SqliteConnectOptions::new()

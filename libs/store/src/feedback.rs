@@ -3,9 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::query_as;
 
-use crate::{Records, Stored, time};
+use crate::{Records, Stored, query_as, time};
 
 const TABLE: &str = "feedback";
 

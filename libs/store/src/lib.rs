@@ -2,12 +2,13 @@
 //!
 //! Each record has a few plain columns to find it by, and a body that is protected as the runs are.
 //! This crate decides nothing about them and reads no clock. Its queries are portable SQL, and each
-//! write is one statement, so any number of processes may share the file.
+//! write is one statement, so any number of processes may share them, in SQLite or PostgreSQL.
 
 mod audit;
 mod database;
 mod feedback;
 mod memory;
+mod query;
 mod review;
 mod rules;
 
@@ -22,6 +23,7 @@ pub use audit::{AuditTrail, Entry, EntryFilter, NewEntry};
 pub use database::Database;
 pub use feedback::FeedbackRecord;
 pub use memory::Version;
+use query::query_as;
 pub use review::{Item, ItemFilter, NewItem};
 pub use rules::{NewRule, RuleRecord};
 

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::{AssertSqlSafe, query_as};
+use sqlx::AssertSqlSafe;
 
-use crate::{Records, Stored, time};
+use crate::{Records, Stored, query_as, time};
 
 const TABLE: &str = "review_items";
 const SELECT: &str = "SELECT id, status, author, proposed_at, changed_at, body FROM review_items";

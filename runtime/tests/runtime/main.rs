@@ -16,6 +16,7 @@ mod running;
 mod store_file;
 mod streams;
 mod subgraphs;
+mod supervised;
 mod support;
 mod time_travel;
 mod timelines;
