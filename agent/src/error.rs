@@ -75,6 +75,10 @@ pub enum AgentError {
     NoUpload(String),
     #[error("You have no artifact `{0}`.")]
     NoArtifact(String),
+    #[error("There is no {0} `{1}`.")]
+    NoSuch(&'static str, String),
+    #[error("A server of metrics answers for `{0}`, and gives no single rows.")]
+    NoSample(String),
     #[error("It cannot be exported: {0}.")]
     Export(String),
     #[error("{0}")]
@@ -167,6 +171,7 @@ impl AgentError {
             Self::StepPath(_)
             | Self::NoArtifact(_)
             | Self::NoUpload(_)
+            | Self::NoSuch(..)
             | Self::Learning(LearningError::NotFound(..))
             | Self::Runtime(
                 Runtime::InvalidRunId(_) | Runtime::RunNotFound(_) | Runtime::StepNotFound { .. },
@@ -175,6 +180,7 @@ impl AgentError {
             | Self::ForeignRun(_)
             | Self::Exported
             | Self::NoReply(_)
+            | Self::NoSample(_)
             | Self::NoReconciliation(_)
             | Self::DataChanged(_)
             | Self::NotScanned(_)

@@ -7,6 +7,7 @@ mod approval;
 mod artifacts;
 mod ask;
 mod audit;
+pub mod catalogue;
 mod check;
 mod drafts;
 mod error;
@@ -89,6 +90,7 @@ pub struct Agent {
     /// The records besides the runs.
     database: Arc<askgraph_store::Database>,
     workflow: QuestionWorkflow,
+    shelves: Arc<catalogue::Shelves>,
     sandbox: Arc<Sandbox>,
     telemetry: Option<Telemetry>,
     projects: Arc<projects::Projects>,
@@ -145,6 +147,7 @@ impl Agent {
             rehearsal,
             rehearsals,
             workflow,
+            shelves: Arc::default(),
             sandbox,
             telemetry,
         })

@@ -36,6 +36,12 @@ impl Agent {
         Ok(Self { rehearsal, ..self.of_rehearsals().await?.clone() })
     }
 
+    /// Where the project's sets of cases and their reports are kept.
+    pub async fn evaluation_records(&self, project: &ProjectChoice, caller: &Caller) -> Result<askgraph_store::Records, AgentError> {
+        owner_only(caller, "evaluate")?;
+        Ok(self.project(project).await?.learning.records().clone())
+    }
+
     async fn of_rehearsals(&self) -> Result<&Self, AgentError> {
         if self.rehearsal.is_some() {
             return Ok(self);

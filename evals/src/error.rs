@@ -18,6 +18,12 @@ pub enum EvalError {
     NoCases,
     #[error("There can be no judge: {0}")]
     NoJudge(String),
+    #[error("{0}")]
+    Request(String),
+    #[error("The report {0} has no cases, since it is still running or was cut off.")]
+    Unfinished(String),
+    #[error(transparent)]
+    Store(#[from] askgraph_store::StoreError),
     #[error(transparent)]
     Agent(#[from] AgentError),
 }

@@ -18,6 +18,7 @@ mod expectations;
 mod files;
 mod harvest;
 mod judge;
+pub mod kept;
 mod recording;
 mod report;
 mod rows;

@@ -1,9 +1,11 @@
 //! The HTTP API. It checks who is calling and translates; the agent decides everything else.
 
 mod auth;
+mod catalogue;
 mod chat;
 pub mod console;
 mod differences;
+mod evaluation;
 pub mod extract;
 mod failure;
 mod knowledge;
@@ -67,6 +69,8 @@ impl Server {
             .merge(time_travel::routes())
             .merge(knowledge::routes())
             .merge(status::routes())
+            .merge(catalogue::routes())
+            .merge(evaluation::routes())
             .merge(learning::routes())
             .merge(workspace::routes())
             .merge(telemetry::routes())

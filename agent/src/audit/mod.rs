@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use crate::Agent;
 
+pub(crate) const QUERY: &str = "query";
+
 #[derive(Serialize, Deserialize)]
 struct Body {
     subject: String,

@@ -98,3 +98,9 @@ impl Archive {
         location.canonicalize().as_deref().unwrap_or(location).to_string_lossy().into_owned()
     }
 }
+
+impl Learning {
+    pub fn records(&self) -> &Records {
+        &self.records
+    }
+}

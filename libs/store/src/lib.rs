@@ -6,6 +6,7 @@
 
 mod audit;
 mod database;
+mod evaluations;
 mod feedback;
 mod memory;
 mod query;

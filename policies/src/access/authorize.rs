@@ -85,7 +85,7 @@ impl Scope<'_> {
         self.rule_notices(restricted, queries.flat_map(shown).any(|field| self.masks(field)))
     }
 
-    pub(super) fn rule_notices(&self, restricted: bool, masked: bool) -> Vec<String> {
+    pub fn rule_notices(&self, restricted: bool, masked: bool) -> Vec<String> {
         let restricted = restricted.then(|| {
             say!(
                 self.language,

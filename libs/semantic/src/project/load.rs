@@ -155,7 +155,7 @@ impl Loader {
             Some(Fiscal { first_month, named_for: entry.named_for })
         });
         if let Some(limits) = &file.limits {
-            let Limits { rows, groups, timeout_seconds } = limits.value;
+            let Limits { rows, groups, timeout_seconds, .. } = limits.value;
             if rows == 0 || rows > groups || groups > 100_000_000 {
                 let message = "`rows` must be at least 1, and `groups` from `rows` to 100000000";
                 self.mistake(limits.referenced.line(), message.into());

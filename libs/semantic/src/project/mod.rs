@@ -1,6 +1,7 @@
 //! The project file as a checked model: where the data is and what the words mean.
 
 mod agents;
+mod allowance;
 mod counterparts;
 mod error;
 mod etl;
@@ -35,6 +36,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 pub use agents::{AgentSettings, Budget, Grants, ModelSettings, Price, SECRET, ToolStyle};
+pub use allowance::{Allowance, WrittenAllowance};
 pub use error::{Mistake, ProjectError, nearest};
 pub use etl::Etl;
 pub use expression::{Expression, Reference, is_sql_keyword};
@@ -137,11 +139,15 @@ pub struct Limits {
     /// The most groups that one query may hand over for merging and ranking.
     pub groups: usize,
     pub timeout_seconds: f64,
+    /// For each user of a server, and for each administrator.
+    pub user: WrittenAllowance,
+    pub admin: WrittenAllowance,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { rows: 10_000, groups: 500_000, timeout_seconds: 60.0 }
+        let (user, admin) = Default::default();
+        Self { rows: 10_000, groups: 500_000, timeout_seconds: 60.0, user, admin }
     }
 }
 

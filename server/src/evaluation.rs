@@ -1,0 +1,225 @@
+//! Sets of cases and their reports, for administrators.
+
+use std::sync::Arc;
+
+use aide::axum::ApiRouter;
+use aide::axum::routing::{get_with, post_with, put_with};
+use askgraph_evals::kept::{Changed, Evaluations, KeptReport, ReportHead, RunOptions, Set, SetHead};
+use askgraph_evals::{Case, Comparison, EvalError};
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::{IntoResponse, NoContent, Response};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::catalogue::described;
+use crate::extract::{Admin, At, Input, Params};
+use crate::{Failure, Server, Shared};
+
+const LARGEST_SET: usize = 32 << 20;
+
+type Answer<T> = Result<Json<T>, Failure>;
+
+pub fn routes() -> ApiRouter<Arc<Server>> {
+    let about = |id: &'static str, summary: &'static str| {
+        described(move |it| it.id(id).summary(summary).tag("Evaluation"))
+    };
+    let sets = get_with(sets, about("list_sets", "The sets of cases"))
+        .post_with(create, about("create_set", "Make a set"));
+    let one_set = get_with(set, about("read_set", "A set with its cases"))
+        .put_with(rename, about("rename_set", "Rename a set"))
+        .delete_with(delete_set, about("delete_set", "Delete a set, and keep its reports"));
+    let one_case = put_with(replace_case, about("replace_case", "Replace a case"))
+        .delete_with(delete_case, about("delete_case", "Delete a case"));
+    let one_report = get_with(report, about("read_report", "Progress, and then the report"))
+        .delete_with(delete_report, about("delete_report", "Delete a report"));
+    ApiRouter::new()
+        .api_route("/api/eval/sets", sets)
+        .api_route("/api/eval/sets/{id}/import", post_with(import, about("import_cases", "Add the body's JSON lines, replacing cases by their ids")))
+        .layer(DefaultBodyLimit::max(LARGEST_SET))
+        .api_route("/api/eval/sets/{id}", one_set)
+        .api_route("/api/eval/sets/{id}/export", get_with(export, about("export_cases", "A set as JSON lines")))
+        .api_route("/api/eval/sets/{id}/cases", post_with(add_case, about("add_case", "Add a case")))
+        .api_route("/api/eval/sets/{id}/cases/{case}", one_case)
+        .api_route("/api/eval/sets/{id}/from-feedback", post_with(add_feedback, about("add_feedback_cases", "Add a case for each thumb down")))
+        .api_route("/api/eval/sets/{id}/run", post_with(start, about("run_set", "Begin to evaluate a set")))
+        .api_route("/api/eval/reports", get_with(reports, about("list_reports", "The reports, newest first")))
+        .api_route("/api/eval/reports/{id}", one_report)
+        .api_route("/api/eval/reports/{id}/cancel", post_with(cancel, about("cancel_report", "Start no more of its cases")))
+        .api_route("/api/eval/reports/{id}/compare", get_with(compare, about("compare_reports", "What got better and worse since another report")))
+}
+
+impl From<EvalError> for Failure {
+    fn from(error: EvalError) -> Self {
+        let code = match error {
+            EvalError::Agent(error) => return error.into(),
+            EvalError::Mistakes(_) | EvalError::Request(_) | EvalError::NoCases => StatusCode::BAD_REQUEST,
+            EvalError::Unfinished(_) => StatusCode::CONFLICT,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self::new(code, error.to_string())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Id {
+    id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CaseId {
+    id: String,
+    case: String,
+}
+
+/// As in a file of cases, without `project`, `data` and `db`.
+#[derive(Deserialize, JsonSchema)]
+struct WrittenCase(#[schemars(with = "serde_json::Map<String, serde_json::Value>")] Box<RawValue>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct NewSet {
+    name: String,
+    #[serde(default)]
+    cases: Vec<WrittenCase>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SetName {
+    name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Importing {
+    /// Remove the cases that the set had.
+    #[serde(default)]
+    replace: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReportsWanted {
+    set_id: Option<String>,
+    before: Option<String>,
+    /// 50 by default.
+    limit: Option<u8>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Earlier {
+    /// The earlier report.
+    with: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SetList {
+    sets: Vec<SetHead>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ReportList {
+    reports: Vec<ReportHead>,
+    next_before: Option<String>,
+}
+
+/// `since`, `before`, `after`, `better`, `worse`, `moved`, `added` and `removed`.
+#[derive(Serialize, JsonSchema)]
+struct ReportComparison(#[schemars(with = "serde_json::Value")] Option<Comparison>);
+
+async fn kept(server: &Server, admin: &Admin) -> Result<Evaluations, EvalError> {
+    Evaluations::open(&server.agent, admin, &server.project).await
+}
+
+async fn sets(State(server): Shared, admin: Admin) -> Answer<SetList> {
+    Ok(Json(SetList { sets: kept(&server, &admin).await?.sets().await? }))
+}
+
+async fn create(State(server): Shared, admin: Admin, Input(new): Input<NewSet>) -> Answer<Changed> {
+    let cases: Vec<_> = new.cases.iter().map(|case| case.0.get()).collect();
+    let cases = format!("[{}]", cases.join(",\n"));
+    Ok(Json(kept(&server, &admin).await?.create_set(&new.name, &cases).await?))
+}
+
+async fn set(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answer<Set> {
+    Ok(Json(kept(&server, &admin).await?.set(&id).await?))
+}
+
+async fn rename(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Input(new): Input<SetName>) -> Answer<SetHead> {
+    Ok(Json(kept(&server, &admin).await?.rename_set(&id, &new.name).await?))
+}
+
+async fn delete_set(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Result<NoContent, Failure> {
+    kept(&server, &admin).await?.delete_set(&id).await?;
+    Ok(NoContent)
+}
+
+async fn import(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+    Params(Importing { replace }): Params<Importing>,
+    body: Result<Bytes, BytesRejection>,
+) -> Answer<Changed> {
+    let body = body?;
+    let text = str::from_utf8(&body).map_err(|_| EvalError::Request("The cases must be in UTF-8.".into()))?;
+    Ok(Json(kept(&server, &admin).await?.import(&id, text, replace).await?))
+}
+
+async fn export(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Result<Response, Failure> {
+    let set = kept(&server, &admin).await?.set(&id).await?;
+    let headers = [(CONTENT_TYPE, "application/x-ndjson"), (CONTENT_DISPOSITION, "attachment; filename=\"cases.jsonl\"")];
+    Ok((headers, set.cases.iter().map(Case::to_line).collect::<String>()).into_response())
+}
+
+async fn add_case(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Input(case): Input<WrittenCase>) -> Answer<Changed> {
+    Ok(Json(kept(&server, &admin).await?.put_case(&id, None, case.0.get()).await?))
+}
+
+async fn replace_case(State(server): Shared, admin: Admin, At(at): At<CaseId>, Input(case): Input<WrittenCase>) -> Answer<Changed> {
+    Ok(Json(kept(&server, &admin).await?.put_case(&at.id, Some(&at.case), case.0.get()).await?))
+}
+
+async fn delete_case(State(server): Shared, admin: Admin, At(at): At<CaseId>) -> Result<NoContent, Failure> {
+    kept(&server, &admin).await?.delete_case(&at.id, &at.case).await?;
+    Ok(NoContent)
+}
+
+async fn add_feedback(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answer<Changed> {
+    Ok(Json(kept(&server, &admin).await?.add_feedback(&id).await?))
+}
+
+async fn start(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Input(options): Input<RunOptions>) -> Answer<ReportHead> {
+    Ok(Json(kept(&server, &admin).await?.start(&id, options).await?))
+}
+
+async fn reports(State(server): Shared, admin: Admin, Params(wanted): Params<ReportsWanted>) -> Answer<ReportList> {
+    let (set, before, limit) = (wanted.set_id.as_deref(), wanted.before.as_deref(), wanted.limit.unwrap_or(50));
+    let reports = kept(&server, &admin).await?.reports(set, before, limit.into()).await?;
+    let last = reports.last().filter(|_| reports.len() == usize::from(limit));
+    Ok(Json(ReportList { next_before: last.map(|it| it.id.clone()), reports }))
+}
+
+async fn report(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answer<KeptReport> {
+    Ok(Json(kept(&server, &admin).await?.report(&id).await?))
+}
+
+async fn cancel(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answer<ReportHead> {
+    Ok(Json(kept(&server, &admin).await?.cancel(&id).await?))
+}
+
+async fn delete_report(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Result<NoContent, Failure> {
+    kept(&server, &admin).await?.delete_report(&id).await?;
+    Ok(NoContent)
+}
+
+async fn compare(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Params(earlier): Params<Earlier>) -> Answer<ReportComparison> {
+    Ok(Json(ReportComparison(kept(&server, &admin).await?.compare(&id, &earlier.with).await?)))
+}
