@@ -37,7 +37,11 @@ impl Agent {
     }
 
     /// Where the project's sets of cases and their reports are kept.
-    pub async fn evaluation_records(&self, project: &ProjectChoice, caller: &Caller) -> Result<askgraph_store::Records, AgentError> {
+    pub async fn evaluation_records(
+        &self,
+        project: &ProjectChoice,
+        caller: &Caller,
+    ) -> Result<askgraph_store::Records, AgentError> {
         owner_only(caller, "evaluate")?;
         Ok(self.project(project).await?.learning.records().clone())
     }

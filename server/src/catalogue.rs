@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
-use aide::transform::TransformOperation;
 use askgraph_agent::catalogue::{
     Bootstrap, Catalogue, Completions, DatasetDetail, DatasetEntry, FieldEntry, MetricDetail,
     MetricEntry, Sample, SearchHits, Values,
@@ -16,30 +15,66 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::extract::{At, Params, User};
+use crate::openapi::about;
 use crate::{Failure, Server, Shared};
 
 type Answer<T> = Result<Json<T>, Failure>;
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
-    let about = |id: &'static str, summary: &'static str| {
-        described(move |it| it.id(id).summary(summary).tag("Catalogue"))
-    };
+    let about = |id, summary| about("catalogue", id, summary);
     ApiRouter::new()
-        .api_route("/api/bootstrap", get_with(bootstrap, about("bootstrap", "The user, agents, skills, limits and example questions")))
+        .api_route(
+            "/api/bootstrap",
+            get_with(
+                bootstrap,
+                about("bootstrap", "The user, agents, skills, limits and example questions"),
+            ),
+        )
         .api_route("/api/indicators", get_with(metrics, about("list_metrics", "The metrics")))
-        .api_route("/api/indicators/{id}/detail", get_with(metric, about("describe_metric", "A metric's dimensions, factors and lineage")))
-        .api_route("/api/business-datasets", get_with(datasets, about("list_datasets", "The datasets")))
-        .api_route("/api/business-datasets/{id}/detail", get_with(dataset, about("describe_dataset", "A dataset's fields, metrics, joins and lineage")))
-        .api_route("/api/business-datasets/{id}/fields", get_with(fields, about("list_fields", "A dataset's fields")))
-        .api_route("/api/business-datasets/{id}/sample", get_with(sample, about("sample_dataset", "Some of a dataset's rows")))
+        .api_route(
+            "/api/indicators/{id}/detail",
+            get_with(
+                metric,
+                about("describe_metric", "A metric's dimensions, factors and lineage"),
+            ),
+        )
+        .api_route(
+            "/api/business-datasets",
+            get_with(datasets, about("list_datasets", "The datasets")),
+        )
+        .api_route(
+            "/api/business-datasets/{id}/detail",
+            get_with(
+                dataset,
+                about("describe_dataset", "A dataset's fields, metrics, joins and lineage"),
+            ),
+        )
+        .api_route(
+            "/api/business-datasets/{id}/fields",
+            get_with(fields, about("list_fields", "A dataset's fields")),
+        )
+        .api_route(
+            "/api/business-datasets/{id}/sample",
+            get_with(sample, about("sample_dataset", "Some of a dataset's rows")),
+        )
         .api_route("/api/values", get_with(values, about("list_values", "A field's values")))
-        .api_route("/api/catalogue/search", get_with(search, about("search_catalogue", "Names, descriptions and values that hold a text")))
-        .api_route("/api/completions", get_with(completions, about("complete_question", "Names and values that would finish a question's last words")))
-}
-
-/// Gives a closure the lifetimes that aide needs of it.
-pub(crate) fn described<F: FnOnce(TransformOperation) -> TransformOperation>(describe: F) -> F {
-    describe
+        .api_route(
+            "/api/catalogue/search",
+            get_with(
+                search,
+                about("search_catalogue", "Names, descriptions and values that hold a text"),
+            ),
+        )
+        .api_route(
+            "/api/completions",
+            get_with(
+                completions,
+                about(
+                    "complete_question",
+                    "Names and values that would finish a question's last words",
+                ),
+            ),
+        )
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -123,47 +158,91 @@ async fn open<'a>(
     Ok(server.agent.catalogue(&server.project, caller, agent.as_deref(), language).await?)
 }
 
-async fn bootstrap(State(server): Shared, user: User, Params(view): Params<Viewpoint>) -> Answer<Bootstrap> {
+async fn bootstrap(
+    State(server): Shared,
+    user: User,
+    Params(view): Params<Viewpoint>,
+) -> Answer<Bootstrap> {
     Ok(Json(open(&server, &user, view, "").await?.bootstrap().await?))
 }
 
-async fn metrics(State(server): Shared, user: User, Params(view): Params<Viewpoint>) -> Answer<MetricList> {
+async fn metrics(
+    State(server): Shared,
+    user: User,
+    Params(view): Params<Viewpoint>,
+) -> Answer<MetricList> {
     Ok(Json(MetricList { indicators: open(&server, &user, view, "").await?.metrics()? }))
 }
 
-async fn metric(State(server): Shared, user: User, At(Id { id }): At<Id>, Params(view): Params<Viewpoint>) -> Answer<MetricDetail> {
+async fn metric(
+    State(server): Shared,
+    user: User,
+    At(Id { id }): At<Id>,
+    Params(view): Params<Viewpoint>,
+) -> Answer<MetricDetail> {
     Ok(Json(open(&server, &user, view, "").await?.metric(&id).await?))
 }
 
-async fn datasets(State(server): Shared, user: User, Params(view): Params<Viewpoint>) -> Answer<DatasetList> {
+async fn datasets(
+    State(server): Shared,
+    user: User,
+    Params(view): Params<Viewpoint>,
+) -> Answer<DatasetList> {
     Ok(Json(DatasetList { datasets: open(&server, &user, view, "").await?.datasets()? }))
 }
 
-async fn dataset(State(server): Shared, user: User, At(Id { id }): At<Id>, Params(view): Params<Viewpoint>) -> Answer<DatasetDetail> {
+async fn dataset(
+    State(server): Shared,
+    user: User,
+    At(Id { id }): At<Id>,
+    Params(view): Params<Viewpoint>,
+) -> Answer<DatasetDetail> {
     Ok(Json(open(&server, &user, view, "").await?.dataset(&id).await?))
 }
 
-async fn fields(State(server): Shared, user: User, At(Id { id }): At<Id>, Params(view): Params<Viewpoint>) -> Answer<FieldList> {
+async fn fields(
+    State(server): Shared,
+    user: User,
+    At(Id { id }): At<Id>,
+    Params(view): Params<Viewpoint>,
+) -> Answer<FieldList> {
     Ok(Json(FieldList { fields: open(&server, &user, view, "").await?.fields(&id)? }))
 }
 
-async fn sample(State(server): Shared, user: User, At(Id { id }): At<Id>, Params(Sampling { agent, language, limit }): Params<Sampling>) -> Answer<Sample> {
+async fn sample(
+    State(server): Shared,
+    user: User,
+    At(Id { id }): At<Id>,
+    Params(Sampling { agent, language, limit }): Params<Sampling>,
+) -> Answer<Sample> {
     let catalogue = open(&server, &user, Viewpoint { agent, language }, "").await?;
     Ok(Json(catalogue.sample(&id, limit.unwrap_or(20).into()).await?))
 }
 
-async fn values(State(server): Shared, user: User, Params(wanted): Params<ValuesWanted>) -> Answer<Values> {
+async fn values(
+    State(server): Shared,
+    user: User,
+    Params(wanted): Params<ValuesWanted>,
+) -> Answer<Values> {
     let ValuesWanted { field, text, agent, language, limit } = wanted;
     let catalogue = open(&server, &user, Viewpoint { agent, language }, &text).await?;
     Ok(Json(catalogue.values(&field, &text, limit.unwrap_or(50).min(1_000).into()).await?))
 }
 
-async fn search(State(server): Shared, user: User, Params(Typed { text, agent, language, limit }): Params<Typed>) -> Answer<SearchHits> {
+async fn search(
+    State(server): Shared,
+    user: User,
+    Params(Typed { text, agent, language, limit }): Params<Typed>,
+) -> Answer<SearchHits> {
     let catalogue = open(&server, &user, Viewpoint { agent, language }, &text).await?;
     Ok(Json(catalogue.search(&text, limit.unwrap_or(30).into()).await?))
 }
 
-async fn completions(State(server): Shared, user: User, Params(Typed { text, agent, language, limit }): Params<Typed>) -> Answer<Completions> {
+async fn completions(
+    State(server): Shared,
+    user: User,
+    Params(Typed { text, agent, language, limit }): Params<Typed>,
+) -> Answer<Completions> {
     let catalogue = open(&server, &user, Viewpoint { agent, language }, &text).await?;
     Ok(Json(catalogue.completions(&text, limit.unwrap_or(8).into()).await?))
 }

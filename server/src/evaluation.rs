@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, post_with, put_with};
-use askgraph_evals::kept::{Changed, Evaluations, KeptReport, ReportHead, RunOptions, Set, SetHead};
+use askgraph_evals::kept::{
+    Changed, Evaluations, KeptReport, ReportHead, RunOptions, Set, SetHead,
+};
 use askgraph_evals::{Case, Comparison, EvalError};
 use axum::Json;
-use axum::body::Bytes;
-use axum::extract::rejection::BytesRejection;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
@@ -17,8 +17,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::catalogue::described;
-use crate::extract::{Admin, At, Input, Params};
+use crate::extract::{Admin, At, File, Input, Params};
+use crate::openapi::{about, about_file};
 use crate::{Failure, Server, Shared};
 
 const LARGEST_SET: usize = 32 << 20;
@@ -26,9 +26,7 @@ const LARGEST_SET: usize = 32 << 20;
 type Answer<T> = Result<Json<T>, Failure>;
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
-    let about = |id: &'static str, summary: &'static str| {
-        described(move |it| it.id(id).summary(summary).tag("Evaluation"))
-    };
+    let about = |id, summary| about("evaluation", id, summary);
     let sets = get_with(sets, about("list_sets", "The sets of cases"))
         .post_with(create, about("create_set", "Make a set"));
     let one_set = get_with(set, about("read_set", "A set with its cases"))
@@ -40,25 +38,65 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         .delete_with(delete_report, about("delete_report", "Delete a report"));
     ApiRouter::new()
         .api_route("/api/eval/sets", sets)
-        .api_route("/api/eval/sets/{id}/import", post_with(import, about("import_cases", "Add the body's JSON lines, replacing cases by their ids")))
+        .api_route(
+            "/api/eval/sets/{id}/import",
+            post_with(
+                import,
+                about("import_cases", "Add the body's JSON lines, replacing cases by their ids"),
+            ),
+        )
         .layer(DefaultBodyLimit::max(LARGEST_SET))
         .api_route("/api/eval/sets/{id}", one_set)
-        .api_route("/api/eval/sets/{id}/export", get_with(export, about("export_cases", "A set as JSON lines")))
-        .api_route("/api/eval/sets/{id}/cases", post_with(add_case, about("add_case", "Add a case")))
+        .api_route(
+            "/api/eval/sets/{id}/export",
+            get_with(
+                export,
+                about_file(
+                    "evaluation",
+                    "export_cases",
+                    "A set as JSON lines",
+                    &["application/x-ndjson"],
+                ),
+            ),
+        )
+        .api_route(
+            "/api/eval/sets/{id}/cases",
+            post_with(add_case, about("add_case", "Add a case")),
+        )
         .api_route("/api/eval/sets/{id}/cases/{case}", one_case)
-        .api_route("/api/eval/sets/{id}/from-feedback", post_with(add_feedback, about("add_feedback_cases", "Add a case for each thumb down")))
-        .api_route("/api/eval/sets/{id}/run", post_with(start, about("run_set", "Begin to evaluate a set")))
-        .api_route("/api/eval/reports", get_with(reports, about("list_reports", "The reports, newest first")))
+        .api_route(
+            "/api/eval/sets/{id}/from-feedback",
+            post_with(add_feedback, about("add_feedback_cases", "Add a case for each thumb down")),
+        )
+        .api_route(
+            "/api/eval/sets/{id}/run",
+            post_with(start, about("run_set", "Begin to evaluate a set")),
+        )
+        .api_route(
+            "/api/eval/reports",
+            get_with(reports, about("list_reports", "The reports, newest first")),
+        )
         .api_route("/api/eval/reports/{id}", one_report)
-        .api_route("/api/eval/reports/{id}/cancel", post_with(cancel, about("cancel_report", "Start no more of its cases")))
-        .api_route("/api/eval/reports/{id}/compare", get_with(compare, about("compare_reports", "What got better and worse since another report")))
+        .api_route(
+            "/api/eval/reports/{id}/cancel",
+            post_with(cancel, about("cancel_report", "Start no more of its cases")),
+        )
+        .api_route(
+            "/api/eval/reports/{id}/compare",
+            get_with(
+                compare,
+                about("compare_reports", "What got better and worse since another report"),
+            ),
+        )
 }
 
 impl From<EvalError> for Failure {
     fn from(error: EvalError) -> Self {
         let code = match error {
             EvalError::Agent(error) => return error.into(),
-            EvalError::Mistakes(_) | EvalError::Request(_) | EvalError::NoCases => StatusCode::BAD_REQUEST,
+            EvalError::Mistakes(_) | EvalError::Request(_) | EvalError::NoCases => {
+                StatusCode::BAD_REQUEST
+            }
             EvalError::Unfinished(_) => StatusCode::CONFLICT,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
@@ -109,7 +147,7 @@ struct ReportsWanted {
     set_id: Option<String>,
     before: Option<String>,
     /// 50 by default.
-    limit: Option<u8>,
+    limit: Option<u32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -152,11 +190,20 @@ async fn set(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answ
     Ok(Json(kept(&server, &admin).await?.set(&id).await?))
 }
 
-async fn rename(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Input(new): Input<SetName>) -> Answer<SetHead> {
+async fn rename(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+    Input(new): Input<SetName>,
+) -> Answer<SetHead> {
     Ok(Json(kept(&server, &admin).await?.rename_set(&id, &new.name).await?))
 }
 
-async fn delete_set(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Result<NoContent, Failure> {
+async fn delete_set(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+) -> Result<NoContent, Failure> {
     kept(&server, &admin).await?.delete_set(&id).await?;
     Ok(NoContent)
 }
@@ -166,44 +213,82 @@ async fn import(
     admin: Admin,
     At(Id { id }): At<Id>,
     Params(Importing { replace }): Params<Importing>,
-    body: Result<Bytes, BytesRejection>,
+    File(body): File,
 ) -> Answer<Changed> {
-    let body = body?;
-    let text = str::from_utf8(&body).map_err(|_| EvalError::Request("The cases must be in UTF-8.".into()))?;
+    let text = str::from_utf8(&body)
+        .map_err(|_| EvalError::Request("The cases must be in UTF-8.".into()))?;
     Ok(Json(kept(&server, &admin).await?.import(&id, text, replace).await?))
 }
 
-async fn export(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Result<Response, Failure> {
+async fn export(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+) -> Result<Response, Failure> {
     let set = kept(&server, &admin).await?.set(&id).await?;
-    let headers = [(CONTENT_TYPE, "application/x-ndjson"), (CONTENT_DISPOSITION, "attachment; filename=\"cases.jsonl\"")];
+    let headers = [
+        (CONTENT_TYPE, "application/x-ndjson"),
+        (CONTENT_DISPOSITION, "attachment; filename=\"cases.jsonl\""),
+    ];
     Ok((headers, set.cases.iter().map(Case::to_line).collect::<String>()).into_response())
 }
 
-async fn add_case(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Input(case): Input<WrittenCase>) -> Answer<Changed> {
+async fn add_case(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+    Input(case): Input<WrittenCase>,
+) -> Answer<Changed> {
     Ok(Json(kept(&server, &admin).await?.put_case(&id, None, case.0.get()).await?))
 }
 
-async fn replace_case(State(server): Shared, admin: Admin, At(at): At<CaseId>, Input(case): Input<WrittenCase>) -> Answer<Changed> {
+async fn replace_case(
+    State(server): Shared,
+    admin: Admin,
+    At(at): At<CaseId>,
+    Input(case): Input<WrittenCase>,
+) -> Answer<Changed> {
     Ok(Json(kept(&server, &admin).await?.put_case(&at.id, Some(&at.case), case.0.get()).await?))
 }
 
-async fn delete_case(State(server): Shared, admin: Admin, At(at): At<CaseId>) -> Result<NoContent, Failure> {
+async fn delete_case(
+    State(server): Shared,
+    admin: Admin,
+    At(at): At<CaseId>,
+) -> Result<NoContent, Failure> {
     kept(&server, &admin).await?.delete_case(&at.id, &at.case).await?;
     Ok(NoContent)
 }
 
-async fn add_feedback(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answer<Changed> {
+async fn add_feedback(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+) -> Answer<Changed> {
     Ok(Json(kept(&server, &admin).await?.add_feedback(&id).await?))
 }
 
-async fn start(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Input(options): Input<RunOptions>) -> Answer<ReportHead> {
+async fn start(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+    Input(options): Input<RunOptions>,
+) -> Answer<ReportHead> {
     Ok(Json(kept(&server, &admin).await?.start(&id, options).await?))
 }
 
-async fn reports(State(server): Shared, admin: Admin, Params(wanted): Params<ReportsWanted>) -> Answer<ReportList> {
-    let (set, before, limit) = (wanted.set_id.as_deref(), wanted.before.as_deref(), wanted.limit.unwrap_or(50));
-    let reports = kept(&server, &admin).await?.reports(set, before, limit.into()).await?;
-    let last = reports.last().filter(|_| reports.len() == usize::from(limit));
+async fn reports(
+    State(server): Shared,
+    admin: Admin,
+    Params(wanted): Params<ReportsWanted>,
+) -> Answer<ReportList> {
+    let (set, before, limit) = (
+        wanted.set_id.as_deref(),
+        wanted.before.as_deref(),
+        crate::paging::page_size(wanted.limit),
+    );
+    let reports = kept(&server, &admin).await?.reports(set, before, limit).await?;
+    let last = reports.last().filter(|_| reports.len() == limit as usize);
     Ok(Json(ReportList { next_before: last.map(|it| it.id.clone()), reports }))
 }
 
@@ -215,11 +300,20 @@ async fn cancel(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> A
     Ok(Json(kept(&server, &admin).await?.cancel(&id).await?))
 }
 
-async fn delete_report(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Result<NoContent, Failure> {
+async fn delete_report(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+) -> Result<NoContent, Failure> {
     kept(&server, &admin).await?.delete_report(&id).await?;
     Ok(NoContent)
 }
 
-async fn compare(State(server): Shared, admin: Admin, At(Id { id }): At<Id>, Params(earlier): Params<Earlier>) -> Answer<ReportComparison> {
+async fn compare(
+    State(server): Shared,
+    admin: Admin,
+    At(Id { id }): At<Id>,
+    Params(earlier): Params<Earlier>,
+) -> Answer<ReportComparison> {
     Ok(Json(ReportComparison(kept(&server, &admin).await?.compare(&id, &earlier.with).await?)))
 }

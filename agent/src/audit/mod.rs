@@ -25,7 +25,7 @@ impl Agent {
         let entry = NewEntry {
             at: Timestamp::now(),
             origin: uuid::Uuid::new_v4().to_string(),
-            principal: caller.principal(),
+            principal: caller.actor().principal(),
             action: action.to_owned(),
             run: None,
             tokens: None,

@@ -1,10 +1,9 @@
 //! All that a front end needs before its first question.
 
 use askgraph_knowledge::skills::Standing;
-use askgraph_semantic::project::AgentSettings;
 use askgraph_sql::guard::LONGEST_SQL;
-use jiff::civil::Date;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -45,6 +44,8 @@ pub struct Visitor {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct AgentEntry {
     pub name: String,
+    pub title: Option<String>,
+    pub description: Option<String>,
     pub has_model: bool,
 }
 
@@ -73,10 +74,9 @@ impl Catalogue<'_> {
         let (project, scope, caller) = (self.project(), &self.scope()?, &self.env.caller);
         let zone = project.timezone.clone().unwrap_or_else(TimeZone::system);
         let today = zone.to_datetime(Timestamp::now()).date();
-        let is_granted = |it: &&AgentSettings| {
-            self.agent.setting(&self.open, caller.clone(), Some(&it.name), "").is_ok()
-        };
-        let agents = self.open.project.agents.values().filter(is_granted).map(|it| AgentEntry {
+        let agents = caller.agents(&self.open.project).into_iter().map(|it| AgentEntry {
+            title: it.title.clone(),
+            description: it.description.clone(),
             name: it.name.clone(),
             has_model: self.open.has_a_model(Some(&it.name)),
         });
@@ -84,14 +84,17 @@ impl Catalogue<'_> {
         let skills = (library.skills().iter())
             .filter(|skill| enabled.as_ref().is_none_or(|names| names.contains(&skill.name)))
             .filter(|skill| skill.review(today).standing != Standing::Quarantine)
-            .filter(|skill| library.may_read(&format!("{} {}", skill.name, skill.description), scope))
+            .filter(|skill| {
+                library.may_read(&format!("{} {}", skill.name, skill.description), scope)
+            })
             .map(|it| SkillEntry { name: it.name.clone(), description: it.description.clone() });
         let (agents, skills) = (agents.collect(), skills.collect());
-        let (principal, allowance) = (caller.principal(), project.limits.allowance(caller.is_admin()));
+        let (principal, allowance) =
+            (caller.principal(), project.limits.allowance(caller.is_admin()));
         Ok(Bootstrap {
             version: env!("CARGO_PKG_VERSION"),
             user: Visitor {
-                name: principal.split_once(':').map_or(&*principal, |(_, name)| name).to_owned(),
+                name: caller.name().to_owned(),
                 principal,
                 role: scope.role().map(str::to_owned),
                 is_admin: caller.is_admin(),

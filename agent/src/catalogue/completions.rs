@@ -80,7 +80,8 @@ impl Catalogue<'_> {
         let mut offers = Vec::new();
         let mut offer = |name: &str, sense: &Sense, kind, among| {
             let Some((ending, is_inside)) = fit(&folded(name), &endings) else { return };
-            let is_unrelated = matches!(sense, Sense::Field(id) if is_unrelated(&project[id].dataset));
+            let is_unrelated =
+                matches!(sense, Sense::Field(id) if is_unrelated(&project[id].dataset));
             let rank = Rank { ending, is_inside, is_unrelated, kind, among, length: name.len() };
             offers.push((rank, name.to_owned(), sense.clone()));
         };
@@ -89,7 +90,7 @@ impl Catalogue<'_> {
             let (kind, _, naming) = self.naming(&sense);
             // The id comes last, so that a name's own capitals win.
             let names = naming.names.iter().cloned().chain(naming.all().take(1));
-            names.for_each(|name| offer(&name, &sense, kind, 0));
+            names.chain(self.agents_words_for(&sense)).for_each(|name| offer(&name, &sense, kind, 0));
         }
         for (field, list) in &lists {
             let aliased = project[*field].aliases.iter().filter(|(stored, _)| list.holds(stored));
@@ -124,7 +125,10 @@ impl Catalogue<'_> {
 
     /// The values of each dimension that come in time, and whether others are on their way.
     /// A source that fails gives none, and the question itself will say why.
-    pub(super) async fn lists_at_hand(&self, scope: &Scope<'_>) -> (Vec<(&FieldId, Arc<ValueList>)>, bool) {
+    pub(super) async fn lists_at_hand(
+        &self,
+        scope: &Scope<'_>,
+    ) -> (Vec<(&FieldId, Arc<ValueList>)>, bool) {
         let fields = (self.project().fields.iter())
             .filter(|(id, field)| field.role == FieldRole::Dimension && scope.may_use(id));
         let fields: Vec<_> = fields.map(|(id, _)| id).collect();
@@ -132,7 +136,8 @@ impl Catalogue<'_> {
             fields.iter().map(|id| tokio::time::timeout(PATIENCE, self.list(id, scope))).collect();
         let lists = join_all(reads).await;
         let is_pending = lists.iter().any(Result::is_err);
-        let lists = fields.into_iter().zip(lists).filter_map(|(id, list)| Some((id, list.ok()?.ok()?)));
+        let lists =
+            fields.into_iter().zip(lists).filter_map(|(id, list)| Some((id, list.ok()?.ok()?)));
         (lists.collect(), is_pending)
     }
 
@@ -165,7 +170,8 @@ fn fit(key: &str, endings: &[Ending]) -> Option<(usize, bool)> {
     }
     endings.iter().enumerate().find_map(|(place, ending)| {
         let mut offsets = key.match_indices(&ending.key).map(|(offset, _)| offset);
-        let offset = offsets.find(|at| *at == 0 || is_telling(ending) && begins_a_word(key, *at))?;
+        let offset =
+            offsets.find(|at| *at == 0 || is_telling(ending) && begins_a_word(key, *at))?;
         Some((place, offset > 0))
     })
 }

@@ -104,7 +104,11 @@ impl Catalogue<'_> {
             .map(|join| JoinEntry {
                 from: join.from.to_string(),
                 to: join.to.to_string(),
-                on: join.on.iter().map(|(many, one)| [many, one].map(ToString::to_string)).collect(),
+                on: join
+                    .on
+                    .iter()
+                    .map(|(many, one)| [many, one].map(ToString::to_string))
+                    .collect(),
             });
         let metrics = project.metrics.keys().filter(|it| project.datasets_of(it).contains(&id));
         let (joins, metrics) = (joins.collect(), self.known_metrics(metrics, scope));
@@ -141,7 +145,8 @@ impl Catalogue<'_> {
         }
         let refused = || AgentError::NotAdmitted(scope.refusal(dataset.as_str()).message);
         let query = listing(&dataset, &shown, limit + 1);
-        let plan = authorize(&query, scope).ok().filter(|_| !shown.is_empty()).ok_or_else(refused)?;
+        let plan =
+            authorize(&query, scope).ok().filter(|_| !shown.is_empty()).ok_or_else(refused)?;
         let source = &project[&dataset].source;
         let database = self.open.sources.open(source)?;
         let statement = database.statement(&plan).await?;
@@ -218,9 +223,14 @@ impl Catalogue<'_> {
             FieldRole::Measure => ColumnKind::Metric,
             FieldRole::Dimension | FieldRole::Id => ColumnKind::Dimension,
         };
-        let format =
-            (kind == ColumnKind::Metric).then(|| self.describer().format(&Measure::Own(id.clone())));
-        Column { name: field.naming.id.clone(), title: field.naming.title(self.language), kind, format }
+        let format = (kind == ColumnKind::Metric)
+            .then(|| self.describer().format(&Measure::Own(id.clone())));
+        Column {
+            name: field.naming.id.clone(),
+            title: field.naming.title(self.language),
+            kind,
+            format,
+        }
     }
 }
 

@@ -31,7 +31,9 @@ pub struct Examples {
 
 /// By agent and rights.
 #[derive(Default)]
-pub(super) struct Known(Mutex<HashMap<String, (Weak<Project>, Instant, Examples)>>);
+pub(super) struct Known(Mutex<HashMap<String, Made>>);
+
+type Made = (Weak<Project>, Instant, Examples);
 
 impl Catalogue<'_> {
     pub(super) async fn examples(&self, scope: &Scope<'_>) -> Result<Examples, AgentError> {
@@ -68,7 +70,13 @@ impl Catalogue<'_> {
     }
 
     /// For each kind of question, some wordings to try in turn.
-    fn drafts(&self, measures: &[Measure], is_recent: bool, language: Language, scope: &Scope) -> Vec<Vec<String>> {
+    fn drafts(
+        &self,
+        measures: &[Measure],
+        is_recent: bool,
+        language: Language,
+        scope: &Scope,
+    ) -> Vec<Vec<String>> {
         let (project, describer) = (self.project(), Describer { language, ..self.describer() });
         let Some(lead) = measures.first() else { return Vec::new() };
         let mut names: Vec<_> = measures.iter().map(|it| describer.measure(it)).collect();
@@ -80,7 +88,8 @@ impl Catalogue<'_> {
         let fields = fields.into_iter().filter(|(_, overlaps)| !overlaps).map(|(id, _)| id);
         let (labels, kinds): (Vec<_>, Vec<_>) = fields.partition(|id| project.is_label(id));
         let kinds: Vec<_> = kinds.into_iter().map(|id| describer.field(id)).collect();
-        let things = labels.into_iter().map(|id| project[&project[id].dataset].naming.title(language));
+        let things =
+            labels.into_iter().map(|id| project[&project[id].dataset].naming.title(language));
         let things: Vec<_> = things.collect();
         let (month, half) = match is_recent {
             true => language.pick((" last month", " in the last 6 months"), ("上月", "最近6个月")),
@@ -92,14 +101,26 @@ impl Catalogue<'_> {
             total,
             of_each(&kinds, &|it| say!(language, "{name} by {it}{month}", "{month}各{it}的{name}")),
             of_each(&names, &|it| say!(language, "{it} by month{half}", "{half}每月的{it}")),
-            of_each(&things, &|it| say!(language, "top 5 {it} by {name}{month}", "{month}{name}最高的5个{it}")),
+            of_each(&things, &|it| {
+                say!(language, "top 5 {it} by {name}{month}", "{month}{name}最高的5个{it}")
+            }),
         ];
         if is_recent {
-            drafts.push(vec![say!(language, "{name} last month vs the month before", "上月{name}环比")]);
-            drafts.push(vec![say!(language, "why did {name} change last month?", "上月{name}为什么变化？")]);
+            drafts.push(vec![say!(
+                language,
+                "{name} last month vs the month before",
+                "上月{name}环比"
+            )]);
+            drafts.push(vec![say!(
+                language,
+                "why did {name} change last month?",
+                "上月{name}为什么变化？"
+            )]);
         } else {
             let others = kinds.get(1..).unwrap_or_default();
-            drafts.push(of_each(others, &|it| say!(language, "share of {name} by {it}", "各{it}的{name}占比")));
+            drafts.push(of_each(others, &|it| {
+                say!(language, "share of {name} by {it}", "各{it}的{name}占比")
+            }));
         }
         drafts
     }
@@ -131,7 +152,11 @@ impl Catalogue<'_> {
     }
 
     /// Nothing is saved.
-    async fn answered(&self, text: &str, explain_only: bool) -> Result<Option<GraphState>, AgentError> {
+    async fn answered(
+        &self,
+        text: &str,
+        explain_only: bool,
+    ) -> Result<Option<GraphState>, AgentError> {
         let (caller, agent) = (self.env.caller.clone(), Some(self.env.agent.name.as_str()));
         let (env, world) = self.agent.setting(&self.open, caller, agent, "")?;
         let trial = GraphState { explain_only, ..GraphState::new(text, None) };

@@ -59,12 +59,15 @@ impl Catalogue<'_> {
 
     pub async fn metric(&self, id: &str) -> Result<MetricDetail, AgentError> {
         let (project, scope, id) = (self.project(), &self.scope()?, &MetricId::new(id));
-        let known = self.known_metrics(project.metrics.get_key_value(id).map(|it| it.0), scope).pop();
+        let known =
+            self.known_metrics(project.metrics.get_key_value(id).map(|it| it.0), scope).pop();
         let metric = known.ok_or_else(|| absent("metric", id.as_str()))?;
         let parts = |id: &MetricId| -> IndexSet<_> {
             let terms = project[id].formula.terms().into_iter();
             terms
-                .filter_map(|term| if let Term::Metric(it) = term { Some(it.clone()) } else { None })
+                .filter_map(
+                    |term| if let Term::Metric(it) = term { Some(it.clone()) } else { None },
+                )
                 .collect()
         };
         let users = project.metrics.keys().filter(|other| parts(other).contains(id));
@@ -77,7 +80,8 @@ impl Catalogue<'_> {
             times: times.map(|it| self.field(it, scope)).collect(),
             dimensions: dimensions.collect(),
             made_of: self.known_metrics(&parts(id), scope),
-            factors: self.known_metrics(project[id].factors.iter().flat_map(|it| &it.metrics), scope),
+            factors: self
+                .known_metrics(project[id].factors.iter().flat_map(|it| &it.metrics), scope),
             used_by: self.known_metrics(users, scope),
             lineage: self.lineage(Sense::Metric(id.clone()), scope).await,
         })
@@ -97,7 +101,10 @@ impl Catalogue<'_> {
             balance: project[id].balance,
             lower_is_better: project[id].lower_is_better,
         };
-        ids.into_iter().filter(|id| scope.may_know(&Sense::Metric((*id).clone()))).map(entry).collect()
+        ids.into_iter()
+            .filter(|id| scope.may_know(&Sense::Metric((*id).clone())))
+            .map(entry)
+            .collect()
     }
 
     /// Nearest first, each with whether its groups overlap.
@@ -105,9 +112,12 @@ impl Catalogue<'_> {
         let project = self.project();
         let distance = |field: &FieldId| {
             homes.iter().try_fold((false, 0), |(overlaps, hops), home| {
-                let route = project.route(home, &project[project.stand_in(home, field)?].dataset)?;
-                let is_open = route.hops.iter().all(|hop| scope.may_know(&Sense::Dataset(hop.to.clone())));
-                (is_open && !route.tied).then(|| (overlaps || route.to_many(), hops + route.hops.len()))
+                let route =
+                    project.route(home, &project[project.stand_in(home, field)?].dataset)?;
+                let is_open =
+                    route.hops.iter().all(|hop| scope.may_know(&Sense::Dataset(hop.to.clone())));
+                (is_open && !route.tied)
+                    .then(|| (overlaps || route.to_many(), hops + route.hops.len()))
             })
         };
         let fields = project.fields.iter().filter(|(_, it)| it.role == FieldRole::Dimension);

@@ -118,13 +118,18 @@ impl Catalogue<'_> {
         }
     }
 
+    fn agents_words_for<'s>(&'s self, sense: &'s Sense) -> impl Iterator<Item = String> + 's {
+        let words = self.env.agent.vocabulary.iter();
+        words.filter(move |(_, meant)| *meant == sense).map(|(word, _)| word.clone())
+    }
+
     fn named(&self, sense: &Sense) -> Named {
         let (kind, id, naming) = self.naming(sense);
         Named {
             kind,
             id: id.to_owned(),
             name: naming.title(self.language),
-            names: naming.all().collect(),
+            names: naming.all().chain(self.agents_words_for(sense)).collect(),
             description: naming.description.clone(),
         }
     }
@@ -132,7 +137,9 @@ impl Catalogue<'_> {
     /// Scripts name tables that no role was granted, so only an administrator's trace follows them.
     async fn lineage(&self, sense: Sense, scope: &Scope<'_>) -> Option<Trace> {
         let warehouse = match self.env.caller.is_admin() {
-            true => Some(Warehouse::read(self.project(), &self.open.sources, &self.open.folder).await),
+            true => {
+                Some(Warehouse::read(self.project(), &self.open.sources, &self.open.folder).await)
+            }
             false => None,
         };
         let tracing =

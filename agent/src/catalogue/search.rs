@@ -28,12 +28,18 @@ impl Catalogue<'_> {
             let stored = list.beginning_with(&key).chain(inside).take(limit);
             let stored = stored.filter(|value| !aliases.contains_key(*value));
             let aliased = aliases.keys().map(String::as_str).filter(|value| list.holds(value));
-            all.extend(stored.chain(aliased).map(|value| Named {
-                kind: NameKind::Value,
-                name: value.to_owned(),
-                names: [vec![value.to_owned()], aliases.get(value).cloned().unwrap_or_default()].concat(),
-                description: Some(self.describer().field(field)),
-                ..self.named(&Sense::Field((*field).clone()))
+            all.extend(stored.chain(aliased).map(|value| {
+                Named {
+                    kind: NameKind::Value,
+                    name: value.to_owned(),
+                    names: [
+                        vec![value.to_owned()],
+                        aliases.get(value).cloned().unwrap_or_default(),
+                    ]
+                    .concat(),
+                    description: Some(self.describer().field(field)),
+                    ..self.named(&Sense::Field((*field).clone()))
+                }
             }));
         }
         let mut hits: Vec<_> =

@@ -60,7 +60,12 @@ type Reading = Shared<BoxFuture<'static, Result<(Arc<ValueList>, Instant), Sourc
 
 impl Catalogue<'_> {
     /// Those that hold `text`, in their stored spelling or another name.
-    pub async fn values(&self, field: &str, text: &str, limit: usize) -> Result<Values, AgentError> {
+    pub async fn values(
+        &self,
+        field: &str,
+        text: &str,
+        limit: usize,
+    ) -> Result<Values, AgentError> {
         let (project, scope, id) = (self.project(), &self.scope()?, &FieldId::new(field));
         if !project.fields.contains_key(id) || !scope.may_know(&Sense::Field(id.clone())) {
             return Err(absent("field", field));
@@ -71,7 +76,9 @@ impl Catalogue<'_> {
             .filter(|(stored, names)| is_named(names) && list.holds(stored))
             .map(|(stored, _)| stored.as_str());
         let mut found = IndexSet::new();
-        for value in list.beginning_with(&key).chain(aliased).chain(list.holding(&key).map(|it| it.0)) {
+        for value in
+            list.beginning_with(&key).chain(aliased).chain(list.holding(&key).map(|it| it.0))
+        {
             found.insert(value);
             if found.len() > limit {
                 break;
@@ -90,7 +97,11 @@ impl Catalogue<'_> {
     }
 
     /// Once begun, the reading goes on for the next request even if this one gives up on it.
-    pub(super) async fn list(&self, field: &FieldId, scope: &Scope<'_>) -> Result<Arc<ValueList>, AgentError> {
+    pub(super) async fn list(
+        &self,
+        field: &FieldId,
+        scope: &Scope<'_>,
+    ) -> Result<Arc<ValueList>, AgentError> {
         let (project, sources) = (self.project(), &self.open.sources);
         let query = Query::Values { field: field.clone(), limit: MOST_VALUES + 1 };
         let refused = |_| AgentError::NotAdmitted(scope.refusal(field.as_str()).message);

@@ -23,7 +23,11 @@ pub struct Evaluations {
 }
 
 impl Evaluations {
-    pub async fn open(agent: &Agent, caller: &Caller, project: &ProjectChoice) -> Result<Self, EvalError> {
+    pub async fn open(
+        agent: &Agent,
+        caller: &Caller,
+        project: &ProjectChoice,
+    ) -> Result<Self, EvalError> {
         let records = agent.evaluation_records(project, caller).await?;
         Ok(Self { agent: agent.clone(), caller: caller.clone(), project: project.clone(), records })
     }

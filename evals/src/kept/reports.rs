@@ -122,9 +122,14 @@ impl Evaluations {
     }
 
     /// Newest first.
-    pub async fn reports(&self, set: Option<&str>, before: Option<&str>, limit: u32) -> Result<Vec<ReportHead>, EvalError> {
+    pub async fn reports(
+        &self,
+        set: Option<&str>,
+        before: Option<&str>,
+        limit: u32,
+    ) -> Result<Vec<ReportHead>, EvalError> {
         let heads = self.records.report_heads(set, before, limit).await?;
-        Ok(heads.into_iter().map(ReportHead::as_of_now).collect())
+        Ok(heads.into_iter().map(ReportHead::checked_for_silence).collect())
     }
 
     pub async fn report(&self, id: &str) -> Result<KeptReport, EvalError> {
@@ -133,7 +138,7 @@ impl Evaluations {
         let bad = report.iter().flat_map(|it| &it.cases).filter(|case| case.is_bad());
         let mut failures: Vec<_> = bad.map(FailedCase::of).collect();
         failures.sort_by(|left, right| left.node.cmp(&right.node));
-        Ok(KeptReport { head: head.as_of_now(), failures, report })
+        Ok(KeptReport { head: head.checked_for_silence(), failures, report })
     }
 
     /// No more cases start. It waits a moment for the report to say so.
@@ -209,7 +214,9 @@ impl RunOptions {
         if let Some(id) = self.ids.iter().find(|id| cases.iter().all(|case| case.id != **id)) {
             return Err(EvalError::Request(format!("No case has the id `{id}`.")));
         }
-        if let Some(tag) = self.tags.iter().find(|tag| !cases.iter().any(|it| it.tags.contains(tag))) {
+        if let Some(tag) =
+            self.tags.iter().find(|tag| !cases.iter().any(|it| it.tags.contains(tag)))
+        {
             return Err(EvalError::Request(format!("No case has the tag `{tag}`.")));
         }
         cases.retain(|case| {
@@ -221,7 +228,7 @@ impl RunOptions {
 }
 
 impl ReportHead {
-    fn as_of_now(self) -> Self {
+    fn checked_for_silence(self) -> Self {
         let is_silent = Timestamp::now().duration_since(self.updated_at) > SILENCE;
         match self.status {
             Progress::Running if is_silent => Self { status: Progress::Interrupted, ..self },

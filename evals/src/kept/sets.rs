@@ -109,7 +109,12 @@ impl Evaluations {
     }
 
     /// One JSON object. It is added, or else takes the place of `replaced`.
-    pub async fn put_case(&self, id: &str, replaced: Option<&str>, case: &str) -> Result<Changed, EvalError> {
+    pub async fn put_case(
+        &self,
+        id: &str,
+        replaced: Option<&str>,
+        case: &str,
+    ) -> Result<Changed, EvalError> {
         let CaseSet { mut cases, warnings, .. } = read(&format!("[{case}]"))?;
         let mut new = cases.pop().ok_or(EvalError::NoCases)?;
         let has_an_id = serde_json::from_str(case).is_ok_and(|it: Case| !it.id.is_empty());
@@ -189,7 +194,10 @@ impl Evaluations {
             return Ok(None);
         }
         let (id, name, cases) = (id.into(), "Demo golden set".into(), read(GOLDEN_CASES)?.cases);
-        Ok(Some(Set { head: SetHead { id, name, case_count: cases.len(), changed_at: None }, cases }))
+        Ok(Some(Set {
+            head: SetHead { id, name, case_count: cases.len(), changed_at: None },
+            cases,
+        }))
     }
 }
 
@@ -197,10 +205,12 @@ impl Evaluations {
 fn read(text: &str) -> Result<CaseSet, EvalError> {
     let (mut set, name) = (CaseSet::default(), format!("case-{}", &digest(&text)[..6]));
     let plainly = |message: &String| message.replacen(&format!("{name}:"), "line ", 1);
-    set.add(&name, text.trim_start_matches('\u{feff}'), Path::new("")).map_err(|error| match error {
-        EvalError::Mistakes(all) => EvalError::Mistakes(all.iter().map(plainly).collect()),
-        other => other,
-    })?;
+    set.add(&name, text.trim_start_matches('\u{feff}'), Path::new("")).map_err(
+        |error| match error {
+            EvalError::Mistakes(all) => EvalError::Mistakes(all.iter().map(plainly).collect()),
+            other => other,
+        },
+    )?;
     set.warnings = set.warnings.iter().map(plainly).collect();
     for case in &mut set.cases {
         case.archived = None;

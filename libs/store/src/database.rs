@@ -13,8 +13,11 @@ use crate::query::{Query, Row};
 use crate::{StoreError, Stored};
 
 /// Script `n` takes the records from format `n` to `n + 1`. Released scripts are never edited.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/0001_learning.sql"), include_str!("migrations/0005_audit.sql"), include_str!("migrations/0006_evaluations.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/0001_learning.sql"),
+    include_str!("migrations/0005_audit.sql"),
+    include_str!("migrations/0006_evaluations.sql"),
+];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_CONNECTIONS: u32 = 4;
 

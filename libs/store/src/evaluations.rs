@@ -20,7 +20,10 @@ impl Records {
     }
 
     /// With its version.
-    pub async fn set<H: DeserializeOwned, B: DeserializeOwned>(&self, id: &str) -> Stored<Option<(i64, H, B)>> {
+    pub async fn set<H: DeserializeOwned, B: DeserializeOwned>(
+        &self,
+        id: &str,
+    ) -> Stored<Option<(i64, H, B)>> {
         let query = query_as::<_, (i64, Vec<u8>, Vec<u8>)>(
             "SELECT version, head, body FROM evaluation_sets WHERE project = $1 AND id = $2",
         );
@@ -32,38 +35,60 @@ impl Records {
     }
 
     /// Whether the set still had `version`, or was not there, and so is saved.
-    pub async fn save_set(&self, id: &str, version: i64, head: &impl Serialize, body: &impl Serialize) -> Stored<bool> {
+    pub async fn save_set(
+        &self,
+        id: &str,
+        version: i64,
+        head: &impl Serialize,
+        body: &impl Serialize,
+    ) -> Stored<bool> {
         let upsert = query_as::<_, (i64,)>(
             "INSERT INTO evaluation_sets VALUES ($1, $2, $3 + 1, $4, $5)
              ON CONFLICT (project, id) DO UPDATE SET version = $3 + 1, head = $4, body = $5
              WHERE evaluation_sets.version = $3 RETURNING version",
         );
         let upsert = upsert.bind(&self.project).bind(id).bind(version);
-        let upsert = upsert.bind(self.close(SET_HEAD, id, head)?).bind(self.close(SET_BODY, id, body)?);
+        let upsert =
+            upsert.bind(self.close(SET_HEAD, id, head)?).bind(self.close(SET_BODY, id, body)?);
         Ok(!self.database.write(upsert).await?.is_empty())
     }
 
     pub async fn delete_set(&self, id: &str) -> Stored<()> {
-        let delete = query_as::<_, ()>("DELETE FROM evaluation_sets WHERE project = $1 AND id = $2");
+        let delete =
+            query_as::<_, ()>("DELETE FROM evaluation_sets WHERE project = $1 AND id = $2");
         self.database.read(delete.bind(&self.project).bind(id)).await.map(drop)
     }
 
     /// Its body is null until it is finished.
     pub async fn add_report(&self, id: &str, set: &str, head: &impl Serialize) -> Stored<()> {
-        let insert = query_as::<_, ()>("INSERT INTO evaluation_reports VALUES ($1, $2, $3, 0, $4, $5)");
+        let insert =
+            query_as::<_, ()>("INSERT INTO evaluation_reports VALUES ($1, $2, $3, 0, $4, $5)");
         let insert = insert.bind(&self.project).bind(id).bind(set);
-        let insert = insert.bind(self.close(REPORT_HEAD, id, head)?).bind(self.close(REPORT_BODY, id, &())?);
+        let insert = insert.bind(self.close(REPORT_HEAD, id, head)?).bind(self.close(
+            REPORT_BODY,
+            id,
+            &(),
+        )?);
         self.database.write(insert).await.map(drop)
     }
 
     /// Whether the report is still wanted: it has been neither cancelled nor deleted.
-    pub async fn update_report(&self, id: &str, head: &impl Serialize, body: &impl Serialize) -> Stored<bool> {
+    pub async fn update_report(
+        &self,
+        id: &str,
+        head: &impl Serialize,
+        body: &impl Serialize,
+    ) -> Stored<bool> {
         let update = query_as::<_, (i64,)>(
             "UPDATE evaluation_reports SET head = $3, body = $4 WHERE project = $1 AND id = $2
              RETURNING cancelled",
         );
         let update = update.bind(&self.project).bind(id);
-        let update = update.bind(self.close(REPORT_HEAD, id, head)?).bind(self.close(REPORT_BODY, id, body)?);
+        let update = update.bind(self.close(REPORT_HEAD, id, head)?).bind(self.close(
+            REPORT_BODY,
+            id,
+            body,
+        )?);
         Ok(self.database.write(update).await? == [(0,)])
     }
 
@@ -76,7 +101,12 @@ impl Records {
     }
 
     /// The highest id first.
-    pub async fn report_heads<H: DeserializeOwned>(&self, set: Option<&str>, before: Option<&str>, limit: u32) -> Stored<Vec<H>> {
+    pub async fn report_heads<H: DeserializeOwned>(
+        &self,
+        set: Option<&str>,
+        before: Option<&str>,
+        limit: u32,
+    ) -> Stored<Vec<H>> {
         let query = query_as(
             "SELECT id, head FROM evaluation_reports
              WHERE project = $1 AND set_id = COALESCE($2, set_id) AND ($3 = '' OR id < $3)
@@ -87,17 +117,23 @@ impl Records {
         rows.into_iter().map(|(id, head)| self.open(REPORT_HEAD, &id, head)).collect()
     }
 
-    pub async fn report<H: DeserializeOwned, B: DeserializeOwned>(&self, id: &str) -> Stored<Option<(H, Option<B>)>> {
+    pub async fn report<H: DeserializeOwned, B: DeserializeOwned>(
+        &self,
+        id: &str,
+    ) -> Stored<Option<(H, Option<B>)>> {
         let query = query_as::<_, (Vec<u8>, Vec<u8>)>(
             "SELECT head, body FROM evaluation_reports WHERE project = $1 AND id = $2",
         );
         let row = self.database.read(query.bind(&self.project).bind(id)).await?.pop();
-        let open = |(head, body)| Ok((self.open(REPORT_HEAD, id, head)?, self.open(REPORT_BODY, id, body)?));
+        let open = |(head, body)| {
+            Ok((self.open(REPORT_HEAD, id, head)?, self.open(REPORT_BODY, id, body)?))
+        };
         row.map(open).transpose()
     }
 
     pub async fn delete_report(&self, id: &str) -> Stored<()> {
-        let delete = query_as::<_, ()>("DELETE FROM evaluation_reports WHERE project = $1 AND id = $2");
+        let delete =
+            query_as::<_, ()>("DELETE FROM evaluation_reports WHERE project = $1 AND id = $2");
         self.database.read(delete.bind(&self.project).bind(id)).await.map(drop)
     }
 }
