@@ -90,7 +90,9 @@ impl Catalogue<'_> {
             let (kind, _, naming) = self.naming(&sense);
             // The id comes last, so that a name's own capitals win.
             let names = naming.names.iter().cloned().chain(naming.all().take(1));
-            names.chain(self.agents_words_for(&sense)).for_each(|name| offer(&name, &sense, kind, 0));
+            names
+                .chain(self.agents_words_for(&sense))
+                .for_each(|name| offer(&name, &sense, kind, 0));
         }
         for (field, list) in &lists {
             let aliased = project[*field].aliases.iter().filter(|(stored, _)| list.holds(stored));
