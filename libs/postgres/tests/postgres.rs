@@ -119,7 +119,7 @@ async fn forgetful_relay(url: &Url) -> (Url, Arc<AtomicUsize>) {
     let (mut through, port) = (url.clone(), url.port().unwrap());
     through.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
     let commits = Arc::new(AtomicUsize::new(0));
-    let relay = async move |mut client: TcpStream, commits: Arc<AtomicUsize>| {
+    let relay = move |mut client: TcpStream, commits: Arc<AtomicUsize>| async move {
         let mut server = TcpStream::connect(("127.0.0.1", port)).await?;
         let (mut up, mut down, mut cuts) = (vec![0; 1 << 16], vec![0; 1 << 16], false);
         loop {

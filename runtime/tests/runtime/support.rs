@@ -117,7 +117,7 @@ pub fn path(text: &str) -> StepPath {
     text.parse().unwrap()
 }
 
-pub async fn done<S>(run: Result<RunHandle<S>, RuntimeError>) -> Outcome<S> {
+pub async fn done<S: State>(run: Result<RunHandle<S>, RuntimeError>) -> Outcome<S> {
     run.unwrap().outcome().await.unwrap()
 }
 
