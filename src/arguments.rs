@@ -63,6 +63,8 @@ pub enum Stored {
     Eval(Box<crate::eval::Eval>),
     /// Serve the HTTP API
     Serve(Serve),
+    /// Make, list and revoke API tokens
+    Token(crate::tokens::Tokens),
     /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
     /// Add your own files to a session, to ask about them there

@@ -18,6 +18,7 @@ mod runs;
 mod serve;
 mod sql;
 mod telemetry;
+mod tokens;
 mod uploads;
 
 use std::path::Path;
@@ -100,6 +101,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Rules(it) => learning::rules(&agent, it).await,
         arguments::Stored::Memory(it) => memory::run(&agent, it).await,
         arguments::Stored::Artifacts(it) => artifacts::run(&agent, it).await,
+        arguments::Stored::Token(it) => tokens::run(&agent, it).await,
         arguments::Stored::Uploads(it) => uploads::run(&agent, it).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };

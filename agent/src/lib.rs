@@ -14,6 +14,8 @@ mod error;
 mod exchange;
 mod export;
 mod feed;
+mod home;
+mod identity;
 mod knowledge;
 mod learning;
 mod progress;
@@ -65,6 +67,10 @@ pub use error::{AgentError, ErrorKind};
 pub use exchange::{Export, Import, export_ossie, import_project};
 pub use export::{Download, ExportFormat};
 pub use feed::Feed;
+pub use identity::{
+    Admission, Credential, Detour, Door, IdentityError, IssuedToken, OwnersToken, Profile, RECHECK,
+    Session, Token, TokenRequest, new_secret,
+};
 pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt, Rejected};
 pub use progress::{Progress, ProgressKind, StepSummary};
@@ -94,6 +100,7 @@ pub struct Agent {
     sandbox: Arc<Sandbox>,
     telemetry: Option<Telemetry>,
     projects: Arc<projects::Projects>,
+    recent: Arc<identity::Recent>,
     key: Option<Key>,
     /// Set on an agent that is being evaluated.
     rehearsal: Option<rehearsal::Rehearsal>,
@@ -118,11 +125,7 @@ impl Agent {
         storage: Storage,
         key: Option<Key>,
     ) -> Result<Self, AgentError> {
-        let mut folder = std::fs::DirBuilder::new();
-        // Checkpoints hold the users' data.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        let created = folder.recursive(true).create(home).and_then(|()| home.canonicalize());
+        let created = home::prepare(home);
         let home = created.map_err(|cause| AgentError::Home { path: home.to_owned(), cause })?;
         // Stored values must not lie in the clear beside encrypted runs.
         let facts = key.is_none().then(|| home.join("facts"));
@@ -134,10 +137,12 @@ impl Agent {
         );
         let database = archive.database();
         let projects = Arc::new(projects::Projects::new(facts, archive));
+        home::make_private(&home);
         let sandbox = Arc::new(Sandbox::new(Settings::from_environment()));
         let (rehearsal, rehearsals, telemetry) = Default::default();
         let workflow = workflow();
         Ok(Self {
+            recent: Arc::default(),
             projects,
             home,
             storage,
@@ -164,6 +169,7 @@ impl Agent {
             rehearsals.store.close().await;
         }
         self.store.close().await;
+        home::make_private(&self.home);
         if let Some(telemetry) = &self.telemetry {
             telemetry.close().await;
         }

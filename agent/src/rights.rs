@@ -16,7 +16,7 @@ use crate::{Agent, AgentError, ProjectChoice, StoredRun};
 /// Stands in a list for the question of a run that its user may no longer open.
 pub const CLOSED_TITLE: &str = "(closed: a right that it had was taken away)";
 /// The newest claims that each OIDC subject was seen with, by principal.
-pub(crate) const PEOPLE: &str = "people";
+pub(crate) const PEOPLE: &str = "identity/people";
 
 /// The owner's rights never change, so their runs are spared the write.
 pub(crate) fn attachment(caller: &Caller) -> Option<Attachment> {

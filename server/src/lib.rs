@@ -26,7 +26,6 @@ use aide::openapi::OpenApi;
 use askgraph_agent::{Agent, ProjectChoice};
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
-use axum::routing::get;
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
@@ -71,13 +70,14 @@ impl Server {
             .merge(status::routes())
             .merge(catalogue::routes())
             .merge(evaluation::routes())
+            .merge(auth::routes())
             .merge(learning::routes())
             .merge(workspace::routes())
             .merge(telemetry::routes())
             // Every route above this line needs the token.
             .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
             .merge(status::public_routes())
-            .route("/signin", get(auth::sign_in))
+            .merge(auth::public_routes())
             .finish_api_with(&mut document, openapi::complete)
             .route("/api/openapi.json", openapi::serve(document))
             .merge(console::routes())
@@ -86,6 +86,7 @@ impl Server {
                 Failure::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method.")
             })
             .layer(DefaultBodyLimit::max(LARGEST_BODY))
+            .layer(auth::cors(server.clone()))
             .layer(CatchPanicLayer::custom(Failure::of_a_panic))
             .layer(middleware::from_fn_with_state(server.clone(), telemetry::observe))
             .with_state(server)

@@ -171,7 +171,7 @@ async fn a_clarification_outlives_the_server_and_a_session_carries_on() {
 }
 
 #[tokio::test]
-async fn only_health_is_open_and_the_sign_in_link_only_reads() {
+async fn the_printed_link_signs_a_browser_in() {
     let place = Place::with_project().await;
     let server = Server::start(&place, None);
     assert_eq!(send(server.anonymous(Method::GET, "/api/health")).await.1["status"], "ok");
@@ -203,7 +203,7 @@ async fn only_health_is_open_and_the_sign_in_link_only_reads() {
     );
     assert_eq!(
         send(server.anonymous(Method::POST, "/api/chat/query").header("cookie", cookie)).await.0,
-        401
+        403
     );
 }
 

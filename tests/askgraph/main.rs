@@ -6,6 +6,7 @@ mod exchange;
 mod export;
 mod files;
 mod http;
+mod identity;
 mod learning;
 mod place;
 mod reconcile;

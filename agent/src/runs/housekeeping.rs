@@ -39,6 +39,12 @@ pub struct Pruned {
     pub compacted: u64,
 }
 
+impl Age {
+    pub(crate) fn duration(self) -> Duration {
+        self.0
+    }
+}
+
 impl FromStr for Age {
     type Err = AgentError;
 

@@ -70,6 +70,13 @@ pub struct Learning {
     scratch: Option<ScratchMemory>,
 }
 
+impl Learning {
+    /// What the project's records are filed under.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+}
+
 impl Archive {
     pub fn new(database: Database, runs: Store, demo: PathBuf) -> Self {
         Self { database: Arc::new(database), runs, demo }

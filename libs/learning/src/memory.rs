@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use askgraph_policies::Caller;
+use askgraph_policies::{Caller, Scope};
+use askgraph_semantic::language::Language;
 use askgraph_semantic::phrase_key::loose_key;
 use askgraph_store::Version;
 use jiff::Timestamp;
@@ -23,6 +24,10 @@ pub struct Notes {
     /// What made this version.
     pub change: String,
     pub notes: Vec<Note>,
+    /// The notes that named something beyond their user's rights from the start. They stay in
+    /// sight, since one that vanished would tell its writer that the thing exists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    guesses: Vec<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,7 +60,26 @@ impl Learning {
         Some(self.scratch.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// Without the notes about what the user may no longer know. They return with the right.
     pub async fn memory(&self, user: &Caller) -> Learnt<Memory> {
+        Ok(self.in_sight(user, self.latest(user).await?))
+    }
+
+    fn in_sight(&self, user: &Caller, mut memory: Memory) -> Memory {
+        let (guesses, notes) = (std::mem::take(&mut memory.body.guesses), &mut memory.body.notes);
+        if !notes.is_empty() {
+            let may_know = self.may_know(user);
+            notes.retain(|note| guesses.contains(&note.id) || may_know(&note.text));
+        }
+        memory
+    }
+
+    fn may_know(&self, user: &Caller) -> impl Fn(&str) -> bool {
+        let scope = Scope::of(user, &self.project, Language::default());
+        move |text| scope.as_ref().is_ok_and(|scope| self.library.may_read(text, scope))
+    }
+
+    async fn latest(&self, user: &Caller) -> Learnt<Memory> {
         if let Some(memory) = self.scratch().and_then(|it| it.clone()) {
             return Ok(memory);
         }
@@ -64,7 +88,8 @@ impl Learning {
 
     /// Newest first.
     pub async fn memory_history(&self, user: &Caller) -> Learnt<Vec<Memory>> {
-        Ok(self.records.memory(&user.principal(), i64::MAX, MOST_VERSIONS).await?)
+        let versions = self.records.memory(&user.principal(), i64::MAX, MOST_VERSIONS).await?;
+        Ok(versions.into_iter().map(|it| self.in_sight(user, it)).collect())
     }
 
     /// The memory afterwards. Adding a note that is there already changes nothing.
@@ -74,10 +99,19 @@ impl Learning {
         change: &MemoryChange,
         now: Timestamp,
     ) -> Learnt<Memory> {
+        Ok(self.in_sight(user, self.save_change(user, change, now).await?))
+    }
+
+    async fn save_change(
+        &self,
+        user: &Caller,
+        change: &MemoryChange,
+        now: Timestamp,
+    ) -> Learnt<Memory> {
         let principal = user.principal();
         // Of two processes that change it at once, the slower starts again from the other's version.
         loop {
-            let latest = self.memory(user).await?;
+            let latest = self.latest(user).await?;
             let Some(body) = self.changed(user, &latest, change).await? else { return Ok(latest) };
             let version = latest.version + 1;
             if let Some(mut scratch) = self.scratch() {
@@ -97,7 +131,7 @@ impl Learning {
         latest: &Memory,
         change: &MemoryChange,
     ) -> Learnt<Option<Notes>> {
-        let mut notes = latest.body.notes.clone();
+        let Notes { mut notes, mut guesses, .. } = latest.body.clone();
         let change = match change {
             MemoryChange::Add(text) => {
                 let (id, text) = (latest.version + 1, text.trim().to_owned());
@@ -115,6 +149,7 @@ impl Learning {
                 if notes.len() >= MOST_NOTES {
                     return Err(LearningError::MemoryFull(MOST_NOTES));
                 }
+                guesses.extend((!self.may_know(user)(&text)).then_some(id));
                 notes.push(Note { id, text });
                 format!("added note {id}")
             }
@@ -127,7 +162,8 @@ impl Learning {
                 let version = version.unwrap_or((latest.version - 1).max(0));
                 let old = self.records.memory::<Notes>(&user.principal(), version, 1).await?.pop();
                 let old = Some(old.unwrap_or_default()).filter(|it| it.version == version);
-                notes = old.ok_or(LearningError::NotFound("version", version))?.body.notes;
+                Notes { notes, guesses, .. } =
+                    old.ok_or(LearningError::NotFound("version", version))?.body;
                 format!("rolled back to version {version}")
             }
             MemoryChange::Erase => {
@@ -135,6 +171,7 @@ impl Learning {
                 "erased everything".to_owned()
             }
         };
-        Ok(Some(Notes { change, notes }))
+        guesses.retain(|id| notes.iter().any(|note| note.id == *id));
+        Ok(Some(Notes { change, notes, guesses }))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use askgraph_policies::Caller;
+use askgraph_runtime::RunId;
 use askgraph_semantic::issue::Gate;
 use askgraph_semantic::phrase_key::loose_key;
 use askgraph_semantic::text::cut;
@@ -10,7 +11,9 @@ use askgraph_store::{NewRule, RuleRecord};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Episode, Learning, LearningError, Learnt, Lesson, Proposal, ReviewItem, Thumb};
+use crate::{
+    Clearance, Episode, Learning, LearningError, Learnt, Lesson, Proposal, ReviewItem, Thumb,
+};
 
 const FAILURES_FOR_A_RULE: usize = 3;
 const RECENT_RUNS: u32 = 100;
@@ -54,6 +57,8 @@ struct Body {
     text: String,
     origin: RuleOrigin,
     topic: String,
+    /// The one that its text quotes.
+    run: Option<RunId>,
 }
 
 impl RuleStatus {
@@ -83,7 +88,7 @@ impl Rule {
             None if confidence >= LEAST_KEPT => RuleStatus::Dormant,
             None => return None,
         };
-        let Body { text, origin, topic } = record.body;
+        let Body { text, origin, topic, .. } = record.body;
         Some(Self {
             id: record.id,
             user: record.principal,
@@ -121,7 +126,8 @@ impl Learning {
             (Lesson::Rule { text }, Some(asked)) => format!("On “{}”: {text}", cut(asked, 200)),
             (lesson, _) => lesson.to_string(),
         };
-        let body = Body { text, origin: RuleOrigin::Correction, topic: proposal.lesson.topic() };
+        let (topic, run) = (proposal.lesson.topic(), proposal.run_id);
+        let body = Body { text, origin: RuleOrigin::Correction, topic, run };
         self.put_rule(author, &body, 1.0, now).await
     }
 
@@ -188,8 +194,18 @@ impl Learning {
     }
 
     async fn stored_rules(&self, user: Option<&Caller>, now: Timestamp) -> Learnt<Vec<Rule>> {
-        let records = self.records.rules(user.map(Caller::principal).as_deref()).await?;
-        Ok(records.into_iter().filter_map(|record| Rule::at(record, now)).collect())
+        let principal = user.map(Caller::principal);
+        let mut clearance = user.map(|user| Clearance::new(user, &self.project, None));
+        let mut rules = Vec::new();
+        for record in self.records.rules::<Body>(principal.as_deref()).await? {
+            if let Some((clearance, run)) = clearance.as_mut().zip(record.body.run)
+                && !clearance.allows(&self.archive.runs, run).await?
+            {
+                continue;
+            }
+            rules.extend(Rule::at(record, now));
+        }
+        Ok(rules)
     }
 
     /// Only a person's own word brings a withdrawn rule back.
@@ -223,7 +239,9 @@ impl Learning {
         }
         for (topic, episodes) in alike.into_iter().filter(|(_, it)| it.len() >= FAILURES_FOR_A_RULE)
         {
-            let Episode { question, issue: Some(issue), at, .. } = episodes[0] else { continue };
+            let Episode { run_id, question, issue: Some(issue), at, .. } = episodes[0] else {
+                continue;
+            };
             let text = format!(
                 "Questions like “{}” have repeatedly stopped at {}: {}",
                 cut(question, 200),
@@ -233,7 +251,7 @@ impl Learning {
             let confidence = (0.4 + 0.1 * episodes.len() as f64).min(1.0);
             self.put_rule(
                 user,
-                &Body { text, origin: RuleOrigin::Failures, topic },
+                &Body { text, origin: RuleOrigin::Failures, topic, run: Some(*run_id) },
                 confidence,
                 *at,
             )
@@ -252,8 +270,12 @@ mod tests {
     #[test]
     fn confidence_halves_every_thirty_days() {
         let after = |days: i64| {
-            let body =
-                Body { text: String::new(), origin: RuleOrigin::Correction, topic: String::new() };
+            let body = Body {
+                text: String::new(),
+                origin: RuleOrigin::Correction,
+                topic: String::new(),
+                run: None,
+            };
             let (principal, status, weighed_at) =
                 (String::new(), "active".into(), Timestamp::UNIX_EPOCH);
             let record = RuleRecord { id: 1, principal, status, confidence: 1.0, weighed_at, body };
