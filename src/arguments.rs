@@ -169,6 +169,12 @@ pub struct Serve {
     /// Every hour, drop the steps of the runs that ended longer ago than this, and keep their replies
     #[arg(long, value_name = "AGE")]
     pub keep_steps: Option<Age>,
+    /// The longest that a stream stays silent. Keep it below your proxy's timeout
+    #[arg(long, default_value_t = 15, value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
+    pub heartbeat: u16,
+    /// How long runs and requests get to finish after SIGTERM or Ctrl-C. The next start resumes the rest
+    #[arg(long, default_value_t = 25, value_name = "SECONDS")]
+    pub grace: u16,
 }
 
 #[derive(Args, Clone)]

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use askgraph_agent::Agent;
 use askgraph_server::{Access, Server, new_token};
@@ -11,7 +12,7 @@ use crate::arguments::Serve;
 use crate::{Outcome, output, runs};
 
 pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
-    let Serve { project, listen, keep_runs, keep_steps } = serve;
+    let Serve { project, listen, keep_runs, keep_steps, heartbeat, grace } = serve;
     let given =
         std::env::var_os("ASKGRAPH_TOKEN").map(|token| token.to_string_lossy().into_owned());
     if given
@@ -29,7 +30,7 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
         .await
         .map_err(|cause| format!("Cannot listen on {listen}: {cause}."))?;
     let address = listener.local_addr()?;
-    let shutdown = shutdown()?;
+    let mut signals = Signals::new()?;
     output::line(&format!("Listening on http://{address}"));
     let token = given.unwrap_or_else(|| {
         let token = new_token();
@@ -44,25 +45,57 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     // This comes before the first request, so a client who rejoins finds its run going again.
     runs::recover(&agent).await;
     let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keep_runs, keep_steps));
-    Server { agent, project, access: Access::for_token(&token) }.serve(listener, shutdown).await?;
+    let heartbeat = Duration::from_secs(heartbeat.into());
+    let server = Server { agent: agent.clone(), project, access: Access::for_token(&token), heartbeat };
+    let (stop, stopping) = tokio::sync::oneshot::channel();
+    let drained = async {
+        let served = server.serve(listener, async { _ = stopping.await }).await;
+        agent.idle().await;
+        served
+    };
+    let out_of_time = async {
+        signals.next().await;
+        output::aside(&format!("Stopping within {grace} s. Another signal stops at once."));
+        _ = stop.send(());
+        _ = tokio::time::timeout(Duration::from_secs(grace.into()), signals.next()).await;
+    };
+    tokio::select! {
+        served = drained => served?,
+        () = out_of_time => agent.abandon_runs().await,
+    }
     upkeep.abort();
     Ok(ExitCode::SUCCESS)
 }
 
 #[cfg(unix)]
-fn shutdown() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    fn new() -> std::io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
         }
-    })
+    }
 }
 
 #[cfg(not(unix))]
-fn shutdown() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+struct Signals;
+
+#[cfg(not(unix))]
+impl Signals {
+    fn new() -> std::io::Result<Self> {
+        Ok(Self)
+    }
+
+    async fn next(&mut self) {
+        drop(tokio::signal::ctrl_c().await);
+    }
 }

@@ -9,7 +9,8 @@ use askgraph_state::{About, Artifact, ArtifactId};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Agent, AgentError};
+use crate::ask::Manner;
+use crate::{Agent, AgentError, Pending, ProjectChoice, Question};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ArtifactPage {
@@ -63,6 +64,20 @@ impl Agent {
         let id: ArtifactId = id.parse().map_err(|_| missing())?;
         let all = self.artifacts_in(reader, id.run).await?;
         all.into_iter().find(|it| it.about.id == id).ok_or_else(missing)
+    }
+
+    /// Asks a follow-up, such as "top 3", of this answer and not of its chat's last. It passes every
+    /// gate, and its table is the artifact's next version.
+    pub async fn transform(&self, project: &ProjectChoice, caller: &Caller, id: &str, instruction: String) -> Result<Pending, AgentError> {
+        let About { run_id, session_id: session, contract, .. } = self.artifact(caller, id).await?.about;
+        if contract.is_none() || id != run_id.to_string() {
+            return Err(AgentError::NotTransformable(id.to_owned()));
+        }
+        let run = self.run(caller, run_id).await?;
+        let (agent, today) = (run.agent_name().await?, run.typed_state(None).await?.as_of);
+        let caller = caller.clone();
+        let question = Question { text: instruction, session, today, caller, agent, explain_only: false };
+        self.begin(project, question, Manner { is_sql: false, follows: Some(run_id) }, false).await
     }
 
     async fn artifacts_in(&self, reader: &Caller, id: RunId) -> Result<Vec<Artifact>, AgentError> {

@@ -3,15 +3,17 @@
 use askgraph_learning::CALLER;
 use askgraph_nodes::{Env, World};
 use askgraph_policies::Caller;
-use askgraph_runtime::{Attachment, EventStream, Launch, RunHandle, RunId, RunStatus};
+use askgraph_runtime::{Attachment, Launch, RunId, RunRecord, RunStatus};
 use askgraph_semantic::project::AgentSettings;
 use askgraph_sql::guard::LONGEST_SQL;
 use askgraph_state::{Consultation, GraphState};
 use jiff::civil::Date;
 
 use crate::approval::ruling;
+use crate::chats::turns::{Line, open_question};
+use crate::chats::typed_answer::Typed;
 use crate::projects::{AGENT, DIALECTS, LOCATION, OpenProject, TEXT};
-use crate::{Agent, AgentError, Progress, ProjectChoice, Reply, StoredRun};
+use crate::{Agent, AgentError, Pending, ProjectChoice, Reply, StoredRun};
 
 /// In characters.
 pub const LONGEST_QUESTION: usize = 2_000;
@@ -30,22 +32,25 @@ pub struct Question {
     pub explain_only: bool,
 }
 
-/// A run in progress. Dropping this does not stop it.
-pub struct Pending {
-    handle: RunHandle<GraphState>,
-    session: String,
-    events: Option<EventStream>,
+#[derive(Default)]
+pub(crate) struct Manner {
+    pub is_sql: bool,
+    /// The run whose answer it changes, in place of the chat's last.
+    pub follows: Option<RunId>,
 }
 
 impl Agent {
     /// With `watch`, the run reports each step through [`Pending::progress`].
+    ///
+    /// In a session it waits for the questions before it. If the last one has asked back, the text
+    /// either picks an option, and that run goes on, or it withdraws that run.
     pub async fn ask(
         &self,
         project: &ProjectChoice,
         question: Question,
         watch: bool,
     ) -> Result<Pending, AgentError> {
-        self.begin(project, question, false, watch).await
+        self.begin(project, question, Manner::default(), watch).await
     }
 
     /// The same for a question whose text is a SELECT over the project's datasets and fields.
@@ -57,21 +62,29 @@ impl Agent {
     ) -> Result<Pending, AgentError> {
         // Editors on Windows begin a file with it.
         let text = question.text.trim_start_matches('\u{feff}').to_owned();
-        self.begin(project, Question { text, ..question }, true, watch).await
+        let manner = Manner { is_sql: true, follows: None };
+        self.begin(project, Question { text, ..question }, manner, watch).await
     }
 
-    async fn begin(
+    pub(crate) async fn begin(
         &self,
         project: &ProjectChoice,
         question: Question,
-        is_sql: bool,
+        Manner { is_sql, follows }: Manner,
         watch: bool,
     ) -> Result<Pending, AgentError> {
         question.check(is_sql)?;
         let Question { text, session, today, caller, agent, explain_only } = question;
-        let state = GraphState { explain_only, is_sql, ..GraphState::new(text.trim(), today) };
+        let state = GraphState { explain_only, is_sql, follows, ..GraphState::new(text.trim(), today) };
         let mut project = self.project(project).await?;
+        let mut place = None;
         if let Some(session) = &session {
+            let end = place.insert(self.line(caller.principal(), session).end().await?);
+            if let Some(last) = end.last.as_ref().filter(|_| !is_sql && !explain_only && follows.is_none())
+                && let Some(resumed) = self.answer_in_words(&caller, last, &text, watch).await?
+            {
+                return Ok(resumed);
+            }
             project = self.project_for(project, (&caller, session), &state).await?;
         }
         let session = session.unwrap_or_else(new_session);
@@ -81,12 +94,36 @@ impl Agent {
         let model = project.has_a_model(agent.as_deref()).then(Consultation::default);
         let launch =
             agent.into_iter().fold(launch, |it, name| it.attach(AGENT, Attachment::new(name)));
+        let launch = place.iter().fold(launch, |it, place| place.order(it)).id(self.next_run().await?);
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(DIALECTS, project.dialects.clone())
             .attach(LOCATION, project.location.clone())
             .start(GraphState { model, ..state });
+        if let Some(place) = place {
+            place.give_to(handle.id());
+        }
         Ok(Pending::new(handle, session, watch))
+    }
+
+    /// `None` unless `last` has asked back and `text` is meant as the answer.
+    async fn answer_in_words(&self, caller: &Caller, last: &RunRecord, text: &str, watch: bool) -> Result<Option<Pending>, AgentError> {
+        let Some(open) = open_question(&self.store, last).await? else { return Ok(None) };
+        let option = match Typed::read(text, &open.options) {
+            Typed::NewQuestion => return Ok(None),
+            Typed::Unclear => None,
+            Typed::Picks(option) => Some(option.id.as_str()),
+        };
+        let answering = async {
+            let run = self.run(caller, last.id).await?;
+            if option.is_some() { run.go_on(option, watch).await } else { Ok(run.join()) }
+        };
+        let answered = answering.await;
+        // It can never be answered, and would catch these words each time that they are asked.
+        if matches!(answered, Err(AgentError::ProjectChanged(_) | AgentError::RightsChanged(_))) {
+            self.store.cancel(last.id).await?;
+        }
+        answered.map(Some)
     }
 
     pub(crate) fn launch(
@@ -155,18 +192,30 @@ impl StoredRun<'_> {
         option_id: Option<&str>,
         watch: bool,
     ) -> Result<Pending, AgentError> {
+        let _held = self.line()?.lock().await;
+        self.go_on(option_id, watch).await
+    }
+
+    fn line(&self) -> Result<Line, AgentError> {
+        let chat = self.record.principal.clone().zip(self.record.thread.as_ref());
+        let (principal, session) = chat.ok_or(AgentError::ForeignRun(self.record.id))?;
+        Ok(self.agent.line(principal, session))
+    }
+
+    async fn go_on(&self, option_id: Option<&str>, watch: bool) -> Result<Pending, AgentError> {
         let (run, project) = (self.record.id, self.unchanged_project().await?);
         let session = self.record.thread.clone().ok_or(AgentError::ForeignRun(run))?;
         let launch = self.launch(&project, &session).await?;
+        self.agent.note_resuming(&self.record).await?;
         let handle = match option_id {
             Some(option_id) => match &self.store.state::<GraphState>(run).await?.held[..] {
                 [] => launch.resume(run, option_id).await?,
                 held => launch.resume(run, ruling(&self.reader, option_id, held)?).await?,
             },
             None if self.record.status == RunStatus::Failed => launch.retry(run).await?,
-            None => launch.recover(run).await?,
+            None => self.line()?.again(run, launch).await?.recover(run).await?,
         };
-        Ok(Pending::new(handle, session, watch))
+        Ok(Pending::new(handle, session, watch).resumed())
     }
 }
 
@@ -198,39 +247,5 @@ impl Question {
         } else {
             check_session(self.session.as_deref())
         }
-    }
-}
-
-impl Pending {
-    pub(crate) fn new(handle: RunHandle<GraphState>, session: String, watch: bool) -> Self {
-        Self { events: watch.then(|| handle.events().ok()).flatten(), handle, session }
-    }
-
-    pub fn run_id(&self) -> RunId {
-        self.handle.id()
-    }
-
-    /// The next thing that happened, once it is on disk. `None` after the last, or if unwatched.
-    pub async fn progress(&mut self) -> Option<Progress> {
-        // Whatever keeps the events from being read is in the reply, if it harmed the run.
-        Progress::next(self.events.as_mut()?).await.ok()?
-    }
-
-    /// Waits until the run has stopped and is saved.
-    pub async fn reply(self) -> Reply {
-        self.reply_seeing(|_| {}).await
-    }
-
-    /// The same, with a look at the last state.
-    pub async fn reply_seeing(self, look: impl FnOnce(&GraphState)) -> Reply {
-        let run_id = self.run_id();
-        let reply = match self.handle.outcome().await {
-            Ok(outcome) => {
-                look(&outcome.state);
-                Reply::ended(outcome.ending, outcome.state)
-            }
-            Err(error) => AgentError::from(error).into(),
-        };
-        Reply { run_id: Some(run_id), session_id: Some(self.session), ..reply }
     }
 }

@@ -73,6 +73,16 @@ pub enum AgentError {
     UploadTooLarge { mebibytes: usize, files: usize, gibibytes: usize },
     #[error("You have no upload `{0}` in this session.")]
     NoUpload(String),
+    #[error("You have a chat `{0}` already.")]
+    ChatExists(String),
+    #[error("A title has 1 to {most} characters, and no control characters.")]
+    ChatTitle { most: usize },
+    #[error("An idempotency key has 1 to {most} characters.")]
+    IdempotencyKey { most: usize },
+    #[error("This idempotency key was used for another request. Give each request its own.")]
+    KeyReused,
+    #[error("Only the table of a governed answer can be transformed, and `{0}` is not one.")]
+    NotTransformable(String),
     #[error("You have no artifact `{0}`.")]
     NoArtifact(String),
     #[error("There is no {0} `{1}`.")]
@@ -89,6 +99,8 @@ pub enum AgentError {
     DataChanged(RunId),
     #[error(transparent)]
     Learning(#[from] LearningError),
+    #[error(transparent)]
+    Records(#[from] askgraph_store::StoreError),
     #[error(transparent)]
     Source(#[from] SourceError),
     #[error(transparent)]
@@ -136,6 +148,8 @@ impl AgentError {
             (Self::ProjectChanged(_), _) => "project_changed",
             (Self::RightsChanged(_), _) => "rights_changed",
             (Self::DataChanged(_), _) => "data_changed",
+            (Self::KeyReused, _) => "idempotency_key_reused",
+            (Self::Runtime(RuntimeError::Interrupted(_) | RuntimeError::StoreClosed), _) => "interrupted",
             (_, kind) => kind.code(),
         }
     }
@@ -145,6 +159,8 @@ impl AgentError {
         match self {
             Self::EmptyQuestion
             | Self::SessionName { .. }
+            | Self::ChatTitle { .. }
+            | Self::IdempotencyKey { .. }
             | Self::Today
             | Self::UnknownAgent(_)
             | Self::NotEditable { .. }
@@ -178,6 +194,9 @@ impl AgentError {
             ) => ErrorKind::NotFound,
             Self::ProjectChanged(_)
             | Self::ForeignRun(_)
+            | Self::ChatExists(_)
+            | Self::KeyReused
+            | Self::NotTransformable(_)
             | Self::Exported
             | Self::NoReply(_)
             | Self::NoSample(_)

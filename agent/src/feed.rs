@@ -2,6 +2,7 @@
 
 use askgraph_runtime::{EventStream, RunId, RunRecord, Store};
 
+use crate::pending::Source;
 use crate::{AgentError, Pending, Progress, ProgressKind, Reply, StoredRun};
 
 /// It reads from the store, so a slow reader holds up nothing.
@@ -10,6 +11,8 @@ pub struct Feed {
     run_id: RunId,
     /// That of the last event given, or of the one before the first.
     seq: u64,
+    /// The run will go on, so the last events must not take the `seq` of one that is still to come.
+    is_cut_off: bool,
 }
 
 enum Stage {
@@ -28,24 +31,27 @@ struct Rejoined {
 impl Pending {
     /// Ask with `watch`, or the feed holds only the reply.
     pub fn into_feed(self) -> Feed {
-        Feed { run_id: self.run_id(), seq: 0, stage: Stage::Own(Box::new(self)) }
+        match self.source {
+            Source::Joined(store, record) => Feed::rejoin(store, *record, 0),
+            _ => Feed { run_id: self.run_id(), seq: 0, is_cut_off: false, stage: Stage::Own(Box::new(self)) },
+        }
     }
 }
 
 impl StoredRun<'_> {
     /// What happened after the event `after`, then what happens until the run stops.
     pub fn follow(&self, after: u64) -> Feed {
-        let (store, record) = (self.store.clone(), self.record.clone());
-        let (run_id, events) = (record.id, store.events(record.id, after));
-        Feed {
-            stage: Stage::Rejoined(Box::new(Rejoined { store, record, events })),
-            run_id,
-            seq: after,
-        }
+        Feed::rejoin(self.store.clone(), self.record.clone(), after)
     }
 }
 
 impl Feed {
+    fn rejoin(store: Store, record: RunRecord, after: u64) -> Self {
+        let (run_id, events) = (record.id, store.events(record.id, after));
+        let stage = Stage::Rejoined(Box::new(Rejoined { store, record, events }));
+        Self { stage, run_id, seq: after, is_cut_off: false }
+    }
+
     pub fn run_id(&self) -> RunId {
         self.run_id
     }
@@ -79,8 +85,11 @@ impl Feed {
                 return None;
             }
         };
-        self.seq = seq;
-        Some(Progress { kind, seq, run_id: self.run_id })
+        self.is_cut_off |= matches!(&kind, ProgressKind::Final(it) if it.error == Some("interrupted"));
+        if !self.is_cut_off {
+            self.seq = seq;
+        }
+        Some(Progress { kind, seq: self.seq, run_id: self.run_id })
     }
 
     fn done(&mut self, seq: u64) -> (ProgressKind, u64) {

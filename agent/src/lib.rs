@@ -8,6 +8,7 @@ mod artifacts;
 mod ask;
 mod audit;
 pub mod catalogue;
+mod chats;
 mod check;
 mod drafts;
 mod error;
@@ -16,8 +17,12 @@ mod export;
 mod feed;
 mod home;
 mod identity;
+mod health;
 mod knowledge;
 mod learning;
+mod locks;
+mod once;
+mod pending;
 mod progress;
 mod projects;
 mod reconcile;
@@ -41,7 +46,7 @@ use askgraph_telemetry::Telemetry;
 
 pub use agents::AgentCard;
 pub use artifacts::{ArtifactPage, ArtifactView};
-pub use ask::{LONGEST_QUESTION, Pending, Question};
+pub use ask::{LONGEST_QUESTION, Question};
 pub use askgraph_analysis::{Column, ColumnKind};
 pub use askgraph_knowledge::Recalled;
 pub use askgraph_knowledge::skills::Standing;
@@ -61,6 +66,7 @@ pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
 pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status, Taught};
 pub use askgraph_telemetry::{RunTrace, timeline_page};
+pub use chats::{Chat, ChatPage, Message, MessagePage};
 pub use check::{CheckReport, Finding, Severity};
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
@@ -71,8 +77,10 @@ pub use identity::{
     Admission, Credential, Detour, Door, IdentityError, IssuedToken, OwnersToken, Profile, RECHECK,
     Session, Token, TokenRequest, new_secret,
 };
+pub use health::Readiness;
 pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt, Rejected};
+pub use pending::Pending;
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
 pub use reconcile::{Pairing, may_be_a_dataset, reconcile};
@@ -80,7 +88,7 @@ pub use reply::{Choice, Reply};
 pub use reply_part::ReplyPart;
 pub use rights::CLOSED_TITLE;
 pub use runs::{
-    Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, ReplayReport, ReplayStep, RunReport,
+    Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep, RunReport,
     START, StoredRun,
 };
 use storage::Part;
@@ -102,6 +110,10 @@ pub struct Agent {
     projects: Arc<projects::Projects>,
     recent: Arc<identity::Recent>,
     key: Option<Key>,
+    chat_locks: locks::Locks,
+    key_locks: locks::Locks,
+    /// Set on the agent that [`once`](Self::once) hands to one request.
+    ticket: Option<Arc<once::Ticket>>,
     /// Set on an agent that is being evaluated.
     rehearsal: Option<rehearsal::Rehearsal>,
     /// The agent over the evaluations' store, once that is needed.
@@ -149,6 +161,9 @@ impl Agent {
             store,
             database,
             key,
+            chat_locks: Default::default(),
+            key_locks: Default::default(),
+            ticket: None,
             rehearsal,
             rehearsals,
             workflow,
@@ -161,6 +176,19 @@ impl Agent {
     /// In place of the one that the environment describes.
     pub fn with_sandbox(self, sandbox: Sandbox) -> Self {
         Self { sandbox: Arc::new(sandbox), ..self }
+    }
+
+    /// Waits until no run is in progress in this process.
+    pub async fn idle(&self) {
+        self.store.idle().await;
+    }
+
+    /// Leaves the runs in progress as far as they are saved, for [`recover`](Self::recover).
+    pub async fn abandon_runs(&self) {
+        if let Some(rehearsals) = self.rehearsals.get() {
+            rehearsals.store.close_now().await;
+        }
+        self.store.close_now().await;
     }
 
     /// Waits for the runs in progress, then closes the store.

@@ -1,7 +1,7 @@
 //! Fixes today, admits the caller, and decides what kind of request this is.
 
 use askgraph_policies::gates::fits_project;
-use askgraph_runtime::{RunFilter, RunId, RuntimeError};
+use askgraph_runtime::{RunId, RuntimeError};
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::proposal::Proposal;
 use askgraph_semantic::resolver::{Intent, Resolver, unsupported};
@@ -49,6 +49,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         }
     }
     let update = match &intent {
+        Intent::Query if state.follows.is_some() => refuse("intent", vec![no_change(state)]),
         Intent::Query => Update::noting("a question of its own, which inherits nothing"),
         Intent::Fragment { refers_back } => fragment(*refers_back, state, env, context).await?,
         Intent::Catalogue { .. } => Update::noting("a question about the project itself"),
@@ -69,7 +70,7 @@ async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Co
     // The project or the role may have changed since, and what it now withholds is not journaled.
     let holds = |(it, ..): &Earlier| fits_project(it, &env.project) && scope.check(it).is_ok();
     let read_session = |world: std::sync::Arc<World>| async move {
-        let earlier = last_question(&world, env, context.run_id()).await;
+        let earlier = last_question(&world, env, context.run_id(), state.follows).await;
         earlier.map(|earlier| earlier.filter(holds)).map_err(|error| error.to_string())
     };
     // A part of a request refers to the rest of it, and not to the session.
@@ -101,15 +102,13 @@ async fn last_question(
     world: &World,
     env: &Env,
     this_run: RunId,
+    follows: Option<RunId>,
 ) -> Result<Option<Earlier>, RuntimeError> {
-    let filter = RunFilter {
-        thread: Some(world.session.clone()),
-        principal: Some(env.caller.principal()),
-        limit: MOST_TURNS_BACK,
-        ..RunFilter::default()
+    let runs = match follows {
+        Some(run) => Vec::from_iter(world.own_run(env, run).await?),
+        None => world.runs_before(env, this_run, MOST_TURNS_BACK).await?,
     };
-    // This run may not be on disk yet, so it cannot mark the page. Ids rise with time.
-    for run in world.store.runs(&filter).await?.into_iter().filter(|run| run.id < this_run) {
+    for run in runs {
         let state: GraphState = world.store.state(run.id).await?;
         if state.explain_only
             || matches!(
@@ -140,6 +139,15 @@ fn with_its_rows(state: &GraphState, env: &Env) -> Option<Proposal> {
     let may_pin = fits_project(&pinned, &env.project)
         && env.scope(state).is_ok_and(|scope| scope.check(&pinned).is_ok());
     Some(if may_pin { pinned } else { proposal.clone() })
+}
+
+fn no_change(state: &GraphState) -> Issue {
+    let message = say!(
+        state.language,
+        "This is a question of its own. Say how to change the result, as in “top 3” or “only East”.",
+        "这是一个独立的问题。请说明怎样修改这个结果，例如“只看前三名”。"
+    );
+    Issue::new(Gate::Context, &state.question, message)
 }
 
 fn introduction(state: &GraphState) -> Issue {

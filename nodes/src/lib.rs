@@ -9,6 +9,7 @@ mod catalogue;
 mod clarify;
 mod confirm;
 mod discovery;
+mod earlier;
 mod execute;
 mod explain;
 mod explore;

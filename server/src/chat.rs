@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::post_with;
-use askgraph_agent::{Caller, Pending, Question};
+use askgraph_agent::{Agent, Caller, Pending, Question};
 use axum::extract::State;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::extract::{At, Input, User};
+use crate::extract::{At, User};
 use crate::failure::Replied;
 use crate::openapi::about;
-use crate::runs::{RunPath, open};
+use crate::repeatable::Repeatable;
+use crate::runs::RunPath;
 use crate::stream::{Events, Format};
 use crate::{Failure, Server, Shared};
 
@@ -41,6 +42,7 @@ struct AskSql {
     session_id: Option<String>,
     #[schemars(with = "Option<String>", extend("format" = "date"))]
     today: Option<Date>,
+    agent: Option<String>,
     #[serde(default)]
     explain: bool,
 }
@@ -75,74 +77,51 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         )
 }
 
-async fn query(
-    State(server): Shared,
-    user: User,
-    Input(ask): Input<Ask>,
-) -> Result<Replied, Failure> {
-    Ok(Replied(ask.begin(&server, user.0, false).await?.reply().await))
+async fn query(State(server): Shared, user: User, body: Repeatable<Ask>) -> Result<Replied, Failure> {
+    Ok(Replied(ask(&server, &user, body, false).await?.reply().await))
 }
 
-async fn query_stream(
-    State(server): Shared,
-    user: User,
-    format: Format,
-    Input(ask): Input<Ask>,
-) -> Result<Events, Failure> {
-    Ok(format.of(ask.begin(&server, user.0, true).await?.into_feed()))
+async fn query_stream(State(server): Shared, user: User, format: Format, body: Repeatable<Ask>) -> Result<Events, Failure> {
+    Ok(format.of(ask(&server, &user, body, true).await?.into_feed()))
 }
 
-async fn sql(
-    State(server): Shared,
-    user: User,
-    Input(ask): Input<AskSql>,
-) -> Result<Replied, Failure> {
-    Ok(Replied(ask.begin(&server, user.0, false).await?.reply().await))
+async fn sql(State(server): Shared, user: User, body: Repeatable<AskSql>) -> Result<Replied, Failure> {
+    Ok(Replied(ask_sql(&server, &user, body, false).await?.reply().await))
 }
 
-async fn sql_stream(
-    State(server): Shared,
-    user: User,
-    format: Format,
-    Input(ask): Input<AskSql>,
-) -> Result<Events, Failure> {
-    Ok(format.of(ask.begin(&server, user.0, true).await?.into_feed()))
+async fn sql_stream(State(server): Shared, user: User, format: Format, body: Repeatable<AskSql>) -> Result<Events, Failure> {
+    Ok(format.of(ask_sql(&server, &user, body, true).await?.into_feed()))
 }
 
-async fn resume(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-    Input(Resume { option_id }): Input<Resume>,
-) -> Result<Replied, Failure> {
-    let run = open(&server, &user, &run.id).await?;
-    Ok(Replied(run.resume(option_id.as_deref(), false).await?.reply().await))
+async fn resume(State(server): Shared, user: User, At(run): At<RunPath>, body: Repeatable<Resume>) -> Result<Replied, Failure> {
+    Ok(Replied(go_on(&server, &user, run, body, false).await?.reply().await))
 }
 
-async fn resume_stream(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-    format: Format,
-    Input(Resume { option_id }): Input<Resume>,
-) -> Result<Events, Failure> {
-    let run = open(&server, &user, &run.id).await?;
-    Ok(format.of(run.resume(option_id.as_deref(), true).await?.into_feed()))
+async fn resume_stream(State(server): Shared, user: User, At(run): At<RunPath>, format: Format, body: Repeatable<Resume>) -> Result<Events, Failure> {
+    Ok(format.of(go_on(&server, &user, run, body, true).await?.into_feed()))
 }
 
-impl Ask {
-    async fn begin(self, server: &Server, caller: Caller, watch: bool) -> Result<Pending, Failure> {
-        let Self { question: text, session_id: session, today, agent, explain: explain_only } =
-            self;
-        let question = Question { text, session, today, caller, agent, explain_only };
-        Ok(server.agent.ask(&server.project, question, watch).await?)
-    }
+async fn ask(server: &Server, caller: &Caller, body: Repeatable<Ask>, watch: bool) -> Result<Pending, Failure> {
+    let begin = |service: Arc<Agent>, ask| async move {
+        let Ask { question: text, session_id: session, today, agent, explain: explain_only } = ask;
+        let question = Question { text, session, today, caller: caller.clone(), agent, explain_only };
+        service.ask(&server.project, question, watch).await
+    };
+    body.begin(server, caller, begin).await
 }
 
-impl AskSql {
-    async fn begin(self, server: &Server, caller: Caller, watch: bool) -> Result<Pending, Failure> {
-        let Self { sql: text, session_id: session, today, explain: explain_only } = self;
-        let question = Question { text, session, today, caller, explain_only, agent: None };
-        Ok(server.agent.ask_sql(&server.project, question, watch).await?)
-    }
+async fn ask_sql(server: &Server, caller: &Caller, body: Repeatable<AskSql>, watch: bool) -> Result<Pending, Failure> {
+    let begin = |service: Arc<Agent>, ask| async move {
+        let AskSql { sql: text, session_id: session, today, agent, explain: explain_only } = ask;
+        let question = Question { text, session, today, caller: caller.clone(), agent, explain_only };
+        service.ask_sql(&server.project, question, watch).await
+    };
+    body.begin(server, caller, begin).await
+}
+
+async fn go_on(server: &Server, caller: &Caller, run: RunPath, body: Repeatable<Resume>, watch: bool) -> Result<Pending, Failure> {
+    let begin = |service: Arc<Agent>, Resume { option_id }| async move {
+        service.run(caller, run.id.parse()?).await?.resume(option_id.as_deref(), watch).await
+    };
+    body.begin(server, caller, begin).await
 }

@@ -71,13 +71,15 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Input<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
-        let body = Bytes::from_request(request, state).await?;
-        let json: &[u8] = if body.is_empty() { b"{}" } else { &body };
-        serde_json::from_slice(json).map(Self).map_err(|error| {
-            let message = format!("The body is not the JSON that this route takes: {error}.");
-            Failure::new(StatusCode::BAD_REQUEST, message)
-        })
+        parse(&Bytes::from_request(request, state).await?).map(Self)
     }
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Failure> {
+    serde_json::from_slice(if body.is_empty() { b"{}" } else { body }).map_err(|error| {
+        let message = format!("The body is not the JSON that this route takes: {error}.");
+        Failure::new(StatusCode::BAD_REQUEST, message)
+    })
 }
 
 impl<S: Send + Sync> FromRequest<S> for File {

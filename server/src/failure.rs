@@ -86,7 +86,7 @@ impl IntoResponse for Replied {
         let code = match self.0.error {
             None => StatusCode::OK,
             Some("cancelled") => StatusCode::CONFLICT,
-            Some("source_unavailable") => StatusCode::SERVICE_UNAVAILABLE,
+            Some("source_unavailable" | "interrupted") => StatusCode::SERVICE_UNAVAILABLE,
             Some("timeout") => StatusCode::GATEWAY_TIMEOUT,
             Some(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };

@@ -3,6 +3,7 @@
 mod auth;
 mod catalogue;
 mod chat;
+mod chats;
 pub mod console;
 mod differences;
 mod evaluation;
@@ -12,6 +13,7 @@ mod knowledge;
 mod learning;
 pub mod openapi;
 mod paging;
+mod repeatable;
 mod runs;
 mod status;
 mod stream;
@@ -20,6 +22,7 @@ mod time_travel;
 mod workspace;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use aide::axum::ApiRouter;
 use aide::openapi::OpenApi;
@@ -41,6 +44,8 @@ pub struct Server {
     pub agent: Arc<Agent>,
     pub project: ProjectChoice,
     pub access: Access,
+    /// How long a stream may be silent.
+    pub heartbeat: Duration,
 }
 
 type Shared = axum::extract::State<Arc<Server>>;
@@ -62,6 +67,7 @@ impl Server {
         let mut document = OpenApi::default();
         ApiRouter::new()
             .merge(chat::routes())
+            .merge(chats::routes())
             .merge(stream::routes())
             .merge(runs::routes())
             .merge(differences::routes())

@@ -2,9 +2,15 @@
 
 const USUAL_PAGE: u32 = 50;
 const LARGEST_PAGE: u32 = 1_000;
+const LARGEST_OPENED_PAGE: u32 = 200;
 
 pub fn page_size(limit: Option<u32>) -> u32 {
     limit.unwrap_or(USUAL_PAGE).clamp(1, LARGEST_PAGE)
+}
+
+/// For a list that has to open each of its runs.
+pub fn opened_page_size(limit: Option<u32>) -> u32 {
+    page_size(limit).min(LARGEST_OPENED_PAGE)
 }
 
 /// The last items below `before`, in rising order, and the `before` of the page ahead of them.

@@ -4,12 +4,14 @@ use std::sync::{Arc, LazyLock};
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
-use askgraph_agent::{Shape, workflow_as_mermaid, workflow_shape};
+use askgraph_agent::{Readiness, Shape, workflow_as_mermaid, workflow_shape};
 use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Server;
+use crate::{Server, Shared};
 use crate::extract::User;
 use crate::openapi::about;
 
@@ -22,8 +24,10 @@ struct Drawing {
 
 #[derive(Serialize, JsonSchema)]
 struct Health {
+    /// `ok`, or `unavailable` with the status code 503.
     status: &'static str,
     version: &'static str,
+    checks: Readiness,
 }
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
@@ -33,7 +37,8 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
 
 pub fn public_routes() -> ApiRouter<Arc<Server>> {
     let about = about("server", "get_health", "Whether the server can take questions");
-    ApiRouter::new().api_route("/api/health", get_with(health, about))
+    let health = get_with(health, |it| it.with(about).response::<200, Json<Health>>().response::<503, Json<Health>>());
+    ApiRouter::new().api_route("/api/health", health)
 }
 
 async fn graph(_: User) -> Json<&'static Drawing> {
@@ -42,6 +47,11 @@ async fn graph(_: User) -> Json<&'static Drawing> {
     Json(&DRAWING)
 }
 
-async fn health() -> Json<Health> {
-    Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
+async fn health(State(server): Shared) -> (StatusCode, Json<Health>) {
+    let checks = server.agent.readiness(&server.project).await;
+    let (code, status) = match checks.store && checks.project {
+        true => (StatusCode::OK, "ok"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
+    };
+    (code, Json(Health { status, version: env!("CARGO_PKG_VERSION"), checks }))
 }

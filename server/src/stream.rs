@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
@@ -13,7 +14,7 @@ use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
 use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, LOCATION};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, NoContent, Response, Sse};
 use futures_util::{Stream, StreamExt, stream};
@@ -30,10 +31,10 @@ const NDJSON: &str = "application/x-ndjson";
 const SSE: &str = "text/event-stream";
 
 /// What the request's `Accept` asks for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Format {
-    Lines,
-    ServerSent,
+#[derive(Clone, Copy)]
+pub struct Format {
+    is_sse: bool,
+    heartbeat: Duration,
 }
 
 pub struct Events(Response);
@@ -71,7 +72,7 @@ async fn rejoin(
     let after = last_event.transpose()?.or(position.after).unwrap_or(0);
     let run = open(&server, &user, &run.id).await?;
     let (id, mut feed) = (run.record().id, run.follow(after));
-    if format == Format::Lines || !run.record().status.has_stopped() {
+    if !format.is_sse || !run.record().status.has_stopped() {
         return Ok(format.of(feed));
     }
     // Only this status stops a browser from reconnecting for ever.
@@ -94,26 +95,37 @@ impl Format {
     }
 
     fn respond(self, run: RunId, events: impl Stream<Item = Progress> + Send + 'static) -> Events {
-        let rejoin_at = [(LOCATION, format!("/api/runs/{run}/stream"))];
-        if self == Self::ServerSent {
+        let rejoin_at = [
+            (LOCATION, format!("/api/runs/{run}/stream")),
+            // Or nginx holds the events back until its buffer is full.
+            (HeaderName::from_static("x-accel-buffering"), "no".to_owned()),
+        ];
+        if self.is_sse {
             let events = events.map(|event| {
                 Event::default().event(event.kind.name()).id(event.seq.to_string()).json_data(event)
             });
-            let events = Sse::new(events).keep_alive(KeepAlive::default());
+            let events = Sse::new(events).keep_alive(KeepAlive::new().interval(self.heartbeat));
             return Events((rejoin_at, events).into_response());
         }
-        let lines = events.map(|event| serde_json::to_string(&event).map(|json| json + "\n"));
+        let lines = stream::unfold(Box::pin(events), move |mut events| async move {
+            // JSON may begin with spaces, so this heartbeat adds no line that a client has to know.
+            let text = match tokio::time::timeout(self.heartbeat, events.next()).await {
+                Ok(event) => serde_json::to_string(&event?).map(|json| json + "\n"),
+                Err(_) => Ok(" ".to_owned()),
+            };
+            Some((text, events))
+        });
         let format = [(CONTENT_TYPE, NDJSON), (CACHE_CONTROL, "no-cache")];
         Events((rejoin_at, format, Body::from_stream(lines)).into_response())
     }
 }
 
-impl<S: Sync> FromRequestParts<S> for Format {
+impl FromRequestParts<Arc<Server>> for Format {
     type Rejection = Infallible;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+    async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Infallible> {
         let mut accepted = parts.headers.get_all(ACCEPT).into_iter().flat_map(|it| it.to_str());
-        Ok(if accepted.any(|it| it.contains(SSE)) { Self::ServerSent } else { Self::Lines })
+        Ok(Self { is_sse: accepted.any(|it| it.contains(SSE)), heartbeat: server.heartbeat })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, post_with};
-use askgraph_agent::{Comparison, ForkRequest, ReplayReport};
+use askgraph_agent::{Agent, Caller, Comparison, ForkRequest, Pending, ReplayReport};
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
@@ -13,9 +13,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::extract::{Admin, At, File, Input, Params, User};
+use crate::extract::{Admin, At, File, Params, User};
 use crate::failure::Replied;
 use crate::openapi::{Object, about, about_file};
+use crate::repeatable::Repeatable;
 use crate::runs::{RunPath, open};
 use crate::stream::{Events, Format};
 use crate::{Failure, Server, Shared};
@@ -93,23 +94,19 @@ async fn diff(
     Ok(Json(left.compare(step.as_deref(), &right, other_step.as_deref()).await?))
 }
 
-async fn fork(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-    Input(request): Input<ForkRequest>,
-) -> Result<Replied, Failure> {
-    Ok(Replied(open(&server, &user, &run.id).await?.fork(request, false).await?.reply().await))
+async fn fork(State(server): Shared, user: User, At(run): At<RunPath>, body: Repeatable<ForkRequest>) -> Result<Replied, Failure> {
+    Ok(Replied(branch_off(&server, &user, run, body, false).await?.reply().await))
 }
 
-async fn fork_stream(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-    format: Format,
-    Input(request): Input<ForkRequest>,
-) -> Result<Events, Failure> {
-    Ok(format.of(open(&server, &user, &run.id).await?.fork(request, true).await?.into_feed()))
+async fn fork_stream(State(server): Shared, user: User, At(run): At<RunPath>, format: Format, body: Repeatable<ForkRequest>) -> Result<Events, Failure> {
+    Ok(format.of(branch_off(&server, &user, run, body, true).await?.into_feed()))
+}
+
+async fn branch_off(server: &Server, caller: &Caller, run: RunPath, body: Repeatable<ForkRequest>, watch: bool) -> Result<Pending, Failure> {
+    let begin = |service: Arc<Agent>, request| async move {
+        service.run(caller, run.id.parse()?).await?.fork(request, watch).await
+    };
+    body.begin(server, caller, begin).await
 }
 
 async fn replay(

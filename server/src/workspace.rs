@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use aide::axum::ApiRouter;
-use aide::axum::routing::{delete_with, get_with};
+use aide::axum::routing::{delete_with, get_with, post_with};
 use askgraph_agent::{
-    ArtifactPage, ArtifactView, Download, LARGEST_UPLOAD, RunFilter, RunId, Upload,
+    Agent, ArtifactPage, ArtifactView, Chat, ChatPage, Download, LARGEST_UPLOAD, RunFilter, RunId, Upload,
 };
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, State};
@@ -14,14 +14,15 @@ use axum::response::{IntoResponse, NoContent, Response};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::chats::{ChatPath, Page};
 use crate::extract::{At, File, Params, User};
+use crate::failure::Replied;
 use crate::openapi::{about, about_file};
-use crate::paging::page_size;
+use crate::paging::opened_page_size;
+use crate::repeatable::Repeatable;
 use crate::{Failure, Server, Shared};
 
 const TAG: &str = "workspace";
-/// Each run on a page is opened.
-const LARGEST_PAGE: u32 = 200;
 
 #[derive(Deserialize, JsonSchema)]
 struct Named {
@@ -30,7 +31,7 @@ struct Named {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct WhichArtifacts {
+struct Selection {
     session_id: Option<String>,
     before: Option<RunId>,
     limit: Option<u32>,
@@ -62,6 +63,28 @@ struct Uploads {
     uploads: Vec<Upload>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Transformation {
+    /// A follow-up in English or Chinese: a sort, a filter, a cut, a total, a pivot or a summary.
+    #[schemars(example = &"top 3")]
+    instruction: String,
+}
+
+/// A chat, with its files.
+#[derive(Serialize, JsonSchema)]
+struct Workspace {
+    #[serde(flatten)]
+    chat: Chat,
+    uploads: Vec<Upload>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct WorkspacePage {
+    workspaces: Vec<Workspace>,
+    next_before: Option<RunId>,
+}
+
 pub fn routes() -> ApiRouter<Arc<Server>> {
     let about = |id, summary| about(TAG, id, summary);
     let download = |id, summary| get_with(export, about_file(TAG, id, summary, &["*/*"]));
@@ -80,7 +103,10 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
             "/api/artifacts",
             get_with(list, about("list_artifacts", "List your results, newest first")),
         )
+        .api_route("/api/workspaces", get_with(workspaces, about("list_workspaces", "List your chats with their files, or one of them")))
+        .api_route("/api/workspaces/{id}/artifacts", get_with(artifacts_in, about("list_workspace_artifacts", "List one chat's results")))
         .api_route("/api/artifacts/{id}", one)
+        .api_route("/api/artifacts/{id}/transform", post_with(transform, about("transform_artifact", "Make an artifact's next version")))
         .api_route(
             "/api/artifacts/{id}/download",
             download("download_artifact", "An artifact as CSV, JSON or XLSX"),
@@ -99,12 +125,34 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
 async fn list(
     State(server): Shared,
     user: User,
-    Params(which): Params<WhichArtifacts>,
+    Params(which): Params<Selection>,
 ) -> Result<Json<ArtifactPage>, Failure> {
-    let WhichArtifacts { session_id, before, limit } = which;
-    let limit = page_size(limit).min(LARGEST_PAGE);
+    let Selection { session_id, before, limit } = which;
+    let limit = opened_page_size(limit);
     let filter = RunFilter { thread: session_id, before, limit, ..RunFilter::default() };
     Ok(Json(server.agent.artifacts(&user, filter).await?))
+}
+
+async fn workspaces(State(server): Shared, user: User, Params(which): Params<Selection>) -> Result<Json<WorkspacePage>, Failure> {
+    let ChatPage { sessions, next_before } = match &which.session_id {
+        Some(id) => ChatPage { sessions: vec![server.agent.chat(&user, id).await?], next_before: None },
+        None => server.agent.chats(&user, which.before, opened_page_size(which.limit)).await?,
+    };
+    let with_files = |chat: Chat| Workspace { uploads: server.agent.uploads(&user, &chat.id), chat };
+    Ok(Json(WorkspacePage { workspaces: sessions.into_iter().map(with_files).collect(), next_before }))
+}
+
+async fn artifacts_in(server: Shared, user: User, At(chat): At<ChatPath>, Params(Page { before, limit }): Params<Page>) -> Result<Json<ArtifactPage>, Failure> {
+    let session_id = Some(server.agent.chat(&user, &chat.id).await?.id);
+    list(server, user, Params(Selection { session_id, before, limit })).await
+}
+
+async fn transform(State(server): Shared, User(caller): User, At(at): At<Named>, body: Repeatable<Transformation>) -> Result<Replied, Failure> {
+    let (project, caller) = (&server.project, &caller);
+    let begin = |service: Arc<Agent>, Transformation { instruction }| async move {
+        service.transform(project, caller, &at.id, instruction).await
+    };
+    Ok(Replied(body.begin(&server, caller, begin).await?.reply().await))
 }
 
 async fn one(State(server): Shared, user: User, At(at): At<Named>) -> Result<Response, Failure> {

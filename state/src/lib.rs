@@ -51,6 +51,9 @@ pub struct GraphState {
     /// The question is a person's SQL.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_sql: bool,
+    /// The run whose answer the question works on, where that need not be the chat's last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows: Option<askgraph_runtime::RunId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<Within>,
     /// `None` where the run has no language model.

@@ -60,6 +60,7 @@ impl StoredRun<'_> {
             }
             fork = fork.edit(edit.into());
         }
+        let launch = launch.id(self.agent.next_run().await?);
         Ok(Pending::new(launch.fork(fork).await?, session, watch))
     }
 }

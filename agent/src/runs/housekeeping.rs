@@ -117,7 +117,17 @@ impl Agent {
     pub async fn delete(&self, caller: &Caller, run: RunId) -> Result<(), AgentError> {
         self.visible_run(caller, run).await?;
         owner_only(caller, "delete a run")?;
-        Ok(self.store.delete(run).await?)
+        self.remove_runs(vec![run]).await
+    }
+
+    pub(crate) async fn remove_runs(&self, runs: Vec<RunId>) -> Result<(), AgentError> {
+        for run in runs {
+            match self.store.delete(run).await {
+                Err(RuntimeError::RunNotFound(_)) => {}
+                removed => removed?,
+            }
+        }
+        Ok(())
     }
 
     /// A run that is damaged, or has moved on, is left as it is and does not stop the others.

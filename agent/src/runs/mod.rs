@@ -6,6 +6,7 @@
 mod compare;
 mod fork;
 mod housekeeping;
+mod query_plan;
 mod replay;
 mod trace;
 
@@ -23,6 +24,7 @@ use serde_json::Value;
 pub use self::compare::Comparison;
 pub use self::fork::ForkRequest;
 pub use self::housekeeping::{Age, Pruned, Pruning};
+pub use self::query_plan::QueryPlan;
 pub use self::replay::{ReplayReport, ReplayStep};
 use crate::rights::asker;
 use crate::{Agent, AgentError, Reply, StepSummary};

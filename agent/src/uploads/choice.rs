@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use askgraph_policies::Caller;
-use askgraph_runtime::RunFilter;
+use askgraph_runtime::{RunId, RunStatus, RunFilter};
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::phrase_key::loose_keys;
 use askgraph_semantic::project::{Project, Sense, Uploads};
@@ -49,7 +49,7 @@ impl Agent {
         let names_a_file = named.iter().any(|(_, is_dataset)| *is_dataset);
         let followed = match intent {
             Intent::Fragment { .. } if !question.is_sql => {
-                self.uploads_last_used(caller, session).await?
+                self.uploads_last_used(caller, session, question.follows).await?
             }
             _ => None,
         };
@@ -109,14 +109,18 @@ impl Agent {
         &self,
         caller: &Caller,
         session: &str,
+        follows: Option<RunId>,
     ) -> Result<Option<Uploads>, AgentError> {
         let (thread, principal) = (Some(session.into()), Some(caller.principal()));
         let chat = RunFilter { thread, principal, limit: MOST_TURNS_BACK, ..RunFilter::default() };
         let runs = self.store.runs(&chat).await?;
-        let Some(last) = runs.iter().find(|run| run.verdict.as_deref() == Some("answered")) else {
+        // A run that is still going will have stopped when this question has its turn.
+        let last = (runs.iter())
+            .find(|run| run.verdict.as_deref() == Some("answered") || run.status == RunStatus::Running);
+        let Some(last) = follows.or(last.map(|run| run.id)) else {
             return Ok(None);
         };
-        let text = self.store.attachment(last.id, TEXT).await?;
+        let text = self.store.attachment(last, TEXT).await?;
         Ok(text.and_then(|text| Uploads::of(&String::from_utf8_lossy(text.bytes()))))
     }
 }

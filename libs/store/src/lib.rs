@@ -5,9 +5,11 @@
 //! write is one statement, so any number of processes may share them, in SQLite or PostgreSQL.
 
 mod audit;
+mod chats;
 mod database;
 mod evaluations;
 mod feedback;
+mod idempotency;
 mod memory;
 mod query;
 mod review;
@@ -21,8 +23,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use audit::{AuditTrail, Entry, EntryFilter, NewEntry};
+pub use chats::ChatLabels;
 pub use database::Database;
 pub use feedback::FeedbackRecord;
+pub use idempotency::IdempotencyKey;
 pub use memory::Version;
 use query::query_as;
 pub use review::{Item, ItemFilter, NewItem};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgraph_runtime::{NodeError, RunFilter, RuntimeError};
+use askgraph_runtime::{NodeError, RuntimeError};
 use askgraph_state::{GraphState, Status};
 
 use crate::setting::Context;
@@ -13,15 +13,9 @@ const MOST_TURNS: u32 = 4;
 /// The oldest first. Of each answer only the SQL that a model wrote is given, and no row.
 pub async fn of(env: &Env, context: &Context) -> Result<Vec<String>, NodeError> {
     let read = |world: Arc<World>| async move {
-        let filter = RunFilter {
-            thread: Some(world.session.clone()),
-            principal: Some(env.caller.principal()),
-            limit: MOST_TURNS + 1,
-            ..RunFilter::default()
-        };
         let mut turns = Vec::new();
-        let runs = world.still_open(env, world.store.runs(&filter).await?).await?;
-        for run in runs.iter().filter(|run| run.id < context.run_id()) {
+        let runs = world.still_open(env, world.runs_before(env, context.run_id(), MOST_TURNS).await?).await?;
+        for run in runs {
             let part = world.store.state::<GraphState>(run.id).await?.as_part();
             let how = match (part.logical_sql, part.status) {
                 (Some(sql), Status::Answered) => format!("answered by {sql}"),

@@ -110,7 +110,20 @@ impl Store {
     ///
     /// Exiting without this loses nothing that was announced, but leaves those runs interrupted.
     pub async fn close(&self) {
-        self.0.active_runs.closed().await;
+        self.idle().await;
+        self.close_now().await;
+    }
+
+    /// Waits until no run is in progress on this store, or it has been closed.
+    pub async fn idle(&self) {
+        tokio::select! {
+            () = self.0.active_runs.closed() => {}
+            () = self.0.writer.closed() => {}
+        }
+    }
+
+    /// Closes it without waiting. The runs in progress save nothing more, and are left interrupted.
+    pub async fn close_now(&self) {
         // An error from either call means that another clone closed the store first.
         let (on_closed, closed) = oneshot::channel();
         let _ = self.0.writer.send(Command::Close(on_closed));
