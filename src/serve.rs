@@ -46,7 +46,8 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     runs::recover(&agent).await;
     let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keep_runs, keep_steps));
     let heartbeat = Duration::from_secs(heartbeat.into());
-    let server = Server { agent: agent.clone(), project, access: Access::for_token(&token), heartbeat };
+    let server =
+        Server { agent: agent.clone(), project, access: Access::for_token(&token), heartbeat };
     let (stop, stopping) = tokio::sync::oneshot::channel();
     let drained = async {
         let served = server.serve(listener, async { _ = stopping.await }).await;

@@ -68,15 +68,23 @@ impl Agent {
 
     /// Asks a follow-up, such as "top 3", of this answer and not of its chat's last. It passes every
     /// gate, and its table is the artifact's next version.
-    pub async fn transform(&self, project: &ProjectChoice, caller: &Caller, id: &str, instruction: String) -> Result<Pending, AgentError> {
-        let About { run_id, session_id: session, contract, .. } = self.artifact(caller, id).await?.about;
+    pub async fn transform(
+        &self,
+        project: &ProjectChoice,
+        caller: &Caller,
+        id: &str,
+        instruction: String,
+    ) -> Result<Pending, AgentError> {
+        let About { run_id, session_id: session, contract, .. } =
+            self.artifact(caller, id).await?.about;
         if contract.is_none() || id != run_id.to_string() {
             return Err(AgentError::NotTransformable(id.to_owned()));
         }
         let run = self.run(caller, run_id).await?;
         let (agent, today) = (run.agent_name().await?, run.typed_state(None).await?.as_of);
         let caller = caller.clone();
-        let question = Question { text: instruction, session, today, caller, agent, explain_only: false };
+        let question =
+            Question { text: instruction, session, today, caller, agent, explain_only: false };
         self.begin(project, question, Manner { is_sql: false, follows: Some(run_id) }, false).await
     }
 

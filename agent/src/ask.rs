@@ -75,12 +75,14 @@ impl Agent {
     ) -> Result<Pending, AgentError> {
         question.check(is_sql)?;
         let Question { text, session, today, caller, agent, explain_only } = question;
-        let state = GraphState { explain_only, is_sql, follows, ..GraphState::new(text.trim(), today) };
+        let state =
+            GraphState { explain_only, is_sql, follows, ..GraphState::new(text.trim(), today) };
         let mut project = self.project(project).await?;
         let mut place = None;
         if let Some(session) = &session {
             let end = place.insert(self.line(caller.principal(), session).end().await?);
-            if let Some(last) = end.last.as_ref().filter(|_| !is_sql && !explain_only && follows.is_none())
+            if let Some(last) =
+                end.last.as_ref().filter(|_| !is_sql && !explain_only && follows.is_none())
                 && let Some(resumed) = self.answer_in_words(&caller, last, &text, watch).await?
             {
                 return Ok(resumed);
@@ -94,7 +96,8 @@ impl Agent {
         let model = project.has_a_model(agent.as_deref()).then(Consultation::default);
         let launch =
             agent.into_iter().fold(launch, |it, name| it.attach(AGENT, Attachment::new(name)));
-        let launch = place.iter().fold(launch, |it, place| place.order(it)).id(self.next_run().await?);
+        let launch =
+            place.iter().fold(launch, |it, place| place.order(it)).id(self.next_run().await?);
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(DIALECTS, project.dialects.clone())
@@ -107,7 +110,13 @@ impl Agent {
     }
 
     /// `None` unless `last` has asked back and `text` is meant as the answer.
-    async fn answer_in_words(&self, caller: &Caller, last: &RunRecord, text: &str, watch: bool) -> Result<Option<Pending>, AgentError> {
+    async fn answer_in_words(
+        &self,
+        caller: &Caller,
+        last: &RunRecord,
+        text: &str,
+        watch: bool,
+    ) -> Result<Option<Pending>, AgentError> {
         let Some(open) = open_question(&self.store, last).await? else { return Ok(None) };
         let option = match Typed::read(text, &open.options) {
             Typed::NewQuestion => return Ok(None),

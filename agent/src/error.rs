@@ -149,7 +149,9 @@ impl AgentError {
             (Self::RightsChanged(_), _) => "rights_changed",
             (Self::DataChanged(_), _) => "data_changed",
             (Self::KeyReused, _) => "idempotency_key_reused",
-            (Self::Runtime(RuntimeError::Interrupted(_) | RuntimeError::StoreClosed), _) => "interrupted",
+            (Self::Runtime(RuntimeError::Interrupted(_) | RuntimeError::StoreClosed), _) => {
+                "interrupted"
+            }
             (_, kind) => kind.code(),
         }
     }

@@ -33,7 +33,12 @@ impl Pending {
     pub fn into_feed(self) -> Feed {
         match self.source {
             Source::Joined(store, record) => Feed::rejoin(store, *record, 0),
-            _ => Feed { run_id: self.run_id(), seq: 0, is_cut_off: false, stage: Stage::Own(Box::new(self)) },
+            _ => Feed {
+                run_id: self.run_id(),
+                seq: 0,
+                is_cut_off: false,
+                stage: Stage::Own(Box::new(self)),
+            },
         }
     }
 }
@@ -85,7 +90,8 @@ impl Feed {
                 return None;
             }
         };
-        self.is_cut_off |= matches!(&kind, ProgressKind::Final(it) if it.error == Some("interrupted"));
+        self.is_cut_off |=
+            matches!(&kind, ProgressKind::Final(it) if it.error == Some("interrupted"));
         if !self.is_cut_off {
             self.seq = seq;
         }

@@ -18,6 +18,9 @@ pub struct Readiness {
 impl Agent {
     pub async fn readiness(&self, project: &ProjectChoice) -> Readiness {
         let latest = RunFilter { limit: 1, ..RunFilter::default() };
-        Readiness { store: self.store.runs(&latest).await.is_ok(), project: self.project(project).await.is_ok() }
+        Readiness {
+            store: self.store.runs(&latest).await.is_ok(),
+            project: self.project(project).await.is_ok(),
+        }
     }
 }

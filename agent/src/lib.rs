@@ -15,9 +15,9 @@ mod error;
 mod exchange;
 mod export;
 mod feed;
+mod health;
 mod home;
 mod identity;
-mod health;
 mod knowledge;
 mod learning;
 mod locks;
@@ -73,11 +73,11 @@ pub use error::{AgentError, ErrorKind};
 pub use exchange::{Export, Import, export_ossie, import_project};
 pub use export::{Download, ExportFormat};
 pub use feed::Feed;
+pub use health::Readiness;
 pub use identity::{
     Admission, Credential, Detour, Door, IdentityError, IssuedToken, OwnersToken, Profile, RECHECK,
     Session, Token, TokenRequest, new_secret,
 };
-pub use health::Readiness;
 pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt, Rejected};
 pub use pending::Pending;
@@ -88,8 +88,8 @@ pub use reply::{Choice, Reply};
 pub use reply_part::ReplyPart;
 pub use rights::CLOSED_TITLE;
 pub use runs::{
-    Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep, RunReport,
-    START, StoredRun,
+    Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep,
+    RunReport, START, StoredRun,
 };
 use storage::Part;
 pub use storage::Storage;

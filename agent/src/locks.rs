@@ -21,7 +21,8 @@ pub(crate) struct Held {
 impl Locks {
     pub async fn lock(&self, principal: &str, text: &str) -> Held {
         // Made first, so that it also tidies up after a caller who stops waiting.
-        let mut held = Held { locks: self.clone(), name: (principal.into(), text.into()), guard: None };
+        let mut held =
+            Held { locks: self.clone(), name: (principal.into(), text.into()), guard: None };
         let lock = self.table().entry(held.name.clone()).or_default().clone();
         held.guard = Some(lock.lock_owned().await);
         held

@@ -32,7 +32,13 @@ struct Claim {
 impl Agent {
     /// Lets `begin` ask, resume or fork with the agent that it is given, unless the caller has
     /// already done so under `key`. Then they get that run. `request` stands for all that they sent.
-    pub async fn once<F>(&self, caller: &Caller, key: &str, request: String, begin: impl FnOnce(Self) -> F) -> Result<Pending, AgentError>
+    pub async fn once<F>(
+        &self,
+        caller: &Caller,
+        key: &str,
+        request: String,
+        begin: impl FnOnce(Self) -> F,
+    ) -> Result<Pending, AgentError>
     where
         F: Future<Output = Result<Pending, AgentError>>,
     {

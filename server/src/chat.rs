@@ -77,49 +77,96 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         )
 }
 
-async fn query(State(server): Shared, user: User, body: Repeatable<Ask>) -> Result<Replied, Failure> {
+async fn query(
+    State(server): Shared,
+    user: User,
+    body: Repeatable<Ask>,
+) -> Result<Replied, Failure> {
     Ok(Replied(ask(&server, &user, body, false).await?.reply().await))
 }
 
-async fn query_stream(State(server): Shared, user: User, format: Format, body: Repeatable<Ask>) -> Result<Events, Failure> {
+async fn query_stream(
+    State(server): Shared,
+    user: User,
+    format: Format,
+    body: Repeatable<Ask>,
+) -> Result<Events, Failure> {
     Ok(format.of(ask(&server, &user, body, true).await?.into_feed()))
 }
 
-async fn sql(State(server): Shared, user: User, body: Repeatable<AskSql>) -> Result<Replied, Failure> {
+async fn sql(
+    State(server): Shared,
+    user: User,
+    body: Repeatable<AskSql>,
+) -> Result<Replied, Failure> {
     Ok(Replied(ask_sql(&server, &user, body, false).await?.reply().await))
 }
 
-async fn sql_stream(State(server): Shared, user: User, format: Format, body: Repeatable<AskSql>) -> Result<Events, Failure> {
+async fn sql_stream(
+    State(server): Shared,
+    user: User,
+    format: Format,
+    body: Repeatable<AskSql>,
+) -> Result<Events, Failure> {
     Ok(format.of(ask_sql(&server, &user, body, true).await?.into_feed()))
 }
 
-async fn resume(State(server): Shared, user: User, At(run): At<RunPath>, body: Repeatable<Resume>) -> Result<Replied, Failure> {
+async fn resume(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    body: Repeatable<Resume>,
+) -> Result<Replied, Failure> {
     Ok(Replied(go_on(&server, &user, run, body, false).await?.reply().await))
 }
 
-async fn resume_stream(State(server): Shared, user: User, At(run): At<RunPath>, format: Format, body: Repeatable<Resume>) -> Result<Events, Failure> {
+async fn resume_stream(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    format: Format,
+    body: Repeatable<Resume>,
+) -> Result<Events, Failure> {
     Ok(format.of(go_on(&server, &user, run, body, true).await?.into_feed()))
 }
 
-async fn ask(server: &Server, caller: &Caller, body: Repeatable<Ask>, watch: bool) -> Result<Pending, Failure> {
+async fn ask(
+    server: &Server,
+    caller: &Caller,
+    body: Repeatable<Ask>,
+    watch: bool,
+) -> Result<Pending, Failure> {
     let begin = |service: Arc<Agent>, ask| async move {
         let Ask { question: text, session_id: session, today, agent, explain: explain_only } = ask;
-        let question = Question { text, session, today, caller: caller.clone(), agent, explain_only };
+        let question =
+            Question { text, session, today, caller: caller.clone(), agent, explain_only };
         service.ask(&server.project, question, watch).await
     };
     body.begin(server, caller, begin).await
 }
 
-async fn ask_sql(server: &Server, caller: &Caller, body: Repeatable<AskSql>, watch: bool) -> Result<Pending, Failure> {
+async fn ask_sql(
+    server: &Server,
+    caller: &Caller,
+    body: Repeatable<AskSql>,
+    watch: bool,
+) -> Result<Pending, Failure> {
     let begin = |service: Arc<Agent>, ask| async move {
         let AskSql { sql: text, session_id: session, today, agent, explain: explain_only } = ask;
-        let question = Question { text, session, today, caller: caller.clone(), agent, explain_only };
+        let question =
+            Question { text, session, today, caller: caller.clone(), agent, explain_only };
         service.ask_sql(&server.project, question, watch).await
     };
     body.begin(server, caller, begin).await
 }
 
-async fn go_on(server: &Server, caller: &Caller, run: RunPath, body: Repeatable<Resume>, watch: bool) -> Result<Pending, Failure> {
+async fn go_on(
+    server: &Server,
+    caller: &Caller,
+    run: RunPath,
+    body: Repeatable<Resume>,
+    watch: bool,
+) -> Result<Pending, Failure> {
     let begin = |service: Arc<Agent>, Resume { option_id }| async move {
         service.run(caller, run.id.parse()?).await?.resume(option_id.as_deref(), watch).await
     };

@@ -47,41 +47,69 @@ struct Renaming {
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
     let about = |id, summary| about("chats", id, summary);
-    let all = get_with(list, about("list_chats", "List your chats"))
-        .post_with(create, |it| it.with(about("create_chat", "Begin an empty chat")).response::<201, Json<Chat>>());
+    let all = get_with(list, about("list_chats", "List your chats")).post_with(create, |it| {
+        it.with(about("create_chat", "Begin an empty chat")).response::<201, Json<Chat>>()
+    });
     let one = get_with(one, about("get_chat", "Read a chat's title and standing"))
         .patch_with(rename, about("rename_chat", "Give a chat a title"))
         .delete_with(delete, about("delete_chat", "Remove a chat with its runs and uploads"));
-    let messages = get_with(messages, about("list_messages", "Read a chat's questions and replies"));
+    let messages =
+        get_with(messages, about("list_messages", "Read a chat's questions and replies"));
     ApiRouter::new()
         .api_route("/api/chat/sessions", all)
         .api_route("/api/chat/sessions/{id}", one)
         .api_route("/api/chat/sessions/{id}/messages", messages)
 }
 
-async fn list(State(server): Shared, user: User, Params(page): Params<Page>) -> Result<Json<ChatPage>, Failure> {
+async fn list(
+    State(server): Shared,
+    user: User,
+    Params(page): Params<Page>,
+) -> Result<Json<ChatPage>, Failure> {
     Ok(Json(server.agent.chats(&user, page.before, opened_page_size(page.limit)).await?))
 }
 
-async fn create(State(server): Shared, user: User, Input(new): Input<NewChat>) -> Result<(StatusCode, Json<Chat>), Failure> {
+async fn create(
+    State(server): Shared,
+    user: User,
+    Input(new): Input<NewChat>,
+) -> Result<(StatusCode, Json<Chat>), Failure> {
     let chat = server.agent.create_chat(&user, new.id, new.title.as_deref()).await?;
     Ok((StatusCode::CREATED, Json(chat)))
 }
 
-async fn one(State(server): Shared, user: User, At(chat): At<ChatPath>) -> Result<Json<Chat>, Failure> {
+async fn one(
+    State(server): Shared,
+    user: User,
+    At(chat): At<ChatPath>,
+) -> Result<Json<Chat>, Failure> {
     Ok(Json(server.agent.chat(&user, &chat.id).await?))
 }
 
-async fn rename(State(server): Shared, user: User, At(chat): At<ChatPath>, Input(to): Input<Renaming>) -> Result<Json<Chat>, Failure> {
+async fn rename(
+    State(server): Shared,
+    user: User,
+    At(chat): At<ChatPath>,
+    Input(to): Input<Renaming>,
+) -> Result<Json<Chat>, Failure> {
     Ok(Json(server.agent.rename_chat(&user, &chat.id, &to.title).await?))
 }
 
-async fn delete(State(server): Shared, user: User, At(chat): At<ChatPath>) -> Result<NoContent, Failure> {
+async fn delete(
+    State(server): Shared,
+    user: User,
+    At(chat): At<ChatPath>,
+) -> Result<NoContent, Failure> {
     server.agent.delete_chat(&user, &chat.id).await?;
     Ok(NoContent)
 }
 
-async fn messages(State(server): Shared, user: User, At(chat): At<ChatPath>, Params(page): Params<Page>) -> Result<Json<MessagePage>, Failure> {
+async fn messages(
+    State(server): Shared,
+    user: User,
+    At(chat): At<ChatPath>,
+    Params(page): Params<Page>,
+) -> Result<Json<MessagePage>, Failure> {
     let limit = opened_page_size(page.limit);
     Ok(Json(server.agent.messages(&user, &chat.id, page.before, limit).await?))
 }

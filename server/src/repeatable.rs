@@ -24,7 +24,12 @@ pub struct Repeatable<T> {
 }
 
 impl<T> Repeatable<T> {
-    pub async fn begin<F>(self, server: &Server, caller: &Caller, begin: impl FnOnce(Arc<Agent>, T) -> F) -> Result<Pending, Failure>
+    pub async fn begin<F>(
+        self,
+        server: &Server,
+        caller: &Caller,
+        begin: impl FnOnce(Arc<Agent>, T) -> F,
+    ) -> Result<Pending, Failure>
     where
         F: Future<Output = Result<Pending, AgentError>>,
     {
@@ -57,6 +62,11 @@ impl<T: JsonSchema> OperationInput for Repeatable<T> {
     fn operation_input(context: &mut GenContext, operation: &mut Operation) {
         Input::<T>::operation_input(context, operation);
         let description = "For 24 hours, the same request with this key gets the same run.";
-        add_header(operation, HEADER, description, json!({"type": "string", "minLength": 1, "maxLength": 255}));
+        add_header(
+            operation,
+            HEADER,
+            description,
+            json!({"type": "string", "minLength": 1, "maxLength": 255}),
+        );
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, post_with};
 use askgraph_agent::{
-    AgentError, Caller, Checkpoint, Pruned, Pruning, QueryPlan, RunFilter, RunId, RunRecord, RunReport,
-    RunStatus, StoredRun,
+    AgentError, Caller, Checkpoint, Pruned, Pruning, QueryPlan, RunFilter, RunId, RunRecord,
+    RunReport, RunStatus, StoredRun,
 };
 use axum::Json;
 use axum::extract::State;
@@ -69,7 +69,13 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
             get_with(one, about("get_run", "Read a run and its reply"))
                 .delete_with(delete, about("delete_run", "Remove a run")),
         )
-        .api_route("/api/query-plans/{id}", get_with(query_plan, about("get_query_plan", "A run's ledger, contract, gates, SQL and evidence")))
+        .api_route(
+            "/api/query-plans/{id}",
+            get_with(
+                query_plan,
+                about("get_query_plan", "A run's ledger, contract, gates, SQL and evidence"),
+            ),
+        )
         .api_route("/api/runs/{id}/cancel", post_with(cancel, about("cancel_run", "Stop a run")))
         .api_route(
             "/api/runs/{id}/result.csv",
@@ -130,7 +136,11 @@ async fn one(
     Ok(Json(open(&server, &user, &run.id).await?.report().await?))
 }
 
-async fn query_plan(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<Json<QueryPlan>, Failure> {
+async fn query_plan(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+) -> Result<Json<QueryPlan>, Failure> {
     Ok(Json(open(&server, &user, &run.id).await?.query_plan().await?))
 }
 

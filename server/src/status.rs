@@ -11,9 +11,9 @@ use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Server, Shared};
 use crate::extract::User;
 use crate::openapi::about;
+use crate::{Server, Shared};
 
 #[derive(Serialize, JsonSchema)]
 struct Drawing {
@@ -37,7 +37,9 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
 
 pub fn public_routes() -> ApiRouter<Arc<Server>> {
     let about = about("server", "get_health", "Whether the server can take questions");
-    let health = get_with(health, |it| it.with(about).response::<200, Json<Health>>().response::<503, Json<Health>>());
+    let health = get_with(health, |it| {
+        it.with(about).response::<200, Json<Health>>().response::<503, Json<Health>>()
+    });
     ApiRouter::new().api_route("/api/health", health)
 }
 

@@ -123,7 +123,10 @@ impl Format {
 impl FromRequestParts<Arc<Server>> for Format {
     type Rejection = Infallible;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Infallible> {
+    async fn from_request_parts(
+        parts: &mut Parts,
+        server: &Arc<Server>,
+    ) -> Result<Self, Infallible> {
         let mut accepted = parts.headers.get_all(ACCEPT).into_iter().flat_map(|it| it.to_str());
         Ok(Self { is_sse: accepted.any(|it| it.contains(SSE)), heartbeat: server.heartbeat })
     }

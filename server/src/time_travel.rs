@@ -94,15 +94,32 @@ async fn diff(
     Ok(Json(left.compare(step.as_deref(), &right, other_step.as_deref()).await?))
 }
 
-async fn fork(State(server): Shared, user: User, At(run): At<RunPath>, body: Repeatable<ForkRequest>) -> Result<Replied, Failure> {
+async fn fork(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    body: Repeatable<ForkRequest>,
+) -> Result<Replied, Failure> {
     Ok(Replied(branch_off(&server, &user, run, body, false).await?.reply().await))
 }
 
-async fn fork_stream(State(server): Shared, user: User, At(run): At<RunPath>, format: Format, body: Repeatable<ForkRequest>) -> Result<Events, Failure> {
+async fn fork_stream(
+    State(server): Shared,
+    user: User,
+    At(run): At<RunPath>,
+    format: Format,
+    body: Repeatable<ForkRequest>,
+) -> Result<Events, Failure> {
     Ok(format.of(branch_off(&server, &user, run, body, true).await?.into_feed()))
 }
 
-async fn branch_off(server: &Server, caller: &Caller, run: RunPath, body: Repeatable<ForkRequest>, watch: bool) -> Result<Pending, Failure> {
+async fn branch_off(
+    server: &Server,
+    caller: &Caller,
+    run: RunPath,
+    body: Repeatable<ForkRequest>,
+    watch: bool,
+) -> Result<Pending, Failure> {
     let begin = |service: Arc<Agent>, request| async move {
         service.run(caller, run.id.parse()?).await?.fork(request, watch).await
     };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use aide::axum::ApiRouter;
 use aide::axum::routing::{delete_with, get_with, post_with};
 use askgraph_agent::{
-    Agent, ArtifactPage, ArtifactView, Chat, ChatPage, Download, LARGEST_UPLOAD, RunFilter, RunId, Upload,
+    Agent, ArtifactPage, ArtifactView, Chat, ChatPage, Download, LARGEST_UPLOAD, RunFilter, RunId,
+    Upload,
 };
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, State};
@@ -103,10 +104,22 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
             "/api/artifacts",
             get_with(list, about("list_artifacts", "List your results, newest first")),
         )
-        .api_route("/api/workspaces", get_with(workspaces, about("list_workspaces", "List your chats with their files, or one of them")))
-        .api_route("/api/workspaces/{id}/artifacts", get_with(artifacts_in, about("list_workspace_artifacts", "List one chat's results")))
+        .api_route(
+            "/api/workspaces",
+            get_with(
+                workspaces,
+                about("list_workspaces", "List your chats with their files, or one of them"),
+            ),
+        )
+        .api_route(
+            "/api/workspaces/{id}/artifacts",
+            get_with(artifacts_in, about("list_workspace_artifacts", "List one chat's results")),
+        )
         .api_route("/api/artifacts/{id}", one)
-        .api_route("/api/artifacts/{id}/transform", post_with(transform, about("transform_artifact", "Make an artifact's next version")))
+        .api_route(
+            "/api/artifacts/{id}/transform",
+            post_with(transform, about("transform_artifact", "Make an artifact's next version")),
+        )
         .api_route(
             "/api/artifacts/{id}/download",
             download("download_artifact", "An artifact as CSV, JSON or XLSX"),
@@ -133,21 +146,41 @@ async fn list(
     Ok(Json(server.agent.artifacts(&user, filter).await?))
 }
 
-async fn workspaces(State(server): Shared, user: User, Params(which): Params<Selection>) -> Result<Json<WorkspacePage>, Failure> {
+async fn workspaces(
+    State(server): Shared,
+    user: User,
+    Params(which): Params<Selection>,
+) -> Result<Json<WorkspacePage>, Failure> {
     let ChatPage { sessions, next_before } = match &which.session_id {
-        Some(id) => ChatPage { sessions: vec![server.agent.chat(&user, id).await?], next_before: None },
+        Some(id) => {
+            ChatPage { sessions: vec![server.agent.chat(&user, id).await?], next_before: None }
+        }
         None => server.agent.chats(&user, which.before, opened_page_size(which.limit)).await?,
     };
-    let with_files = |chat: Chat| Workspace { uploads: server.agent.uploads(&user, &chat.id), chat };
-    Ok(Json(WorkspacePage { workspaces: sessions.into_iter().map(with_files).collect(), next_before }))
+    let with_files =
+        |chat: Chat| Workspace { uploads: server.agent.uploads(&user, &chat.id), chat };
+    Ok(Json(WorkspacePage {
+        workspaces: sessions.into_iter().map(with_files).collect(),
+        next_before,
+    }))
 }
 
-async fn artifacts_in(server: Shared, user: User, At(chat): At<ChatPath>, Params(Page { before, limit }): Params<Page>) -> Result<Json<ArtifactPage>, Failure> {
+async fn artifacts_in(
+    server: Shared,
+    user: User,
+    At(chat): At<ChatPath>,
+    Params(Page { before, limit }): Params<Page>,
+) -> Result<Json<ArtifactPage>, Failure> {
     let session_id = Some(server.agent.chat(&user, &chat.id).await?.id);
     list(server, user, Params(Selection { session_id, before, limit })).await
 }
 
-async fn transform(State(server): Shared, User(caller): User, At(at): At<Named>, body: Repeatable<Transformation>) -> Result<Replied, Failure> {
+async fn transform(
+    State(server): Shared,
+    User(caller): User,
+    At(at): At<Named>,
+    body: Repeatable<Transformation>,
+) -> Result<Replied, Failure> {
     let (project, caller) = (&server.project, &caller);
     let begin = |service: Arc<Agent>, Transformation { instruction }| async move {
         service.transform(project, caller, &at.id, instruction).await

@@ -34,7 +34,13 @@ pub struct MessagePage {
 }
 
 impl Agent {
-    pub async fn messages(&self, caller: &Caller, chat: &str, before: Option<RunId>, limit: u32) -> Result<MessagePage, AgentError> {
+    pub async fn messages(
+        &self,
+        caller: &Caller,
+        chat: &str,
+        before: Option<RunId>,
+        limit: u32,
+    ) -> Result<MessagePage, AgentError> {
         self.chat(caller, chat).await?;
         let mut runs = self.line(caller.principal(), chat).runs(None, u32::MAX).await?;
         let running = runs.iter().any(|run| run.status == RunStatus::Running);
@@ -53,7 +59,8 @@ impl Agent {
                 // One run that is closed or damaged does not take the chat with it.
                 Err(error) => {
                     let reply = Reply::from(error).of_run(&run);
-                    let title = if caller.is_admin() { run.title.clone() } else { CLOSED_TITLE.into() };
+                    let title =
+                        if caller.is_admin() { run.title.clone() } else { CLOSED_TITLE.into() };
                     messages.push(Message::new(RunRecord { title, ..run }, Some(reply)));
                 }
             }

@@ -61,7 +61,12 @@ struct Label {
 }
 
 impl Agent {
-    pub async fn chats(&self, caller: &Caller, before: Option<RunId>, limit: u32) -> Result<ChatPage, AgentError> {
+    pub async fn chats(
+        &self,
+        caller: &Caller,
+        before: Option<RunId>,
+        limit: u32,
+    ) -> Result<ChatPage, AgentError> {
         let limit = limit as usize;
         let labels: Vec<Label> = self.labels(caller).all().await?;
         let labels: HashMap<_, _> = labels.iter().map(|label| (&label.id, label)).collect();
@@ -69,7 +74,8 @@ impl Agent {
         for (id, label) in &labels {
             positions.entry((*id).clone()).or_insert(label.position);
         }
-        let mut page: Vec<_> = positions.into_iter().filter(|(_, at)| before.is_none_or(|it| *at < it)).collect();
+        let mut page: Vec<_> =
+            positions.into_iter().filter(|(_, at)| before.is_none_or(|it| *at < it)).collect();
         page.sort_by_key(|(_, position)| Reverse(*position));
         let is_cut = page.len() > limit;
         page.truncate(limit);
@@ -88,7 +94,12 @@ impl Agent {
     }
 
     /// A question begins a chat too. This makes one that has none yet.
-    pub async fn create_chat(&self, caller: &Caller, id: Option<String>, title: Option<&str>) -> Result<Chat, AgentError> {
+    pub async fn create_chat(
+        &self,
+        caller: &Caller,
+        id: Option<String>,
+        title: Option<&str>,
+    ) -> Result<Chat, AgentError> {
         check_session(id.as_deref())?;
         let (id, title) = (id.unwrap_or_else(new_session), title.map(checked_title).transpose()?);
         let _held = self.line(caller.principal(), &id).lock().await;
@@ -100,7 +111,12 @@ impl Agent {
         self.label(caller, label).await
     }
 
-    pub async fn rename_chat(&self, caller: &Caller, id: &str, title: &str) -> Result<Chat, AgentError> {
+    pub async fn rename_chat(
+        &self,
+        caller: &Caller,
+        id: &str,
+        title: &str,
+    ) -> Result<Chat, AgentError> {
         let title = Some(checked_title(title)?);
         let _held = self.line(caller.principal(), id).lock().await;
         let Chat { id, created_at, last_run_id, .. } = self.chat(caller, id).await?;
@@ -136,7 +152,12 @@ impl Agent {
     /// Each chat's latest run, for every chat down to `limit` and one more below `before`.
     ///
     /// It reads from the newest run on, so a page holds even if the run `before` has been removed.
-    async fn latest_runs(&self, caller: &Caller, before: Option<RunId>, limit: usize) -> Result<HashMap<String, RunId>, AgentError> {
+    async fn latest_runs(
+        &self,
+        caller: &Caller,
+        before: Option<RunId>,
+        limit: usize,
+    ) -> Result<HashMap<String, RunId>, AgentError> {
         let principal = Some(caller.principal());
         let mut filter = RunFilter { principal, limit: RUNS_PER_READ, ..RunFilter::default() };
         let (mut latest, mut wanted) = (HashMap::new(), 0);
@@ -155,7 +176,12 @@ impl Agent {
         Ok(latest)
     }
 
-    async fn summary(&self, caller: &Caller, id: &str, label: Option<&Label>) -> Result<Option<Chat>, AgentError> {
+    async fn summary(
+        &self,
+        caller: &Caller,
+        id: &str,
+        label: Option<&Label>,
+    ) -> Result<Option<Chat>, AgentError> {
         let mut runs = self.line(caller.principal(), id).runs(None, u32::MAX).await?;
         let (title, oldest) = (label.and_then(|it| it.title.clone()), runs.len().saturating_sub(1));
         if title.is_none() && !caller.is_admin() {
@@ -166,7 +192,9 @@ impl Agent {
             .or_else(|| Some(self.uploads(caller, id).first()?.uploaded_at));
         Ok(created_at.map(|created_at| Chat {
             id: id.to_owned(),
-            title: title.or(runs.last().map(|it| cut(&it.title, LONGEST_TITLE))).unwrap_or_default(),
+            title: title
+                .or(runs.last().map(|it| cut(&it.title, LONGEST_TITLE)))
+                .unwrap_or_default(),
             created_at,
             updated_at: runs.iter().map(|it| it.updated_at).max().unwrap_or(created_at),
             message_count: runs.len(),
@@ -188,7 +216,8 @@ impl Agent {
 
 fn checked_title(title: &str) -> Result<String, AgentError> {
     let title = title.trim();
-    match (1..=LONGEST_TITLE).contains(&title.chars().count()) && !title.contains(char::is_control) {
+    match (1..=LONGEST_TITLE).contains(&title.chars().count()) && !title.contains(char::is_control)
+    {
         true => Ok(title.to_owned()),
         false => Err(AgentError::ChatTitle { most: LONGEST_TITLE }),
     }

@@ -44,7 +44,11 @@ impl Line {
     }
 
     /// Newest first.
-    pub async fn runs(&self, before: Option<RunId>, limit: u32) -> Result<Vec<RunRecord>, RuntimeError> {
+    pub async fn runs(
+        &self,
+        before: Option<RunId>,
+        limit: u32,
+    ) -> Result<Vec<RunRecord>, RuntimeError> {
         let (thread, principal) = (Some(self.session.clone()), Some(self.principal.clone()));
         self.store.runs(&RunFilter { thread, principal, status: None, before, limit }).await
     }
@@ -56,7 +60,11 @@ impl Line {
     }
 
     /// For a run that is in the line already, and was cut off.
-    pub async fn again(self, run: RunId, launch: QuestionLaunch) -> Result<QuestionLaunch, AgentError> {
+    pub async fn again(
+        self,
+        run: RunId,
+        launch: QuestionLaunch,
+    ) -> Result<QuestionLaunch, AgentError> {
         let before = self.runs(Some(run), 1).await?.pop();
         Ok(self.behind(before.as_ref(), launch))
     }
@@ -64,7 +72,9 @@ impl Line {
     fn behind(self, run: Option<&RunRecord>, launch: QuestionLaunch) -> QuestionLaunch {
         match run.filter(|run| !matches!(run.status, RunStatus::Finished | RunStatus::Failed)) {
             // If the store cannot be read, the run's own steps say so.
-            Some(&RunRecord { id, .. }) => launch.wait_for(move |_| async move { drop(self.clear(id).await) }),
+            Some(&RunRecord { id, .. }) => {
+                launch.wait_for(move |_| async move { drop(self.clear(id).await) })
+            }
             None => launch,
         }
     }
@@ -83,10 +93,12 @@ impl Line {
                 }
                 RunStatus::Paused | RunStatus::Finished | RunStatus::Failed => return Ok(()),
                 // It may have left the line before its turn.
-                RunStatus::Cancelled | RunStatus::Interrupted => match self.runs(Some(run), 1).await?.pop() {
-                    Some(before) => run = before.id,
-                    None => return Ok(()),
-                },
+                RunStatus::Cancelled | RunStatus::Interrupted => {
+                    match self.runs(Some(run), 1).await?.pop() {
+                        Some(before) => run = before.id,
+                        None => return Ok(()),
+                    }
+                }
             }
         }
     }
@@ -107,7 +119,10 @@ impl Place {
 }
 
 /// What a run waits to hear from whoever asked. A wait for approval is for someone else to end.
-pub(crate) async fn open_question(store: &Store, run: &RunRecord) -> Result<Option<Clarification>, RuntimeError> {
+pub(crate) async fn open_question(
+    store: &Store,
+    run: &RunRecord,
+) -> Result<Option<Clarification>, RuntimeError> {
     if run.status != RunStatus::Paused {
         return Ok(None);
     }

@@ -3,8 +3,23 @@
 use askgraph_semantic::resolver::Offer;
 
 const YES: [&str; 17] = [
-    "yes", "y", "yes please", "yeah", "yep", "ok", "okay", "sure", "correct", "是", "是的", "对", "对的", "好", "好的",
-    "可以", "确认",
+    "yes",
+    "y",
+    "yes please",
+    "yeah",
+    "yep",
+    "ok",
+    "okay",
+    "sure",
+    "correct",
+    "是",
+    "是的",
+    "对",
+    "对的",
+    "好",
+    "好的",
+    "可以",
+    "确认",
 ];
 const NO: [&str; 6] = ["no", "n", "nope", "不", "不是", "不对"];
 /// A longer number is a year or a value.

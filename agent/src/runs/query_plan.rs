@@ -13,7 +13,8 @@ use super::StoredRun;
 use crate::AgentError;
 
 /// The steps that may stop a question.
-const GATES: &str = "intent skill_audit discovery confirm validate consent guard approve result_validation";
+const GATES: &str =
+    "intent skill_audit discovery confirm validate consent guard approve result_validation";
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct QueryPlan {
@@ -72,7 +73,8 @@ impl StoredRun<'_> {
         let state: GraphState = self.store.state(self.record.id).await?;
         let (sql, logical_sql) = (state.sql(), state.logical_sql());
         let status = state.response.as_ref().map(|it| it.status);
-        let (fingerprint, data_hash) = state.response.map(|it| (it.fingerprint, it.data_hash)).unwrap_or_default();
+        let (fingerprint, data_hash) =
+            state.response.map(|it| (it.fingerprint, it.data_hash)).unwrap_or_default();
         let halt = state.halt.into_iter().flat_map(|halt| halt.issues);
         Ok(QueryPlan {
             id: self.record.id,
@@ -103,13 +105,15 @@ impl StoredRun<'_> {
 
     async fn gates(&self) -> Result<Vec<GatePassage>, AgentError> {
         let steps = if self.record.compacted { Vec::new() } else { self.checkpoints().await? };
-        let is_gate = |node: &str| GATES.split(' ').any(|gate| node.rsplit('/').next() == Some(gate));
-        let gates = steps.into_iter().filter(|it| is_gate(&it.summary.node)).map(|it| GatePassage {
-            passed: it.update["halt"].is_null() && it.update["clarification"].is_null(),
-            node: it.summary.node,
-            step: it.summary.step,
-            note: it.summary.note,
-        });
+        let is_gate =
+            |node: &str| GATES.split(' ').any(|gate| node.rsplit('/').next() == Some(gate));
+        let gates =
+            steps.into_iter().filter(|it| is_gate(&it.summary.node)).map(|it| GatePassage {
+                passed: it.update["halt"].is_null() && it.update["clarification"].is_null(),
+                node: it.summary.node,
+                step: it.summary.step,
+                note: it.summary.note,
+            });
         Ok(gates.collect())
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use askgraph_policies::Caller;
-use askgraph_runtime::{RunId, RunStatus, RunFilter};
+use askgraph_runtime::{RunFilter, RunId, RunStatus};
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::phrase_key::loose_keys;
 use askgraph_semantic::project::{Project, Sense, Uploads};
@@ -115,8 +115,9 @@ impl Agent {
         let chat = RunFilter { thread, principal, limit: MOST_TURNS_BACK, ..RunFilter::default() };
         let runs = self.store.runs(&chat).await?;
         // A run that is still going will have stopped when this question has its turn.
-        let last = (runs.iter())
-            .find(|run| run.verdict.as_deref() == Some("answered") || run.status == RunStatus::Running);
+        let last = (runs.iter()).find(|run| {
+            run.verdict.as_deref() == Some("answered") || run.status == RunStatus::Running
+        });
         let Some(last) = follows.or(last.map(|run| run.id)) else {
             return Ok(None);
         };

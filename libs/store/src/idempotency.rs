@@ -24,7 +24,8 @@ impl IdempotencyKey {
     }
 
     pub async fn claimed<T: DeserializeOwned>(&self) -> Stored<Option<T>> {
-        let query = query_as("SELECT body FROM idempotency_keys WHERE token = $1 AND used_at >= $2");
+        let query =
+            query_as("SELECT body FROM idempotency_keys WHERE token = $1 AND used_at >= $2");
         self.open(self.database.read(query.bind(&self.token).bind(self.oldest())).await?)
     }
 

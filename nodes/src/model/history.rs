@@ -14,7 +14,9 @@ const MOST_TURNS: u32 = 4;
 pub async fn of(env: &Env, context: &Context) -> Result<Vec<String>, NodeError> {
     let read = |world: Arc<World>| async move {
         let mut turns = Vec::new();
-        let runs = world.still_open(env, world.runs_before(env, context.run_id(), MOST_TURNS).await?).await?;
+        let runs = world
+            .still_open(env, world.runs_before(env, context.run_id(), MOST_TURNS).await?)
+            .await?;
         for run in runs {
             let part = world.store.state::<GraphState>(run.id).await?.as_part();
             let how = match (part.logical_sql, part.status) {
