@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::query_as;
 
-use crate::{Records, Stored};
+use crate::{Records, Stored, query_as};
 
 const SET_HEAD: &str = "evaluation_sets/head";
 const SET_BODY: &str = "evaluation_sets/body";
