@@ -12,7 +12,7 @@ use crate::{AgentError, Choice, Reply};
 const APPROVE: &str = "approve";
 const REJECT: &str = "reject";
 
-/// The owner needs no approval, so the one who decides is never the one who asked.
+/// An administrator needs no approval, so the one who decides is never the one who asked.
 pub(crate) fn ruling(
     reader: &Caller,
     option_id: &str,
@@ -32,8 +32,8 @@ impl Reply {
         self.status = Status::NeedsInput;
         self.answer = say!(
             language,
-            "This exploratory SQL runs once the project's owner approves it. Only the owner can decide.",
-            "这条探索性SQL要经项目所有者批准后才会运行，只有所有者可以决定。"
+            "This exploratory SQL runs once an administrator approves it. Nobody else can decide.",
+            "这条探索性SQL要经管理员批准后才会运行，只有管理员可以决定。"
         );
         self.issues.push(Issue::new(Gate::Approval, "", self.answer.clone()));
         let options = [
@@ -50,7 +50,7 @@ impl Reply {
         self.exploratory = true;
     }
 
-    /// Whether its options are for the owner, rather than for whoever asked.
+    /// Whether its options are for an administrator, rather than for whoever asked.
     pub fn awaits_approval(&self) -> bool {
         self.issues.iter().any(|issue| issue.gate == Gate::Approval)
     }

@@ -9,6 +9,7 @@ const OWN: &[&str] = &[
     "runs.sqlite",
     "records.sqlite",
     "evaluations.sqlite",
+    "copies",
     "demo",
     "drafts",
     "facts",

@@ -95,6 +95,11 @@ fn had_no_effect(error: &sqlx::Error) -> bool {
 impl File {
     /// Reads far outnumber writes, and a command that reads once is quicker without a write-ahead log.
     async fn open(&self) -> Stored<SqlitePool> {
+        let mut private = std::fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
+        // SQLite would make it readable by all, and reports any failure but that it exists.
+        drop(private.write(true).create_new(true).open(&self.path));
         let options = SqliteConnectOptions::new()
             .filename(&self.path)
             .create_if_missing(true)

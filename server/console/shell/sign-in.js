@@ -1,5 +1,5 @@
 import { api } from '../core/api.js';
-import { useTitle } from '../core/hooks.js';
+import { useLoad, useTitle } from '../core/hooks.js';
 import { t } from '../core/i18n.js';
 import { viewAs } from '../core/session.js';
 import { html, useState } from '../core/ui.js';
@@ -11,6 +11,7 @@ export function SignIn() {
   const [token, setToken] = useState('');
   const title = t('Sign in', '登录');
   useTitle(title);
+  const methods = useLoad((signal) => api.get('/api/signin', {}, { signal }), []);
   const submit = async () => {
     await api.post('/api/signin', { token: token.trim() });
     viewAs(null, location.pathname + location.search);
@@ -24,6 +25,8 @@ export function SignIn() {
         <h1>${t('Sign in to askgraph', '登录 askgraph')}</h1>
         <p class="muted">${t('Ask about your data, and see the proof.', '向数据提问，每个答案都有据可查。')}</p>
       </div>
+      ${methods.data?.oidc && html`<${Button} href=${methods.data.oidc}>
+        ${t('Sign in with your company account', '使用公司账号登录')}<//>`}
       <${Form} onSubmit=${submit} actions=${actions}>
         <${TextField} label=${t('Token', '令牌')} type="password" autocomplete="current-password" required autofocus
           value=${token} onChange=${setToken}
