@@ -42,7 +42,7 @@ pub(crate) fn accept(state: &GraphState, _: &Env, ruling: Ruling) -> Result<Upda
         return Ok(Update { approved: Some(ruling.hashes), ..Update::noting(note) });
     }
     let message =
-        say!(state.language, "The project's owner rejected this SQL.", "项目所有者拒绝了这条SQL。");
+        say!(state.language, "An administrator rejected this SQL.", "管理员拒绝了这条SQL。");
     let rejected = refuse("approve", vec![Issue::new(Gate::Permission, "", message)]);
     Ok(Update { approved: Some(Vec::new()), ..rejected })
 }

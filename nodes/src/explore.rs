@@ -63,8 +63,8 @@ pub(crate) async fn run_sql(
     if to_hold(sql, &admitted, approved).is_some() {
         let message = say!(
             state.language,
-            "The project's owner has not approved this SQL.",
-            "项目所有者还没有批准这条SQL。"
+            "No administrator has approved this SQL.",
+            "管理员还没有批准这条SQL。"
         );
         return halt(Issue::new(Gate::Permission, "", message), None);
     }

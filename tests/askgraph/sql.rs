@@ -36,7 +36,7 @@ async fn the_server_streams_sql_and_lets_the_owner_approve_it() {
     assert_eq!(code, 3);
     let (code, _, error) =
         place.run(&["runs", "resume", run, "--option", "approve", "--as", "guest"]);
-    assert!(code == 1 && error.contains("owner"), "{error}");
+    assert!(code == 1 && error.contains("administrator"), "{error}");
     let approve = server.post(&format!("/api/runs/{run}/resume"), json!({"option_id": "approve"}));
     assert_eq!(send(approve).await.1["rows"], json!([[4.5]]));
 }

@@ -33,7 +33,8 @@ const RUNS_PER_BATCH: u32 = 500;
 pub struct Retention {
     /// Its status last changed at least this long ago.
     pub older_than: Option<Duration>,
-    /// Its thread has at least this many newer runs. Runs without a thread count as one thread.
+    /// Its thread has at least this many newer runs of the same principal. Runs without a thread
+    /// count as one thread.
     pub keep_per_thread: Option<u32>,
     /// Paused and interrupted runs may go too. Otherwise only those that have ended.
     pub include_unfinished: bool,
@@ -104,11 +105,12 @@ impl Store {
     async fn expired_rows(&self, retention: &Retention) -> Result<Vec<RunRow>, RuntimeError> {
         let Retention { older_than, keep_per_thread, include_unfinished } = *retention;
         let now = self.clock().now();
-        let mut newer_runs: HashMap<Option<String>, u32> = HashMap::new();
+        let mut newer_runs: HashMap<_, u32> = HashMap::new();
         let mut is_expired = |RunRow { record, .. }: &RunRow| {
             let age = Duration::try_from(now.duration_since(record.updated_at)).unwrap_or_default();
             let is_surplus = keep_per_thread.map(|keep| {
-                let seen = newer_runs.entry(record.thread.clone()).or_default();
+                let thread = (record.principal.clone(), record.thread.clone());
+                let seen = newer_runs.entry(thread).or_default();
                 *seen += 1;
                 *seen > keep
             });

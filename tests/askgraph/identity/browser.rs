@@ -12,7 +12,7 @@ async fn a_session_outlives_the_server_and_ends_at_sign_out() {
     let (ann, owner) =
         (office.sign_in(&office.token("ann")).await, office.sign_in(&Key::owner()).await);
 
-    office.server = Server::start(&office.place, Some(OWNER));
+    office.restart();
     assert_eq!(office.ask(&ann, "takings").await["rows"], json!([[4321]]));
     assert_eq!(office.get(&owner, "/api/me").await.1["admin"], true);
     let as_a_token = Key::Token(owner.text().split_once('=').unwrap().1.into());

@@ -67,6 +67,10 @@ impl Office {
         let text = std::fs::read_to_string(&file).unwrap();
         assert!(text.contains(from), "{from}");
         std::fs::write(file, text.replacen(from, to, 1)).unwrap();
+        self.restart();
+    }
+
+    fn restart(&mut self) {
         self.server = Server::start(&self.place, Some(OWNER));
     }
 

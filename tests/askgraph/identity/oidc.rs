@@ -6,10 +6,12 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jsonwebtoken::{EncodingKey, Header};
 use reqwest::{Method, Url};
 use serde_json::{Value, json};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Connection};
 
 use super::issuer::{CLIENT_SECRET, Issuer, sign};
 use super::{Key, Office, PROJECT, cookie, header, run_of, status};
-use crate::http::send;
+use crate::http::{events, send};
 use crate::place::Place;
 
 async fn office_of(issuer: &str) -> Office {
@@ -129,7 +131,7 @@ async fn a_run_keeps_the_claims_that_it_ran_with_and_closes_when_they_narrow() {
     }
     let (pick, nothing) = (json!({"option_id": "1"}), json!({}));
 
-    office.change("sign_in", "sign_in");
+    office.restart();
     let resumed = office.post(&owner, &of(&waiting[0], "resume"), pick.clone()).await.1;
     assert_eq!(resumed["rows"], json!([[4321]]));
     let manager = Key::Token(issuer.sign(json!({"groups": "managers", "iat": now() + 1})));
@@ -155,6 +157,26 @@ async fn a_run_keeps_the_claims_that_it_ran_with_and_closes_when_they_narrow() {
     assert_eq!(office.get(&dismissed, "/api/me").await.0, 403);
     office.until_refused(&cookie).await;
     assert_eq!(office.post(&owner, &of(&answered, "fork"), nothing).await.0, 403);
+}
+
+#[tokio::test]
+async fn a_run_that_a_crash_cut_off_goes_on_under_its_claims() {
+    let issuer = Issuer::start().await;
+    let mut office = office_of(&issuer.url).await;
+    let clerk = Key::Token(issuer.sign(json!({})));
+    let options = SqliteConnectOptions::new().filename(office.place.path("data.sqlite"));
+    let mut lock = options.connect().await.unwrap();
+    sqlx::raw_sql("BEGIN EXCLUSIVE").execute(&mut lock).await.unwrap();
+    let request = office.request(&clerk, Method::POST, "/api/chat/query/stream");
+    let mut stream = request.json(&json!({"question": "takings"})).send().await.unwrap();
+    stream.chunk().await.unwrap();
+    office.server.stop();
+    lock.close().await.unwrap();
+    assert_eq!(office.place.json(&["runs", "list"]).1["runs"][0]["status"], "interrupted");
+
+    office.restart();
+    let rejoined = events(office.request(&clerk, Method::GET, header(&stream, "location"))).await;
+    assert_eq!(rejoined[rejoined.len() - 2]["rows"], json!([[4321]]));
 }
 
 #[tokio::test]

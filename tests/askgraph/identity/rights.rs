@@ -17,6 +17,8 @@ async fn an_administrator_has_their_own_chats_and_alone_may_edit_a_fork() {
     assert_eq!(office.ask(&ann, "and last month?").await["rows"], json!([[4000]]));
     assert_eq!(office.ask(&root, "and last month?").await["rows"], json!([[2]]));
     assert_eq!(office.ask(&Key::owner(), "and last month?").await["status"], "refused");
+    let pruning = json!({"keep_per_session": 2});
+    assert_eq!(office.post(&root, "/api/runs/prune", pruning).await.1["removed"], 0);
 
     let (fork, edit) =
         (format!("{}/fork", run_of(&anns)), json!({"edit": {"question": "visit count"}}));

@@ -17,7 +17,7 @@ async fn only_the_owner_decides_and_the_run_keeps_the_askers_rights() {
     let company = company().await;
     let waiting = company.sql("trainee", TOTAL).await;
     assert_eq!((waiting.status, &waiting.logical_sql[0][..]), (Status::NeedsInput, TOTAL));
-    assert!(waiting.awaits_approval() && waiting.answer.contains("owner"));
+    assert!(waiting.awaits_approval() && waiting.answer.contains("administrator"));
 
     let company = company.restarted().await;
     let own = company.agent.run(&user("trainee"), waiting.run_id.unwrap()).await.unwrap();
