@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use askgraph_analysis::Deriver;
+use askgraph_learning::{CALLER, recorded_caller};
 use askgraph_policies::Scope;
 use askgraph_runtime::{RunId, RuntimeError};
 use askgraph_semantic::plan::Plan;
@@ -73,9 +74,13 @@ async fn last_fetched(
         let Some(origin) = world.own_run(env, origin).await? else { return Ok(None) };
         (state, run) = (world.store.state(origin.id).await?, origin);
     }
-    // One text means the same definitions and the same rights.
+    // One text and one caller mean the same definitions and the same rights. Rows that were
+    // fetched under narrower rights would not do either, since some would be missing.
+    let caller = world.store.attachment(run.id, CALLER).await?;
+    let is_alike = caller.is_none_or(|it| recorded_caller(&it).as_ref() == Some(&env.caller));
     let text = world.store.attachment(run.id, PROJECT_TEXT).await?;
-    let is_usable = text.as_ref() == Some(&world.project_text) && run.forked_from.is_none();
+    let is_usable =
+        is_alike && text.as_ref() == Some(&world.project_text) && run.forked_from.is_none();
     let Some((plan, clock)) = state.plan.zip(state.clock).filter(|_| is_usable) else {
         return Ok(None);
     };

@@ -28,7 +28,7 @@ impl Scope<'_> {
         };
         let keeps_dataset = |id: &DatasetId| match self.project.datasets.contains_key(id) {
             true => self.may_read(id) && self.keeps_rows(then, id),
-            false => role.datasets.is_none() && !has_a_new_rule,
+            false => self.reach.datasets.is_none() && !has_a_new_rule,
         };
         // A chat's uploads are its user's own, and no part of their rights.
         let mut datasets = (then.project.datasets.iter())
@@ -39,7 +39,7 @@ impl Scope<'_> {
         datasets.all(|(id, it)| keeps_dataset(id) && it.fields.iter().all(keeps_field))
             && metrics.all(|id| match self.project.metrics.contains_key(id) {
                 true => self.may_ask_for(id),
-                false => role.metrics.is_none(),
+                false => self.reach.metrics.is_none(),
             })
     }
 

@@ -160,6 +160,19 @@ async fn a_run_keeps_the_claims_that_it_ran_with_and_closes_when_they_narrow() {
 }
 
 #[tokio::test]
+async fn a_follow_up_reuses_no_rows_that_other_claims_fetched() {
+    let issuer = Issuer::start().await;
+    let office = office_of(&issuer.url).await;
+    let [clerk, manager] =
+        ["clerks", "managers"].map(|it| Key::Token(issuer.sign(json!({"groups": it}))));
+    for (first, then, rows) in [(&manager, &clerk, 1), (&clerk, &manager, 2)] {
+        office.ask(first, "takings by town").await;
+        let sorted = office.ask(then, "sort ascending").await;
+        assert_eq!(sorted["rows"].as_array().unwrap().len(), rows, "{sorted}");
+    }
+}
+
+#[tokio::test]
 async fn a_run_that_a_crash_cut_off_goes_on_under_its_claims() {
     let issuer = Issuer::start().await;
     let mut office = office_of(&issuer.url).await;
