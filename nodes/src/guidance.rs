@@ -20,14 +20,14 @@ pub async fn look_up(
     env: &Env,
     context: &Context,
 ) -> Result<Guidance, NodeError> {
-    if note_to_remember(&state.question).is_some() {
+    if state.request.is_none() && note_to_remember(&state.question).is_some() {
         return Ok(Guidance::default());
     }
     let (scope, skills) = (&env.admitted(state)?, env.agent.skills.as_deref());
     let look_up = |world: Arc<World>| async move {
         let checks = world.library.checks(skills, scope);
-        // The request that this is a part of has been rewritten already.
-        if state.within.is_some() {
+        // The request that this is a part of has been rewritten already, and names need no lessons.
+        if state.within.is_some() || state.request.is_some() {
             return Guidance { checks, ..Guidance::default() };
         }
         let mut warnings = match env.caller.is_admin() {

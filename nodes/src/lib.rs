@@ -5,6 +5,7 @@
 mod analyst;
 mod approve;
 mod attribution;
+mod bind;
 mod catalogue;
 mod clarify;
 mod confirm;
@@ -32,6 +33,7 @@ mod reuse;
 mod served;
 mod setting;
 mod skill_audit;
+mod spellings;
 mod validate;
 mod view;
 mod workflow;

@@ -33,7 +33,9 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
             }
             Some(it) => consent::weigh(&gates::check_proposed(&case, &it.left_out)?, state, env),
             None => {
-                let codes: Vec<_> = gates::check(&case)?.iter().map(ToString::to_string).collect();
+                let check =
+                    if state.request.is_some() { gates::check_requested } else { gates::check };
+                let codes: Vec<_> = check(&case)?.iter().map(ToString::to_string).collect();
                 Update::noting(format!("passed {} and the caller's rights", codes.join(", ")))
             }
         };

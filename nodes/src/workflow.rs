@@ -13,6 +13,8 @@
 //!
 //! intent → reconciliation (read → prepare ⇉ compare ×N → report) → respond
 //!
+//! intent → bind → plan (a structured request)
+//!
 //! intent → guard → approve (gate, where the role asks for it) → run → present → respond
 //!
 //! where the grammar declines, and there is a model:
@@ -33,9 +35,9 @@ use crate::clarify::MOST_CLARIFICATIONS;
 use crate::model::{brief, consent, dispatch, experts, may_help, narrate, parts, propose};
 use crate::reflect::MOST_RETRIES;
 use crate::{
-    Env, World, analyst, approve, attribution, catalogue, clarify, confirm, discovery, execute,
-    explain, explore, guard, intent, lineage, plan, present, reconciliation, reflect, remember,
-    resolve, respond, result_validation, reuse, skill_audit, validate, view,
+    Env, World, analyst, approve, attribution, bind, catalogue, clarify, confirm, discovery,
+    execute, explain, explore, guard, intent, lineage, plan, present, reconciliation, reflect,
+    remember, resolve, respond, result_validation, reuse, skill_audit, validate, view,
 };
 
 pub type QuestionWorkflow = Workflow<GraphState, Env, World>;
@@ -68,6 +70,7 @@ fn governed([why, reconciling]: &[QuestionWorkflow; 2], has_model: bool) -> Wiri
         .reading("discovery", discovery::run)
         .pure("confirm", confirm::run)
         .gate("clarify", clarify::prompt, clarify::accept)
+        .reading("bind", bind::run)
         .pure("plan", plan::run)
         .pure("validate", validate::run)
         .reading("reuse", reuse::run)
@@ -99,6 +102,7 @@ fn governed([why, reconciling]: &[QuestionWorkflow; 2], has_model: bool) -> Wiri
                     "lineage",
                     "reconciliation",
                     "guard",
+                    "bind",
                     "respond",
                 ],
                 &["dispatch"],
@@ -118,6 +122,7 @@ fn governed([why, reconciling]: &[QuestionWorkflow; 2], has_model: bool) -> Wiri
         .route("discovery", ["confirm", "respond"], unless_halted("confirm", "respond"))
         .route("confirm", to(&["plan", "clarify", "respond"], &["dispatch"]), after_confirm)
         .retry("clarify", "resolve", MOST_CLARIFICATIONS)
+        .route("bind", ["plan", "respond"], unless_halted("plan", "respond"))
         .edge("plan", "validate")
         .route(
             "validate",
@@ -189,6 +194,7 @@ fn after_intent(state: &GraphState, env: &Env) -> &'static str {
     match (&state.halt, &state.intent) {
         (Some(_), _) => declined(state, env),
         (None, _) if state.is_sql => "guard",
+        (None, _) if state.request.is_some() => "bind",
         (None, Some(Intent::Catalogue { .. })) => "catalogue",
         (None, Some(Intent::Remember { .. })) => "remember",
         (None, Some(Intent::Lineage(_))) => "lineage",

@@ -5,6 +5,7 @@ mod catalogue;
 mod chat;
 mod chats;
 pub mod console;
+mod contract;
 mod differences;
 mod evaluation;
 pub mod extract;
@@ -68,6 +69,7 @@ impl Server {
         ApiRouter::new()
             .merge(chat::routes())
             .merge(chats::routes())
+            .merge(contract::routes())
             .merge(stream::routes())
             .merge(runs::routes())
             .merge(differences::routes())

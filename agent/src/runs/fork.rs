@@ -72,7 +72,7 @@ fn editable(state: &GraphState, is_start: bool) -> Vec<&'static str> {
         && state.halt.is_none()
         && state.presentation.is_none();
     let fields = [
-        ("question", is_start),
+        ("question", is_start && state.request.is_none()),
         ("as_of", is_start),
         ("language", true),
         ("explain_only", !state.is_sql || state.clock.is_none()),

@@ -2,6 +2,7 @@ mod answers;
 mod artifacts;
 mod check;
 mod clarification;
+mod contracts;
 mod dates;
 mod decimals;
 mod declines;

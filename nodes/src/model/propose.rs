@@ -1,22 +1,18 @@
 //! Has the heavy model propose a ledger. Nothing in it is trusted until `validate` has seen it.
 
-use std::sync::Arc;
-
 use askgraph_llm::{Message, Request, Weight};
 use askgraph_prompts::experts::Expert;
 use askgraph_prompts::ledger::{Draft, Ledger, Setting};
 use askgraph_prompts::planner::{self, Planned};
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::{FieldId, Sense};
-use askgraph_semantic::resolver::{Hit, Resolver};
 use askgraph_semantic::say;
 use askgraph_state::{Consulted, GraphState, Halt, Update};
 
 use super::{changing, consultation, give_up, turn};
-use crate::discovery::Lookups;
 use crate::reflect::MOST_RETRIES;
 use crate::setting::{Context, Step, counted, given, refuse, source_failed};
-use crate::{Env, World};
+use crate::{Env, spellings};
 
 pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let messages = consultation(state)?.conversation.clone();
@@ -48,28 +44,8 @@ async fn bind(draft: &Draft, state: &GraphState, env: &Env, context: &Context) -
     if draft.fields(project).iter().any(is_forbidden) {
         return Ok(refuse("propose", vec![scope.refusal("")]));
     }
-    let (today, request) = (given(&state.clock, "clock")?.today, (wanted, scope.row_rules()));
-    let look_up = |world: Arc<World>| async move {
-        // One filter serves every field of a shared dimension, however each source spells the value.
-        let same_as = |field: &FieldId| -> Vec<_> {
-            let fields = project.fields.keys().filter(|it| project.are_same(it, field));
-            fields.filter(|it| scope.may_use(it)).cloned().collect()
-        };
-        let alike: Vec<_> = wanted.iter().map(|(field, _)| same_as(field)).collect();
-        let lookups = &Lookups::new(&world, env, scope, &alike.concat())?;
-        let each = wanted.iter().zip(&alike).map(|((_, text), fields)| async move {
-            let (text, mut spellings) = (Resolver::new(project, text, today), Vec::new());
-            for field in fields {
-                let mut found = lookups.stored(field, &text).await?;
-                found.retain(|it| !spellings.contains(it));
-                spellings.extend(found);
-            }
-            Ok::<_, askgraph_sources::SourceError>(spellings)
-        });
-        futures_util::future::try_join_all(each).await
-    };
-    let stored: Vec<_> = match context.effect("values", &request, look_up).await? {
-        Ok(values) => wanted.iter().cloned().zip(values).collect(),
+    let stored = match spellings::look_up(wanted, state, env, context).await? {
+        Ok(stored) => stored,
         Err(error) => return Ok(source_failed("propose", Gate::Execution, error)),
     };
     let mut found = given(&state.discovered, "discovered")?.clone();
@@ -85,13 +61,7 @@ async fn bind(draft: &Draft, state: &GraphState, env: &Env, context: &Context) -
         Ok(ledger) => ledger,
         Err(issues) => return Ok(refuse("propose", issues)),
     };
-    let real = stored.into_iter().filter(|(_, values)| !values.is_empty());
-    found.hits.extend(real.map(|((field, _), values)| Hit {
-        field,
-        tokens: 0..0,
-        values,
-        among: 0,
-    }));
+    found.hits.extend(spellings::hits(stored));
     let note = format!("a ledger of {}", counted(proposal.ledger.len(), "entry", "entries"));
     Ok(Update {
         proposal: Some(proposal),

@@ -53,6 +53,15 @@ pub fn check(case: &Case) -> Result<Vec<Gate>, Vec<Issue>> {
     if issues.is_empty() { Ok(REGISTRY.map(|(gate, _)| gate).into()) } else { Err(issues) }
 }
 
+/// A structured request meets the same gates but coverage. It has no sentence, and each of its
+/// clauses has an entry.
+pub fn check_requested(case: &Case) -> Result<Vec<Gate>, Vec<Issue>> {
+    let applies = |gate| gate != Gate::Coverage;
+    let passed = REGISTRY.into_iter().map(|(gate, _)| gate).filter(|gate| applies(*gate));
+    let issues = issues(case, applies);
+    if issues.is_empty() { Ok(passed.collect()) } else { Err(issues) }
+}
+
 /// A model's ledger meets the same gates, and a stricter one in place of coverage: it is not enough
 /// that an entry quotes a word. `left_out` is what the model says has no bearing on the answer.
 pub fn check_proposed<'a>(

@@ -16,6 +16,8 @@ use askgraph_semantic::resolver::{Cue, Discovered, Resolver};
 use askgraph_semantic::table::Value;
 use serde::Deserialize;
 
+pub use self::names::grain;
+
 const MOST_ENTRIES: usize = 64;
 const MOST_VALUES: usize = 200;
 

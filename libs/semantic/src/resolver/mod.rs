@@ -26,7 +26,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-pub use bind::trend_grain;
+pub use bind::{like_with_like, trend_grain};
 pub use cues::{Cue, CueKind};
 pub use intent::{Intent, note_to_remember};
 pub use lookup::{AgreementCheck, Candidate, Reading};

@@ -84,7 +84,7 @@ impl Binder<'_> {
 }
 
 /// "March vs last year" means last year's March. Other periods must be equally long, and apart.
-fn like_with_like(own: &Window, earlier: &Window) -> Option<Baseline> {
+pub fn like_with_like(own: &Window, earlier: &Window) -> Option<Baseline> {
     let (start, own_days, earlier_days) = (own.start?, days_in(own)?, days_in(earlier)?);
     if earlier.end? > start {
         return None;

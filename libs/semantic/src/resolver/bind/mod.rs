@@ -25,6 +25,7 @@ mod why;
 
 use std::ops::Range;
 
+pub use comparison::like_with_like;
 pub use groups::trend_grain;
 
 use super::grammar::{Mention, Sentence, Spans};
