@@ -63,6 +63,8 @@ pub enum Stored {
     Eval(Box<crate::eval::Eval>),
     /// Serve the HTTP API
     Serve(Serve),
+    /// Serve an assistant over the Model Context Protocol, on standard input and output
+    Mcp(Viewer),
     /// Make, list and revoke API tokens
     Token(crate::tokens::Tokens),
     /// Inspect, compare, replay, fork, resume and clear away runs

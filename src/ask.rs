@@ -21,7 +21,15 @@ pub async fn run(
     explain_only: bool,
 ) -> Outcome {
     let caller = user.map_or(Caller::Owner, Caller::User);
-    let question = Question { text: question, session, today, caller, agent: name, explain_only };
+    let question = Question {
+        text: question,
+        session,
+        today,
+        caller,
+        agent: name,
+        explain_only,
+        ..Question::default()
+    };
     let pending = agent.ask(&project.choice(today), question, shows_progress(view)).await?;
     conclude(agent, follow(pending).await, view).await
 }

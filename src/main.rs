@@ -11,6 +11,7 @@ mod init;
 mod knowledge;
 mod learning;
 mod lineage;
+mod mcp;
 mod memory;
 mod output;
 mod reconcile;
@@ -75,7 +76,10 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
     };
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".askgraph")));
     let home = home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?;
-    let telemetry = telemetry::start(matches!(command, arguments::Stored::Serve(_)));
+    let telemetry = telemetry::start(matches!(
+        command,
+        arguments::Stored::Serve(_) | arguments::Stored::Mcp(_)
+    ));
     let agent = Arc::new(open_agent(&home).await?.with_telemetry(telemetry));
     if matches!(
         command,
@@ -94,6 +98,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Check(check) => check::run(&agent, check).await,
         arguments::Stored::Eval(eval) => eval::run(&agent, *eval, &home).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
+        arguments::Stored::Mcp(viewer) => mcp::run(agent.clone(), viewer).await,
         arguments::Stored::Knowledge(command) => knowledge::run(&agent, command).await,
         arguments::Stored::Skills(command) => knowledge::skills(&agent, command).await,
         arguments::Stored::Feedback(it) => learning::feedback(&agent, it).await,

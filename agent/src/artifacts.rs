@@ -84,7 +84,7 @@ impl Agent {
         let (agent, today) = (run.agent_name().await?, run.typed_state(None).await?.as_of);
         let caller = caller.clone();
         let question =
-            Question { text: instruction, session, today, caller, agent, explain_only: false };
+            Question { text: instruction, session, today, caller, agent, ..Question::default() };
         self.begin(project, question, Manner { is_sql: false, follows: Some(run_id) }, false).await
     }
 

@@ -6,7 +6,7 @@ use askgraph_policies::Caller;
 use askgraph_runtime::{Attachment, Launch, RunId, RunRecord, RunStatus};
 use askgraph_semantic::project::AgentSettings;
 use askgraph_sql::guard::LONGEST_SQL;
-use askgraph_state::{Consultation, GraphState};
+use askgraph_state::{Consultation, ContractRequest, GraphState};
 use jiff::civil::Date;
 
 use crate::approval::ruling;
@@ -17,6 +17,8 @@ use crate::{Agent, AgentError, Pending, ProjectChoice, Reply, StoredRun};
 
 /// In characters.
 pub const LONGEST_QUESTION: usize = 2_000;
+const MOST_CLAUSES: usize = 64;
+const MOST_VALUES: usize = 1_000;
 const LONGEST_SESSION_NAME: usize = 200;
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +32,11 @@ pub struct Question {
     pub agent: Option<String>,
     /// Give the ledger, the contract and the SQL, and run no query but the value lookups.
     pub explain_only: bool,
+    /// Set by [`Question::stating`].
+    pub request: Option<ContractRequest>,
+    /// In a chat that branches, the runs that lead to this question, newest first. By default they
+    /// are the chat's latest.
+    pub branch: Option<Vec<RunId>>,
 }
 
 #[derive(Default)]
@@ -74,15 +81,25 @@ impl Agent {
         watch: bool,
     ) -> Result<Pending, AgentError> {
         question.check(is_sql)?;
-        let Question { text, session, today, caller, agent, explain_only } = question;
-        let state =
-            GraphState { explain_only, is_sql, follows, ..GraphState::new(text.trim(), today) };
+        let Question { text, session, today, caller, agent, explain_only, request, branch } =
+            question;
+        let is_plain = !is_sql && !explain_only && follows.is_none() && request.is_none();
+        let state = GraphState {
+            explain_only,
+            is_sql,
+            follows,
+            request,
+            branch,
+            ..GraphState::new(text.trim(), today)
+        };
         let mut project = self.project(project).await?;
         let mut place = None;
         if let Some(session) = &session {
             let end = place.insert(self.line(caller.principal(), session).end().await?);
-            if let Some(last) =
-                end.last.as_ref().filter(|_| !is_sql && !explain_only && follows.is_none())
+            let is_on_its_branch = |last: &&RunRecord| {
+                state.branch.as_ref().is_none_or(|it| it.first() == Some(&last.id))
+            };
+            if let Some(last) = end.last.as_ref().filter(|_| is_plain).filter(is_on_its_branch)
                 && let Some(resumed) = self.answer_in_words(&caller, last, &text, watch).await?
             {
                 return Ok(resumed);
@@ -93,7 +110,9 @@ impl Agent {
         let agent = project.agent_for(&caller, agent.as_deref())?;
         let agent = (agent.name != AgentSettings::DEFAULT).then(|| agent.name.clone());
         let launch = self.launch(&project, caller.clone(), agent.as_deref(), &session)?;
-        let model = project.has_a_model(agent.as_deref()).then(Consultation::default);
+        // Whoever states a request is its proposer, so no model is asked.
+        let has_model = state.request.is_none() && project.has_a_model(agent.as_deref());
+        let model = has_model.then(Consultation::default);
         let launch =
             agent.into_iter().fold(launch, |it, name| it.attach(AGENT, Attachment::new(name)));
         let launch =
@@ -244,9 +263,19 @@ pub(crate) fn check_session(name: Option<&str>) -> Result<(), AgentError> {
 }
 
 impl Question {
+    /// A question that is stated by the project's names.
+    pub fn stating(request: ContractRequest) -> Result<Self, AgentError> {
+        let values: usize = request.filters.iter().map(|filter| filter.values.len()).sum();
+        let (text, clauses) = request.written();
+        if request.metrics.is_empty() || clauses.len() > MOST_CLAUSES || values > MOST_VALUES {
+            return Err(AgentError::ContractSize { clauses: MOST_CLAUSES, values: MOST_VALUES });
+        }
+        Ok(Self { text, request: Some(request), ..Self::default() })
+    }
+
     pub(crate) fn check(&self, is_sql: bool) -> Result<(), AgentError> {
         let found = self.text.chars().count();
-        let most = if is_sql { LONGEST_SQL } else { LONGEST_QUESTION };
+        let most = if is_sql || self.request.is_some() { LONGEST_SQL } else { LONGEST_QUESTION };
         if self.text.trim().is_empty() {
             Err(AgentError::EmptyQuestion)
         } else if found > most {

@@ -15,6 +15,8 @@ pub enum AgentError {
     EmptyQuestion,
     #[error("The question has {found} characters, and the limit is {most}.")]
     LongQuestion { found: usize, most: usize },
+    #[error("A contract has a metric, and at most {clauses} parts and {values} values.")]
+    ContractSize { clauses: usize, values: usize },
     #[error("A session name has 1 to {most} characters, and no control characters.")]
     SessionName { most: usize },
     #[error("The project has no such agent: {0}")]
@@ -160,6 +162,7 @@ impl AgentError {
         use RuntimeError as Runtime;
         match self {
             Self::EmptyQuestion
+            | Self::ContractSize { .. }
             | Self::SessionName { .. }
             | Self::ChatTitle { .. }
             | Self::IdempotencyKey { .. }

@@ -21,6 +21,7 @@ mod identity;
 mod knowledge;
 mod learning;
 mod locks;
+mod markdown;
 mod once;
 mod pending;
 mod progress;
@@ -64,7 +65,9 @@ pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::{Value, as_plain_json};
 pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
-pub use askgraph_state::{About, Artifact, ArtifactId, Content, GraphState, Mark, Status, Taught};
+pub use askgraph_state::{
+    About, Artifact, ArtifactId, Content, ContractRequest, GraphState, Mark, Status, Taught,
+};
 pub use askgraph_telemetry::{RunTrace, timeline_page};
 pub use chats::{Chat, ChatPage, Message, MessagePage};
 pub use check::{CheckReport, Finding, Severity};
@@ -189,6 +192,11 @@ impl Agent {
             rehearsals.store.close_now().await;
         }
         self.store.close_now().await;
+    }
+
+    /// For a protocol that reads the runs' logs. It must open a run through [`Agent::run`] first.
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     /// Waits for the runs in progress, then closes the store.

@@ -52,7 +52,7 @@ pub struct StepSummary {
 }
 
 impl StepSummary {
-    pub(crate) fn new(path: &StepPath, duration_us: u64, update: &Value) -> Self {
+    pub fn new(path: &StepPath, duration_us: u64, update: &Value) -> Self {
         let keys = update.as_object().into_iter().flat_map(|update| update.keys());
         Self {
             node: path.qualified_node(),

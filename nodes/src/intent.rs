@@ -33,6 +33,10 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         return Ok(Update { clock: Some(clock), ..Update::noting("SQL that a person wrote") });
     }
     let guidance = guidance::look_up(clock.today, state, env, context).await?;
+    if state.request.is_some() {
+        let update = Update::noting("a structured request, which inherits nothing");
+        return Ok(Update { clock: Some(clock), guidance, intent: Some(Intent::Query), ..update });
+    }
     if guidance.rewriting.as_ref().is_some_and(|it| it.is_sql) {
         let update = Update::noting("a question for which SQL was approved");
         return Ok(Update { clock: Some(clock), guidance, ..update });
@@ -70,7 +74,7 @@ async fn fragment(refers_back: bool, state: &GraphState, env: &Env, context: &Co
     // The project or the role may have changed since, and what it now withholds is not journaled.
     let holds = |(it, ..): &Earlier| fits_project(it, &env.project) && scope.check(it).is_ok();
     let read_session = |world: std::sync::Arc<World>| async move {
-        let earlier = last_question(&world, env, context.run_id(), state.follows).await;
+        let earlier = last_question(&world, env, context.run_id(), state).await;
         earlier.map(|earlier| earlier.filter(holds)).map_err(|error| error.to_string())
     };
     // A part of a request refers to the rest of it, and not to the session.
@@ -102,11 +106,11 @@ async fn last_question(
     world: &World,
     env: &Env,
     this_run: RunId,
-    follows: Option<RunId>,
+    asking: &GraphState,
 ) -> Result<Option<Earlier>, RuntimeError> {
-    let runs = match follows {
+    let runs = match asking.follows {
         Some(run) => Vec::from_iter(world.own_run(env, run).await?),
-        None => world.runs_before(env, this_run, MOST_TURNS_BACK).await?,
+        None => world.runs_before(env, (this_run, asking), MOST_TURNS_BACK).await?,
     };
     for run in runs {
         let state: GraphState = world.store.state(run.id).await?;

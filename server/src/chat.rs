@@ -138,8 +138,15 @@ async fn ask(
 ) -> Result<Pending, Failure> {
     let begin = |service: Arc<Agent>, ask| async move {
         let Ask { question: text, session_id: session, today, agent, explain: explain_only } = ask;
-        let question =
-            Question { text, session, today, caller: caller.clone(), agent, explain_only };
+        let question = Question {
+            text,
+            session,
+            today,
+            caller: caller.clone(),
+            agent,
+            explain_only,
+            ..Question::default()
+        };
         service.ask(&server.project, question, watch).await
     };
     body.begin(server, caller, begin).await
@@ -153,8 +160,15 @@ async fn ask_sql(
 ) -> Result<Pending, Failure> {
     let begin = |service: Arc<Agent>, ask| async move {
         let AskSql { sql: text, session_id: session, today, agent, explain: explain_only } = ask;
-        let question =
-            Question { text, session, today, caller: caller.clone(), agent, explain_only };
+        let question = Question {
+            text,
+            session,
+            today,
+            caller: caller.clone(),
+            agent,
+            explain_only,
+            ..Question::default()
+        };
         service.ask_sql(&server.project, question, watch).await
     };
     body.begin(server, caller, begin).await

@@ -101,6 +101,7 @@ async fn delete(
     At(chat): At<ChatPath>,
 ) -> Result<NoContent, Failure> {
     server.agent.delete_chat(&user, &chat.id).await?;
+    crate::langgraph::forget(&server, &user, &chat.id).await?;
     Ok(NoContent)
 }
 

@@ -33,6 +33,10 @@ impl Failure {
         Self { code, error, message: message.into() }
     }
 
+    pub fn status(&self) -> StatusCode {
+        self.code
+    }
+
     /// The panic's own words go to standard error, and not to the caller.
     pub fn of_a_panic(_: Box<dyn std::any::Any + Send>) -> Response {
         let message = "The server broke on this request. Its log has the cause.";

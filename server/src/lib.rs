@@ -11,7 +11,9 @@ mod evaluation;
 pub mod extract;
 mod failure;
 mod knowledge;
+mod langgraph;
 mod learning;
+mod mcp;
 pub mod openapi;
 mod paging;
 mod repeatable;
@@ -37,6 +39,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 pub use auth::{Access, new_token};
 pub use failure::Failure;
+pub use mcp::serve_mcp;
 
 /// Far above the longest question, even with every character escaped.
 const LARGEST_BODY: usize = 64 << 10;
@@ -82,6 +85,8 @@ impl Server {
             .merge(learning::routes())
             .merge(workspace::routes())
             .merge(telemetry::routes())
+            .merge(langgraph::routes(&server))
+            .merge(mcp::routes())
             // Every route above this line needs the token.
             .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
             .merge(status::public_routes())

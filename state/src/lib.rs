@@ -7,6 +7,7 @@ mod consultation;
 mod guidance;
 mod parts;
 mod reconciling;
+mod request;
 mod update;
 
 use std::sync::Arc;
@@ -34,6 +35,9 @@ pub use parts::{
     Check, Clock, Executed, Explored, Halt, Held, Mark, Presentation, ReadAs, Response, Status,
 };
 pub use reconciling::Reconciling;
+pub use request::{
+    Clause, ContractRequest, FilterRequest, Movement, Operand, Operator, OrderRequest,
+};
 pub use update::Update;
 
 /// Fields are in the order in which the workflow fills them.
@@ -51,6 +55,12 @@ pub struct GraphState {
     /// The question is a person's SQL.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_sql: bool,
+    /// The question was stated by names, and its text is written from this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<ContractRequest>,
+    /// In a chat that branches, the runs that lead to this one, newest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<Vec<askgraph_runtime::RunId>>,
     /// The run whose answer the question works on, where that need not be the chat's last.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub follows: Option<askgraph_runtime::RunId>,

@@ -57,6 +57,13 @@ impl Catalogue<'_> {
         Ok(self.known_metrics(self.project().metrics.keys(), &self.scope()?))
     }
 
+    /// The named conditions, which questions and contracts use as filters.
+    pub fn filters(&self) -> Result<Vec<Named>, AgentError> {
+        let scope = self.scope()?;
+        let filters = self.known(&scope).filter(|sense| matches!(sense, Sense::Filter(_)));
+        Ok(filters.map(|sense| self.named(&sense)).collect())
+    }
+
     pub async fn metric(&self, id: &str) -> Result<MetricDetail, AgentError> {
         let (project, scope, id) = (self.project(), &self.scope()?, &MetricId::new(id));
         let known =

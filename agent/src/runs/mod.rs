@@ -9,6 +9,7 @@ mod housekeeping;
 mod query_plan;
 mod replay;
 mod trace;
+mod transcript;
 
 use askgraph_learning::Clearance;
 use askgraph_policies::Caller;

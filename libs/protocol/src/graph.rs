@@ -132,7 +132,7 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Host for Grap
     }
 
     fn drawing(&self) -> Drawing {
-        Drawing::of(&self.workflow)
+        Drawing::from(&self.workflow.shape())
     }
 
     async fn begin(&self, user: &User, order: Order) -> Result<RunId> {

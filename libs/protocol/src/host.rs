@@ -1,6 +1,6 @@
 //! What the protocol needs from whatever it serves.
 
-use askgraph_runtime::{Ending, EventKind, OpenGate, RunId, State, StepPath, Store, Workflow};
+use askgraph_runtime::{Ending, EventKind, OpenGate, RunId, Shape, StepPath, Store};
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -110,10 +110,8 @@ pub struct Drawing {
     edges: Vec<Value>,
 }
 
-impl Drawing {
-    /// The outermost graph of a workflow.
-    pub fn of<S: State, E, W>(workflow: &Workflow<S, E, W>) -> Self {
-        let shape = workflow.shape();
+impl From<&Shape> for Drawing {
+    fn from(shape: &Shape) -> Self {
         let nodes = shape.nodes.iter().map(|node| {
             json!({"id": node.id, "type": "runnable", "data": {"name": node.id, "kind": node.kind}})
         });
@@ -150,8 +148,8 @@ pub enum Action {
         input: Value,
         /// The run and the step that it follows. With no step it follows the run's end.
         after: Option<(RunId, Option<StepPath>)>,
-        /// The gates that are open there, if that is the thread's latest checkpoint.
-        open: Vec<OpenGate>,
+        /// The last few runs that lead there, newest first. Those on other branches are left out.
+        earlier: Vec<RunId>,
     },
     /// Answers to open gates.
     Resume {

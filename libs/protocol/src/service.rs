@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use serde_json::{Map, Value};
 use tokio::sync::OwnedMutexGuard;
 
 use crate::conversation::Conversation;
@@ -37,6 +38,12 @@ impl<H: Host> Clone for Visit<H> {
 }
 
 impl Assistant {
+    /// The two keys of a thread's metadata by which chat UIs find an assistant's threads.
+    pub fn metadata(&self) -> Map<String, Value> {
+        let keys = [("graph_id", self.name.clone()), ("assistant_id", self.id().to_string())];
+        keys.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect()
+    }
+
     pub(crate) fn id(&self) -> uuid::Uuid {
         derived_id("assistant", &self.name)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use askgraph_runtime::{Ending, EventKind, RunId, RunStatus, StepPath};
 use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use crate::conversation::{Checkpoint, Conversation, Turn};
@@ -21,6 +21,7 @@ use crate::ticket::{CheckpointId, Stage, Ticket};
 const QUEUE_POLL: Duration = Duration::from_millis(100);
 const QUEUE_LEASE: SignedDuration = SignedDuration::from_secs(60);
 const MOST_QUEUED: usize = 64;
+const MOST_EARLIER: usize = 16;
 const LONGEST_MESSAGE_ID: usize = 200;
 
 /// A change of state, made as a fork.
@@ -146,7 +147,6 @@ impl<H: Host> Visit<H> {
         }
     }
 
-    /// Chat UIs find their threads by these two keys of the metadata.
     async fn file_under(
         &self,
         id: &str,
@@ -158,11 +158,11 @@ impl<H: Host> Visit<H> {
             (None, Some(IfMissing::Create)) => Thread::new(Some(id.to_owned()))?,
             (None, _) => return Err(Error::not_found("thread", id)),
         };
-        let keys = [("graph_id", json!(assistant.name)), ("assistant_id", json!(assistant.id()))];
-        if keys.iter().all(|(key, value)| thread.metadata.get(*key) == Some(value)) {
+        let keys = assistant.metadata();
+        if keys.iter().all(|(key, value)| thread.metadata.get(key) == Some(value)) {
             return Ok(());
         }
-        thread.metadata.extend(keys.map(|(key, value)| (key.to_owned(), value)));
+        thread.metadata.extend(keys);
         self.host().save_thread(&self.caller, &thread).await
     }
 
@@ -252,12 +252,12 @@ impl<H: Host> Visit<H> {
         ticket.parent = Some(id);
         let action = match (request.input(), answer, at) {
             (Some(input), ..) => {
-                let waiting = at.filter(|it| is_head && it.is_waiting());
-                let open = waiting.iter().flat_map(|it| &it.ending).flat_map(Ending::gates);
-                let open = open.cloned().collect();
+                let mut earlier: Vec<_> = conversation.lineage(id).map(|it| it.run).collect();
+                earlier.dedup();
+                earlier.truncate(MOST_EARLIER);
                 let after = at.map(|it| (it.run, (!it.is_end).then(|| it.step.clone())));
                 let input = self.without_known(input.clone(), thread, conversation, id).await?;
-                Some(Action::Start { input, after, open })
+                Some(Action::Start { input, after, earlier })
             }
             (None, Some(answer), Some(at)) if at.ending.iter().any(|it| !it.gates().is_empty()) => {
                 let answers = answers(answer, at)?;
@@ -282,12 +282,18 @@ impl<H: Host> Visit<H> {
                 match at.filter(|it| it.run == run) {
                     // A recovered run goes on as the one that was cut off.
                     Some(at) if !at.is_end => return Ok(at.turn),
+                    // The host took the input for an answer, and is asking again.
+                    Some(at) if self.is_still_at(at).await? => Stage::Idle,
                     at => Stage::Begun { run, after: at.map_or(0, |it| it.stopped_at) },
                 }
             }
         };
         self.threads().save_ticket(thread, &ticket).await?;
         Ok(ticket.id)
+    }
+
+    async fn is_still_at(&self, stop: &Checkpoint) -> Result<bool> {
+        Ok(self.host().store().events(stop.run, stop.stopped_at).next().await?.is_none())
     }
 
     /// Another answer to a gate of the past: a fork asks again, and is answered.

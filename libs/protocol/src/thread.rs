@@ -66,7 +66,12 @@ pub struct Threads {
 impl Threads {
     /// Those of a host's caller.
     pub fn of<H: Host + ?Sized>(host: &H, caller: &H::Caller) -> Self {
-        Self { store: host.store().clone(), principal: host.principal(caller) }
+        Self::new(host.store(), host.principal(caller))
+    }
+
+    /// Those of a principal.
+    pub fn new(store: &Store, principal: String) -> Self {
+        Self { store: store.clone(), principal }
     }
 
     /// All of them.

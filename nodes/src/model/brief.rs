@@ -123,7 +123,7 @@ async fn briefing(
     env: &Env,
     context: &Context,
 ) -> Result<Briefing, NodeError> {
-    let history = history::of(env, context).await?;
+    let history = history::of(state, env, context).await?;
     // A follow-up is about the tables of the question before it.
     let topic = format!("{} {}", state.question, history.last().map_or("", String::as_str));
     let recalled = recall(&topic, state, env, context).await?;

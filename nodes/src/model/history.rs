@@ -11,11 +11,15 @@ use crate::{Env, World};
 const MOST_TURNS: u32 = 4;
 
 /// The oldest first. Of each answer only the SQL that a model wrote is given, and no row.
-pub async fn of(env: &Env, context: &Context) -> Result<Vec<String>, NodeError> {
+pub async fn of(
+    state: &GraphState,
+    env: &Env,
+    context: &Context,
+) -> Result<Vec<String>, NodeError> {
     let read = |world: Arc<World>| async move {
         let mut turns = Vec::new();
         let runs = world
-            .still_open(env, world.runs_before(env, context.run_id(), MOST_TURNS).await?)
+            .still_open(env, world.runs_before(env, (context.run_id(), state), MOST_TURNS).await?)
             .await?;
         for run in runs {
             let part = world.store.state::<GraphState>(run.id).await?.as_part();

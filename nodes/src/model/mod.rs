@@ -72,6 +72,7 @@ fn nested(state: &GraphState, question: &str, call: Option<&str>) -> GraphState 
     GraphState {
         within: Some(Within { request, call: call.map(str::to_owned) }),
         language: state.language,
+        branch: state.branch.clone(),
         explain_only: state.explain_only,
         ..GraphState::new(question, state.clock.as_ref().map(|clock| clock.today))
     }
