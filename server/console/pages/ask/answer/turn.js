@@ -1,0 +1,97 @@
+import { locale, t } from '../../../core/i18n.js';
+import { link } from '../../../core/router.js';
+import { html, useState } from '../../../core/ui.js';
+import { Button, CopyButton } from '../../../parts/button.js';
+import { Code } from '../../../parts/code.js';
+import { Icon } from '../../../parts/icon.js';
+import { Fold } from '../../../parts/layout.js';
+import { Notice } from '../../../parts/states.js';
+import { Choices, awaitsApproval } from './choices.js';
+import { Evidence } from './evidence.js';
+import { Feedback } from './feedback.js';
+import { Labels } from './labels.js';
+import { Pictures } from './pictures.js';
+import { Progress } from './progress.js';
+import { Question } from './question.js';
+import { Result } from './result.js';
+
+/** @typedef {import('../types.js').Reply} Reply */
+/**
+ * @typedef {object} TurnProps
+ * @property {import('../types.js').Turn} turn
+ * @property {import('../conversation.js').Conversation} conversation
+ * @property {import('../setting.js').Setting} setting
+ * @property {boolean} isLast
+ * @property {boolean} mayAsk
+ * @property {(sql: string) => void} [onEditSql]
+ */
+
+/** @param {TurnProps} props */
+export function Turn(props) {
+  const { turn, conversation, setting, isLast, mayAsk } = props;
+  const { reply, failure } = turn;
+  const ask = (/** @type {string} */ question) => conversation.ask(question, { agent: setting.agent, isSql: turn.isSql });
+  // A follow-up's words mean something else after a later question.
+  const standsAlone = !reply?.read_as?.some(({ origin }) => origin === 'earlier' || origin === 'result');
+  const retry = () => void (failure && turn.runId ? conversation.rejoin(turn) : ask(turn.question));
+  const problem = failure?.message ?? (reply?.status === 'failed' && reply.answer);
+  const wasStopped = reply?.error === 'cancelled';
+  return html`<article class="turn" aria-busy=${!reply && !failure}>
+    <${Question} turn=${turn} agent=${setting.agent} onChange=${mayAsk && (isLast || standsAlone) ? ask : undefined} />
+    ${!reply && !failure && html`<${Progress} turn=${turn} />`}
+    ${problem && html`<${Notice} tone=${wasStopped ? 'neutral' : 'bad'}><div class="row">
+      <span class="grow">${wasStopped ? t('This was stopped.', '已停止。') : problem}</span>
+      ${(mayAsk && isLast || failure && turn.runId) && html`<${Button} small icon="refresh-cw" onClick=${retry}>${t('Try again', '重试')}<//>`}
+    </div><//>`}
+    ${reply && !problem && html`<${Answer} ...${props} reply=${reply} />`}
+    ${reply?.run_id && !wasStopped && html`<${Footer} ...${props} reply=${reply} />`}
+  </article>`;
+}
+
+/** @param {TurnProps & {reply: Reply}} props */
+function Answer({ turn, reply, conversation, setting }) {
+  const { status, answer, commentary, warnings = [], parts = [] } = reply;
+  const lang = locale(reply.language);
+  const isOwnPart = (/** @type {import('../types.js').Part & {data_hash?: string}} */ part) => part.data_hash === reply.data_hash;
+  // The sentence of several questions is their parts' sentences, one to a line.
+  const isMadeOfParts = parts.length > 0 && parts.every((part) => answer.includes(part.answer));
+  const rest = isMadeOfParts ? answer.split('\n').filter((line) => !parts.some((part) => line.includes(part.answer))).join('\n') : answer;
+  return html`
+    ${status === 'refused'
+      ? html`<div class="declined"><${Icon} name="ban" /><p class="sentence" lang=${lang}>${answer}</p></div>`
+      : rest && html`<p class="sentence" lang=${lang}>${rest}</p>`}
+    ${commentary && !answer.includes(commentary) && html`<p class="sentence commentary" lang=${lang}>${commentary}</p>`}
+    ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
+    ${awaitsApproval(reply) && !turn.isSql && html`<${Code} language="sql" text=${reply.logical_sql?.join(';\n\n')} />`}
+    ${status === 'needs_input' && html`<${Choices} reply=${reply} onChoose=${(/** @type {string} */ id) => conversation.choose(turn, id)} />`}
+    ${!(isMadeOfParts && parts.some(isOwnPart)) && html`<${Result} result=${reply} title=${turn.question} artifact=${reply.run_id} />`}
+    ${Boolean(reply.python?.length) && html`<${Pictures} chat=${conversation.id} runId=${reply.run_id} />`}
+    ${parts.map((part) => (isMadeOfParts || !isOwnPart(part)) && html`<div class="part">
+      <h3>${part.question}</h3>
+      <p class="sentence" lang=${lang}>${part.answer}</p>
+      <${Result} result=${part} title=${part.question} artifact=${isOwnPart(part) ? reply.run_id : null} />
+      <${Labels} result=${part} />
+      ${part.sql.length > 0 && html`<${Fold} title="SQL"><${Code} language="sql" text=${part.sql.join(';\n\n')} /><//>`}
+    </div>`)}
+    <${Labels} result=${reply} isRestricted=${setting.user.is_restricted} />`;
+}
+
+/** @param {TurnProps & {reply: Reply}} props */
+function Footer({ turn, reply, onEditSql }) {
+  const [open, setOpen] = useState(false);
+  const runId = String(reply.run_id);
+  const ownSql = turn.isSql ? turn.question : reply.logical_sql?.at(-1);
+  return html`
+    <div class="turn-foot">
+      <button type="button" class="fold-title" aria-expanded=${open} onClick=${() => setOpen(!open)}>
+        <${Icon} name="chevron-right" size=${14} class="chevron" />
+        ${reply.sql.length ? t('SQL and evidence', 'SQL 与依据') : t('Evidence', '依据')}
+      </button>
+      <span class="grow" />
+      ${ownSql && onEditSql && html`<${Button} kind="quiet" small icon="pencil" label=${t('Edit the SQL', '修改 SQL')} onClick=${() => onEditSql(ownSql)} />`}
+      <${CopyButton} text=${reply.answer} label=${t('Copy the answer', '复制回答')} />
+      <${Feedback} runId=${runId} thumb=${turn.thumb} unknownWords=${reply.issues?.[0]?.words} />
+      <${Button} kind="quiet" small icon="workflow" href=${link(['runs', runId])} label=${t('Inspect the run', '查看运行过程')} />
+    </div>
+    ${open && html`<${Evidence} reply=${reply} />`}`;
+}

@@ -1,0 +1,66 @@
+import { api } from '../core/api.js';
+import { showAgo, showTime } from '../core/format.js';
+import { useLoad } from '../core/hooks.js';
+import { counted, t } from '../core/i18n.js';
+import { session } from '../core/session.js';
+import { html, useState } from '../core/ui.js';
+import { Button } from '../parts/button.js';
+import { Code } from '../parts/code.js';
+import { Dialog, confirm } from '../parts/dialog.js';
+import { Form, Select, TextField } from '../parts/field.js';
+import { Empty, Loaded, Notice } from '../parts/states.js';
+
+/** @typedef {{id: string, name: string, principal: string, expires_at: string | null, last_used_at: string | null}} Token */
+
+/** @param {{onClose: () => void}} props */
+export function Panel({ onClose }) {
+  const tokens = useLoad(async (signal) => {
+    // An administrator is given everyone's.
+    const all = /** @type {Token[]} */ ((await api.get('/api/tokens', {}, { signal })).tokens);
+    return all.filter(({ principal }) => principal === session.value.me?.principal);
+  }, []);
+  const [name, setName] = useState('');
+  const [life, setLife] = useState('90d');
+  const [secret, setSecret] = useState('');
+  const create = async () => {
+    setSecret((await api.post('/api/tokens', { name, expires_in: life || undefined })).token);
+    setName('');
+    tokens.reload();
+  };
+  const lives = [7, 30, 90, 365].map((days) => ({ value: `${days}d`, label: counted(days, 'day', '天') }));
+  const actions = (/** @type {boolean} */ busy) =>
+    html`<${Button} kind="primary" type="submit" busy=${busy}>${t('Create a token', '创建令牌')}<//>`;
+  const list = (/** @type {Token[]} */ own) => (own.length
+    ? html`<ul class="plain-list">${own.map((token) => html`<${Listed} key=${token.id} token=${token} onRevoked=${tokens.reload} />`)}</ul>`
+    : html`<${Empty} icon="key-round" title=${t('You have no tokens', '还没有令牌')}>
+        ${t('A token lets a program ask with your rights.', '程序可以凭令牌以你的权限提问。')}
+      <//>`);
+  return html`<${Dialog} title=${t('API tokens', 'API 令牌')} onClose=${onClose}><div class="stack">
+    <${Loaded} of=${tokens}>${list}<//>
+    ${secret && html`<div class="stack tight">
+      <${Notice} tone="good">${t('Copy it now. It is not shown again.', '请立即复制，之后不会再显示。')}<//><${Code} text=${secret} />
+    </div>`}
+    <${Form} onSubmit=${create} actions=${actions}>
+      <${TextField} label=${t('What it is for', '用途')} required autofocus value=${name} onChange=${setName} />
+      <${Select} label=${t('Lasts', '有效期')} value=${life} onChange=${setLife}
+        options=${[...lives, { value: '', label: t('Until it is revoked', '直到被撤销') }]} />
+    <//>
+  </div><//>`;
+}
+
+/** @param {{token: Token, onRevoked: () => void}} props */
+function Listed({ token: { id, name, expires_at: expires, last_used_at: used }, onRevoked }) {
+  const revoke = async () => {
+    const title = t(`Revoke “${name || id}”?`, `撤销“${name || id}”？`);
+    const text = t('Programs and browsers that use it are signed out.', '使用它的程序和浏览器都会失去访问权限。');
+    if (await confirm({ title, text, action: t('Revoke', '撤销'), danger: true })) await api.delete(`/api/tokens/${id}`).then(onRevoked);
+  };
+  const facts = [
+    used ? t(`Used ${showAgo(used)}`, `${showAgo(used)}使用过`) : t('Never used', '从未使用'),
+    expires && t(`ends ${showTime(expires)}`, `${showTime(expires)} 到期`),
+  ];
+  return html`<li class="item">
+    <span class="grow"><b class="ellipsis">${name || id}</b><small class="faint">${facts.filter(Boolean).join(' · ')}</small></span>
+    <${Button} small onClick=${revoke}>${t('Revoke', '撤销')}<//>
+  </li>`;
+}
