@@ -30,6 +30,7 @@ mod reconcile;
 mod rehearsal;
 mod reply;
 mod reply_part;
+mod reply_spans;
 mod rights;
 mod runs;
 mod served;
@@ -89,6 +90,7 @@ pub use projects::ProjectChoice;
 pub use reconcile::{Pairing, may_be_a_dataset, reconcile};
 pub use reply::{Choice, Reply};
 pub use reply_part::ReplyPart;
+pub use reply_spans::Span;
 pub use rights::CLOSED_TITLE;
 pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep,

@@ -19,6 +19,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::reply_spans::{Span, spans};
 use crate::{AgentError, ReplyPart};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -59,6 +60,9 @@ pub struct Reply {
     pub today: Option<Date>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub read_as: Vec<ReadAs>,
+    /// The question in pieces, of which the bound ones point into `read_as`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<Chart>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -131,6 +135,7 @@ impl Reply {
             language: Language::default(),
             today: None,
             read_as: Vec::new(),
+            spans: Vec::new(),
             chart: None,
             lineage: None,
             attribution: None,
@@ -192,7 +197,7 @@ impl Reply {
         let mut reply = Self::failed(&"The run stopped before it had an answer.");
         let (sql, logical_sql, exploratory) =
             (state.sql(), state.logical_sql(), state.is_exploratory());
-        let python = state.python();
+        let (python, spans) = (state.python(), spans(&state));
         let model = state.model.unwrap_or_default();
         let is_concluded = state.halt.is_none() && state.presentation.is_some();
         let evidence = Some(model.evidence).filter(|all| all.len() > 1 && is_concluded);
@@ -225,7 +230,7 @@ impl Reply {
                 (table.columns, table.rows, table.truncated);
             (reply.sql, reply.logical_sql, reply.exploratory) = (sql, logical_sql, exploratory);
             (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
-            reply.python = python;
+            (reply.python, reply.spans) = (python, spans);
             reply.lineage = state.lineage;
             reply.attribution = state.attribution;
             reply.reconciliation = state.reconciliation;
