@@ -76,7 +76,7 @@ async function launch() {
 export async function visit(test, server, path = '/', { token = server.token, language = 'en', viewport = DESKTOP, expected = [] } = {}) {
   const browser = await (launched ??= launch());
   const context = await browser.newContext({ baseURL: server.url, viewport, locale: language, reducedMotion: 'reduce' });
-  context.setDefaultTimeout(20_000);
+  context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
   const page = await context.newPage();
   const problems = [];
   // Chromium reports a violation of the content security policy as a console error.

@@ -4,7 +4,9 @@ import { Store } from './store.js';
 /**
  * @typedef {object} Me What `/api/me` gives.
  * @property {string} name
+ * @property {string} principal
  * @property {boolean} admin
+ * @property {string | null} [problem] Why every question of theirs is refused, if it is.
  * @property {string | null} [role]
  * @property {string[]} [pages] A server that has only some pages' routes names those pages.
  */

@@ -13,6 +13,7 @@ import { Icon } from './icon.js';
  * @property {boolean} [numeric] Aligns it to the right, as a format does.
  * @property {number} [width] In pixels. By default it is taken from the values.
  * @property {boolean} [sortable]
+ * @property {string} [blank] What stands for a missing value, in place of "(none)".
  */
 /** @typedef {{at: number, descending: boolean} | null} Order */
 
@@ -94,7 +95,7 @@ function cell(column, row) {
   const alignment = isNumeric(column) && 'numeric';
   if (column.render) return html`<td class=${classes(alignment)}>${column.render(row)}</td>`;
   const value = column.value(row);
-  const text = showValue(value, column.format);
+  const text = (value == null && column.blank) || showValue(value, column.format);
   return html`<td class=${classes(alignment, value == null && 'faint')} title=${value == null ? undefined : String(value)}>${text}</td>`;
 }
 

@@ -2,7 +2,7 @@ import { language, setLanguage, t } from '../core/i18n.js';
 import { link } from '../core/router.js';
 import { signOut } from '../core/session.js';
 import { setTheme, theme } from '../core/theme.js';
-import { html } from '../core/ui.js';
+import { html, useState } from '../core/ui.js';
 import { Icon } from '../parts/icon.js';
 import { MenuButton, Popover } from '../parts/menu.js';
 import { Segmented } from '../parts/tabs.js';
@@ -35,6 +35,7 @@ const ThemeSwitch = () => html`<${Segmented} label=${t('Theme', '主题')} value
 
 /** @param {{me: Me}} props */
 function Account({ me }) {
+  const [opened, setOpened] = useState(/** @type {{Panel: unknown} | null} */ (null));
   const label = t('Account and settings', '账户与设置');
   const trigger = (/** @type {object} */ attributes) => html`<button type="button" class="account" title=${label} ...${attributes}>
     <span class="avatar" aria-hidden="true">${[...me.name][0]}</span>
@@ -48,8 +49,12 @@ function Account({ me }) {
     ${(/** @type {() => void} */ close) => html`<div class="account-panel">
       <${LanguageSwitch} /><${ThemeSwitch} />
       <div>
+        ${!me.pages && html`
+          <${MenuButton} icon="brain" label=${t('Your memory', '我的记忆')} onSelect=${() => import('./memory.js').then(setOpened)} close=${close} />
+          <${MenuButton} icon="key-round" label=${t('API tokens', 'API 令牌')} onSelect=${() => import('./tokens.js').then(setOpened)} close=${close} />`}
         <${MenuButton} icon="log-out" label=${t('Sign out', '退出登录')} onSelect=${signOut} close=${close} />
       </div>
     </div>`}
-  <//>`;
+  <//>
+  ${opened && html`<${opened.Panel} onClose=${() => setOpened(null)} />`}`;
 }

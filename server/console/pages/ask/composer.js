@@ -84,7 +84,7 @@ export function Composer({ conversation, setting, isBusy, isFirst, onWriteSql })
       <${UploadButton} conversation=${conversation} setting=${setting} kind="quiet" small label=${t('Upload a file', '上传文件')} />
       ${onWriteSql && html`<${Button} kind="quiet" small icon="code" label=${t('Write SQL', '编写 SQL')} onClick=${onWriteSql} />`}
       ${setting.agents.length > 1 && html`<${Select} hideLabel label=${t('Agent', '智能体')} value=${setting.agent} onChange=${chooseAgent}
-        options=${setting.agents.map(({ name }) => ({ value: name, label: name }))} />`}
+        options=${setting.agents.map(({ name, title }) => ({ value: name, label: title ?? name }))} />`}
       <span class="grow" />
       ${isBusy
         ? html`<${Button} key="stop" class="send" icon="square" label=${t('Stop', '停止')} onClick=${() => conversation.stop()} />`

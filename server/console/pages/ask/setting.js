@@ -6,7 +6,7 @@ import { Store } from '../../core/store.js';
  * What `/api/bootstrap` gives.
  * @typedef {object} Setting
  * @property {string} agent
- * @property {{name: string}[]} agents
+ * @property {{name: string, title: string | null}[]} agents
  * @property {{en: string[], zh: string[]}} examples
  * @property {{is_restricted: boolean, may_explore: boolean}} user
  * @property {{question_characters: number, upload_bytes: number}} limits

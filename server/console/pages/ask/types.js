@@ -54,7 +54,6 @@
  * @property {Error} [failure] Of the request, where the run itself gave no reply.
  * @property {{node: string, note: string}[]} [steps]
  * @property {string} [draft] What a model has written so far.
- * @property {'up' | 'down' | null} [thumb]
  */
 
 export {};

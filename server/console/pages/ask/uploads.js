@@ -22,7 +22,7 @@ export async function upload(files, conversation, { limits }) {
     try {
       const most = showBytes(limits.upload_bytes);
       if (file.size > limits.upload_bytes) throw new Error(t(`${file.name} is larger than ${most}.`, `${file.name} 超过了 ${most}。`));
-      await conversation.keep(file.name);
+      await conversation.keep();
       /** @type {Upload} */
       const added = await api.post('/api/uploads', file, { query: { session_id: conversation.id, name: file.name } });
       await conversation.loadUploads();

@@ -9,9 +9,9 @@ import { toast } from '../../../parts/toast.js';
 
 /** @typedef {{proposed: {id: number, caution?: string}[], only_a_note?: string}} Receipt */
 
-/** @param {{runId: string, thumb?: string | null, unknownWords?: string}} props */
-export function Feedback({ runId, thumb: saved, unknownWords }) {
-  const [thumb, setThumb] = useState(saved);
+/** @param {{runId: string, unknownWords?: string}} props */
+export function Feedback({ runId, unknownWords }) {
+  const [thumb, setThumb] = useState('');
   const [correcting, setCorrecting] = useState(false);
   const send = async (/** @type {{thumb: string}} */ feedback) => {
     const receipt = await api.post('/api/feedback', { run_id: runId, ...feedback });

@@ -33,7 +33,7 @@ export function Turn(props) {
   const ask = (/** @type {string} */ question) => conversation.ask(question, { agent: setting.agent, isSql: turn.isSql });
   // A follow-up's words mean something else after a later question.
   const standsAlone = !reply?.read_as?.some(({ origin }) => origin === 'earlier' || origin === 'result');
-  const retry = () => void (failure && turn.runId ? conversation.rejoin(turn) : ask(turn.question));
+  const retry = () => (failure && turn.runId ? conversation.rejoin(turn) : ask(turn.question));
   const problem = failure?.message ?? (reply?.status === 'failed' && reply.answer);
   const wasStopped = reply?.error === 'cancelled';
   return html`<article class="turn" aria-busy=${!reply && !failure}>
@@ -49,21 +49,21 @@ export function Turn(props) {
 }
 
 /** @param {TurnProps & {reply: Reply}} props */
-function Answer({ turn, reply, conversation, setting }) {
+function Answer({ turn, reply, conversation }) {
   const { status, answer, commentary, warnings = [], parts = [] } = reply;
   const lang = locale(reply.language);
   const isOwnPart = (/** @type {import('../types.js').Part & {data_hash?: string}} */ part) => part.data_hash === reply.data_hash;
   // The sentence of several questions is their parts' sentences, one to a line.
-  const isMadeOfParts = parts.length > 0 && parts.every((part) => answer.includes(part.answer));
-  const rest = isMadeOfParts ? answer.split('\n').filter((line) => !parts.some((part) => line.includes(part.answer))).join('\n') : answer;
+  const isMadeOfParts = parts.length > 0 && parts.every((part) => answer.includes(`“${part.question}”`));
+  const rest = isMadeOfParts ? parts.reduce(withoutPart, answer).trim() : answer;
   return html`
-    ${status === 'refused'
-      ? html`<div class="declined"><${Icon} name="ban" /><p class="sentence" lang=${lang}>${answer}</p></div>`
+    ${status === 'refused' && rest
+      ? html`<div class="declined"><${Icon} name="ban" /><p class="sentence" lang=${lang}>${rest}</p></div>`
       : rest && html`<p class="sentence" lang=${lang}>${rest}</p>`}
     ${commentary && !answer.includes(commentary) && html`<p class="sentence commentary" lang=${lang}>${commentary}</p>`}
     ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
     ${awaitsApproval(reply) && !turn.isSql && html`<${Code} language="sql" text=${reply.logical_sql?.join(';\n\n')} />`}
-    ${status === 'needs_input' && html`<${Choices} reply=${reply} onChoose=${(/** @type {string} */ id) => conversation.choose(turn, id)} />`}
+    ${Boolean(reply.options?.length) && html`<${Choices} reply=${reply} onChoose=${(/** @type {string} */ id) => conversation.choose(turn, id)} />`}
     ${!(isMadeOfParts && parts.some(isOwnPart)) && html`<${Result} result=${reply} title=${turn.question} artifact=${reply.run_id} />`}
     ${Boolean(reply.python?.length) && html`<${Pictures} chat=${conversation.id} runId=${reply.run_id} />`}
     ${parts.map((part) => (isMadeOfParts || !isOwnPart(part)) && html`<div class="part">
@@ -72,17 +72,24 @@ function Answer({ turn, reply, conversation, setting }) {
       <${Result} result=${part} title=${part.question} artifact=${isOwnPart(part) ? reply.run_id : null} />
       <${Labels} result=${part} />
       ${part.sql.length > 0 && html`<${Fold} title="SQL"><${Code} language="sql" text=${part.sql.join(';\n\n')} /><//>`}
-    </div>`)}
-    <${Labels} result=${reply} isRestricted=${setting.user.is_restricted} />`;
+    </div>`)}`;
 }
 
+/**
+ * @param {string} text
+ * @param {import('../types.js').Part} part
+ */
+const withoutPart = (text, { question, answer }) =>
+  text.replace(`“${question}”: ${answer}`, '').replace(`“${question}”：${answer}`, '');
+
 /** @param {TurnProps & {reply: Reply}} props */
-function Footer({ turn, reply, onEditSql }) {
+function Footer({ turn, reply, setting, onEditSql }) {
   const [open, setOpen] = useState(false);
   const runId = String(reply.run_id);
   const ownSql = turn.isSql ? turn.question : reply.logical_sql?.at(-1);
   return html`
     <div class="turn-foot">
+      <${Labels} result=${reply} isRestricted=${setting.user.is_restricted} />
       <button type="button" class="fold-title" aria-expanded=${open} onClick=${() => setOpen(!open)}>
         <${Icon} name="chevron-right" size=${14} class="chevron" />
         ${reply.sql.length ? t('SQL and evidence', 'SQL 与依据') : t('Evidence', '依据')}
@@ -90,7 +97,7 @@ function Footer({ turn, reply, onEditSql }) {
       <span class="grow" />
       ${ownSql && onEditSql && html`<${Button} kind="quiet" small icon="pencil" label=${t('Edit the SQL', '修改 SQL')} onClick=${() => onEditSql(ownSql)} />`}
       <${CopyButton} text=${reply.answer} label=${t('Copy the answer', '复制回答')} />
-      <${Feedback} runId=${runId} thumb=${turn.thumb} unknownWords=${reply.issues?.[0]?.words} />
+      <${Feedback} runId=${runId} unknownWords=${reply.issues?.[0]?.words} />
       <${Button} kind="quiet" small icon="workflow" href=${link(['runs', runId])} label=${t('Inspect the run', '查看运行过程')} />
     </div>
     ${open && html`<${Evidence} reply=${reply} />`}`;
