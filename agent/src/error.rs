@@ -180,6 +180,7 @@ impl AgentError {
             | Self::Runtime(
                 Runtime::AnswerRejected { .. }
                 | Runtime::NeedsAnswer(_)
+                | Runtime::SeveralGates { .. }
                 | Runtime::InvalidEdit(_)
                 | Runtime::NotAnExport(_)
                 | Runtime::DamagedExport(_)
@@ -213,6 +214,7 @@ impl AgentError {
                 Runtime::RunEnded { .. }
                 | Runtime::AlreadyAnswered(_)
                 | Runtime::NotPaused(_)
+                | Runtime::NoSuchGate { .. }
                 | Runtime::NotFailed { .. }
                 | Runtime::Compacted(_)
                 | Runtime::OwnerAlive(_)

@@ -93,6 +93,7 @@ pub use reply_part::ReplyPart;
 pub use reply_spans::Span;
 pub use rights::CLOSED_TITLE;
 pub use runs::{
+    step_path,
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep,
     RunReport, START, StoredRun,
 };

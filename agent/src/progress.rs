@@ -65,7 +65,7 @@ impl StepSummary {
 }
 
 impl Progress {
-    pub(crate) async fn next(events: &mut EventStream) -> Result<Option<Self>, RuntimeError> {
+    pub async fn next(events: &mut EventStream) -> Result<Option<Self>, RuntimeError> {
         while let Some(Event { run_id, seq, kind }) = events.next().await? {
             let kind = match kind {
                 EventKind::RunStarted => ProgressKind::RunStarted,

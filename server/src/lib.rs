@@ -10,6 +10,7 @@ mod differences;
 mod evaluation;
 pub mod extract;
 mod failure;
+mod inspector;
 mod knowledge;
 mod langgraph;
 mod learning;
@@ -19,6 +20,7 @@ mod paging;
 mod repeatable;
 mod runs;
 mod status;
+mod steps;
 mod stream;
 mod telemetry;
 mod time_travel;
@@ -40,6 +42,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 pub use auth::{Access, new_token};
 pub use failure::Failure;
 pub use mcp::serve_mcp;
+pub use inspector::Inspector;
 
 /// Far above the longest question, even with every character escaped.
 const LARGEST_BODY: usize = 64 << 10;
@@ -77,6 +80,7 @@ impl Server {
             .merge(runs::routes())
             .merge(differences::routes())
             .merge(time_travel::routes())
+            .merge(steps::routes())
             .merge(knowledge::routes())
             .merge(status::routes())
             .merge(catalogue::routes())

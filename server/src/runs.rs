@@ -28,7 +28,7 @@ pub struct RunPath {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct WhichRuns {
+pub struct WhichRuns {
     session_id: Option<String>,
     status: Option<RunStatus>,
     before: Option<RunId>,
@@ -36,7 +36,7 @@ struct WhichRuns {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct RunPage {
+pub struct RunPage {
     runs: Vec<RunRecord>,
     next_before: Option<RunId>,
 }
@@ -107,12 +107,22 @@ async fn list(
     user: User,
     Params(which): Params<WhichRuns>,
 ) -> Result<Json<RunPage>, Failure> {
-    let WhichRuns { session_id, status, before, limit } = which;
-    let limit = page_size(limit);
-    let filter = RunFilter { thread: session_id, principal: None, status, before, limit };
-    let runs = server.agent.runs(&user, filter).await?;
-    let next_before = runs.get(limit as usize - 1).map(|last| last.id);
-    Ok(Json(RunPage { runs, next_before }))
+    let filter = which.filter();
+    let limit = filter.limit;
+    Ok(Json(RunPage::of(server.agent.runs(&user, filter).await?, limit)))
+}
+
+impl WhichRuns {
+    pub fn filter(self) -> RunFilter {
+        let Self { session_id, status, before, limit } = self;
+        RunFilter { thread: session_id, principal: None, status, before, limit: page_size(limit) }
+    }
+}
+
+impl RunPage {
+    pub fn of(runs: Vec<RunRecord>, limit: u32) -> Self {
+        Self { next_before: runs.get(limit as usize - 1).map(|last| last.id), runs }
+    }
 }
 
 async fn csv(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<Response, Failure> {

@@ -16,10 +16,10 @@ use crate::openapi::about;
 use crate::{Server, Shared};
 
 #[derive(Serialize, JsonSchema)]
-struct Drawing {
-    mermaid: String,
+pub struct Drawing {
+    pub mermaid: String,
     #[serde(flatten)]
-    shape: Shape,
+    pub shape: Shape,
 }
 
 #[derive(Serialize, JsonSchema)]

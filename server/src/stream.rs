@@ -41,7 +41,7 @@ pub struct Events(Response);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Position {
+pub struct Position {
     /// The `seq` of the last event that you had.
     after: Option<u64>,
 }
@@ -56,7 +56,17 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
     ApiRouter::new().api_route("/api/runs/{id}/stream", rejoin)
 }
 
+impl Position {
 /// A browser that reconnects sends its first address again, so the header comes before the query.
+pub fn or_last_event(self, headers: &HeaderMap) -> Result<u64, Failure> {
+    let last_event = headers.get("last-event-id").map(|id| {
+        let seq = id.to_str().ok().and_then(|id| id.trim().parse().ok());
+        seq.ok_or(Failure::new(StatusCode::BAD_REQUEST, "Last-Event-ID must be an event's `seq`."))
+    });
+    Ok(last_event.transpose()?.or(self.after).unwrap_or(0))
+}
+}
+
 async fn rejoin(
     State(server): Shared,
     user: User,
@@ -65,11 +75,7 @@ async fn rejoin(
     format: Format,
     headers: HeaderMap,
 ) -> Result<Events, Failure> {
-    let last_event = headers.get("last-event-id").map(|id| {
-        let seq = id.to_str().ok().and_then(|id| id.trim().parse().ok());
-        seq.ok_or(Failure::new(StatusCode::BAD_REQUEST, "Last-Event-ID must be an event's `seq`."))
-    });
-    let after = last_event.transpose()?.or(position.after).unwrap_or(0);
+    let after = position.or_last_event(&headers)?;
     let run = open(&server, &user, &run.id).await?;
     let (id, mut feed) = (run.record().id, run.follow(after));
     if !format.is_sse || !run.record().status.has_stopped() {
@@ -89,12 +95,17 @@ fn into_stream(feed: Feed) -> impl Stream<Item = Progress> {
 }
 
 impl Format {
+    pub fn asked_for(headers: &HeaderMap, heartbeat: Duration) -> Self {
+        let mut accepted = headers.get_all(ACCEPT).into_iter().flat_map(|it| it.to_str());
+        Self { is_sse: accepted.any(|it| it.contains(SSE)), heartbeat }
+    }
+
     /// If the client goes away, the run still finishes and is saved.
     pub fn of(self, feed: Feed) -> Events {
         self.respond(feed.run_id(), into_stream(feed))
     }
 
-    fn respond(self, run: RunId, events: impl Stream<Item = Progress> + Send + 'static) -> Events {
+    pub fn respond(self, run: RunId, events: impl Stream<Item = Progress> + Send + 'static) -> Events {
         let rejoin_at = [
             (LOCATION, format!("/api/runs/{run}/stream")),
             // Or nginx holds the events back until its buffer is full.
@@ -127,8 +138,7 @@ impl FromRequestParts<Arc<Server>> for Format {
         parts: &mut Parts,
         server: &Arc<Server>,
     ) -> Result<Self, Infallible> {
-        let mut accepted = parts.headers.get_all(ACCEPT).into_iter().flat_map(|it| it.to_str());
-        Ok(Self { is_sse: accepted.any(|it| it.contains(SSE)), heartbeat: server.heartbeat })
+        Ok(Self::asked_for(&parts.headers, server.heartbeat))
     }
 }
 

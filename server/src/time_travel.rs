@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, post_with};
-use askgraph_agent::{Agent, Caller, Comparison, ForkRequest, Pending, ReplayReport};
+use askgraph_agent::{Agent, Caller, Comparison, ForkRequest, Pending, ReplayReport, RunId};
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
@@ -25,20 +25,20 @@ const TAG: &str = "time travel";
 const LARGEST_EXPORT: usize = 256 << 20;
 
 #[derive(Deserialize, JsonSchema)]
-struct StepPath {
-    id: String,
+pub struct StepPath {
+    pub id: String,
     /// `start`, or a step such as `plan` or `execute[0]#2`.
-    step: String,
+    pub step: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Sides {
+pub struct Sides {
     /// By default the latest state.
-    step: Option<String>,
+    pub step: Option<String>,
     /// Another run's id. By default this run.
-    other: Option<String>,
-    other_step: Option<String>,
+    pub other: Option<String>,
+    pub other_step: Option<String>,
 }
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
@@ -148,7 +148,10 @@ async fn export(
     At(run): At<RunPath>,
 ) -> Result<Response, Failure> {
     let run = open(&server, &admin, &run.id).await?;
-    let name = format!("attachment; filename=\"{}.json\"", run.record().id);
-    let headers = [(CONTENT_TYPE, "application/json".to_owned()), (CONTENT_DISPOSITION, name)];
-    Ok((headers, run.export().await?).into_response())
+    Ok(exported(run.record().id, run.export().await?))
+}
+
+pub fn exported(run: RunId, file: Vec<u8>) -> Response {
+    let name = format!("attachment; filename=\"{run}.json\"");
+    ([(CONTENT_TYPE, "application/json".to_owned()), (CONTENT_DISPOSITION, name)], file).into_response()
 }

@@ -171,7 +171,7 @@ pub(crate) fn owner_only(caller: &Caller, action: &'static str) -> Result<(), Ag
     if caller.is_admin() { Ok(()) } else { Err(AgentError::OwnerOnly(action)) }
 }
 
-pub(crate) fn step_path(step: &str) -> Result<StepPath, AgentError> {
+pub fn step_path(step: &str) -> Result<StepPath, AgentError> {
     Ok(if step == START { StepPath::start() } else { step.parse()? })
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use askgraph_nodes::Env;
-use askgraph_runtime::{RunId, StepResult};
+use askgraph_runtime::{Replay, RunId, StepResult};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -40,6 +40,14 @@ impl StoredRun<'_> {
         let agent = agent.map_err(AgentError::UnknownAgent)?.clone();
         let env = Env { project, caller: self.caller()?, agent };
         let replay = self.agent.workflow.replay(&self.store, self.record.id, &env).await?;
+        let data_hash = replay.state.response.as_ref().and_then(|it| it.data_hash.clone());
+        Ok(ReplayReport { data_hash, ..ReplayReport::of(self.record.id, replay) })
+    }
+}
+
+impl ReplayReport {
+    /// Of a run of any workflow.
+    pub fn of<S>(run_id: RunId, replay: Replay<S>) -> Self {
         let diverged_at = replay.diverged_at();
         let steps = replay.steps.into_iter().map(|step| {
             let same = step.is_same();
@@ -50,7 +58,6 @@ impl StoredRun<'_> {
                 recorded: step.recorded.filter(|_| !same),
             }
         });
-        let data_hash = replay.state.response.and_then(|response| response.data_hash);
-        Ok(ReplayReport { run_id: self.record.id, diverged_at, data_hash, steps: steps.collect() })
+        Self { run_id, diverged_at, data_hash: None, steps: steps.collect() }
     }
 }

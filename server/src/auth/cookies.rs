@@ -23,7 +23,11 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     pub async fn of(server: &Server, headers: &'a HeaderMap) -> Self {
         let project = server.door().settings().await.ok();
-        let origin = project.and_then(|it| it.sign_in.url.clone()).unwrap_or_else(|| {
+        Self::at(project.and_then(|it| it.sign_in.url.clone()), headers)
+    }
+
+    pub fn at(url: Option<String>, headers: &'a HeaderMap) -> Self {
+        let origin = url.unwrap_or_else(|| {
             // Whoever forges this only makes their own cookie stricter.
             let proxied = text(headers, "x-forwarded-proto");
             let is_secure = proxied.is_some_and(|it| it.starts_with("https"));
@@ -83,11 +87,11 @@ impl<'a> Site<'a> {
         format!("{}askgraph_{kind}{port}", if self.is_secure() { "__Host-" } else { "" })
     }
 
-    fn cookie(&self, kind: &str) -> Option<String> {
+    pub fn cookie(&self, kind: &str) -> Option<String> {
         Some(CookieJar::from_headers(self.headers).get(&self.name(kind))?.value().to_owned())
     }
 
-    fn set(&self, kind: &str, value: Option<(&str, i64)>, same_site: &str) -> String {
+    pub fn set(&self, kind: &str, value: Option<(&str, i64)>, same_site: &str) -> String {
         let ((value, seconds), name) = (value.unwrap_or_default(), self.name(kind));
         let secure = if self.is_secure() { "; Secure" } else { "" };
         format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite={same_site}{secure}")

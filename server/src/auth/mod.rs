@@ -1,7 +1,7 @@
 //! Finds what a request presents, and lets it in as the caller whom that stands for.
 
-mod cookies;
-mod sign_in;
+pub mod cookies;
+pub mod sign_in;
 mod tokens;
 
 use std::sync::Arc;
@@ -86,7 +86,7 @@ pub async fn require(State(server): Shared, request: Request, next: Next) -> Res
     response.map(|body| while_admitted(body, server, presented, admission))
 }
 
-fn challenging(mut response: Response) -> Response {
+pub fn challenging(mut response: Response) -> Response {
     if response.status() == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
@@ -145,7 +145,7 @@ impl Presented {
     }
 }
 
-fn token_in(headers: &HeaderMap) -> Option<&str> {
+pub fn token_in(headers: &HeaderMap) -> Option<&str> {
     let schemes = headers.get_all(AUTHORIZATION).into_iter();
     let mut schemes = schemes.filter_map(|value| value.to_str().ok()?.split_once(' '));
     let bearer = schemes.find(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));

@@ -27,8 +27,8 @@ type Reply = Result<Response, Failure>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct SignIn {
-    token: String,
+pub struct SignIn {
+    pub token: String,
 }
 
 /// Issuers add parameters of their own.
@@ -131,7 +131,7 @@ async fn come_back(
     Ok(setting([site.set_session(Some(&session)), site.set_detour(None)], Redirect::to("/")))
 }
 
-fn setting<const N: usize>(cookies: [String; N], response: impl IntoResponse) -> Response {
+pub fn setting<const N: usize>(cookies: [String; N], response: impl IntoResponse) -> Response {
     let private = [(CACHE_CONTROL, "no-store"), (REFERRER_POLICY, "no-referrer")];
     (private, AppendHeaders(cookies.map(|it| (SET_COOKIE, it))), response).into_response()
 }
