@@ -64,7 +64,12 @@ impl State for Sum {
 }
 
 /// The south answers only at its third attempt, and an unknown store never.
-async fn count(_: &Stocktake, _: &(), store: String, context: &Context<()>) -> NodeResult<Stocktake> {
+async fn count(
+    _: &Stocktake,
+    _: &(),
+    store: String,
+    context: &Context<()>,
+) -> NodeResult<Stocktake> {
     let ask = async |_: &()| match (store.as_str(), context.attempt()) {
         ("south", 1 | 2) => Err(Fault::new("busy", "the line is busy")),
         ("north" | "south" | "east", _) => Ok(20 * store.len() as u32),
@@ -86,14 +91,19 @@ fn workflow() -> Result<Workflow<Stocktake>, BuildError> {
         .chain([START, "depreciate", "round", END])
         .build()?;
     let gross = |it: &Stocktake, _: &()| Sum { total: it.price * it.stock.values().sum::<u32>() };
-    let next = |it: &Stocktake, _: &()| if it.shelves_done < it.shelves { "shelve" } else { "book" };
+    let next =
+        |it: &Stocktake, _: &()| if it.shelves_done < it.shelves { "shelve" } else { "book" };
     Workflow::<Stocktake>::builder()
         .reading_fan_out("count", |it, _| it.stores.clone(), count)
         .retry_policy("count", RetryPolicy::attempts(3))
         .pure("price", |_, _| Ok(Change::Price(7)))
         .subgraph_with("value", &valuation, gross, |sum| Change::Worth(sum.total))
         .reading("shelve", shelve)
-        .gate("book", |it, _| format!("Book {}? true or false", it.worth), |_, _, it| Ok(Change::Booked(it)))
+        .gate(
+            "book",
+            |it, _| format!("Book {}? true or false", it.worth),
+            |_, _, it| Ok(Change::Booked(it)),
+        )
         .chain([START, "count", "value", "shelve"])
         .chain([START, "price", "value"])
         .route("shelve", ["shelve", "book"], next)
@@ -105,7 +115,11 @@ fn workflow() -> Result<Workflow<Stocktake>, BuildError> {
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
     let (workflow, store) = (workflow()?, Store::in_memory());
-    let runs = [("A warehouse", 992, "east"), ("A store that closed", 3, "west"), ("A corner shop", 3, "east")];
+    let runs = [
+        ("A warehouse", 992, "east"),
+        ("A store that closed", 3, "west"),
+        ("A corner shop", 3, "east"),
+    ];
     for (title, shelves, third) in runs {
         let stores = ["north", "south", third].map(String::from).into();
         let state = Stocktake { stores, shelves, ..Stocktake::default() };

@@ -93,9 +93,8 @@ pub use reply_part::ReplyPart;
 pub use reply_spans::Span;
 pub use rights::CLOSED_TITLE;
 pub use runs::{
-    step_path,
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep,
-    RunReport, START, StoredRun,
+    RunReport, START, StoredRun, step_path,
 };
 use storage::Part;
 pub use storage::Storage;

@@ -57,14 +57,17 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
 }
 
 impl Position {
-/// A browser that reconnects sends its first address again, so the header comes before the query.
-pub fn or_last_event(self, headers: &HeaderMap) -> Result<u64, Failure> {
-    let last_event = headers.get("last-event-id").map(|id| {
-        let seq = id.to_str().ok().and_then(|id| id.trim().parse().ok());
-        seq.ok_or(Failure::new(StatusCode::BAD_REQUEST, "Last-Event-ID must be an event's `seq`."))
-    });
-    Ok(last_event.transpose()?.or(self.after).unwrap_or(0))
-}
+    /// A browser that reconnects sends its first address again, so the header comes before the query.
+    pub fn or_last_event(self, headers: &HeaderMap) -> Result<u64, Failure> {
+        let last_event = headers.get("last-event-id").map(|id| {
+            let seq = id.to_str().ok().and_then(|id| id.trim().parse().ok());
+            seq.ok_or(Failure::new(
+                StatusCode::BAD_REQUEST,
+                "Last-Event-ID must be an event's `seq`.",
+            ))
+        });
+        Ok(last_event.transpose()?.or(self.after).unwrap_or(0))
+    }
 }
 
 async fn rejoin(
@@ -105,7 +108,11 @@ impl Format {
         self.respond(feed.run_id(), into_stream(feed))
     }
 
-    pub fn respond(self, run: RunId, events: impl Stream<Item = Progress> + Send + 'static) -> Events {
+    pub fn respond(
+        self,
+        run: RunId,
+        events: impl Stream<Item = Progress> + Send + 'static,
+    ) -> Events {
         let rejoin_at = [
             (LOCATION, format!("/api/runs/{run}/stream")),
             // Or nginx holds the events back until its buffer is full.

@@ -153,5 +153,6 @@ async fn export(
 
 pub fn exported(run: RunId, file: Vec<u8>) -> Response {
     let name = format!("attachment; filename=\"{run}.json\"");
-    ([(CONTENT_TYPE, "application/json".to_owned()), (CONTENT_DISPOSITION, name)], file).into_response()
+    ([(CONTENT_TYPE, "application/json".to_owned()), (CONTENT_DISPOSITION, name)], file)
+        .into_response()
 }

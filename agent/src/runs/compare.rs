@@ -49,7 +49,8 @@ impl StoredRun<'_> {
         other_step: Option<&str>,
     ) -> Result<Comparison, AgentError> {
         let left = (self.inspection(), step.map(step_path).transpose()?);
-        Comparison::between(left, (other.inspection(), other_step.map(step_path).transpose()?)).await
+        Comparison::between(left, (other.inspection(), other_step.map(step_path).transpose()?))
+            .await
     }
 
     /// What one step changed in the state that it saw.

@@ -14,13 +14,13 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::Inspector;
+use crate::Failure;
 use crate::extract::{At, Input, Params};
 use crate::runs::{RunPage, RunPath, WhichRuns};
 use crate::status::Drawing;
 use crate::steps::{self, Since};
 use crate::stream::{Events, Format, Position};
 use crate::time_travel::{Sides, StepPath as AtStep, exported};
-use crate::Failure;
 
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
@@ -75,7 +75,10 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Inspector<S, 
         Json(Drawing { mermaid: own.workflow.to_mermaid(), shape: own.workflow.shape() })
     }
 
-    async fn list(own: Own<Self>, Params(which): Params<WhichRuns>) -> Result<Json<RunPage>, Failure> {
+    async fn list(
+        own: Own<Self>,
+        Params(which): Params<WhichRuns>,
+    ) -> Result<Json<RunPage>, Failure> {
         let filter = which.filter();
         Ok(Json(RunPage::of(own.store.runs(&filter).await?, filter.limit)))
     }
@@ -144,7 +147,8 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Inspector<S, 
         let fork = Fork::after(run.id, step);
         let fork = if edit.is_empty() { fork } else { fork.edit(edit.into()) };
         // In its origin's thread, a trial would become the state that the next turn starts from.
-        let thread = session_id.or_else(|| run.thread.as_ref().map(|_| uuid::Uuid::now_v7().to_string()));
+        let thread =
+            session_id.or_else(|| run.thread.as_ref().map(|_| uuid::Uuid::now_v7().to_string()));
         let launch = thread.into_iter().fold(own.launch(&run), |it, name| it.thread(name));
         let handle = launch.fork(fork).await?;
         Ok(follow(handle.id(), handle.events()?, &headers))

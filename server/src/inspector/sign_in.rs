@@ -54,7 +54,8 @@ fn profile() -> Json<Value> {
 }
 
 fn unknown() -> Failure {
-    let message = "Send the inspector's token as `Authorization: Bearer TOKEN`, or sign in with it.";
+    let message =
+        "Send the inspector's token as `Authorization: Bearer TOKEN`, or sign in with it.";
     Failure::new(StatusCode::UNAUTHORIZED, message)
 }
 
