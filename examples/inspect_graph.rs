@@ -70,7 +70,7 @@ async fn count(
     store: String,
     context: &Context<()>,
 ) -> NodeResult<Stocktake> {
-    let ask = async |_: &()| match (store.as_str(), context.attempt()) {
+    let ask = async |_| match (store.as_str(), context.attempt()) {
         ("south", 1 | 2) => Err(Fault::new("busy", "the line is busy")),
         ("north" | "south" | "east", _) => Ok(20 * store.len() as u32),
         _ => Err(Fault::new(Fault::PERMANENT, format!("there is no store called {store}"))),
@@ -95,7 +95,7 @@ fn workflow() -> Result<Workflow<Stocktake>, BuildError> {
         |it: &Stocktake, _: &()| if it.shelves_done < it.shelves { "shelve" } else { "book" };
     Workflow::<Stocktake>::builder()
         .reading_fan_out("count", |it, _| it.stores.clone(), count)
-        .retry_policy("count", RetryPolicy::attempts(3))
+        .retry_policy("count", RetryPolicy::attempts(3).backoff(Duration::from_millis(5), 2.0))
         .pure("price", |_, _| Ok(Change::Price(7)))
         .subgraph_with("value", &valuation, gross, |sum| Change::Worth(sum.total))
         .reading("shelve", shelve)

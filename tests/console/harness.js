@@ -23,9 +23,9 @@ after(async () => {
 
 /**
  * Serves the demo, or the project among `files`, which are written to the server's working folder.
- * It stops when the test file ends.
+ * With `example` it starts that example instead. It stops when the test file ends.
  */
-export async function startServer({ files = {}, args = [], env = {} } = {}) {
+export async function startServer({ files = {}, args = [], env = {}, example } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'askgraph-console-'));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
@@ -35,9 +35,10 @@ export async function startServer({ files = {}, args = [], env = {} } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('ASKGRAPH_'));
   const options = {
     cwd: folder,
-    env: { ...Object.fromEntries(inherited), ASKGRAPH_HOME: join(folder, 'home'), ASKGRAPH_TOKEN: token, ...env },
+    env: { ...Object.fromEntries(inherited), ASKGRAPH_HOME: join(folder, 'home'), ASKGRAPH_TOKEN: token, TOKEN: token, ...env },
   };
-  const child = spawn(BINARY, ['serve', '--listen', '127.0.0.1:0', ...args], { ...options, stdio: ['ignore', 'pipe', 'inherit'] });
+  const [program, ...words] = example ? [join(dirname(BINARY), 'examples', example)] : [BINARY, 'serve', '--listen'];
+  const child = spawn(program, [...words, '127.0.0.1:0', ...args], { ...options, stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   cleanups.push(async () => {
     child.kill('SIGKILL');

@@ -11,7 +11,8 @@ const ICONS = `activity arrow-down arrow-left arrow-right arrow-up arrow-up-righ
   hash inbox info key-round layers lightbulb link list list-checks loader-circle lock log-out menu message-circle minus
   monitor moon panel-right paperclip pause pencil play plug plus refresh-cw rotate-ccw scale scissors scroll-text search
   settings settings-2 shield shield-check sigma skip-back skip-forward sparkles square square-pen sun table tag terminal
-  thumbs-down thumbs-up trash trending-down trending-up triangle-alert upload user users workflow x zap`.split(/\s+/);
+  thumbs-down thumbs-up trash trending-down trending-up triangle-alert upload user users workflow x zap
+  circle-dashed circle-dot circle-pause hand maximize-2`.split(/\s+/);
 
 const BUNDLES = {
   preact: `export * from 'preact'; export * from 'preact/hooks'; export { html } from 'htm/preact';`,

@@ -1,3 +1,5 @@
+import { t } from './i18n.js';
+
 /** A number with more digits than a float keeps. Arithmetic on it is approximate, and its text exact. */
 export class Exact {
   /** @param {string} digits */
@@ -41,4 +43,22 @@ export function parseJson(text) {
     const { source } = context;
     return source.length > 15 && !/e/i.test(source) && String(value) !== source ? new Exact(source) : value;
   });
+}
+
+/**
+ * An object that a person typed. No text is an empty one.
+ * @param {string} text
+ * @returns {Record<string, unknown>}
+ */
+export function parseObject(text) {
+  let typed;
+  try {
+    typed = parseJson(text.trim() || '{}');
+  } catch (cause) {
+    throw new Error(t('This is not JSON: ', '不是合法的 JSON：') + /** @type {Error} */ (cause).message, { cause });
+  }
+  if (typed === null || Object.getPrototypeOf(typed) !== Object.prototype) {
+    throw new Error(t('The JSON must be an object, in braces.', 'JSON 必须是用花括号括起来的对象。'));
+  }
+  return typed;
 }

@@ -1,10 +1,12 @@
 import { classes, html, useId, useMemo } from '../core/ui.js';
 import { layOut } from './graph-layout.js';
+import { Icon } from './icon.js';
 
 /**
  * @typedef {object} GraphNode
  * @property {string} id
  * @property {string} label
+ * @property {import('./icon.js').IconName} [icon] Stands before the label.
  * @property {string} [detail] A second line.
  * @property {string} [badge] A few characters on its corner, such as "×3".
  * @property {import('./badge.js').Tone} [tone]
@@ -80,7 +82,7 @@ function Node({ node, centre, width, height, selected, onSelect }) {
     <title>${[node.label, node.detail, node.badge].filter(Boolean).join(' · ')}</title>
     <rect width=${width} height=${height} rx="8" />
     <foreignObject width=${width} height=${height}>
-      <div class="graph-text"><b>${node.label}</b>${node.detail && html`<small>${node.detail}</small>`}</div>
+      <div class="graph-text"><b>${node.icon && html`<${Icon} name=${node.icon} size=${13} />`}${node.label}</b>${node.detail && html`<small>${node.detail}</small>`}</div>
     </foreignObject>
     ${node.badge && html`<g class="graph-badge" transform="translate(${width - 8} 0)">
       <rect x=${-6 - 3.2 * node.badge.length} y="-8" width=${12 + 6.4 * node.badge.length} height="16" rx="8" />

@@ -1,6 +1,6 @@
 import { useLoad } from '../../core/hooks.js';
 import { t } from '../../core/i18n.js';
-import { parseJson } from '../../core/json.js';
+import { parseObject } from '../../core/json.js';
 import { link, navigate } from '../../core/router.js';
 import { isAdmin } from '../../core/session.js';
 import { html, useState } from '../../core/ui.js';
@@ -17,7 +17,7 @@ import { stepName } from './status.js';
 export function ForkDialog({ id, step, onClose }) {
   const [edit, setEdit] = useState('');
   const loading = useLoad((signal) => readStep(id, step, signal), [step]);
-  const submit = async () => navigate(link(['runs', await setGoing(id, 'fork', { step, edit: patchOf(edit) })]));
+  const submit = async () => navigate(link(['runs', await setGoing(id, 'fork', { step, edit: parseObject(edit) })]));
   const actions = (/** @type {boolean} */ busy) => html`
     <${Button} onClick=${onClose}>${t('Cancel', '取消')}<//>
     <${Button} kind="primary" type="submit" icon="git-fork" busy=${busy}>${t('Fork', '分叉')}<//>`;
@@ -34,16 +34,4 @@ export function ForkDialog({ id, step, onClose }) {
         <//>`}
     <//>
   <//>`;
-}
-
-/** @param {string} text */
-function patchOf(text) {
-  let patch;
-  try {
-    patch = parseJson(text.trim() || '{}');
-  } catch (cause) {
-    throw new Error(t('The edit is not JSON: ', '修改内容不是合法的 JSON：') + /** @type {Error} */ (cause).message, { cause });
-  }
-  if (patch?.constructor !== Object) throw new Error(t('The edit must be a JSON object.', '修改内容必须是 JSON 对象。'));
-  return patch;
 }
