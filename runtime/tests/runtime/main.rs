@@ -4,6 +4,7 @@ mod agent_shape;
 mod cancelling;
 mod durability;
 mod gates;
+mod inspecting;
 mod kills;
 mod langgraph_faults;
 mod policies;
