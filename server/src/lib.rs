@@ -41,8 +41,8 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 pub use auth::{Access, new_token};
 pub use failure::Failure;
-pub use mcp::serve_mcp;
 pub use inspector::Inspector;
+pub use mcp::serve_mcp;
 
 /// Far above the longest question, even with every character escaped.
 const LARGEST_BODY: usize = 64 << 10;
