@@ -10,6 +10,7 @@ mod http;
 mod identity;
 mod learning;
 mod place;
+mod protocols;
 mod reconcile;
 mod sql;
 mod supersonic;
