@@ -20,6 +20,7 @@ async fn explaining_gives_the_sql_that_asking_runs() {
         caller: Caller::Owner,
         agent: None,
         explain_only: true,
+        ..Question::default()
     };
     let project = ProjectChoice::File(shop.path("askgraph.yaml"));
     let explained = shop.agent.ask(&project, question, false).await.unwrap().reply().await;
