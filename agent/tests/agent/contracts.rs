@@ -41,7 +41,7 @@ async fn a_contract_means_what_its_sentence_means() {
         ),
         ("上月各渠道销售额", json!({"metrics": ["销售额"], "groups": ["渠道"], "period": "上月"})),
         (
-            "sales by ship date in February 2024",
+            "sales shipped in February 2024",
             by(json!([]), json!({"period": "February 2024", "time_field": "shipped_at"})),
         ),
         (
