@@ -68,7 +68,7 @@ class Askgraph(unittest.TestCase):
         runs = self.client.runs.list(self.thread)
         self.assertEqual([run["status"] for run in runs], ["success"] * 2)
         with self.assertRaises(ConflictError):
-            self.client.runs.wait(self.thread, "default", command=command)
+            self.client.runs.create(self.thread, "default", command=command)
 
     def test_history_and_fork(self):
         first = self.ask("takings")
@@ -99,7 +99,9 @@ class Askgraph(unittest.TestCase):
         for part in self.client.runs.join_stream(self.thread, run, stream_mode="updates"):
             if "validate" in part.data:
                 with self.assertRaises(ConflictError):
-                    self.ask("takings", multitask_strategy="reject")
+                    self.client.runs.create(
+                        self.thread, "default", input=saying("takings"), multitask_strategy="reject"
+                    )
                 self.client.runs.cancel(self.thread, run, wait=True)
         self.assertEqual(self.client.runs.get(self.thread, run)["status"], "interrupted")
         self.assertEqual(rows(self.ask("takings")), [[1237]])
@@ -131,7 +133,9 @@ class PlainGraph(unittest.TestCase):
 
     def test_stream_interrupt_and_resume(self):
         modes = ["messages-tuple", "custom", "updates", "tasks"]
-        stream = self.client.runs.stream(self.thread, "desk", input=saying("a b"), stream_mode=modes)
+        stream = self.client.runs.stream(
+            self.thread, "desk", input=saying("a b"), stream_mode=modes
+        )
         data = {}
         for part in stream:
             data.setdefault(part.event, []).append(part.data)

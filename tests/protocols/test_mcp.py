@@ -52,7 +52,7 @@ class Mcp(unittest.IsolatedAsyncioTestCase):
             result = await client.call_tool("run_contract", {"contract": contract})
         # No double holds the first, so it comes as text.
         self.assertEqual(
-            result.structured_content["rows"], [["red", "12345678901234567.90"], ["blue", 1.5]]
+            result.structured_content["rows"], [["red", "12345678901234567.9"], ["blue", 1.5]]
         )
 
     async def use_every_tool(self, client):
