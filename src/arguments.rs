@@ -67,6 +67,9 @@ pub enum Stored {
     Mcp(Viewer),
     /// Make, list and revoke API tokens
     Token(crate::tokens::Tokens),
+    /// Keep passwords and keys encrypted, for the project file to refer to
+    #[command(subcommand)]
+    Secret(crate::secret::Secret),
     /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
     /// Add your own files to a session, to ask about them there

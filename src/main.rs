@@ -16,6 +16,7 @@ mod memory;
 mod output;
 mod reconcile;
 mod runs;
+mod secret;
 mod serve;
 mod sql;
 mod telemetry;
@@ -108,6 +109,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Artifacts(it) => artifacts::run(&agent, it).await,
         arguments::Stored::Token(it) => tokens::run(&agent, it).await,
         arguments::Stored::Uploads(it) => uploads::run(&agent, it).await,
+        arguments::Stored::Secret(it) => secret::run(&agent, it).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };
     agent.close().await;

@@ -45,6 +45,8 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     // This comes before the first request, so a client who rejoins finds its run going again.
     runs::recover(&agent).await;
     let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keep_runs, keep_steps));
+    let (follower, followed) = (agent.clone(), project.clone());
+    let reloading = tokio::spawn(async move { follower.follow_project(&followed).await });
     let heartbeat = Duration::from_secs(heartbeat.into());
     let server =
         Server { agent: agent.clone(), project, access: Access::for_token(&token), heartbeat };
@@ -65,6 +67,7 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
         () = out_of_time => agent.abandon_runs().await,
     }
     upkeep.abort();
+    reloading.abort();
     Ok(ExitCode::SUCCESS)
 }
 

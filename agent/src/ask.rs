@@ -148,7 +148,7 @@ impl Agent {
         };
         let answered = answering.await;
         // It can never be answered, and would catch these words each time that they are asked.
-        if matches!(answered, Err(AgentError::ProjectChanged(_) | AgentError::RightsChanged(_))) {
+        if matches!(answered, Err(AgentError::ProjectChanged(..) | AgentError::RightsChanged(_))) {
             self.store.cancel(last.id).await?;
         }
         answered.map(Some)

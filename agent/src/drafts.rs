@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use askgraph_semantic::table::digest;
 use askgraph_sources::BareDatabase;
 
+use crate::config::Origin;
 use crate::{Agent, AgentError};
+
+pub(crate) const DRAFTS_FOLDER: &str = "drafts";
 
 /// The text of a project file for the database at this path or address, to be saved in the
 /// current folder.
@@ -15,14 +18,20 @@ pub async fn draft_project(address: &str) -> Result<String, AgentError> {
 }
 
 impl Agent {
-    /// The file that holds the database's draft. Runs record and resume it like any project file.
-    pub(crate) async fn drafted_file(&self, address: &str) -> Result<PathBuf, AgentError> {
+    /// The file that holds the database's draft, and the address in it. Runs record and resume it
+    /// like any project file.
+    pub(crate) async fn drafted_file(
+        &self,
+        address: &str,
+    ) -> Result<(PathBuf, String), AgentError> {
         let database = BareDatabase::at(address)?;
         self.projects.facts.iter().for_each(|facts| database.keep_beside(facts));
-        let folder = self.home.join("drafts");
+        let folder = self.home.join(DRAFTS_FOLDER);
         let file = folder.join(digest(&database.address()) + ".yaml");
-        if self.projects.is_open(&file) {
-            return Ok(file);
+        let drafted = database.address().to_owned();
+        // Once it has been changed, it is its owner's.
+        if self.projects.is_open(&file) || Origin::at(&file, &self.home).file() != file {
+            return Ok((file, drafted));
         }
         let stamp_file = file.with_extension("stamp");
         // Another build may draft differently. The text is stamped too, since two commands may
@@ -37,7 +46,7 @@ impl Agent {
                 .and_then(|()| replace(&folder, &stamp_file, &stamp(&text))))
             .map_err(|cause| AgentError::Home { path: folder, cause })?;
         }
-        Ok(file)
+        Ok((file, drafted))
     }
 }
 

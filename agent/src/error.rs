@@ -31,8 +31,8 @@ pub enum AgentError {
     ProjectInvalid { path: PathBuf, mistakes: ProjectError },
     #[error("{} cannot be imported. {cause}", path.display())]
     Import { path: PathBuf, cause: String },
-    #[error("The project file has changed since run {0} began. Ask the question again.")]
-    ProjectChanged(RunId),
+    #[error("The project file has changed since run {0} began, in {1}. Ask the question again.")]
+    ProjectChanged(RunId, String),
     #[error("Run {0} is not a run of the question workflow.")]
     ForeignRun(RunId),
     #[error("Your rights have changed since run {0} began. Ask the question again.")]
@@ -104,6 +104,8 @@ pub enum AgentError {
     #[error(transparent)]
     Records(#[from] askgraph_store::StoreError),
     #[error(transparent)]
+    Config(#[from] crate::ConfigError),
+    #[error(transparent)]
     Source(#[from] SourceError),
     #[error(transparent)]
     Demo(#[from] DemoError),
@@ -130,7 +132,7 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-    fn code(self) -> &'static str {
+    pub(crate) fn code(self) -> &'static str {
         match self {
             Self::BadRequest => "bad_request",
             Self::TooLarge => "too_large",
@@ -147,7 +149,8 @@ impl AgentError {
     /// For programs. It is finer than the kind where a client would act on the difference.
     pub fn code(&self) -> &'static str {
         match (self, self.kind()) {
-            (Self::ProjectChanged(_), _) => "project_changed",
+            (Self::Config(error), _) => error.code(),
+            (Self::ProjectChanged(..), _) => "project_changed",
             (Self::RightsChanged(_), _) => "rights_changed",
             (Self::DataChanged(_), _) => "data_changed",
             (Self::KeyReused, _) => "idempotency_key_reused",
@@ -161,6 +164,7 @@ impl AgentError {
     pub fn kind(&self) -> ErrorKind {
         use RuntimeError as Runtime;
         match self {
+            Self::Config(error) => error.kind(),
             Self::EmptyQuestion
             | Self::ContractSize { .. }
             | Self::SessionName { .. }
@@ -198,7 +202,7 @@ impl AgentError {
             | Self::Runtime(
                 Runtime::InvalidRunId(_) | Runtime::RunNotFound(_) | Runtime::StepNotFound { .. },
             ) => ErrorKind::NotFound,
-            Self::ProjectChanged(_)
+            Self::ProjectChanged(..)
             | Self::ForeignRun(_)
             | Self::ChatExists(_)
             | Self::KeyReused

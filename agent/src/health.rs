@@ -13,6 +13,8 @@ pub struct Readiness {
     pub store: bool,
     /// A valid project is loaded.
     pub project: bool,
+    /// False while the project file has an edit that does not load, and an earlier version serves.
+    pub project_file: bool,
 }
 
 impl Agent {
@@ -21,6 +23,7 @@ impl Agent {
         Readiness {
             store: self.store.runs(&latest).await.is_ok(),
             project: self.project(project).await.is_ok(),
+            project_file: self.serves_the_file(project).await,
         }
     }
 }

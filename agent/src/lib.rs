@@ -10,6 +10,7 @@ mod audit;
 pub mod catalogue;
 mod chats;
 mod check;
+pub mod config;
 mod drafts;
 mod error;
 mod exchange;
@@ -33,6 +34,7 @@ mod reply_part;
 mod reply_spans;
 mod rights;
 mod runs;
+mod secrets;
 mod served;
 mod storage;
 mod uploads;
@@ -72,6 +74,7 @@ pub use askgraph_state::{
 pub use askgraph_telemetry::{RunTrace, timeline_page};
 pub use chats::{Chat, ChatPage, Message, MessagePage};
 pub use check::{CheckReport, Finding, Severity};
+pub use config::ConfigError;
 pub use drafts::draft_project;
 pub use error::{AgentError, ErrorKind};
 pub use exchange::{Export, Import, export_ossie, import_project};
@@ -96,6 +99,7 @@ pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep,
     RunReport, START, StoredRun, step_path,
 };
+pub use secrets::{LONGEST_SECRET, Rotation, SecretInfo};
 use storage::Part;
 pub use storage::Storage;
 pub use uploads::{LARGEST_UPLOAD, Upload, UploadedDataset};
@@ -112,7 +116,7 @@ pub struct Agent {
     shelves: Arc<catalogue::Shelves>,
     sandbox: Arc<Sandbox>,
     telemetry: Option<Telemetry>,
-    projects: Arc<projects::Projects>,
+    projects: Arc<config::Projects>,
     recent: Arc<identity::Recent>,
     key: Option<Key>,
     chat_locks: locks::Locks,
@@ -153,7 +157,7 @@ impl Agent {
             home.join(projects::DEMO_FOLDER),
         );
         let database = archive.database();
-        let projects = Arc::new(projects::Projects::new(facts, archive));
+        let projects = Arc::new(config::Projects::new(&home, facts, archive));
         home::make_private(&home);
         let sandbox = Arc::new(Sandbox::new(Settings::from_environment()));
         let (rehearsal, rehearsals, telemetry) = Default::default();

@@ -1,24 +1,25 @@
-//! Reads project files, each once in the life of an agent.
+//! One version of a project, ready for questions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use askgraph_knowledge::Library;
-use askgraph_learning::{Archive, Learning};
+use askgraph_learning::Learning;
 use askgraph_llm::{Models, Weight};
 use askgraph_runtime::Attachment;
-use askgraph_semantic::project::{Project, Uploads};
-use askgraph_sources::{Sources, is_for_a_server, without_passwords};
+use askgraph_semantic::project::{Outline, Project, Role, SECRET, Uploads};
+use askgraph_sources::{Secrets, Sources, is_for_a_server, without_passwords};
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
 use crate::agents::Views;
-use crate::served::Served;
+use crate::config::{Live, Projects};
+use crate::served::{Completed, Served};
 use crate::{Agent, AgentError, StoredRun};
 
-const LARGEST_FILE: u64 = 32 << 20;
+pub const LARGEST_FILE: u64 = 32 << 20;
 pub(crate) const AGENT: &str = askgraph_learning::AGENT_NAME;
 pub(crate) const DEMO_FOLDER: &str = "demo";
 pub(crate) const TEXT: &str = askgraph_nodes::PROJECT_TEXT;
@@ -48,15 +49,41 @@ pub(crate) struct OpenProject {
     /// Those of the sources, in order. An address may name one only through the environment.
     pub dialects: Attachment,
     pub views: Views,
-    /// Where the text holds catalogues, which go out of date.
-    served: Option<Arc<Served>>,
+    /// A hash of the file's own text, without its passwords.
+    pub version: String,
+    pub makings: Makings,
+    /// The file's text with the catalogues of its served sources. It may hold passwords.
+    pub whole_text: Arc<str>,
 }
 
-pub(crate) struct Projects {
-    open: Mutex<HashMap<PathBuf, Arc<OpenProject>>>,
-    /// Where value indexes and other facts about the sources are kept.
-    pub facts: Option<PathBuf>,
-    archive: Archive,
+/// What a version is loaded from.
+#[derive(Clone)]
+pub(crate) struct Makings {
+    /// The file's text, which may hold passwords.
+    pub written: Arc<str>,
+    pub secrets: Arc<Secrets>,
+    /// Where the text needs catalogues, which go out of date.
+    pub served: Option<Arc<Served>>,
+}
+
+impl Makings {
+    pub fn of(text: &str, secrets: Secrets, facts: Option<&Path>) -> Result<Self, AgentError> {
+        let served = Served::of(text, facts)?.map(Arc::new);
+        Ok(Self { written: text.into(), secrets: Arc::new(secrets), served })
+    }
+
+    /// A model's `${NAME}`.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        match name.strip_prefix(SECRET) {
+            Some(name) => self.secrets.get(name).cloned(),
+            None => std::env::var(name).ok(),
+        }
+    }
+}
+
+/// That of the file from which a run's recorded text was made.
+pub(crate) fn version_of(recorded: &str) -> String {
+    Attachment::new(Outline::split(Uploads::split(recorded).0).0).hash()[..12].to_owned()
 }
 
 impl OpenProject {
@@ -77,7 +104,9 @@ impl OpenProject {
             text: Attachment::new(text),
             location: self.location.clone(),
             dialects: dialects(&project),
-            served: None,
+            version: self.version.clone(),
+            makings: self.makings.clone(),
+            whole_text: self.whole_text.clone(),
             views: Views::default(),
             sources,
             project,
@@ -93,7 +122,6 @@ impl OpenProject {
 
 impl Agent {
     /// Reads and checks the project now, so that a mistake shows before the first question.
-    /// Later questions use what was read.
     pub async fn load(&self, choice: &ProjectChoice) -> Result<(), AgentError> {
         self.project(choice).await.map(drop)
     }
@@ -102,18 +130,22 @@ impl Agent {
         &self,
         choice: &ProjectChoice,
     ) -> Result<Arc<OpenProject>, AgentError> {
+        self.projects.current(&*self.live(choice).await?).await
+    }
+
+    pub(crate) async fn live(&self, choice: &ProjectChoice) -> Result<Arc<Live>, AgentError> {
         match choice {
-            ProjectChoice::File(path) => self.projects.open(path).await,
+            ProjectChoice::File(path) => self.projects.live(path, None),
             ProjectChoice::Data(address) => {
+                let (file, drafted) = self.drafted_file(address).await?;
                 // A draft holds no password, so the address as it was given stands in for its own.
-                let given = Some(address.as_str()).filter(|it| is_for_a_server(it));
-                self.projects.open_at(&self.drafted_file(address).await?, given).await
+                self.projects
+                    .live(&file, is_for_a_server(address).then(|| (drafted, address.clone())))
             }
             ProjectChoice::Demo(day) => {
                 let day = day.unwrap_or_else(|| ZonedDateTime::now().date());
-                self.projects
-                    .open(&askgraph_demo::ensure(&self.home.join(DEMO_FOLDER), day).await?)
-                    .await
+                let file = askgraph_demo::ensure(&self.home.join(DEMO_FOLDER), day).await?;
+                self.projects.live(&file, None)
             }
         }
     }
@@ -138,22 +170,18 @@ impl StoredRun<'_> {
         if self.record.imported {
             return Err(AgentError::Exported);
         }
-        let own = self.agent.projects.open(self.attached(LOCATION).await?.as_ref()).await?;
+        let own =
+            self.agent.project(&ProjectChoice::File(self.attached(LOCATION).await?.into())).await?;
         let recorded = self.attached(TEXT).await?;
         let text = Uploads::split(&recorded).1.map(|it| Uploads::appended(&own.own_text(), it));
         // An edit of the file may have left the uploads no room.
         Ok(text.and_then(|text| own.with_uploads(&text).ok()).unwrap_or(own))
     }
 
-    /// Today's project, for going on with a run. Half a run on other definitions or rights would
-    /// prove nothing, so it must be the one that the run began with.
-    pub(crate) async fn unchanged_project(&self) -> Result<Arc<OpenProject>, AgentError> {
-        let (open, run) = (self.todays_project().await?, self.record.id);
-        if self.store.attachment(run, TEXT).await?.as_ref() == Some(&open.text) {
-            Ok(open)
-        } else {
-            Err(AgentError::ProjectChanged(run))
-        }
+    /// The version of the project file that the run began with.
+    pub async fn project_version(&self) -> Result<Option<String>, AgentError> {
+        let text = self.store.attachment(self.record.id, TEXT).await?;
+        Ok(text.map(|text| version_of(&String::from_utf8_lossy(text.bytes()))))
     }
 
     /// `None` where the run named no agent.
@@ -162,7 +190,7 @@ impl StoredRun<'_> {
         Ok(name.map(|name| String::from_utf8_lossy(name.bytes()).into_owned()))
     }
 
-    async fn attached(&self, name: &str) -> Result<String, AgentError> {
+    pub(crate) async fn attached(&self, name: &str) -> Result<String, AgentError> {
         let run = self.record.id;
         let attachment =
             self.store.attachment(run, name).await?.ok_or(AgentError::ForeignRun(run))?;
@@ -171,101 +199,91 @@ impl StoredRun<'_> {
 }
 
 impl Projects {
-    pub fn new(facts: Option<PathBuf>, archive: Archive) -> Self {
-        Self { open: Mutex::default(), facts, archive }
-    }
-
-    pub fn is_open(&self, location: &Path) -> bool {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner).contains_key(location)
-    }
-
-    async fn open(&self, path: &Path) -> Result<Arc<OpenProject>, AgentError> {
-        self.open_at(path, None).await
-    }
-
-    async fn open_at(
+    /// What is unchanged since the `earlier` version is taken over from it.
+    pub async fn load(
         &self,
-        path: &Path,
-        address: Option<&str>,
+        live: &Live,
+        makings: Makings,
+        earlier: Option<&OpenProject>,
     ) -> Result<Arc<OpenProject>, AgentError> {
-        let unreadable = |cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause };
-        let location = std::path::absolute(path).map_err(unreadable)?;
-        let known =
-            self.open.lock().unwrap_or_else(PoisonError::into_inner).get(&location).cloned();
-        let served = match known.as_ref().map(|project| (project, &project.served)) {
-            Some((project, None)) => return Ok(project.clone()),
-            Some((_, Some(served))) => served.clone(),
-            None => {
-                let text = read(&location).map_err(unreadable)?;
-                match Served::of(&text, self.facts.as_deref())? {
-                    Some(served) => Arc::new(served),
-                    None => return self.with_text(path, location, &text, address, None),
-                }
-            }
+        let completed = match &makings.served {
+            Some(served) => Some(served.completed().await?),
+            None => None,
         };
-        let completed = served.completed().await?;
-        // The file may name what a missing catalogue would have defined.
-        (self.with_text(path, location, &completed.text, address, Some(served)))
-            .map_err(|error| completed.failure.map_or(error, Into::into))
+        self.assemble(live, makings, completed, earlier)
     }
 
-    fn with_text(
+    pub fn assemble(
         &self,
-        path: &Path,
-        location: PathBuf,
-        text: &str,
-        address: Option<&str>,
-        served: Option<Arc<Served>>,
+        live: &Live,
+        makings: Makings,
+        completed: Option<Completed>,
+        earlier: Option<&OpenProject>,
     ) -> Result<Arc<OpenProject>, AgentError> {
-        let (written, text) = (text, without_passwords(text));
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(project) = open.get(&location).filter(|it| it.text.bytes() == text.as_bytes()) {
-            return Ok(project.clone());
+        let (location, folder) = (&live.origin.location, live.origin.folder());
+        let Completed { text: whole_text, failure } =
+            completed.unwrap_or_else(|| Completed { text: makings.written.clone(), failure: None });
+        // The file may name what a missing catalogue would have defined.
+        let invalid = |mistakes| match failure.clone() {
+            Some(failure) => failure.into(),
+            None => AgentError::ProjectInvalid { path: live.origin.file().to_owned(), mistakes },
+        };
+        let (mut project, text) =
+            (Project::parse(&whole_text).map_err(invalid)?, without_passwords(&whole_text));
+        if *text != *whole_text && project.agents.values().any(|it| it.has_its_own_view()) {
+            // An agent's view is read from this one.
+            Project::parse(&text).map_err(invalid)?;
         }
-        let mut project = Project::parse(written)
-            .map_err(|mistakes| AgentError::ProjectInvalid { path: path.to_owned(), mistakes })?;
-        for (source, address) in project.sources.values_mut().zip(address) {
-            source.address = address.to_owned();
+        if let Some((drafted, given)) = &live.stand_in {
+            let same = project.sources.values_mut().filter(|it| it.address == *drafted);
+            same.for_each(|source| source.address.clone_from(given));
         }
-        let mut sources = Sources::of(&mut project, location.parent().unwrap_or(&location))?;
+        let mut sources = Sources::with_secrets(&mut project, folder, &makings.secrets)?;
+        if let Some(earlier) = earlier {
+            sources.take_over(&earlier.sources, hides_no_more(&project, &earlier.project));
+        }
         if let Some(folder) = &self.facts {
-            sources = sources.kept_in(folder, &location, text.as_bytes());
+            sources = sources.kept_in(folder, location, text.as_bytes());
         }
-        project.sources.values_mut().for_each(|source| {
-            source
-                .replica
-                .iter_mut()
-                .chain([&mut source.address])
-                .for_each(|it| *it = without_passwords(it));
-        });
-        let (project, folder) = (Arc::new(project), location.parent().unwrap_or(&location));
+        for source in project.sources.values_mut() {
+            let addresses = source.replica.iter_mut().chain([&mut source.address]);
+            addresses.for_each(|it| *it = without_passwords(it));
+        }
+        let (project, sources) = (Arc::new(project), Arc::new(sources));
         let models = project.agents.values().map(|agent| {
-            (agent.name.clone(), Models::of(&project, agent, &|name| std::env::var(name).ok()))
+            (agent.name.clone(), Models::of(&project, agent, &|name| makings.variable(name)))
         });
         let vectors = self.facts.as_ref().map(|facts| facts.with_file_name("vectors"));
         let library = Arc::new(Library::new(project.clone(), folder, vectors));
-        let sources = Arc::new(sources);
-        let project = Arc::new(OpenProject {
+        let learning = self.archive.of(location, project.clone(), library.clone(), sources.clone());
+        Ok(Arc::new(OpenProject {
             dialects: dialects(&project),
-            learning: Arc::new(self.archive.of(
-                &location,
-                project.clone(),
-                library.clone(),
-                sources.clone(),
-            )),
+            learning: Arc::new(learning),
             library,
             folder: folder.to_owned(),
             models: models.collect(),
             sources,
             project: project.clone(),
-            served,
             views: Views::default(),
+            version: version_of(&text),
             text: Attachment::new(text.as_bytes()),
             location: Attachment::new(location.to_string_lossy().as_bytes()),
-        });
-        open.insert(location, project.clone());
-        Ok(project)
+            makings,
+            whole_text,
+        }))
     }
+}
+
+/// Values that a role may now not see must leave the disk, with all else that was learned.
+fn hides_no_more(project: &Project, earlier: &Project) -> bool {
+    let ruled = |project: &Project| -> HashSet<String> {
+        let rules = |role: &Role| {
+            let columns = role.columns.keys().map(ToString::to_string);
+            columns.chain(role.rows.keys().map(ToString::to_string)).collect::<Vec<_>>()
+        };
+        project.roles.values().flat_map(rules).collect()
+    };
+    ruled(project).is_subset(&ruled(earlier))
 }
 
 fn dialects(project: &Project) -> Attachment {

@@ -40,6 +40,15 @@ impl Served {
         Ok(Some(Self { file: file.into(), outline, servers, latest: Default::default() }))
     }
 
+    /// Has each server say what it holds now. Gives why some did not.
+    pub async fn read_again(&self) -> Vec<String> {
+        let mut failures = Vec::new();
+        for (_, server) in &self.servers {
+            failures.extend(server.read_again().await.err().map(|it| it.message));
+        }
+        failures
+    }
+
     /// A source that cannot be read is passed over, unless the project has nothing else.
     pub async fn completed(&self) -> Result<Completed, SourceError> {
         let mut latest = self.latest.lock().await;

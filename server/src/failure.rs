@@ -37,6 +37,10 @@ impl Failure {
         self.code
     }
 
+    pub fn with_status(self, code: StatusCode) -> Self {
+        Self { code, ..self }
+    }
+
     /// The panic's own words go to standard error, and not to the caller.
     pub fn of_a_panic(_: Box<dyn std::any::Any + Send>) -> Response {
         let message = "The server broke on this request. Its log has the cause.";

@@ -4,6 +4,7 @@ mod auth;
 mod catalogue;
 mod chat;
 mod chats;
+mod config;
 pub mod console;
 mod contract;
 mod differences;
@@ -82,6 +83,7 @@ impl Server {
             .merge(time_travel::routes())
             .merge(steps::routes())
             .merge(knowledge::routes())
+            .merge(config::routes())
             .merge(status::routes())
             .merge(catalogue::routes())
             .merge(evaluation::routes())

@@ -126,7 +126,7 @@ impl RunPage {
 }
 
 async fn csv(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<Response, Failure> {
-    let RunReport { run: RunRecord { id, .. }, reply } =
+    let RunReport { run: RunRecord { id, .. }, reply, .. } =
         open(&server, &user, &run.id).await?.report().await?;
     let (csv, truncated) = (reply.and_then(|reply| Some((reply.csv()?, reply.truncated))))
         .ok_or_else(|| Failure::new(StatusCode::CONFLICT, format!("Run {id} has no answer.")))?;

@@ -50,6 +50,9 @@ pub async fn run(run: &StoredRun<'_>, json: bool) -> Outcome {
     }
     let RunRecord { id, title, started_at, .. } = record;
     output::line(&format!("{title}\nrun {id} · {} · started {started_at:.0}", status(record)));
+    if let Some(version) = &report.project_version {
+        output::line(&format!("project version {version}"));
+    }
     if let Some(origin) = &record.forked_from {
         output::line(&format!("forked from {}@{}", origin.run, super::step_name(&origin.step)));
     }

@@ -1,5 +1,6 @@
 //! The built binary, used as people and HTTP clients use it.
 
+mod administration;
 mod command;
 mod console;
 mod eval;

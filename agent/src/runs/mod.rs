@@ -48,6 +48,8 @@ pub struct RunReport {
     pub run: RunRecord,
     /// `None` while the run has not stopped.
     pub reply: Option<Reply>,
+    /// That of the project file when the run began.
+    pub project_version: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -135,7 +137,11 @@ impl StoredRun<'_> {
 
     pub async fn report(&self) -> Result<RunReport, AgentError> {
         let reply = Reply::stored(&self.store, &self.record).await?;
-        Ok(RunReport { run: self.record.clone(), reply })
+        Ok(RunReport {
+            run: self.record.clone(),
+            reply,
+            project_version: self.project_version().await?,
+        })
     }
 
     pub async fn checkpoints(&self) -> Result<Vec<Checkpoint>, AgentError> {

@@ -3,6 +3,7 @@ mod artifacts;
 mod check;
 mod clarification;
 mod contracts;
+mod config;
 mod dates;
 mod decimals;
 mod declines;

@@ -11,6 +11,7 @@ const SECRETS: &str = "password|passwd|pwd|password hash|password salt|secret|ap
 #[derive(Clone)]
 pub struct Model<'a> {
     pub datasets: Vec<Dataset<'a>>,
+    pub taken: &'a [String],
     pub joins: Vec<Join>,
     pub metrics: Vec<Definition>,
     pub filters: Vec<Definition>,
@@ -86,11 +87,21 @@ impl<'a> Model<'a> {
             if table.is_view && speller.is_about_tables(&dataset.name) {
                 notes.push(left_out(&(table.name.clone(), "it is a view of other tables.".into())));
             } else if !dataset.fields.is_empty() {
-                dataset.id = unused_id(&dataset.name.id(), datasets.iter().map(|it| &it.id));
+                dataset.id = unused_id(
+                    &dataset.name.id(),
+                    datasets.iter().map(|it| &it.id).chain(&profile.taken),
+                );
                 datasets.push(dataset);
             }
         }
-        Self { datasets, joins: Vec::new(), metrics: Vec::new(), filters: Vec::new(), notes }
+        Self {
+            datasets,
+            taken: &profile.taken,
+            joins: Vec::new(),
+            metrics: Vec::new(),
+            filters: Vec::new(),
+            notes,
+        }
     }
 
     /// The fields by which a dataset points at others.

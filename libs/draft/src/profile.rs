@@ -9,6 +9,8 @@ pub struct Profile {
     pub tables: Vec<Table>,
     /// Tables and views that could not be read, each with the cause.
     pub unreadable: Vec<(String, String)>,
+    /// Ids that the draft must leave to other datasets.
+    pub taken: Vec<String>,
 }
 
 #[derive(Debug, Default)]

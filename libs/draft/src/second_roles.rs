@@ -36,7 +36,8 @@ pub fn split(model: &mut Model) {
             (model.joins[at].to, model.joins[at].to_fields) =
                 (model.datasets.len(), dataset.key.clone());
         }
-        dataset.id = unused_id(&dataset.id, model.datasets.iter().map(|it| &it.id));
+        dataset.id =
+            unused_id(&dataset.id, model.datasets.iter().map(|it| &it.id).chain(model.taken));
         model.datasets.push(dataset);
     }
     // The project file takes such a join for one that is written the wrong way round.

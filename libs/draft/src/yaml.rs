@@ -11,6 +11,7 @@ const HEADER: &str = "\
 # Drafted by askgraph from the database's schema and a sample of its rows.
 # Add the words that your colleagues use under `names`, and your definitions under `metrics`.
 # `askgraph check` tests this file against the database.";
+const JOINS: &str = "# Many rows of `from` belong to one row of `to`.";
 const METRICS: &str = "\
 # Counts, sums and averages of fields need no metric. A ratio or a sum with a condition does:
 #   paid_amount: {expr: SUM(orders.amount), where: \"orders.status = 'paid'\", names: [revenue]}";
@@ -21,7 +22,7 @@ pub(crate) fn write(model: &Model, address: &str) -> String {
     lines.push(format!("\nsources:\n  main: {}\n\ndatasets:", scalar(address)));
     lines.push(model.datasets.iter().map(dataset).collect::<Vec<_>>().join("\n\n"));
     if !model.joins.is_empty() {
-        lines.push("\n# Many rows of `from` belong to one row of `to`.\njoins:".into());
+        lines.push(format!("\n{JOINS}\njoins:"));
         lines.extend(model.joins.iter().map(|it| join(model, it)));
     }
     lines.push(format!("\n{METRICS}"));
@@ -137,6 +138,19 @@ pub fn scalar(text: &str) -> String {
         && text.chars().all(|it| it.is_alphanumeric() || "_ .()".contains(it))
         && !NOT_TEXT.contains(&text.to_lowercase().as_str());
     if is_plain { text.to_owned() } else { serde_json::Value::from(text).to_string() }
+}
+
+/// What a draft's comments say about its choices, each after the line that it stands on.
+pub fn remarks(draft: &str) -> Vec<String> {
+    let is_advice =
+        |line: &&str| [HEADER, METRICS, JOINS].iter().any(|it| it.lines().any(|it| it == *line));
+    let remark = |line: &str| match line.trim().strip_prefix("# ") {
+        Some(remark) => Some(remark.to_owned()),
+        None => line
+            .split_once("}  # ")
+            .map(|(it, remark)| format!("{}}}: {remark}", it.trim_start_matches([' ', '-']))),
+    };
+    draft.lines().filter(|line| !is_advice(line)).filter_map(remark).collect()
 }
 
 pub fn comment(text: &str) -> String {

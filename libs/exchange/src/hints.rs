@@ -15,7 +15,7 @@ pub fn apply(model: &mut Model) {
     let originals = model.datasets.iter().filter(|(id, it)| is_original(id, it));
     let tables = originals.map(|(id, dataset)| table(id, dataset)).collect();
     let known = |dataset: &str, field: &str| model.datasets[dataset].fields[field].role;
-    let hints = askgraph_draft::hints(&Profile { tables, unreadable: Vec::new() }, known);
+    let hints = askgraph_draft::hints(&Profile { tables, ..Profile::default() }, known);
     let taken = taken(model);
     let extend = |wording: &mut Wording, names: &[String]| {
         wording.names.extend(names.iter().filter(|it| !taken.contains(&loose_key(it))).cloned());

@@ -98,6 +98,10 @@ impl Archive {
         Learning { archive: self.clone(), key, records, project, library, sources, scratch: None }
     }
 
+    pub fn records(&self, location: &Path) -> Records {
+        Records::new(self.database.clone(), &self.key(location))
+    }
+
     fn key(&self, location: &Path) -> String {
         if location.starts_with(&self.demo) {
             return "demo".into();

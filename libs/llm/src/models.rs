@@ -37,13 +37,8 @@ impl Models {
         agent: &AgentSettings,
         environment: Environment<'_>,
     ) -> Result<Self, String> {
-        let environment =
-            &|name: &str| Some(environment(name)?.trim().to_owned()).filter(|it| !it.is_empty());
-        let named = |name: &String| {
-            let settings = project.models.get(name).ok_or(format!("unknown model `{name}`"))?;
-            client(settings.clone(), environment)
-                .map_err(|cause| format!("The model `{name}` {cause}."))
-        };
+        let environment = &trimmed(environment);
+        let named = |name: &String| Self::named(project, name, environment);
         let light = match agent.light.as_ref().or(agent.heavy.as_ref()) {
             Some(name) => Some(named(name)?),
             None => chat_of(environment)?,
@@ -62,6 +57,18 @@ impl Models {
         Ok(Self { light, heavy, embedding })
     }
 
+    /// A client for one of the project's models, whichever agent uses it.
+    pub fn named(
+        project: &Project,
+        name: &str,
+        environment: Environment<'_>,
+    ) -> Result<Arc<Client>, String> {
+        let settings = project.models.get(name).ok_or(format!("unknown model `{name}`"))?;
+        let environment = &trimmed(environment);
+        client(settings.clone(), environment)
+            .map_err(|cause| format!("The model `{name}` {cause}."))
+    }
+
     pub fn get(&self, weight: Weight) -> Option<&Client> {
         match weight {
             Weight::Light => self.light.as_deref(),
@@ -72,6 +79,11 @@ impl Models {
     pub fn embedding(&self) -> Option<&Client> {
         self.embedding.as_deref()
     }
+}
+
+/// An empty variable counts as one that is not set.
+fn trimmed(environment: Environment<'_>) -> impl Fn(&str) -> Option<String> {
+    move |name| Some(environment(name)?.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
 fn chat_of(environment: Environment<'_>) -> Result<Option<Arc<Client>>, String> {

@@ -103,7 +103,7 @@ fn spellings(
 }
 
 /// By its first bytes. A file with an extension that says nothing is left for SQLite to refuse.
-fn is_sqlite(path: &Path) -> bool {
+pub fn is_sqlite(path: &Path) -> bool {
     const OTHERS: &str = "csv tsv tab psv txt dat xlsx xlsm xlsb xls ods parquet pq gz zst zip";
     let is_other =
         |it: &std::ffi::OsStr| OTHERS.split(' ').any(|other| it.eq_ignore_ascii_case(other));

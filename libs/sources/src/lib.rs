@@ -8,6 +8,7 @@ mod bare;
 mod bare_table;
 #[cfg(feature = "files")]
 mod batches;
+mod browse;
 mod database;
 pub mod engine;
 mod error;
@@ -32,18 +33,23 @@ use std::time::Duration;
 
 use askgraph_semantic::project::Project;
 use askgraph_semantic::resolver::ValueIndex;
+use askgraph_semantic::table::digest;
 
 pub use address::{Address, Setting};
 #[cfg(feature = "files")]
 pub use askgraph_files;
-pub use bare::BareDatabase;
+pub use bare::{BareDatabase, is_sqlite};
 pub use bare_table::BareTable;
+pub use browse::Selection;
 pub use database::{Database, Remarks};
 pub use engine::{Engine, Version};
 pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;
 pub use outline::Outline;
-pub use passwords::{PASSWORD_VARIABLE, is_for_a_server, without_passwords};
+pub use passwords::{
+    MASK, PASSWORD_VARIABLE, Secrets, is_for_a_server, login_of, password_in, with_password,
+    with_passwords_of, without_passwords,
+};
 pub use pour::{Export, Funnel, judged};
 use replica::Replica;
 pub use server::stop_queries;
@@ -61,6 +67,8 @@ pub struct Sources {
 }
 
 struct Source {
+    /// Of all that its engine was made from.
+    making: String,
     engine: Arc<dyn Engine>,
     timeout: Duration,
     place: Option<Place>,
@@ -71,15 +79,29 @@ impl Sources {
     /// Reads the addresses, without touching a database, and tells the project the dialect of each.
     /// Paths are relative to `folder`.
     pub fn of(project: &mut Project, folder: &Path) -> Result<Self, SourceError> {
+        Self::with_secrets(project, folder, &Secrets::new())
+    }
+
+    /// The same where passwords may be stored secrets.
+    pub fn with_secrets(
+        project: &mut Project,
+        folder: &Path,
+        secrets: &Secrets,
+    ) -> Result<Self, SourceError> {
         let timeout = Duration::from_secs_f64(project.limits.timeout_seconds);
         let mut all = Self::default();
         for (name, written) in &mut project.sources {
             let read = |address: &str| {
                 let setting =
                     Setting { name: Some(name.clone()), timeout, zone: project.timezone.clone() };
-                let address = Address::read(&setting.filled(address)?, folder);
+                let address = passwords::with_secrets(address, secrets);
+                let address = setting.filled(&address.map_err(|cause| setting.invalid(&cause))?)?;
+                let making =
+                    digest(&(&address, timeout, setting.zone.as_ref().map(|it| it.iana_name())));
+                let address = Address::read(&address, folder);
                 let engine = address.map_err(|cause| setting.invalid(&cause))?.engine(setting)?;
                 Ok::<_, SourceError>(Source {
+                    making,
                     engine,
                     timeout,
                     place: None,
@@ -97,6 +119,23 @@ impl Sources {
             }
         }
         Ok(all)
+    }
+
+    /// Takes over the connections of each source that is as it was in an earlier version of the
+    /// project and, `with_facts`, what was learned about its data.
+    pub fn take_over(&mut self, earlier: &Self, with_facts: bool) {
+        let main = self.sources.iter_mut().map(|(name, it)| (it, earlier.sources.get(name)));
+        let replicas = (self.replicas.iter_mut())
+            .map(|(name, it)| (&mut it.source, earlier.replicas.get(name).map(|it| &it.source)));
+        for (source, old) in main.chain(replicas) {
+            // A server of metrics remembers its catalogue, which may be why the project was read again.
+            if let Some(old) =
+                old.filter(|it| it.making == source.making && it.engine.served().is_none())
+            {
+                source.engine = old.engine.clone();
+                source.open = Mutex::new(memory::locked(&old.open).clone().filter(|_| with_facts));
+            }
+        }
     }
 
     /// These, and the uploads that `project` has besides. What is derived from one is kept beside it.
@@ -124,7 +163,16 @@ impl Sources {
         let sources = project.sources.iter_mut().map(|(name, source)| {
             source.dialect = database.dialect();
             let engine = database.engine.clone();
-            (name.clone(), Source { engine, timeout, place: None, open: Mutex::default() })
+            (
+                name.clone(),
+                Source {
+                    making: String::new(),
+                    engine,
+                    timeout,
+                    place: None,
+                    open: Mutex::default(),
+                },
+            )
         });
         Self { sources: sources.collect(), ..Self::default() }
     }

@@ -1,13 +1,20 @@
 //! Finds the password in an address, so that it is used for connecting and for nothing else.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
-use askgraph_semantic::project::Dialect;
+use askgraph_semantic::project::{Dialect, SECRET};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 /// Stands in a drafted project file for the password that it was drafted with.
 pub const PASSWORD_VARIABLE: &str = "ASKGRAPH_DB_PASSWORD";
+
+/// The values of stored secrets, by name.
+pub type Secrets = HashMap<String, String>;
+
+/// Stands for a password that is not shown.
+pub const MASK: &str = "xxxxx";
 
 /// A project file's text without its passwords, including those in comments.
 pub fn without_passwords(text: &str) -> String {
@@ -15,12 +22,98 @@ pub fn without_passwords(text: &str) -> String {
         let mut address = address.to_owned();
         for range in passwords_in(&address).into_iter().rev() {
             if variable(&address[range.clone()]).is_none() {
-                address.replace_range(range, "xxxxx");
+                address.replace_range(range, MASK);
             }
         }
         address
     };
     text.split_inclusive('\n').flat_map(at_each_address).map(hide).collect()
+}
+
+/// The edited text with the passwords that `without_passwords` took out of the original. One goes
+/// back only to its own user and host, and else the mask stays.
+pub fn with_passwords_of(original: &str, edited: &str) -> String {
+    let mut known: Vec<_> = (original.split_inclusive('\n'))
+        .flat_map(|line| at_each_address(line).into_iter().map(move |address| (line, address)))
+        .filter_map(|(line, address)| {
+            let password = &address[passwords_in(address).pop()?];
+            let masked = without_passwords(line);
+            variable(password).is_none().then(|| (login_of(address), masked, password))
+        })
+        .collect();
+    let mut restored = String::new();
+    for line in edited.split_inclusive('\n') {
+        for address in at_each_address(line) {
+            let mut address = address.to_owned();
+            if let Some(range) =
+                passwords_in(&address).pop().filter(|it| address[it.clone()] == *MASK)
+            {
+                let login = login_of(&address);
+                let same: Vec<_> = (0..known.len()).filter(|at| known[*at].0 == login).collect();
+                let on_this_line = same.iter().find(|at| known[**at].1.trim() == line.trim());
+                let only = same
+                    .first()
+                    .filter(|first| same.iter().all(|at| known[*at].2 == known[**first].2));
+                if let Some(&at) = on_this_line.or(only) {
+                    address.replace_range(range, known[at].2);
+                    // The next such line is the next such password's.
+                    known[at].1.clear();
+                }
+            }
+            restored += &address;
+        }
+    }
+    restored
+}
+
+/// What decides whom a password is sent to: the user, the host, and options that name others.
+pub fn login_of(address: &str) -> Option<String> {
+    let (address, _) = taken_out(address, "");
+    let address = address.split([' ', ',', '"', '\'', '\r', '\n']).next()?;
+    let (scheme, rest) = address.split_once("://")?;
+    let options = rest.split(['?', '&']).skip(1);
+    let others =
+        options.filter(|it| ["host=", "socket=", "user="].iter().any(|key| it.starts_with(key)));
+    Some(format!(
+        "{scheme}://{}/{}",
+        rest.split(['/', '?']).next()?,
+        others.collect::<Vec<_>>().join("&")
+    ))
+}
+
+/// The password that is written in an address, and not just referred to.
+pub fn password_in(address: &str) -> Option<String> {
+    let written = &address[passwords_in(address).into_iter().next()?];
+    variable(written).is_none().then(|| percent_decode_str(written).decode_utf8_lossy().into())
+}
+
+/// The address of a server with this text in its password's place.
+pub fn with_password(address: &str, text: &str) -> String {
+    let end_of_user = address.split('?').next().and_then(|it| it.rfind('@'));
+    match (taken_out(address, text), end_of_user) {
+        ((replaced, Some(_)), _) => replaced,
+        (_, Some(at)) => format!("{}:{text}{}", &address[..at], &address[at..]),
+        _ => format!("{address}{}password={text}", if address.contains('?') { '&' } else { '?' }),
+    }
+}
+
+/// Fills in a password that is written `${secret:NAME}`. The error is a predicate for "The source".
+pub(crate) fn with_secrets(address: &str, secrets: &Secrets) -> Result<String, String> {
+    let mut filled = address.to_owned();
+    for range in passwords_in(address).into_iter().rev() {
+        if let Some(name) = variable(&address[range.clone()]).and_then(|it| it.strip_prefix(SECRET))
+        {
+            let value = secrets.get(name).ok_or_else(|| {
+                format!("needs the secret `{name}`; `askgraph secret set {name}` stores it")
+            })?;
+            filled.replace_range(range, &utf8_percent_encode(value, NON_ALPHANUMERIC).to_string());
+        }
+    }
+    // Any other part of an address may be repeated in a message.
+    match filled.contains(&format!("${{{SECRET}")) {
+        true => Err("can take a secret only as its whole password".into()),
+        false => Ok(filled),
+    }
 }
 
 /// The line, cut before and after each address of a server.
@@ -78,7 +171,8 @@ fn variable_or_word(text: &str) -> &str {
 /// The name in `${NAME}`.
 fn variable(text: &str) -> Option<&str> {
     let name = text.strip_prefix("${")?.strip_suffix('}')?;
-    name.chars().all(|it| it.is_alphanumeric() || it == '_').then_some(name)
+    let bare = name.strip_prefix(SECRET).unwrap_or(name);
+    bare.chars().all(|it| it.is_alphanumeric() || it == '_').then_some(name)
 }
 
 /// Fills in `${NAME}`. A password keeps its dollar signs, and one from the environment every mark.

@@ -13,7 +13,7 @@ use futures_util::future::{join_all, try_join_all};
 
 use crate::engine::Sample;
 use crate::probes::{self, Stored};
-use crate::{Database, Fault, SourceError};
+use crate::{Database, Fault, Selection, SourceError};
 
 /// The rows sampled from all tables together, and the bounds on one table's share of them.
 const SAMPLED_ROWS: i64 = 50_000;
@@ -30,9 +30,17 @@ impl Database {
         if let Some(server) = self.engine.served() {
             return server.draft(address).await;
         }
+        self.draft_of(address, &Selection::default()).await
+    }
+
+    pub async fn draft_of(
+        &self,
+        address: &str,
+        selection: &Selection,
+    ) -> Result<String, SourceError> {
         let traits = self.engine.traits().await?;
         let layer = &*layer(self.engine.dialect(), &traits);
-        let (profile, layouts) = self.profile(layer).await?;
+        let (profile, layouts) = self.profile(layer, selection).await?;
         let (mut draft, mut findings) = (Draft::of(&profile), Findings::new());
         loop {
             let wanted = match draft.advance(address, &findings) {
@@ -46,12 +54,20 @@ impl Database {
         }
     }
 
-    async fn profile(&self, layer: &dyn Layer) -> Result<(Profile, Layouts), SourceError> {
+    async fn profile(
+        &self,
+        layer: &dyn Layer,
+        selection: &Selection,
+    ) -> Result<(Profile, Layouts), SourceError> {
         let mut tables = self.engine.tables().await?;
+        if let Some(names) = &selection.tables {
+            tables = crate::browse::chosen(tables, names)?;
+        }
         let size =
             (SAMPLED_ROWS / tables.len().max(1) as i64).clamp(*SAMPLE.start(), *SAMPLE.end());
         let read = join_all(tables.iter_mut().map(|table| self.read(table, layer, size))).await;
-        let (mut profile, mut layouts) = (Profile::default(), Layouts::new());
+        let mut profile = Profile { taken: selection.taken.clone(), ..Profile::default() };
+        let mut layouts = Layouts::new();
         for (table, layout) in tables.into_iter().zip(read) {
             match layout {
                 Ok(layout) => {

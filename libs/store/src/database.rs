@@ -15,6 +15,7 @@ use crate::{StoreError, Stored};
 /// Script `n` takes the records from format `n` to `n + 1`. Released scripts are never edited.
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0001_learning.sql"),
+    include_str!("migrations/0003_configuration.sql"),
     include_str!("migrations/0004_chats.sql"),
     include_str!("migrations/0005_audit.sql"),
     include_str!("migrations/0006_evaluations.sql"),

@@ -14,6 +14,8 @@ mod memory;
 mod query;
 mod review;
 mod rules;
+mod secrets;
+mod versions;
 
 use std::sync::Arc;
 
@@ -31,6 +33,8 @@ pub use memory::Version;
 use query::query_as;
 pub use review::{Item, ItemFilter, NewItem};
 pub use rules::{NewRule, RuleRecord};
+pub use secrets::{SecretRow, SecretRows};
+pub use versions::ProjectVersion;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -100,6 +100,14 @@ impl SuperSonic {
         self.catalogue.recall(&(), learn).await
     }
 
+    /// Asks for the catalogue now, and keeps it for whoever next opens the server.
+    pub async fn read_again(&self) -> Result<(), SourceError> {
+        let reading =
+            Reading { catalogue: Some(Catalogue::read(&self.client).await?), failure: None };
+        self.kept(&"catalogue").and_then(|kept| kept.write(&reading));
+        Ok(())
+    }
+
     /// Adds its datasets and metrics as those of the source `name`.
     pub async fn define(
         &self,
