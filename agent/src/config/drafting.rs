@@ -316,6 +316,9 @@ fn column_of<'a>(field: &'a str, entry: &'a Tree) -> &'a str {
 
 /// Leaves what was added to the demo.
 fn take_out(demo: &Tree, file: &mut Tree) {
+    if file.at("etl").at("scripts") == demo.at("etl").at("scripts") {
+        file.remove("etl");
+    }
     for (section, own) in demo.entries() {
         match file.get_mut(section) {
             Some(Tree::Map(map)) => map.retain(|id, _| own.get(id).is_none()),

@@ -203,6 +203,14 @@ impl Configuration<'_> {
             *file.slot("agents") = Section::Agents.entries(file);
         } else if section == Section::Sources && is_beside_others {
             let first = file.at("sources").keys().next().cloned().unwrap_or_default();
+            if let Some(etl) = file.get_mut("etl").filter(|it| **it != Tree::Null) {
+                if etl.text().is_some() {
+                    *etl = Tree::map([("scripts", etl.clone())]);
+                }
+                if etl.get("source").is_none() {
+                    *etl.slot("source") = first.as_str().into();
+                }
+            }
             for (_, dataset) in file.get_mut("datasets").into_iter().flat_map(Tree::entries_mut) {
                 if dataset.get("source").is_none() {
                     *dataset.slot("source") = first.as_str().into();
