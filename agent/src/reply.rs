@@ -63,6 +63,9 @@ pub struct Reply {
     /// The question in pieces, of which the bound ones point into `read_as`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Span>,
+    /// Of a follow-up: the run whose answer it builds on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows: Option<RunId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<Chart>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -136,6 +139,7 @@ impl Reply {
             today: None,
             read_as: Vec::new(),
             spans: Vec::new(),
+            follows: None,
             chart: None,
             lineage: None,
             attribution: None,
@@ -231,6 +235,7 @@ impl Reply {
             (reply.sql, reply.logical_sql, reply.exploratory) = (sql, logical_sql, exploratory);
             (reply.read_as, reply.chart) = (presentation.read_as, presentation.chart);
             (reply.python, reply.spans) = (python, spans);
+            reply.follows = state.parent.map(|parent| parent.run);
             reply.lineage = state.lineage;
             reply.attribution = state.attribution;
             reply.reconciliation = state.reconciliation;

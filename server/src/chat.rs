@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::post_with;
-use askgraph_agent::{Agent, Caller, Pending, Question};
+use askgraph_agent::{Agent, Caller, Pending, Question, RunId};
 use axum::extract::State;
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -29,6 +29,8 @@ struct Ask {
     #[schemars(with = "Option<String>", extend("format" = "date"))]
     today: Option<Date>,
     agent: Option<String>,
+    /// One of the chat's runs. A follow-up builds on its answer, in place of the latest.
+    after: Option<RunId>,
     /// Give the ledger, the contract and the SQL, and run nothing.
     #[serde(default)]
     explain: bool,
@@ -137,14 +139,15 @@ async fn ask(
     watch: bool,
 ) -> Result<Pending, Failure> {
     let begin = |service: Arc<Agent>, ask| async move {
-        let Ask { question: text, session_id: session, today, agent, explain: explain_only } = ask;
+        let Ask { question: text, session_id: session, today, agent, after, explain } = ask;
         let question = Question {
             text,
             session,
             today,
             caller: caller.clone(),
             agent,
-            explain_only,
+            explain_only: explain,
+            branch: after.map(|run| vec![run]),
             ..Question::default()
         };
         service.ask(&server.project, question, watch).await

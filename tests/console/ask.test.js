@@ -90,6 +90,16 @@ test('changing a binding asks again with that span replaced', async (t) => {
   assert.deepEqual(await marks(turn), ['quarterly group', 'net revenue metric', 'by payment method group', 'last year period']);
 });
 
+test('a changed follow-up builds on what the old one did, in Chinese too', async (t) => {
+  const { page } = await visit(t, server, '/', { language: 'zh-CN' });
+  const first = await ask(page, '上个月各区域的销售额');
+  const narrowed = await ask(page, '排除华东');
+  await ask(page, '昨天的订单数');
+  await button(narrowed, /华东 筛选/).click();
+  const changed = await answered(page, () => button(page.getByRole('dialog'), '华南').click());
+  assert.deepEqual((await cells(changed)).sort(), (await cells(first)).filter(([region]) => region !== 'South').sort());
+});
+
 test('completion takes the keyboard, but never from an input method', async (t) => {
   const { page, check } = await visit(t, server, '/', { language: 'zh-CN' });
   await box(page).pressSequentially('GMV in Douy');

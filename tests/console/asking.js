@@ -70,24 +70,25 @@ agents:
 `,
 });
 
-/** A model that cuts a request at its question marks, and holds each such reply until `release` is called. */
+export const PARTS = { query: 'What are takings by region?', operations: 'Which questions were slow?' };
+
+/** A model that cuts a request into `PARTS`. After `hold` it waits for `release` before it does. */
 export async function slowModel() {
-  let gate;
-  const model = {
-    hold(question) {
-      gate = { question, opened: new Promise((resolve) => (model.release = resolve)) };
-    },
-  };
+  let released;
+  const model = { hold: () => void (released = new Promise((resolve) => (model.release = resolve))) };
   const server = createServer(async (request, response) => {
-    const { tools = [] } = await json(request);
-    let message = { role: 'assistant', content: ' ' };
-    if (tools.some((tool) => tool.function.name === 'route')) {
-      await gate.opened;
-      const tasks = gate.question.split(/(?<=\?) /).map((words) => ({ expert: 'query', words }));
-      message = { role: 'assistant', tool_calls: [{ id: 'call', type: 'function', function: { name: 'route', arguments: JSON.stringify({ tasks }) } }] };
+    const { tools = [], messages } = await json(request);
+    const offers = (name) => tools.some((tool) => tool.function.name === name);
+    const call = (name, given) => ({ tool_calls: [{ id: name, type: 'function', function: { name, arguments: JSON.stringify(given) } }] });
+    let said = { content: ' ' };
+    if (offers('route')) {
+      await released;
+      said = call('route', { tasks: Object.entries(PARTS).map(([expert, words]) => ({ expert, words })) });
+    } else if (offers('recent_runs')) {
+      said = messages.some(({ role }) => role === 'tool') ? call('finish', { status: 'DONE' }) : call('recent_runs', {});
     }
     response.setHeader('content-type', 'application/json');
-    response.end(JSON.stringify({ choices: [{ message, finish_reason: 'stop' }] }));
+    response.end(JSON.stringify({ choices: [{ message: { role: 'assistant', ...said }, finish_reason: 'stop' }] }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   after(() => server.close().closeAllConnections());

@@ -2,16 +2,15 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { box, button, send, shop, slowModel } from './asking.js';
+import { PARTS, box, button, send, shop, slowModel } from './asking.js';
 import { startServer, visit } from './harness.js';
 
 const model = await slowModel();
 const server = await startServer({ files: shop(model) });
-const QUESTION = 'What are takings by region? What is total rice?';
 
 async function begin(page) {
-  model.hold(QUESTION);
-  await send(page, QUESTION);
+  model.hold();
+  await send(page, Object.values(PARTS).join(' '));
   await page.locator('.progress code').waitFor();
 }
 
@@ -23,7 +22,7 @@ test('a reload in the middle of a stream loses nothing and asks nothing twice', 
   await page.locator('.progress code').waitFor();
   model.release();
   await page.locator('.turn-foot').waitFor();
-  assert.deepEqual(await page.locator('.part h3').allTextContents(), ['What are takings by region?', 'What is total rice?']);
+  assert.deepEqual(await page.locator('.part h3').allTextContents(), Object.values(PARTS));
   assert.equal((await server.api('GET', '/api/runs')).runs.length, 1);
   await check('parts');
 });
@@ -48,10 +47,7 @@ test('a connection that breaks is rejoined after its last event', async (t) => {
 
 test('Stop cancels the run, and the chosen agent is the one asked', async (t) => {
   const { page, check } = await visit(t, server);
-  const loaded = page.waitForResponse(/bootstrap\?agent=second/);
   await page.getByLabel('Agent').selectOption('second');
-  await loaded;
-  await box(page).waitFor();
   const asked = page.waitForRequest('**/api/chat/query/stream');
   await begin(page);
   assert.equal((await asked).postDataJSON().agent, 'second');
@@ -74,4 +70,5 @@ test('a server that cannot be reached is named, and the question is kept', async
   await page.context().setOffline(false);
   await button(page, 'Try again').click();
   await page.locator('.figure-value').waitFor();
+  assert.equal(await page.locator('.turn').count(), 1);
 });

@@ -28,11 +28,13 @@ export function Popover({ trigger, children, label, align = 'start', role = 'dia
     const observer = new ResizeObserver(follow);
     observer.observe(element);
     addEventListener('scroll', follow, true);
+    addEventListener('resize', follow);
     follow();
     /** @type {HTMLElement | null} */ (element.querySelector('input, button, a'))?.focus({ preventScroll: true });
     return () => {
       observer.disconnect();
       removeEventListener('scroll', follow, true);
+      removeEventListener('resize', follow);
     };
   }, [open]);
   const onKeyDown = (/** @type {KeyboardEvent} */ event) =>

@@ -81,7 +81,7 @@ function Heading({ column, at, order, onOrder }) {
   return html`<th scope="col" class=${classes(numeric && 'numeric')}
     aria-sort=${own ? (own.descending ? 'descending' : 'ascending') : undefined}>
     ${column.sortable === false ? column.title : html`<button type="button" title=${column.title} onClick=${() => onOrder(next)}>
-      <span class="ellipsis">${column.title}</span>
+      <span>${column.title}</span>
       <${Icon} name=${own ? (own.descending ? 'arrow-down' : 'arrow-up') : 'chevrons-up-down'} size=${12} />
     </button>`}
   </th>`;
@@ -128,5 +128,7 @@ function widthOf(column, rows) {
     values.push(all[0], all.at(-1));
   }
   const widest = Math.max(0, ...values.map((value) => measure(showValue(value, column.format))));
-  return 28 + Math.max(Math.min(widest, isNumeric(column) ? 480 : 300), Math.min(measure(column.title) + 8, 220), 32);
+  // A long title takes two lines.
+  const title = Math.min(measure(column.title), Math.max(100, measure(column.title) * 0.55), 200) + 8;
+  return 28 + Math.max(Math.min(widest, isNumeric(column) ? 480 : 300), title, 32);
 }

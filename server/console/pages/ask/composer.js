@@ -1,5 +1,5 @@
 import { t } from '../../core/i18n.js';
-import { html, useId, useLayoutEffect, useRef, useState } from '../../core/ui.js';
+import { html, useEffect, useId, useLayoutEffect, useRef, useState } from '../../core/ui.js';
 import { Button } from '../../parts/button.js';
 import { Select } from '../../parts/field.js';
 import { Completions, useCompletions } from './completions.js';
@@ -29,10 +29,13 @@ export function Composer({ conversation, setting, isBusy, isFirst, onWriteSql })
     element.style.height = 'auto';
     element.style.height = `${element.scrollHeight}px`;
   }, [text]);
-  useLayoutEffect(() => {
-    // On a phone, the keyboard would cover the answer.
-    if (matchMedia('(pointer: fine)').matches) box.current?.focus({ preventScroll: true });
-  }, [conversation]);
+  // On a phone, the keyboard would cover the answer.
+  const focus = () => void (matchMedia('(pointer: fine)').matches && box.current?.focus({ preventScroll: true }));
+  useLayoutEffect(focus, [conversation]);
+  useEffect(() => {
+    // The option or the Stop button that had the focus is gone.
+    if (document.activeElement === document.body) focus();
+  }, [isBusy]);
 
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();

@@ -90,13 +90,13 @@ export class Conversation extends Store {
 
   /**
    * @param {string} question
-   * @param {{agent: string, isSql?: boolean}} how
+   * @param {{agent: string, isSql?: boolean, after?: string}} how
    */
-  ask(question, { agent, isSql }) {
-    const key = newId();
-    this.update({ turns: [...this.value.turns, { key, question, isSql }] });
-    const [route, body] = isSql ? ['sql', { sql: question }] : ['query', { question, agent }];
-    this.#follow(key, `/api/chat/${route}/stream`, { ...body, session_id: this.id });
+  ask(question, { agent, isSql, after }) {
+    const request = { ...(isSql ? { sql: question } : { question, agent, after }), session_id: this.id };
+    const turn = { key: newId(), question, isSql, request };
+    this.update({ turns: [...this.value.turns, turn] });
+    this.#send(turn);
   }
 
   /**
@@ -111,7 +111,9 @@ export class Conversation extends Store {
    * Takes a turn up again, from wherever its run now stands.
    * @param {Turn} turn
    */
-  async rejoin({ key, runId }) {
+  async rejoin(turn) {
+    const { key, runId } = turn;
+    if (!runId) return void this.#send(turn);
     const { status, reply } = await api.get(`/api/runs/${runId}`);
     if (reply) this.#change(key, { reply, failure: undefined });
     else if (status === 'interrupted') this.#follow(key, `/api/runs/${runId}/resume/stream`, {});
@@ -122,6 +124,14 @@ export class Conversation extends Store {
     const running = this.value.turns.filter(isRunning);
     this.#wantsStop = running.some(({ runId }) => !runId);
     await Promise.all(running.map(({ runId }) => runId && cancel(runId)));
+  }
+
+  /**
+   * The key makes it safe to send again when nobody knows whether it arrived.
+   * @param {Turn} turn
+   */
+  #send({ key, isSql, request }) {
+    this.#follow(key, `/api/chat/${isSql ? 'sql' : 'query'}/stream`, request, { 'Idempotency-Key': key });
   }
 
   /** @param {string | null} [before] */
@@ -152,14 +162,15 @@ export class Conversation extends Store {
    * @param {string} key
    * @param {string} path
    * @param {object} [body]
+   * @param {Record<string, string>} [headers]
    */
-  async #follow(key, path, body) {
+  async #follow(key, path, body, headers) {
     /** @type {NonNullable<Turn['steps']>} */
     let steps = [];
     let [draft, hasBegun] = ['', false];
     this.#change(key, { reply: undefined, failure: undefined, steps, draft });
     try {
-      for await (const event of stream(path, { body })) {
+      for await (const event of stream(path, { body, headers })) {
         if (!hasBegun) this.#begin(key, event.run_id);
         hasBegun = true;
         if (event.type === 'step_finished') steps = [...steps, { node: event.node, note: event.note }];
@@ -226,7 +237,7 @@ let blank = new Conversation();
 
 /** @param {string} [id] Without one, the new chat. */
 export function conversationOf(id) {
-  if (!id && blank.value.isSaved) blank = new Conversation();
+  if (!id && (blank.value.isSaved || blank.value.turns.length)) blank = new Conversation();
   const found = !id || id === blank.id ? blank : kept.get(id) ?? new Conversation(id);
   kept.delete(found.id);
   kept.set(found.id, found);

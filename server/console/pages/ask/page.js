@@ -25,13 +25,15 @@ export function Page({ path, query }) {
   return html`<${Loaded} of=${setting}>
     ${(/** @type {Setting} */ loaded) => (path[0] === 'run' && path[1]
       ? html`<${OneRun} key=${path[1]} id=${path[1]} setting=${loaded} />`
-      : html`<${OneChat} id=${path[0]} draft=${query.get('q')} setting=${loaded} />`)}
+      : html`<${OneChat} id=${path[0]} query=${query} setting=${loaded} />`)}
   <//>`;
 }
 
-/** @param {{id?: string, draft: string | null, setting: Setting}} props */
-function OneChat({ id, draft, setting }) {
-  const conversation = useMemo(() => conversationOf(id), [id]);
+/** @param {{id?: string, query: URLSearchParams, setting: Setting}} props */
+function OneChat({ id, query, setting }) {
+  // Each navigation has a new `query`, so "New chat" also clears a first question that failed.
+  const conversation = useMemo(() => conversationOf(id), [id, query]);
+  const draft = query.get('q');
   const { isSaved } = conversation.use();
   useLayoutEffect(() => {
     conversation.load();

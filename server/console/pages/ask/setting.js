@@ -1,6 +1,7 @@
 import { api } from '../../core/api.js';
 import { useLoad } from '../../core/hooks.js';
 import { Store } from '../../core/store.js';
+import { useLayoutEffect } from '../../core/ui.js';
 
 /**
  * What `/api/bootstrap` gives.
@@ -23,11 +24,14 @@ export function chooseAgent(agent) {
 
 /** @returns {import('../../core/hooks.js').Loading<Setting>} */
 export function useSetting() {
-  return useLoad(async () => {
-    const agent = preferred.value;
+  const agent = preferred.use();
+  const isOffered = (/** @type {Setting} */ { agents }) => agents.some(({ name }) => name === agent);
+  const loading = useLoad(async () => {
     // The agent that this browser chose last may be gone, or closed to this user.
     const usual = await api.get('/api/bootstrap');
-    const isOther = agent !== usual.agent && usual.agents.some((/** @type {{name: string}} */ it) => it.name === agent);
-    return isOther ? api.get('/api/bootstrap', { agent }) : usual;
-  }, [preferred.use()]);
+    return agent !== usual.agent && isOffered(usual) ? api.get('/api/bootstrap', { agent }) : usual;
+  }, []);
+  useLayoutEffect(() => preferred.subscribe(loading.reload), []);
+  // The choice holds at once, while that agent's examples are on their way.
+  return loading.data && isOffered(loading.data) ? { ...loading, data: { ...loading.data, agent } } : loading;
 }

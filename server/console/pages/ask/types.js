@@ -30,6 +30,7 @@
  * @property {string | null} data_hash
  * @property {ReadAs[]} [read_as]
  * @property {Span[]} [spans]
+ * @property {string} [follows]
  * @property {string[]} [warnings]
  * @property {{id: string, label: string, recommended: boolean}[]} [options]
  * @property {{gate: string, words?: string, message: string}[]} [issues]
@@ -50,6 +51,7 @@
  * @property {string} question
  * @property {boolean} [isSql]
  * @property {string} [runId]
+ * @property {object} [request] What was sent, to be sent again if it did not arrive.
  * @property {Reply} [reply]
  * @property {Error} [failure] Of the request, where the run itself gave no reply.
  * @property {{node: string, note: string}[]} [steps]

@@ -1,6 +1,7 @@
 // What else a span of the question could say. Each choice is only new words, which meet every gate again.
 
 import { api } from '../../../core/api.js';
+import { kindOf } from './ledger.js';
 
 /** @typedef {{label: string, names: string[]}} Candidate */
 /** @typedef {{label: string, words: string}} Alternative */
@@ -25,7 +26,7 @@ const GRAINS = [
  * @returns {Promise<Alternative[]>}
  */
 export async function alternativesTo({ text, id, read_as: entry = 0 }, { read_as: ledger = [], spans = [], language }, agent) {
-  const { kind } = ledger[entry];
+  const kind = kindOf(ledger[entry]);
   const view = { agent, language };
   const named = (/** @type {{name: string, title?: string, names: string[]}} */ { name, title, names }) =>
     ({ label: title ?? name, names: [name, title ?? name, ...names] });
@@ -45,7 +46,7 @@ export async function alternativesTo({ text, id, read_as: entry = 0 }, { read_as
     const families = GRAINS.map((family) => swaps(text, family.map((label) => ({ label, names: [label] }))));
     return families.find((family) => family.length) ?? [];
   }
-  const metric = spans.find((span) => span.id && ledger[span.read_as ?? 0].kind === 'metric')?.id;
+  const metric = spans.find((span) => span.id && kindOf(ledger[span.read_as ?? 0]) === 'metric')?.id;
   if (!metric) return [];
   const { dimensions } = await api.get(`/api/indicators/${encodeURIComponent(metric)}/detail`, view);
   const { datasets } = id.includes('.') ? { datasets: [] } : await api.get('/api/business-datasets', view);

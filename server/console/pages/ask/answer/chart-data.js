@@ -4,7 +4,7 @@ import { showValue } from '../../../core/format.js';
 
 /** @typedef {import('../types.js').Column} Column */
 /** @typedef {{name: string, values: unknown[], isEarlier?: boolean}} Series */
-/** @typedef {{kind: string, title: string, format: Column['format'], labels: string[], series: Series[], isTime: boolean}} Plot */
+/** @typedef {{kind: string, title: string, format: Column['format'], labels: string[], series: Series[], isTime: boolean, shares?: string[]}} Plot */
 
 const MOST_BARS = 24;
 const MOST_SERIES = 10;
@@ -47,6 +47,7 @@ export function plotsOf({ columns, rows, chart }) {
   const axis = (/** @type {number} */ at) =>
     (by < 0 && columns[at].kind === 'metric' && (columns[at].format?.unit || columns[at].format?.type === 'percent')
       ? JSON.stringify(columns[at].format) : at);
+  const share = place(`${chart.y[0]}_share`);
   const plots = [...Map.groupBy(figures, axis).values()].map((shared) => ({
     kind: chart.kind,
     title: shared.map((at) => columns[at].title).join(' · '),
@@ -54,6 +55,7 @@ export function plotsOf({ columns, rows, chart }) {
     labels: points.map(([name]) => name),
     series: shared.flatMap(seriesOf),
     isTime: columns[x].kind === 'time',
+    shares: chart.kind === 'pie' && share >= 0 ? rows.map((row) => label(row, share)) : undefined,
   }));
   return { plots, isCut };
 }

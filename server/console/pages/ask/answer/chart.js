@@ -29,10 +29,11 @@ export const Charts = ({ plots, isCut }) => html`<div class="stack result-body">
 const Swatch = ({ token }) => html`<i class="swatch" style=${{ background: `var(${token})` }} />`;
 
 /** @param {{plot: Plot}} props */
-const Slices = ({ plot: { labels, series, format } }) => html`<ul class="plain-list slices">
+const Slices = ({ plot: { labels, series, format, shares } }) => html`<ul class="plain-list slices">
   ${labels.map((label, at) => html`<li class="row">
     <${Swatch} token=${seriesToken(at)} /><span class="grow ellipsis">${label}</span>
     <span class="numeric muted">${showValue(series[0].values[at], format)}</span>
+    ${shares && html`<b class="numeric">${shares[at]}</b>`}
   </li>`)}
 </ul>`;
 

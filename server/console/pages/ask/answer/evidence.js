@@ -20,7 +20,7 @@ export function Evidence({ reply }) {
       <h3>${t('How it was read', '问题的解析')}</h3>
       <ul class="plain-list ledger">
         ${ledger.map((entry) => html`<li>
-          <span><${Badge} tone=${toneOf(entry)}>${kindName(entry.kind)}<//></span>
+          <span><${Badge} tone=${toneOf(entry)}>${kindName(entry)}<//></span>
           <span>${entry.words && html`<b>${entry.words}</b><span class="faint"> → </span>`}${entry.meaning}</span>
           <small class="faint">${sourceName(entry.source)}</small>
         </li>`)}

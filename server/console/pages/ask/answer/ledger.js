@@ -2,13 +2,13 @@
 
 import { t } from '../../../core/i18n.js';
 
-/** @type {Record<string, string>} */
+/** @type {Record<string, string>} As the platform writes them in a Chinese reply. */
 const KINDS_IN_CHINESE = {
   metric: '指标',
   group: '分组',
   filter: '筛选',
   period: '时间',
-  date: '日期字段',
+  date: '日期',
   threshold: '阈值',
   ranking: '排名',
   order: '排序',
@@ -18,10 +18,10 @@ const KINDS_IN_CHINESE = {
   'running total': '累计',
   summary: '汇总',
   subject: '对象',
-  view: '展示',
+  view: '呈现',
   why: '归因',
-  left: '前者',
-  right: '后者',
+  left: '左侧',
+  right: '右侧',
   key: '键',
   rule: '规则',
   tolerance: '容差',
@@ -32,11 +32,17 @@ const KINDS_IN_CHINESE = {
 /** @type {Record<string, string>} */
 const TONES = { metric: 'accent', left: 'accent', right: 'accent', rule: 'accent', group: 'info', filter: 'violet', threshold: 'violet', period: 'warn', date: 'warn' };
 
-/** @param {string} kind */
-export const kindName = (kind) => t(kind, KINDS_IN_CHINESE[kind] ?? kind);
+/**
+ * The entry's kind in English, whatever the language of its question.
+ * @param {{kind: string}} entry
+ */
+export const kindOf = ({ kind }) => Object.keys(KINDS_IN_CHINESE).find((it) => KINDS_IN_CHINESE[it] === kind) ?? kind;
 
 /** @param {{kind: string}} entry */
-export const toneOf = ({ kind }) => TONES[kind] ?? 'neutral';
+export const kindName = (entry) => t(kindOf(entry), KINDS_IN_CHINESE[kindOf(entry)] ?? entry.kind);
+
+/** @param {{kind: string}} entry */
+export const toneOf = (entry) => TONES[kindOf(entry)] ?? 'neutral';
 
 /** @param {string} source */
 export const sourceName = (source) => ({

@@ -8,7 +8,7 @@ import { TextField } from '../../../parts/field.js';
 import { Popover } from '../../../parts/menu.js';
 import { Notice } from '../../../parts/states.js';
 import { alternativesTo } from './alternatives.js';
-import { kindName, sourceName, toneOf } from './ledger.js';
+import { kindName, kindOf, sourceName, toneOf } from './ledger.js';
 
 /** @typedef {import('../types.js').Reply} Reply */
 /** @typedef {(question: string) => void} Ask */
@@ -54,12 +54,12 @@ function Mark(props) {
   const { reply, entry, place, onChange } = props;
   const trigger = (/** @type {object} */ attributes) => html`<button type="button" class="mark tone-${toneOf(entry)}"
     title=${entry.meaning} ...${attributes}>
-    <span>${reply.spans?.[place].text}</span>${' '}<small>${kindName(entry.kind)}</small>
+    <span>${reply.spans?.[place].text}</span>${' '}<small>${kindName(entry)}</small>
   </button>`;
   return html`<${Popover} label=${t('How this was read', '这几个词的含义')} trigger=${trigger}>
     ${(/** @type {() => void} */ close) => html`<div class="binding stack tight">
       <div class="row">
-        <${Badge} tone=${toneOf(entry)}>${kindName(entry.kind)}<//><small class="faint">${sourceName(entry.source)}</small>
+        <${Badge} tone=${toneOf(entry)}>${kindName(entry)}<//><small class="faint">${sourceName(entry.source)}</small>
       </div>
       <p>${entry.meaning}</p>
       ${onChange && html`<${Rewording} ...${props} onChange=${(/** @type {string} */ question) => {
@@ -71,13 +71,18 @@ function Mark(props) {
 }
 
 /** @param {MarkProps & {onChange: Ask}} props */
-function Rewording({ reply, place, agent, onChange }) {
+function Rewording({ reply, entry, place, agent, onChange }) {
   const spans = reply.spans ?? [];
   const [typed, setTyped] = useState('');
   const alternatives = useLoad(() => alternativesTo(spans[place], reply, agent), []);
-  const replace = (/** @type {string} */ words) =>
-    onChange(spans.map(({ text }, at) => (at === place ? words : text)).join('').replace(/ {2,}/g, ' ').trim());
+  const replace = (/** @type {string} */ words) => {
+    const texts = spans.map(({ text }) => text);
+    const [before, after] = [texts.slice(0, place).join(''), texts.slice(place + 1).join('')];
+    onChange(((words ? before + words : before.replace(/ $/, '')) + after).trim());
+  };
   const fitting = (alternatives.data ?? []).filter(({ label }) => label.toLowerCase().includes(typed.trim().toLowerCase()));
+  // Without its metric a question reads as a follow-up, which would bring the metric back.
+  const mayGo = !reply.follows && kindOf(entry) !== 'metric' && spans.length > 1;
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
     replace(fitting.find(({ label }) => label.toLowerCase() === typed.trim().toLowerCase())?.words ?? typed.trim());
@@ -92,7 +97,7 @@ function Rewording({ reply, place, agent, onChange }) {
     <div class="alternatives">
       ${fitting.slice(0, MOST_OFFERED).map(({ label, words }) =>
         html`<button type="button" class="menu-item" onClick=${() => replace(words)}>${label}</button>`)}
-      ${spans.length > 1 && html`<button type="button" class="menu-item muted" onClick=${() => replace('')}>
+      ${mayGo && html`<button type="button" class="menu-item muted" onClick=${() => replace('')}>
         ${t('Ask without it', '去掉它再问')}
       </button>`}
     </div>`;

@@ -7,9 +7,9 @@ import { Table, resultColumns } from '../../../parts/table.js';
 const kindsOfFinding = () => [
   { count: 'different', codes: ['different'], label: t('Different', '数值不一致'), tone: 'bad' },
   { count: 'broken', codes: [], label: t('Break a rule', '违反规则'), tone: 'bad' },
-  { count: 'only_left', codes: ['only_left'], label: t('Only in the first', '仅前者有'), tone: 'warn' },
-  { count: 'only_right', codes: ['only_right'], label: t('Only in the second', '仅后者有'), tone: 'warn' },
-  { count: 'duplicate_keys', codes: ['duplicate_left', 'duplicate_right'], label: t('Repeated keys', '键重复'), tone: 'violet' },
+  { count: 'only_left', codes: ['only_left'], label: t('Left only', '仅左侧有'), tone: 'warn' },
+  { count: 'only_right', codes: ['only_right'], label: t('Right only', '仅右侧有'), tone: 'warn' },
+  { count: 'duplicate_keys', codes: ['duplicate_left', 'duplicate_right'], label: t('Repeated', '键重复'), tone: 'violet' },
   { count: 'null_keys', codes: ['null_key_left', 'null_key_right'], label: t('No key', '键为空'), tone: 'neutral' },
 ];
 

@@ -22,7 +22,8 @@ export function Result({ result, title, artifact }) {
   const [chosen, setChosen] = useState('');
   if (!result.rows.length && !result.reconciliation) return null;
   const views = viewsOf(result, charts, title);
-  const view = views.find(({ id }) => id === chosen) ?? views[0];
+  // A chart that leaves rows out is not the first thing to show.
+  const view = views.find(({ id }) => id === (chosen || (charts.isCut && 'table'))) ?? views[0];
   return html`<div class="result">
     <div class="result-head">
       ${views.length > 1 && html`<${Segmented} label=${t('View', '视图')} items=${views} value=${view.id} onChange=${setChosen} />`}

@@ -14,6 +14,7 @@ import { Pictures } from './pictures.js';
 import { Progress } from './progress.js';
 import { Question } from './question.js';
 import { Result } from './result.js';
+import { Sentences } from './sentences.js';
 
 /** @typedef {import('../types.js').Reply} Reply */
 /**
@@ -30,14 +31,14 @@ import { Result } from './result.js';
 export function Turn(props) {
   const { turn, conversation, setting, isLast, mayAsk } = props;
   const { reply, failure } = turn;
-  const ask = (/** @type {string} */ question) => conversation.ask(question, { agent: setting.agent, isSql: turn.isSql });
-  // A follow-up's words mean something else after a later question.
-  const standsAlone = !reply?.read_as?.some(({ origin }) => origin === 'earlier' || origin === 'result');
-  const retry = () => (failure && turn.runId ? conversation.rejoin(turn) : ask(turn.question));
+  const { agent } = setting;
+  // New words are read where the old ones stood, whatever has been asked since.
+  const reword = (/** @type {string} */ question) => conversation.ask(question, { agent, after: reply?.follows ?? turn.runId });
+  const retry = () => (failure ? conversation.rejoin(turn) : conversation.ask(turn.question, { agent, isSql: turn.isSql }));
   const problem = failure?.message ?? (reply?.status === 'failed' && reply.answer);
   const wasStopped = reply?.error === 'cancelled';
   return html`<article class="turn" aria-busy=${!reply && !failure}>
-    <${Question} turn=${turn} agent=${setting.agent} onChange=${mayAsk && (isLast || standsAlone) ? ask : undefined} />
+    <${Question} turn=${turn} agent=${agent} onChange=${mayAsk ? reword : undefined} />
     ${!reply && !failure && html`<${Progress} turn=${turn} />`}
     ${problem && html`<${Notice} tone=${wasStopped ? 'neutral' : 'bad'}><div class="row">
       <span class="grow">${wasStopped ? t('This was stopped.', '已停止。') : problem}</span>
@@ -58,8 +59,8 @@ function Answer({ turn, reply, conversation }) {
   const rest = isMadeOfParts ? parts.reduce(withoutPart, answer).trim() : answer;
   return html`
     ${status === 'refused' && rest
-      ? html`<div class="declined"><${Icon} name="ban" /><p class="sentence" lang=${lang}>${rest}</p></div>`
-      : rest && html`<p class="sentence" lang=${lang}>${rest}</p>`}
+      ? html`<div class="declined"><${Icon} name="ban" /><${Sentences} text=${rest} lang=${lang} /></div>`
+      : rest && html`<${Sentences} text=${rest} lang=${lang} />`}
     ${commentary && !answer.includes(commentary) && html`<p class="sentence commentary" lang=${lang}>${commentary}</p>`}
     ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
     ${awaitsApproval(reply) && !turn.isSql && html`<${Code} language="sql" text=${reply.logical_sql?.join(';\n\n')} />`}
@@ -68,7 +69,7 @@ function Answer({ turn, reply, conversation }) {
     ${Boolean(reply.python?.length) && html`<${Pictures} chat=${conversation.id} runId=${reply.run_id} />`}
     ${parts.map((part) => (isMadeOfParts || !isOwnPart(part)) && html`<div class="part">
       <h3>${part.question}</h3>
-      <p class="sentence" lang=${lang}>${part.answer}</p>
+      <${Sentences} text=${part.answer} lang=${lang} />
       <${Result} result=${part} title=${part.question} artifact=${isOwnPart(part) ? reply.run_id : null} />
       <${Labels} result=${part} />
       ${part.sql.length > 0 && html`<${Fold} title="SQL"><${Code} language="sql" text=${part.sql.join(';\n\n')} /><//>`}
@@ -98,7 +99,9 @@ function Footer({ turn, reply, setting, onEditSql }) {
       ${ownSql && onEditSql && html`<${Button} kind="quiet" small icon="pencil" label=${t('Edit the SQL', '修改 SQL')} onClick=${() => onEditSql(ownSql)} />`}
       <${CopyButton} text=${reply.answer} label=${t('Copy the answer', '复制回答')} />
       <${Feedback} runId=${runId} unknownWords=${reply.issues?.[0]?.words} />
-      <${Button} kind="quiet" small icon="workflow" href=${link(['runs', runId])} label=${t('Inspect the run', '查看运行过程')} />
+      <${Button} kind="quiet" small icon="workflow" href=${link(['runs', runId])} label=${t('Inspect the run', '查看运行过程')}>
+        <span class="roomy">${t('Inspect', '查看运行')}</span>
+      <//>
     </div>
     ${open && html`<${Evidence} reply=${reply} />`}`;
 }
