@@ -88,6 +88,9 @@ test('changing a binding asks again with that span replaced', async (t) => {
   assert.equal(await turn.locator('h2').textContent(), 'quarterly net revenue by payment method last year excluding South');
   await change(/South filter/, 'Ask without it');
   assert.deepEqual(await marks(turn), ['quarterly group', 'net revenue metric', 'by payment method group', 'last year period']);
+  turn = await ask(page, 'orders in 2010');
+  await change(/period$/, 'yesterday');
+  assert.equal(await turn.locator('h2').textContent(), 'orders yesterday');
 });
 
 test('a changed follow-up builds on what the old one did, in Chinese too', async (t) => {
@@ -142,6 +145,9 @@ test('attribution, reconciliation and lineage each have their view', async (t) =
   assert.match(await lineage.locator('.lineage .facts').textContent(), /SUM\(order_items.line_amount\)/);
   assert.ok(await lineage.locator('.graph-node').count() > 3);
   await check('lineage');
+  await button(await ask(page, 'what breaks if I drop ods.trades.is_test?'), 'Enlarge').click();
+  await page.getByRole('dialog').locator('.graph-node.selected').waitFor();
+  await check('enlarged');
 });
 
 test('a refusal can be corrected, and memory gives a word a meaning', async (t) => {

@@ -8,8 +8,8 @@ import { kindOf } from './ledger.js';
 
 const MOST_VALUES = 1000;
 
-const PERIODS = {
-  en: ['yesterday', 'in the last 7 days', 'last week', 'this month', 'last month', 'last quarter', 'this year', 'last year'],
+export const PERIODS = {
+  en: ['yesterday', 'last 7 days', 'last week', 'this month', 'last month', 'last quarter', 'this year', 'last year'],
   zh: ['昨天', '最近7天', '上周', '本月', '上个月', '上季度', '今年', '去年'],
 };
 const GRAINS = [

@@ -96,6 +96,8 @@ function cartesian(plot, width) {
   };
   const figures = {
     type: 'value',
+    // A bar or a filled area must start at zero. Lines that are compared need not.
+    scale: kind === 'line' && series.length > 1,
     splitNumber: width < 500 ? 3 : 4,
     minInterval: format?.type === 'integer' ? 1 : 0,
     splitLine: { lineStyle: { color: colourOf('--line') } },

@@ -1,5 +1,5 @@
 import { t } from '../../../core/i18n.js';
-import { html, useState } from '../../../core/ui.js';
+import { html, useEffect, useRef, useState } from '../../../core/ui.js';
 import { Graph } from '../../../parts/graph.js';
 import { Facts } from '../../../parts/layout.js';
 
@@ -23,6 +23,14 @@ const layerName = (layer) => ({
 /** @param {{lineage: import('../types.js').Lineage}} props */
 export function LineageGraph({ lineage }) {
   const [selected, setSelected] = useState(idOf(lineage.start[0]));
+  const element = useRef(/** @type {HTMLElement | null} */ (null));
+  // The corner of a large graph may be empty, so it opens on what was asked about.
+  useEffect(() => {
+    const [frame, start] = ['.graph', '.selected'].map((part) => element.current?.querySelector(part));
+    if (!frame || !start) return;
+    const [outer, inner] = [frame.getBoundingClientRect(), start.getBoundingClientRect()];
+    frame.scrollBy(inner.x - outer.x - (outer.width - inner.width) / 2, inner.y - outer.y - (outer.height - inner.height) / 2);
+  }, []);
   const starts = new Set(lineage.start.map(idOf));
   const nodes = lineage.nodes.map((node) => ({
     id: idOf(node),
@@ -35,7 +43,7 @@ export function LineageGraph({ lineage }) {
     to: idOf(to),
     label: expressions.join('\n'),
     dashed: ['filter', 'join', 'read'].includes(kind),
-    active: idOf(to) === selected,
+    active: idOf(to) === selected || idOf(from) === selected,
   }));
   const fansOut = [...Map.groupBy(edges.flatMap(({ from, to }) => [`from ${from}`, `to ${to}`]), String).values()]
     .some((shared) => shared.length > 3);
@@ -47,7 +55,7 @@ export function LineageGraph({ lineage }) {
     [t('Where', '条件'), listed(arriving.flatMap((edge) => edge.filters))],
     [t('Script', '脚本'), listed(arriving.map((edge) => edge.place))],
   ];
-  return html`<div class="lineage">
+  return html`<div class="lineage" ref=${element}>
     <${Graph} label=${t('Lineage', '血缘')} nodes=${nodes} edges=${edges} nodeWidth=${184}
       direction=${fansOut ? 'right' : 'down'} selected=${selected} onSelect=${setSelected} />
     ${facts.some(([, value]) => value) && html`<${Facts} items=${facts} />`}

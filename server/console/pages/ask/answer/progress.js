@@ -3,13 +3,14 @@ import { classes, html } from '../../../core/ui.js';
 import { Icon, Spinner } from '../../../parts/icon.js';
 
 /** The stage that a question is in once a node has finished. Other nodes leave it where it was. */
-const STAGE_AFTER = new Map([['confirm', 1], ['plan', 1], ['validate', 2], ['approve', 2], ['analyst', 3], ['result_validation', 3]]);
+const STAGE_AFTER = new Map([['plan', 1], ['validate', 2], ['approve', 2], ['analyst', 3], ['result_validation', 3]]);
 
 /** @param {{turn: import('../types.js').Turn}} props */
 export function Progress({ turn: { steps = [], draft } }) {
   const stages = [t('Reading', '理解问题'), t('Checking', '校验与授权'), t('Querying', '查询数据'), t('Answering', '生成回答')];
   const stage = steps.map(({ node }) => STAGE_AFTER.get(node)).findLast((it) => it !== undefined) ?? 0;
-  const last = steps.at(-1);
+  // A refusal on the way is not the outcome, as a model may yet read the question.
+  const last = steps.findLast(({ note }) => !/^[A-Z]+-\d+/.test(note));
   return html`<div class="progress">
     <ol class="plain-list row wrap">
       ${stages.map((name, at) => html`<li class=${classes('row', at < stage && 'done')} aria-current=${at === stage ? 'step' : undefined}>

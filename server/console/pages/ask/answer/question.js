@@ -7,7 +7,7 @@ import { Code } from '../../../parts/code.js';
 import { TextField } from '../../../parts/field.js';
 import { Popover } from '../../../parts/menu.js';
 import { Notice } from '../../../parts/states.js';
-import { alternativesTo } from './alternatives.js';
+import { PERIODS, alternativesTo } from './alternatives.js';
 import { kindName, kindOf, sourceName, toneOf } from './ledger.js';
 
 /** @typedef {import('../types.js').Reply} Reply */
@@ -78,7 +78,10 @@ function Rewording({ reply, entry, place, agent, onChange }) {
   const replace = (/** @type {string} */ words) => {
     const texts = spans.map(({ text }) => text);
     const [before, after] = [texts.slice(0, place).join(''), texts.slice(place + 1).join('')];
-    onChange(((words ? before + words : before.replace(/ $/, '')) + after).trim());
+    // The "in" of "in 2024" goes with the span, and does not suit "yesterday".
+    const bare = before.replace(/\b(in|on|for|during) $/i, '');
+    const start = !words ? bare.replace(/ $/, '') : (PERIODS.en.includes(words) ? bare : before) + words;
+    onChange((start + after).trim());
   };
   const fitting = (alternatives.data ?? []).filter(({ label }) => label.toLowerCase().includes(typed.trim().toLowerCase()));
   // Without its metric a question reads as a follow-up, which would bring the metric back.

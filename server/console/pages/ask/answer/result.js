@@ -1,6 +1,8 @@
 import { download } from '../../../core/api.js';
 import { counted, language, t } from '../../../core/i18n.js';
 import { html, useMemo, useState } from '../../../core/ui.js';
+import { Button } from '../../../parts/button.js';
+import { Dialog } from '../../../parts/dialog.js';
 import { Menu } from '../../../parts/menu.js';
 import { Table, resultColumns } from '../../../parts/table.js';
 import { Segmented } from '../../../parts/tabs.js';
@@ -20,6 +22,7 @@ import { Differences } from './reconciliation.js';
 export function Result({ result, title, artifact }) {
   const charts = useMemo(() => plotsOf(result), [result, language.value]);
   const [chosen, setChosen] = useState('');
+  const [isEnlarged, setEnlarged] = useState(false);
   if (!result.rows.length && !result.reconciliation) return null;
   const views = viewsOf(result, charts, title);
   // A chart that leaves rows out is not the first thing to show.
@@ -29,8 +32,12 @@ export function Result({ result, title, artifact }) {
       ${views.length > 1 && html`<${Segmented} label=${t('View', '视图')} items=${views} value=${view.id} onChange=${setChosen} />`}
       <span class="grow faint text-sm">${counted(result.rows.length, 'row', '行')}</span>
       ${artifact && html`<${Export} artifact=${artifact} title=${title} hasDifferences=${result.reconciliation?.findings > 0} />`}
+      <${Button} kind="quiet" small class="roomy" icon="maximize-2" label=${t('Enlarge', '放大')} onClick=${() => setEnlarged(true)} />
     </div>
     ${view.content}
+    ${isEnlarged && html`<${Dialog} class="dialog enlarged" title=${title} onClose=${() => setEnlarged(false)}>
+      ${viewsOf(result, charts, title).find(({ id }) => id === view.id)?.content}
+    <//>`}
   </div>`;
 }
 
