@@ -8,7 +8,7 @@ const ICONS = `activity arrow-down arrow-left arrow-right arrow-up arrow-up-righ
   chart-column chart-line chart-pie check chevron-down chevron-left chevron-right chevron-up chevrons-up-down circle
   circle-alert circle-check circle-question-mark circle-x clock code compass copy corner-down-right cpu database download
   ellipsis external-link eye file-spreadsheet file-text flask-conical folder-open funnel git-branch git-compare git-fork
-  hash inbox info key-round layers lightbulb link list list-checks loader-circle lock log-out maximize-2 menu message-circle minus
+  hash inbox info key-round layers lightbulb link list list-checks loader-circle lock log-out menu message-circle minus
   monitor moon panel-right paperclip pause pencil play plug plus refresh-cw rotate-ccw scale scissors scroll-text search
   settings settings-2 shield shield-check sigma skip-back skip-forward sparkles square square-pen sun table tag terminal
   thumbs-down thumbs-up trash trending-down trending-up triangle-alert upload user users workflow x zap
