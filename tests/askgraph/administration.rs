@@ -172,6 +172,8 @@ async fn the_server_follows_the_file_and_reports_an_edit_that_does_not_load() {
     std::fs::write(place.path("askgraph.yaml"), text.replace("metrics:", "metrix:")).unwrap();
     until(async || read(&server, "/api/health").await["checks"]["project_file"] == false).await;
     assert!(read(&server, "/api/project").await["problem"].as_str().unwrap().contains("line 4"));
+    // Two rounds of the server's own look at the file.
+    tokio::time::sleep(Duration::from_millis(1_200)).await;
     let reply = done(&server, Method::POST, "/api/chat/query", json!({"question": "tips"})).await;
     assert_eq!(reply["rows"], json!([[242.3]]));
     done(

@@ -51,16 +51,21 @@ pub(crate) struct State {
 }
 
 impl Agent {
-    /// Loads each edit as it is made, and lists it among the versions. It never ends.
-    pub async fn follow_project(&self, choice: &ProjectChoice) {
+    /// Loads each edit as it is made, and lists it among the versions. It never ends. Where nothing
+    /// is logged, an edit that does not load is told to `complain`.
+    pub async fn follow_project(&self, choice: &ProjectChoice, complain: fn(&str)) {
+        let mut told = None;
         loop {
             let follow = async {
                 let live = self.live(choice).await?;
-                self.projects.manage(&live).await
+                let open = self.projects.manage(&live).await?;
+                Ok::<_, AgentError>(live.state().problem.as_ref().map(|it| complaint(&open, it)))
             };
-            if let Err(error) = follow.await {
-                tracing::debug!(%error, "The project file was not looked at.");
+            let problem = follow.await.unwrap_or_else(|error| Some(error.to_string()));
+            if problem != told && !tracing::enabled!(tracing::Level::WARN) {
+                problem.as_deref().into_iter().for_each(complain);
             }
+            told = problem;
             tokio::time::sleep(FRESH_FOR / 2).await;
         }
     }
@@ -194,10 +199,7 @@ impl Projects {
                 let (mut state, problem) = (live.state(), error.to_string());
                 state.has_mistakes = matches!(error, AgentError::ProjectInvalid { .. });
                 if state.problem.as_ref() != Some(&problem) {
-                    tracing::warn!(
-                        "Version {} of the project keeps serving. {problem}",
-                        open.version
-                    );
+                    tracing::warn!("{}", complaint(&open, &problem));
                 }
                 state.problem = Some(problem);
                 Ok(open)
@@ -239,4 +241,8 @@ impl Projects {
         }
         Ok(open)
     }
+}
+
+fn complaint(serving: &OpenProject, problem: &str) -> String {
+    format!("Version {} of the project keeps serving. {problem}", serving.version)
 }
