@@ -46,7 +46,8 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     runs::recover(&agent).await;
     let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keep_runs, keep_steps));
     let (follower, followed) = (agent.clone(), project.clone());
-    let reloading = tokio::spawn(async move { follower.follow_project(&followed, output::aside).await });
+    let reloading =
+        tokio::spawn(async move { follower.follow_project(&followed, output::aside).await });
     let heartbeat = Duration::from_secs(heartbeat.into());
     let server =
         Server { agent: agent.clone(), project, access: Access::for_token(&token), heartbeat };
