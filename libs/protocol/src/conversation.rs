@@ -67,6 +67,8 @@ struct Stretch {
     steps: Vec<(u64, StepPath)>,
     ending: Option<Ending>,
     stopped_at: u64,
+    /// What its last stop left the run as. A pause may be followed by a cancellation.
+    status: Option<RunStatus>,
 }
 
 impl Checkpoint {
@@ -97,11 +99,14 @@ impl Conversation {
         // A ticket is saved after its run, so in this order no ticket seems to have lost its run.
         let mut tickets = threads.tickets(id).await?;
         let mut conversation = Self::default();
-        for record in threads.runs(id, u32::MAX).await?.iter().rev() {
-            match stretches(host.store(), record).await {
-                Err(RuntimeError::RunNotFound(_)) => {}
-                read => conversation.add_run(host, record, read?, &mut tickets),
-            }
+        for mut record in threads.runs(id, u32::MAX).await?.into_iter().rev() {
+            let stretches = match stretches(host.store(), &record).await {
+                Err(RuntimeError::RunNotFound(_)) => continue,
+                read => read?,
+            };
+            // The run may have stopped since its record was read.
+            record.status = stretches.last().and_then(|it| it.status).unwrap_or(record.status);
+            conversation.add_run(host, &record, stretches, &mut tickets);
         }
         let never_begun = tickets.into_iter().filter(|it| !matches!(it.stage, Stage::Begun { .. }));
         for ticket in never_begun {
@@ -154,7 +159,7 @@ impl Conversation {
         tickets: &mut Vec<Ticket>,
     ) {
         let (mut last, count) = (None, stretches.len());
-        for (number, Stretch { after, steps, ending, stopped_at }) in
+        for (number, Stretch { after, steps, ending, stopped_at, .. }) in
             stretches.into_iter().enumerate()
         {
             let ticket = take_ticket(tickets, record, number, after);
@@ -302,8 +307,8 @@ async fn stretches(
                 stretch.steps.push((seq, path));
             }
             (EventKind::RunStopped { ending }, _, Some(stretch)) => {
+                (stretch.stopped_at, stretch.status) = (seq, Some(ending.status()));
                 stretch.ending.get_or_insert(ending);
-                stretch.stopped_at = seq;
             }
             _ => {}
         }
@@ -313,6 +318,6 @@ async fn stretches(
 
 impl Stretch {
     fn after(after: u64) -> Self {
-        Self { after, steps: Vec::new(), ending: None, stopped_at: 0 }
+        Self { after, steps: Vec::new(), ending: None, stopped_at: 0, status: None }
     }
 }

@@ -2,6 +2,7 @@
 
 mod messages;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use aide::axum::ApiRouter;
@@ -13,7 +14,7 @@ use askgraph_runtime::{EventKind, OpenGate, RunId, StepPath, Store};
 use jiff::civil::Date;
 use schemars::{JsonSchema, schema_for};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use self::messages::ChatInput;
 use crate::{Failure, Server};
@@ -107,9 +108,9 @@ impl Chats {
     ) -> Result<Vec<Thread>> {
         let usual =
             self.assistants(caller).await?.first().map(Assistant::metadata).unwrap_or_default();
+        let mut kept: HashMap<_, _> = kept.into_iter().map(|it| (it.id, it.metadata)).collect();
         let thread = |Chat { id, title, created_at, updated_at, .. }: Chat| {
-            let own = kept.iter().find(|thread| thread.id == id).map(|it| it.metadata.clone());
-            let mut metadata = own.unwrap_or_else(|| usual.clone());
+            let mut metadata = kept.remove(&id).unwrap_or_else(|| usual.clone());
             metadata.extend(Some(("title".to_owned(), json!(title))).filter(|_| !title.is_empty()));
             Thread { id, metadata, created_at, updated_at }
         };
@@ -210,9 +211,10 @@ impl Host for Chats {
 
     async fn save_thread(&self, caller: &Caller, thread: &Thread) -> Result<()> {
         let (agent, id) = (&self.server.agent, &thread.id);
-        let mut metadata: Map<_, _> = thread.metadata.clone();
+        let mut metadata = thread.metadata.clone();
         let title = metadata.remove("title");
-        let title = title.as_ref().and_then(Value::as_str);
+        let not_text = || Error::invalid("A thread's `title` is a string.");
+        let title = title.as_ref().map(|title| title.as_str().ok_or_else(not_text)).transpose()?;
         let saved = match (agent.chat(caller, id).await, title) {
             (Err(AgentError::NoSuch(..)), _) => {
                 agent.create_chat(caller, Some(id.clone()), title).await
