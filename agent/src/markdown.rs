@@ -73,7 +73,10 @@ fn as_text(text: &str) -> String {
         let ends_a_marker = after.is_empty() || after.starts_with(char::is_whitespace);
         let is_markup = match character {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '$' | '&' => true,
-            '_' => !before.ends_with(char::is_alphanumeric) || !after.starts_with(char::is_alphanumeric),
+            '_' => {
+                !before.ends_with(char::is_alphanumeric)
+                    || !after.starts_with(char::is_alphanumeric)
+            }
             '#' => at == 0,
             '-' | '+' => at == 0 && (ends_a_marker || after.starts_with('-')),
             '.' | ')' => at > 0 && ends_a_marker && before.bytes().all(|it| it.is_ascii_digit()),

@@ -1,8 +1,12 @@
 """The official MCP client, which also holds each result against its tool's output schema."""
 
+import asyncio
+import json
 import os
+import subprocess
 import unittest
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import httpx2
 from mcp import Client, StdioServerParameters
@@ -33,6 +37,19 @@ async def over_http(mode):
             yield client
 
 
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not await condition():
+            await asyncio.sleep(0.1)
+
+
+async def has_a_run_that_is(status):
+    home = f"{os.environ['FOLDER']}/home"
+    command = [os.environ["ASKGRAPH"], "runs", "list", "--home", home, "--json"]
+    runs = json.loads(await asyncio.to_thread(subprocess.check_output, command))["runs"]
+    return any(run["status"] == status for run in runs)
+
+
 class Mcp(unittest.IsolatedAsyncioTestCase):
     async def test_stdio(self):
         for mode in ("auto", "legacy"):
@@ -54,6 +71,27 @@ class Mcp(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(
             result.structured_content["rows"], [["red", "12345678901234567.9"], ["blue", 1.5]]
         )
+
+    async def test_a_cancelled_call_stops_its_run(self):
+        async with on_stdio("auto") as client:
+            call = asyncio.create_task(client.call_tool("ask", {"question": "eternity"}))
+            await until(lambda: has_a_run_that_is("running"))
+            call.cancel()
+            await until(lambda: has_a_run_that_is("cancelled"))
+
+    async def test_a_change_of_rights_reaches_a_running_command(self):
+        folder = Path(os.environ["FOLDER"])
+        project = (folder / "askgraph.yaml").read_text()
+        (folder / "own.yaml").write_text(project)
+        async with on_stdio("auto", "--project", "own.yaml", "--as", "old") as client:
+
+            async def sees(takings):
+                result = await client.call_tool("ask", {"question": "takings"})
+                return result.structured_content["rows"] == [[takings]]
+
+            self.assertTrue(await sees(1230))
+            (folder / "own.yaml").write_text(project.replace("Oldtown", "Newtown"))
+            await until(lambda: sees(7))
 
     async def use_every_tool(self, client):
         """As the user `old`, who sees only Oldtown."""

@@ -153,3 +153,24 @@ async fn a_contract_is_taken_over_http_and_as_a_runs_input() {
         assert!(paths[path]["post"].is_object(), "{path}");
     }
 }
+
+#[tokio::test]
+async fn a_run_that_a_crash_cut_off_goes_on_under_the_same_id() {
+    let team = Team::start().await;
+    let thread = team.owner.thread().await;
+    let run = team.owner.start(&thread, asking("eternity")).await;
+    let team = team.restarted();
+    assert_eq!(team.owner.get(&run).await.1["status"], "running");
+    let stream = frames(team.owner.request(Method::GET, &format!("{run}/stream")));
+    team.owner.request(Method::POST, &format!("{run}/cancel")).send().await.unwrap();
+    assert_eq!(transcript(&stream.await.pop().unwrap().2), ["eternity", "The run was cancelled."]);
+}
+
+#[tokio::test]
+async fn every_pause_comes_with_its_interrupt_however_soon_it_is_read() {
+    let team = Team::start().await;
+    for _ in 0..30 {
+        let asked = team.owner.wait("", asking("income")).await;
+        assert_eq!(asked["__interrupt__"].as_array().unwrap().len(), 1);
+    }
+}
