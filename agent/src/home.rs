@@ -13,6 +13,8 @@ const OWN: &[&str] = &[
     "demo",
     "drafts",
     "facts",
+    "projects",
+    "secrets.key",
     "uploads",
     "vectors",
 ];

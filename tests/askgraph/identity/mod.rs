@@ -5,6 +5,7 @@ mod issuer;
 mod oidc;
 mod rights;
 mod tokens;
+mod walk;
 
 use std::time::{Duration, Instant};
 
@@ -61,13 +62,17 @@ impl Office {
         Self { server: Server::with_variables(&place, Some(OWNER), variables), place }
     }
 
-    /// Edits the project file, and starts the server again.
+    /// An edit that holds from the next request on.
     fn change(&mut self, from: &str, to: &str) {
+        self.edit(from, to);
+        self.restart();
+    }
+
+    fn edit(&self, from: &str, to: &str) {
         let file = self.place.path("askgraph.yaml");
         let text = std::fs::read_to_string(&file).unwrap();
         assert!(text.contains(from), "{from}");
         std::fs::write(file, text.replacen(from, to, 1)).unwrap();
-        self.restart();
     }
 
     fn restart(&mut self) {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Key, Office, status};
 use crate::http::send;
@@ -96,7 +96,7 @@ async fn the_command_revokes_a_token_with_its_cookie_and_its_stream() {
 
 #[tokio::test]
 async fn a_token_is_for_one_project_and_ends_with_its_user() {
-    let mut office = Office::open("").await;
+    let office = Office::open("").await;
     let (ann, other) = (office.token("ann"), office.place.path("other.yaml"));
     std::fs::copy(office.place.path("askgraph.yaml"), other).unwrap();
     let foreign = office.place.json(&["token", "create", "root", "--project", "other.yaml"]).1;
@@ -104,11 +104,9 @@ async fn a_token_is_for_one_project_and_ends_with_its_user() {
     assert_eq!(office.get(&foreign, "/api/me").await.0, 401);
 
     let cookie = office.sign_in(&ann).await;
-    office.change("  ann:", "  anna:");
-    for key in [&ann, &cookie] {
-        let (code, reply) = office.get(key, "/api/runs").await;
-        assert_eq!((code, &reply["runs"]), (401, &Value::Null));
-    }
+    office.edit("  ann:", "  anna:");
+    office.until_refused(&ann).await;
+    assert_eq!(office.get(&cookie, "/api/runs").await.0, 401);
 }
 
 #[cfg(unix)]
