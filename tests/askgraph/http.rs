@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use crate::place::Place;
 
 pub struct Server {
-    process: Child,
-    url: String,
+    pub process: Child,
+    pub url: String,
     token: String,
     client: Client,
 }
@@ -20,7 +20,11 @@ impl Server {
     }
 
     pub fn with_variables(place: &Place, token: Option<&str>, variables: &[(&str, &str)]) -> Self {
-        let mut command = place.command(&["serve", "--listen", "127.0.0.1:0"]);
+        Self::with_arguments(place, token, variables, &[])
+    }
+
+    pub fn with_arguments(place: &Place, token: Option<&str>, variables: &[(&str, &str)], arguments: &[&str]) -> Self {
+        let mut command = place.command(&[&["serve", "--listen", "127.0.0.1:0"], arguments].concat());
         command.envs(variables.iter().copied());
         let mut process =
             command.envs(token.map(|token| ("ASKGRAPH_TOKEN", token))).spawn().unwrap();
@@ -41,6 +45,12 @@ impl Server {
     pub fn stop(&mut self) -> String {
         self.process.kill().unwrap();
         std::io::read_to_string(self.process.stderr.take().unwrap()).unwrap()
+    }
+
+    #[cfg(unix)]
+    pub fn terminate(&self) {
+        let kill = format!("kill -TERM {}", self.process.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     pub fn anonymous(&self, method: Method, path: &str) -> RequestBuilder {

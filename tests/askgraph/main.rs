@@ -1,6 +1,7 @@
 //! The built binary, used as people and HTTP clients use it.
 
 mod administration;
+mod api;
 mod command;
 mod console;
 mod eval;
