@@ -40,7 +40,14 @@ pub async fn soak(binary: &Path, settings: Settings) -> usize {
     let model = SlowModel::start(settings.delay, false).await;
     let (target, start) = (Target::start(binary, &model).await, Instant::now());
     let (open_streams, runs, events) = Default::default();
-    let load = Arc::new(Load { target, settings, end: start + settings.length, open_streams, runs, events });
+    let load = Arc::new(Load {
+        target,
+        settings,
+        end: start + settings.length,
+        open_streams,
+        runs,
+        events,
+    });
     println!("seconds\tstreams\truns\tevents\tMiB");
     load.report(start);
     let mut clients = JoinSet::new();
@@ -79,7 +86,8 @@ pub async fn soak(binary: &Path, settings: Settings) -> usize {
 
 impl Load {
     fn report(&self, start: Instant) {
-        let [streams, runs, events] = [&self.open_streams, &self.runs, &self.events].map(|it| it.load(Relaxed));
+        let [streams, runs, events] =
+            [&self.open_streams, &self.runs, &self.events].map(|it| it.load(Relaxed));
         let memory = self.target.mebibytes().map_or("?".to_owned(), |it| it.to_string());
         println!("{}\t{streams}\t{runs}\t{events}\t{memory}", start.elapsed().as_secs());
     }
@@ -108,7 +116,9 @@ impl Load {
                 1 => {
                     let mut events = read(response, 1 + runs.len() % 8).await;
                     let last = events[events.len() - 1]["seq"].to_string();
-                    events.extend(read(send(rejoin().header("last-event-id", last)).await, usize::MAX).await);
+                    events.extend(
+                        read(send(rejoin().header("last-event-id", last)).await, usize::MAX).await,
+                    );
                     events
                 }
                 2 => {
@@ -118,9 +128,16 @@ impl Load {
                 _ => read(response, usize::MAX).await,
             };
             self.open_streams.fetch_sub(1, Relaxed);
-            assert!(events == read(send(rejoin()).await, usize::MAX).await, "{address} was not read as saved");
+            assert!(
+                events == read(send(rejoin()).await, usize::MAX).await,
+                "{address} was not read as saved"
+            );
             let [.., reply, done] = &events[..] else { panic!("{address} ended early") };
-            assert_eq!((&reply["status"], &done["type"]), (&json!("answered"), &json!("stream_done")), "{reply}");
+            assert_eq!(
+                (&reply["status"], &done["type"]),
+                (&json!("answered"), &json!("stream_done")),
+                "{reply}"
+            );
             assert_eq!(reply["rows"].as_array().map(Vec::len), Some(TOWNS));
             let run = self.count(reply);
             assert!(address.contains(&run), "a retry began another run");
@@ -145,7 +162,11 @@ impl Load {
             let second = get(ask("/api/chat/query", "and in April?")).await;
             let first = read(first, usize::MAX).await;
             let first = &first[first.len() - 2];
-            assert_eq!((&first["rows"], &second["rows"]), (&json!([[TOWNS]]), &json!([[2 * TOWNS]])), "{second}");
+            assert_eq!(
+                (&first["rows"], &second["rows"]),
+                (&json!([[TOWNS]]), &json!([[2 * TOWNS]])),
+                "{second}"
+            );
             let path = format!("/api/chat/sessions/{chat}");
             let page = get(self.target.request(Method::GET, &format!("{path}/messages"))).await;
             assert_eq!(page["messages"][1]["reply"], second);

@@ -31,7 +31,10 @@ impl SlowModel {
             let turn = if offers("route") {
                 _ = gate.subscribe().wait_for(|open| *open).await;
                 tokio::time::sleep(delay).await;
-                Scripted::call("route", json!({"tasks": [{"expert": "analysis", "words": SLOW_QUESTION}]}))
+                Scripted::call(
+                    "route",
+                    json!({"tasks": [{"expert": "analysis", "words": SLOW_QUESTION}]}),
+                )
             } else if !offers("finish") {
                 Scripted::text("Yes.")
             } else if matches!(request.messages.last(), Some(Message::Tool { .. })) {

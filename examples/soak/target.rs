@@ -48,7 +48,8 @@ impl Target {
         BufReader::new(output).read_line(&mut line).expect("the server's address");
         let url = line.split_whitespace().last().expect("the server's address").to_owned();
         // reqwest wants one even for plain HTTP.
-        _ = rustls::crypto::ring::default_provider().install_default();
+        #[allow(deprecated, reason = "the product uses ring too")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder().no_proxy().build().expect("a client");
         Self { process, url, client, _folder: folder }
     }

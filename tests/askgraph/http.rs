@@ -23,8 +23,14 @@ impl Server {
         Self::with_arguments(place, token, variables, &[])
     }
 
-    pub fn with_arguments(place: &Place, token: Option<&str>, variables: &[(&str, &str)], arguments: &[&str]) -> Self {
-        let mut command = place.command(&[&["serve", "--listen", "127.0.0.1:0"], arguments].concat());
+    pub fn with_arguments(
+        place: &Place,
+        token: Option<&str>,
+        variables: &[(&str, &str)],
+        arguments: &[&str],
+    ) -> Self {
+        let mut command =
+            place.command(&[&["serve", "--listen", "127.0.0.1:0"], arguments].concat());
         command.envs(variables.iter().copied());
         let mut process =
             command.envs(token.map(|token| ("ASKGRAPH_TOKEN", token))).spawn().unwrap();

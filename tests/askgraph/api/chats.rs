@@ -23,13 +23,23 @@ async fn chats_are_listed_by_their_latest_question_wherever_they_began() {
     // The page after it does not need the chat that marks it.
     let removed = shop.server.request(Method::DELETE, &format!("{CHATS}/甲%2F乙"));
     assert_eq!(removed.send().await.unwrap().status(), 204);
-    let next = shop.get(&format!("{CHATS}?limit=2&before={}", first["next_before"].as_str().unwrap())).await;
-    assert_eq!((each(&next["sessions"], "id"), &next["next_before"]), (json!([empty["id"], "older"]), &Value::Null));
+    let next = shop
+        .get(&format!("{CHATS}?limit=2&before={}", first["next_before"].as_str().unwrap()))
+        .await;
+    assert_eq!(
+        (each(&next["sessions"], "id"), &next["next_before"]),
+        (json!([empty["id"], "older"]), &Value::Null)
+    );
 
-    let rename = |title| shop.server.request(Method::PATCH, &format!("{CHATS}/older")).json(&json!({"title": title}));
+    let rename = |title| {
+        shop.server.request(Method::PATCH, &format!("{CHATS}/older")).json(&json!({"title": title}))
+    };
     assert_eq!(send(rename(" ")).await.0, 400);
     assert_eq!(send(rename("Totals")).await.1["title"], "Totals");
-    assert_eq!(each(&shop.get(CHATS).await["sessions"], "title"), json!(["takings by town", "Plans", "Totals"]));
+    assert_eq!(
+        each(&shop.get(CHATS).await["sessions"], "title"),
+        json!(["takings by town", "Plans", "Totals"])
+    );
     assert_eq!(send(shop.server.post(CHATS, json!({"id": "older"}))).await.0, 409);
 
     let page = shop.get(&format!("{CHATS}/terminal/messages?limit=1")).await;
@@ -44,7 +54,9 @@ async fn a_chat_is_its_users_own_and_goes_with_its_runs_and_files() {
     let shop = Shop::open().await;
     let (ann, chat) = (shop.as_ann(), format!("{CHATS}/shared"));
     shop.ask("shared", "takings").await;
-    for (method, path) in [(Method::GET, &chat), (Method::DELETE, &chat), (Method::GET, &format!("{chat}/messages"))] {
+    for (method, path) in
+        [(Method::GET, &chat), (Method::DELETE, &chat), (Method::GET, &format!("{chat}/messages"))]
+    {
         assert_eq!(send(ann(method, path)).await.0, 404);
     }
     let hers = send(ann(Method::POST, "/api/chat/query").json(&asking("shared", "tips"))).await.1;
@@ -54,7 +66,10 @@ async fn a_chat_is_its_users_own_and_goes_with_its_runs_and_files() {
 
     assert_eq!(ann(Method::DELETE, &chat).send().await.unwrap().status(), 204);
     assert_eq!(send(shop.server.get(&run_of(&hers))).await.0, 404);
-    assert_eq!(send(ann(Method::GET, "/api/uploads?session_id=shared")).await.1["uploads"], json!([]));
+    assert_eq!(
+        send(ann(Method::GET, "/api/uploads?session_id=shared")).await.1["uploads"],
+        json!([])
+    );
     assert_eq!(each(&shop.get(CHATS).await["sessions"], "title"), json!(["takings"]));
 }
 
@@ -90,7 +105,8 @@ async fn a_question_waits_for_one_that_another_server_is_answering() {
     shop.let_the_model_answer();
     let next = run_of(&reply_in(next).await);
     let time = |it: &Value| it.as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
-    let began = time(&shop.get(&format!("{next}/checkpoints")).await["checkpoints"][0]["started_at"]);
+    let began =
+        time(&shop.get(&format!("{next}/checkpoints")).await["checkpoints"][0]["started_at"]);
     let slow = shop.get(&slow).await;
     assert!(slow["status"] == "finished" && time(&slow["updated_at"]) <= began, "{slow}");
 }
@@ -109,7 +125,8 @@ async fn removing_a_chat_stops_what_runs_and_waits_in_it() {
 #[tokio::test]
 async fn a_typed_answer_picks_an_option_and_a_new_question_withdraws_them() {
     let shop = Shop::open().await;
-    let label = shop.ask("label", "income").await["options"][1]["label"].as_str().unwrap().to_uppercase();
+    let label =
+        shop.ask("label", "income").await["options"][1]["label"].as_str().unwrap().to_uppercase();
     assert_eq!(shop.ask("label", &label).await["rows"], json!([[437]]));
     for (typed, total) in [("Yes.", 4370), ("是的", 4370), ("2", 437), (" ２ ", 437)] {
         let (asked, answered) = (shop.ask("chat", "income").await, shop.ask("chat", typed).await);

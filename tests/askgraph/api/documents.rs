@@ -15,7 +15,10 @@ async fn every_operation_is_named_and_has_the_one_error_shape() {
     let mut ids = HashSet::new();
     for (path, item) in document["paths"].as_object().unwrap() {
         for operation in item.as_object().unwrap().values() {
-            assert!(ids.insert(operation["operationId"].as_str().expect(path)), "{path} repeats an id");
+            assert!(
+                ids.insert(operation["operationId"].as_str().expect(path)),
+                "{path} repeats an id"
+            );
             assert!(operation["summary"].is_string() && operation["tags"][0].is_string(), "{path}");
             let responses = operation["responses"].as_object().unwrap();
             assert_eq!(responses["default"]["$ref"], "#/components/responses/Failure", "{path}");
@@ -41,7 +44,10 @@ async fn the_graph_has_what_a_drawing_needs() {
     let find = |list: &str, key: &str, value: &str| -> Value {
         graph[list].as_array().unwrap().iter().find(|it| it[key] == value).unwrap().clone()
     };
-    assert_eq!(find("nodes", "id", "clarify"), json!({"id": "clarify", "kind": "gate", "fan_out": false}));
+    assert_eq!(
+        find("nodes", "id", "clarify"),
+        json!({"id": "clarify", "kind": "gate", "fan_out": false})
+    );
     assert_eq!(find("nodes", "id", "execute")["fan_out"], true);
     assert_eq!(each(&find("nodes", "id", "attribution")["graph"]["nodes"], "kind")[0], "start");
     assert_eq!(
@@ -70,9 +76,17 @@ fn the_client_guides_examples_print_what_it_says() {
         };
         let mut command = Command::new(runner[0]);
         command.args(&runner[1..]).arg(program).current_dir(place.path(""));
-        command.envs([("ASKGRAPH_URL", &*server.url), ("ASKGRAPH_TOKEN", "secret"), ("no_proxy", "*")]);
+        command.envs([
+            ("ASKGRAPH_URL", &*server.url),
+            ("ASKGRAPH_TOKEN", "secret"),
+            ("no_proxy", "*"),
+        ]);
         let output = command.output().unwrap();
         assert!(output.status.success(), "{program}\n{}", String::from_utf8_lossy(&output.stderr));
-        assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), printed.trim_end(), "{program}");
+        assert_eq!(
+            String::from_utf8_lossy(&output.stdout).trim_end(),
+            printed.trim_end(),
+            "{program}"
+        );
     }
 }

@@ -15,8 +15,10 @@ async fn retries_at_once_and_on_two_servers_share_one_run() {
     let shop = Shop::open().await;
     let servers = [&shop.server, &shop.another_server()];
     for key in ["a", "b", "c", "d"] {
-        let ask = |server| send(keyed(server, key, "/api/chat/query", json!({"question": "takings"})));
-        let replies = servers.repeat(4).into_iter().map(ask).collect::<JoinSet<_>>().join_all().await;
+        let ask =
+            |server| send(keyed(server, key, "/api/chat/query", json!({"question": "takings"})));
+        let replies =
+            servers.repeat(4).into_iter().map(ask).collect::<JoinSet<_>>().join_all().await;
         assert_eq!(replies[0].1["rows"], json!([[4370]]), "{replies:?}");
         assert!(replies.iter().all(|it| *it == replies[0]), "{replies:?}");
     }

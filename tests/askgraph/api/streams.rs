@@ -50,10 +50,12 @@ async fn a_reader_who_leaves_after_every_event_misses_and_repeats_none() {
 #[tokio::test(flavor = "multi_thread")]
 async fn cancelling_closes_the_model_call_and_tells_whoever_waits() {
     let shop = Shop::with_a_model().await;
-    let waiting = tokio::spawn(send(shop.server.post("/api/chat/query", asking("chat", SLOW_QUESTION))));
+    let waiting =
+        tokio::spawn(send(shop.server.post("/api/chat/query", asking("chat", SLOW_QUESTION))));
     shop.until_model_calls(1).await;
     let run = shop.get("/api/chat/sessions/chat").await["last_run_id"].clone();
-    let cancel = shop.server.post(&format!("/api/runs/{}/cancel", run.as_str().unwrap()), json!({}));
+    let cancel =
+        shop.server.post(&format!("/api/runs/{}/cancel", run.as_str().unwrap()), json!({}));
     assert_eq!(send(cancel).await.1["status"], "cancelled");
     shop.until_model_calls(0).await;
     let (code, reply) = waiting.await.unwrap();
