@@ -43,13 +43,13 @@ pub struct Reply {
     /// The statements that the rows were computed from.
     pub sql: Vec<String>,
     /// The rows come from SQL that a person or a model wrote, and not from a contract.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub exploratory: bool,
     /// That SQL as it was written, to be corrected and sent again.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub logical_sql: Vec<String>,
     /// The code, written by a model, that made the rows from those of `sql`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub python: Vec<String>,
     pub fingerprint: Option<String>,
     pub data_hash: Option<String>,
@@ -58,7 +58,7 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub today: Option<Date>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub read_as: Vec<ReadAs>,
     /// The question in pieces, of which the bound ones point into `read_as`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -89,14 +89,14 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<serde_json::Value>")]
     pub contract: Option<Contract>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<Choice>,
     /// The node that stopped the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<serde_json::Value>")]
     pub issues: Vec<Issue>,
     /// What went wrong with a source, if that is why the run failed.
@@ -104,9 +104,9 @@ pub struct Reply {
     #[schemars(with = "Option<String>")]
     pub fault: Option<Fault>,
     /// The answer to each of several questions, or each result that an expert drew on.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<ReplyPart>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<serde_json::Value>")]
     pub model_calls: Vec<CallLog>,
 }
@@ -242,7 +242,7 @@ impl Reply {
             (reply.summary, reply.snapshot) = (state.summary, state.snapshot);
             reply.contract = state.contract.filter(|_| state.explain_only);
         }
-        reply.error = (reply.status == Status::Failed).then(|| error_code(reply.fault));
+        reply.error = (reply.status == Status::Failed).then(|| error_code(reply.fault, state.is_sql));
         reply
     }
 }
@@ -253,8 +253,9 @@ impl From<AgentError> for Reply {
     }
 }
 
-fn error_code(fault: Option<Fault>) -> &'static str {
+fn error_code(fault: Option<Fault>, is_sql: bool) -> &'static str {
     match fault {
+        Some(Fault::Statement | Fault::Overflow) if is_sql => "bad_sql",
         Some(Fault::Address | Fault::Unreadable | Fault::Locked) => "source_unavailable",
         Some(Fault::Timeout) => "timeout",
         Some(Fault::Statement) => "statement_rejected",

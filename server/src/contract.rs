@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::post_with;
-use askgraph_agent::{AgentError, Caller, ContractRequest, Question};
+use askgraph_agent::{Agent, AgentError, Caller, ContractRequest, Question};
 use axum::extract::State;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::extract::{Input, User};
+use crate::extract::User;
 use crate::failure::Replied;
 use crate::openapi::about;
+use crate::repeatable::Repeatable;
 use crate::{Failure, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
@@ -37,10 +38,13 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
 async fn ask(
     State(server): Shared,
     user: User,
-    Input(ask): Input<AskContract>,
+    body: Repeatable<AskContract>,
 ) -> Result<Replied, Failure> {
-    let question = ask.question(user.0)?;
-    Ok(Replied(server.agent.ask(&server.project, question, false).await?.reply().await))
+    let (project, caller) = (&server.project, &user.0);
+    let begin = |service: Arc<Agent>, ask: AskContract| async move {
+        service.ask(project, ask.question(caller.clone())?, false).await
+    };
+    Ok(Replied(body.begin(&server, caller, begin).await?.reply().await))
 }
 
 impl AskContract {

@@ -93,6 +93,7 @@ impl IntoResponse for Replied {
     fn into_response(self) -> Response {
         let code = match self.0.error {
             None => StatusCode::OK,
+            Some("bad_sql") => StatusCode::BAD_REQUEST,
             Some("cancelled") => StatusCode::CONFLICT,
             Some("source_unavailable" | "interrupted") => StatusCode::SERVICE_UNAVAILABLE,
             Some("timeout") => StatusCode::GATEWAY_TIMEOUT,

@@ -18,6 +18,7 @@ use crate::Server;
 
 const FAILURE: &str = "Failure";
 const TOKEN: &str = "token";
+const COOKIE: &str = "cookie";
 
 /// Names an operation: `get_with(list, about("runs", "list_runs", "List runs"))`.
 pub fn about(
@@ -80,7 +81,7 @@ macro_rules! list {
 pub(crate) use list;
 
 pub fn needs_a_token(operation: &mut Operation) {
-    operation.security = vec![[(TOKEN.to_owned(), Vec::new())].into_iter().collect()];
+    operation.security = [TOKEN, COOKIE].map(|it| [(it.to_owned(), Vec::new())].into()).into();
 }
 
 pub fn add_header(operation: &mut Operation, name: &str, description: &str, schema: Value) {
@@ -93,9 +94,13 @@ pub fn add_header(operation: &mut Operation, name: &str, description: &str, sche
 pub fn complete(api: TransformOpenApi<'_>) -> TransformOpenApi<'_> {
     let token = json!({"type": "http", "scheme": "bearer",
         "description": "The owner's token, an API token, or a token from the OIDC issuer."});
+    let cookie = json!({"type": "apiKey", "in": "cookie", "name": "askgraph_session",
+        "description": "Set by signing in. Its name also has the port, and a prefix under HTTPS. \
+            A request other than GET must send `X-Askgraph-Request: 1` with it."});
+    let scheme = |json| from_value(json).expect("it is a security scheme");
     let mut api = (api.title("askgraph").version(env!("CARGO_PKG_VERSION")))
         .description("Ask about your data, and get an answer that you can prove.")
-        .security_scheme(TOKEN, from_value(token).expect("it is a security scheme"));
+        .security_scheme(TOKEN, scheme(token)).security_scheme(COOKIE, scheme(cookie));
     let document = api.inner_mut();
     let failure = Response {
         description:

@@ -61,7 +61,7 @@ pub struct Checkpoint {
     pub started_at: Timestamp,
     pub update: Value,
     /// What forks changed after the update.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Value>,
     #[schemars(with = "Vec<serde_json::Value>")]
     pub effects: Vec<EffectRecord>,

@@ -41,7 +41,7 @@ pub struct Answer {
     reply: Reply,
     /// How many rows the run has. Where `rows` holds fewer, `get_run` gives the rest.
     row_count: usize,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<serde_json::Value>")]
     steps: Vec<StepSummary>,
 }
