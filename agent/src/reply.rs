@@ -242,7 +242,8 @@ impl Reply {
             (reply.summary, reply.snapshot) = (state.summary, state.snapshot);
             reply.contract = state.contract.filter(|_| state.explain_only);
         }
-        reply.error = (reply.status == Status::Failed).then(|| error_code(reply.fault, state.is_sql));
+        reply.error =
+            (reply.status == Status::Failed).then(|| error_code(reply.fault, state.is_sql));
         reply
     }
 }

@@ -100,7 +100,8 @@ pub fn complete(api: TransformOpenApi<'_>) -> TransformOpenApi<'_> {
     let scheme = |json| from_value(json).expect("it is a security scheme");
     let mut api = (api.title("askgraph").version(env!("CARGO_PKG_VERSION")))
         .description("Ask about your data, and get an answer that you can prove.")
-        .security_scheme(TOKEN, scheme(token)).security_scheme(COOKIE, scheme(cookie));
+        .security_scheme(TOKEN, scheme(token))
+        .security_scheme(COOKIE, scheme(cookie));
     let document = api.inner_mut();
     let failure = Response {
         description:

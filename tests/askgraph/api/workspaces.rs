@@ -21,7 +21,17 @@ async fn a_transform_works_on_the_named_artifact_and_not_on_the_chats_last() {
     );
     let download =
         shop.server.get(&format!("/api/artifacts/{}/download", newest["id"].as_str().unwrap()));
-    assert!(download.send().await.unwrap().text().await.unwrap().replace('"', "").contains("Oldtown,4300"));
+    assert!(
+        download
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+            .replace('"', "")
+            .contains("Oldtown,4300")
+    );
     assert_eq!(send(transform("tips by town")).await.1["status"], "refused");
     let ann = shop.as_ann();
     assert_eq!(send(ann(Method::POST, &path).json(&json!({"instruction": "top 1"}))).await.0, 404);
