@@ -72,6 +72,10 @@ pub enum Stored {
     Secret(crate::secret::Secret),
     /// Inspect, compare, replay, fork, resume and clear away runs
     Runs(Runs),
+    /// Show who asked, queried, exported and changed what
+    Audit(crate::audit::Audit),
+    /// Copy the home, even while a server uses it
+    Backup(crate::backup::Backup),
     /// Add your own files to a session, to ask about them there
     #[command(subcommand)]
     Uploads(crate::uploads::Uploads),
@@ -174,6 +178,9 @@ pub struct Serve {
     /// Every hour, drop the steps of the runs that ended longer ago than this, and keep their replies
     #[arg(long, value_name = "AGE")]
     pub keep_steps: Option<Age>,
+    /// Every hour, remove the audit entries that are older than this
+    #[arg(long, value_name = "AGE")]
+    pub keep_audit: Option<Age>,
     /// The longest that a stream stays silent. Keep it below your proxy's timeout
     #[arg(long, default_value_t = 15, value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
     pub heartbeat: u16,

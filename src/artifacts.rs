@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use askgraph_agent::{
-    About, Agent, Artifact, ArtifactView, Caller, Download, ExportFormat, Language, RunFilter,
-    RunId,
+    About, Agent, Artifact, ArtifactView, Caller, ExportFormat, Language, RunFilter, RunId,
 };
 use clap::{Args, Subcommand};
 
@@ -73,7 +72,7 @@ pub async fn run(agent: &Agent, Artifacts { action, user, json }: Artifacts) -> 
                 (None, Some(extension)) => extension.parse()?,
                 (given, _) => given.unwrap_or_default(),
             };
-            let download = Download::of(&artifact, format)?;
+            let download = agent.download(&caller, artifact.clone(), format).await?;
             let path = path.unwrap_or_else(|| download.file_name.into());
             output::new_file(&path, &download.bytes)?;
             let (file, truncated) = (path.to_string_lossy(), artifact.about.truncated);

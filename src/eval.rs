@@ -202,6 +202,10 @@ async fn run_cases(
         offline: eval.offline.as_deref().map(Recording::read).transpose()?.map(Arc::new),
         program,
     };
+    let files = Vec::from_iter(eval.files.iter().map(|it| it.to_string_lossy())).join(", ");
+    agent
+        .audit(&Caller::Owner, "eval.run", &files, serde_json::json!({"cases": cases.len()}))
+        .await;
     // It draws only where standard error is a terminal.
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg} {eta}")?;
     let (bar, mut bad) = (ProgressBar::new(cases.len() as u64).with_style(style), 0);

@@ -4,6 +4,8 @@ mod arguments;
 mod artifacts;
 mod ask;
 mod attribution;
+mod audit;
+mod backup;
 mod check;
 mod eval;
 mod export;
@@ -110,6 +112,8 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Token(it) => tokens::run(&agent, it).await,
         arguments::Stored::Uploads(it) => uploads::run(&agent, it).await,
         arguments::Stored::Secret(it) => secret::run(&agent, it).await,
+        arguments::Stored::Audit(it) => audit::run(&agent, it).await,
+        arguments::Stored::Backup(it) => backup::run(&agent, it).await,
         arguments::Stored::Runs(runs) => runs::run(&agent, runs).await,
     };
     agent.close().await;

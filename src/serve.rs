@@ -12,7 +12,7 @@ use crate::arguments::Serve;
 use crate::{Outcome, output, runs};
 
 pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
-    let Serve { project, listen, keep_runs, keep_steps, heartbeat, grace } = serve;
+    let Serve { project, listen, keep_runs, keep_steps, keep_audit, heartbeat, grace } = serve;
     let given =
         std::env::var_os("ASKGRAPH_TOKEN").map(|token| token.to_string_lossy().into_owned());
     if given
@@ -48,6 +48,7 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     let (follower, followed) = (agent.clone(), project.clone());
     let reloading =
         tokio::spawn(async move { follower.follow_project(&followed, output::aside).await });
+    let auditing = tokio::spawn(crate::audit::keep(agent.clone(), keep_audit));
     let heartbeat = Duration::from_secs(heartbeat.into());
     let server =
         Server { agent: agent.clone(), project, access: Access::for_token(&token), heartbeat };
@@ -69,6 +70,7 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     }
     upkeep.abort();
     reloading.abort();
+    auditing.abort();
     Ok(ExitCode::SUCCESS)
 }
 

@@ -109,7 +109,7 @@ impl Agent {
         let session = session.unwrap_or_else(new_session);
         let agent = project.agent_for(&caller, agent.as_deref())?;
         let agent = (agent.name != AgentSettings::DEFAULT).then(|| agent.name.clone());
-        let launch = self.launch(&project, caller.clone(), agent.as_deref(), &session)?;
+        let launch = self.launch(&project, caller.clone(), agent.as_deref(), &session).await?;
         // Whoever states a request is its proposer, so no model is asked.
         let has_model = state.request.is_none() && project.has_a_model(agent.as_deref());
         let model = has_model.then(Consultation::default);
@@ -154,7 +154,7 @@ impl Agent {
         answered.map(Some)
     }
 
-    pub(crate) fn launch(
+    pub(crate) async fn launch(
         &self,
         open: &OpenProject,
         caller: Caller,
@@ -164,7 +164,9 @@ impl Agent {
         let (scope, rights) = (caller.principal(), crate::rights::attachment(&caller));
         let (env, world) = self.setting(open, caller, agent, session)?;
         let watcher = self.watcher(&env, session);
-        let launch = self.workflow.run(env, world).store(&self.store).observe(watcher);
+        let has_a_model = open.has_a_model(Some(&env.agent.name));
+        let metered = self.allow_run(&open.project, &env.caller, has_a_model, watcher).await?;
+        let launch = self.workflow.run(env, world).store(&self.store).observe(Some(metered));
         let launch = rights.into_iter().fold(launch, |it, rights| it.attach(CALLER, rights));
         let stand_in = self.rehearsal.iter().flat_map(|it| it.stand_in.clone());
         Ok(stand_in.fold(launch, Launch::stand_in).scope(scope).verdict(Reply::verdict))
@@ -210,7 +212,7 @@ impl StoredRun<'_> {
         let caller = self.caller_going_on(&project.project).await?;
         let name = self.agent_name().await?;
         let agent = project.project.agent(name.as_deref()).map_err(AgentError::UnknownAgent)?;
-        self.agent.launch(project, caller, Some(&agent.name), session)
+        self.agent.launch(project, caller, Some(&agent.name), session).await
     }
 
     /// Answers what the run waits for with an option's id. With none, it goes on with a run whose
@@ -234,6 +236,7 @@ impl StoredRun<'_> {
         let (run, project) = (self.record.id, self.unchanged_project().await?);
         let session = self.record.thread.clone().ok_or(AgentError::ForeignRun(run))?;
         let launch = self.launch(&project, &session).await?;
+        self.agent.audit_resuming(&self.reader, run, option_id).await?;
         self.agent.note_resuming(&self.record).await?;
         let handle = match option_id {
             Some(option_id) => match &self.store.state::<GraphState>(run).await?.held[..] {

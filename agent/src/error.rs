@@ -91,6 +91,10 @@ pub enum AgentError {
     NoSuch(&'static str, String),
     #[error("A server of metrics answers for `{0}`, and gives no single rows.")]
     NoSample(String),
+    #[error("{message} Try again in {seconds} s.")]
+    OverLimit { message: String, seconds: u64 },
+    #[error("No backup was made. {0}.")]
+    Backup(String),
     #[error("It cannot be exported: {0}.")]
     Export(String),
     #[error("{0}")]
@@ -128,6 +132,8 @@ pub enum ErrorKind {
     Conflict,
     /// The store or Temporal is away. The same request may succeed later.
     Unavailable,
+    /// The caller is past one of their limits.
+    TooMany,
     Internal,
 }
 
@@ -140,6 +146,7 @@ impl ErrorKind {
             Self::NotFound => "not_found",
             Self::Conflict => "conflict",
             Self::Unavailable => "unavailable",
+            Self::TooMany => "too_many_requests",
             Self::Internal => "internal",
         }
     }
@@ -227,6 +234,7 @@ impl AgentError {
             Self::Runtime(Runtime::StoreUnreachable(_) | Runtime::NotDispatched { .. }) => {
                 ErrorKind::Unavailable
             }
+            Self::OverLimit { .. } => ErrorKind::TooMany,
             _ => ErrorKind::Internal,
         }
     }

@@ -6,7 +6,8 @@ mod agents;
 mod approval;
 mod artifacts;
 mod ask;
-mod audit;
+pub mod audit;
+mod backup;
 pub mod catalogue;
 mod chats;
 mod check;
@@ -21,6 +22,7 @@ mod home;
 mod identity;
 mod knowledge;
 mod learning;
+mod limits;
 mod locks;
 mod markdown;
 mod once;
@@ -72,6 +74,7 @@ pub use askgraph_state::{
     About, Artifact, ArtifactId, Content, ContractRequest, GraphState, Mark, Status, Taught,
 };
 pub use askgraph_telemetry::{RunTrace, timeline_page};
+pub use backup::Backup;
 pub use chats::{Chat, ChatPage, Message, MessagePage};
 pub use check::{CheckReport, Finding, Severity};
 pub use config::ConfigError;
@@ -87,6 +90,7 @@ pub use identity::{
 };
 pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt, Rejected};
+pub use limits::Allowed;
 pub use pending::Pending;
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
@@ -114,6 +118,9 @@ pub struct Agent {
     database: Arc<askgraph_store::Database>,
     workflow: QuestionWorkflow,
     shelves: Arc<catalogue::Shelves>,
+    meters: Arc<limits::Meters>,
+    /// Copies stopped runs' entries into the audit trail.
+    settling: tokio_util::task::TaskTracker,
     sandbox: Arc<Sandbox>,
     telemetry: Option<Telemetry>,
     projects: Arc<config::Projects>,
@@ -177,6 +184,8 @@ impl Agent {
             rehearsals,
             workflow,
             shelves: Arc::default(),
+            meters: Arc::default(),
+            settling: Default::default(),
             sandbox,
             telemetry,
         })
@@ -207,6 +216,8 @@ impl Agent {
 
     /// Waits for the runs in progress, then closes the store.
     pub async fn close(&self) {
+        self.settling.close();
+        self.settling.wait().await;
         if let Some(rehearsals) = self.rehearsals.get() {
             rehearsals.store.close().await;
         }

@@ -4,16 +4,26 @@ use aide::OperationOutput;
 use aide::generate::GenContext;
 use aide::openapi::{self, Operation};
 use askgraph_agent::{AgentError, ErrorKind, Reply};
-use axum::Json;
 use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection};
 use axum::http::StatusCode;
+use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 
 #[derive(Debug)]
 pub struct Failure {
     code: StatusCode,
     error: &'static str,
     message: String,
+    /// In seconds.
+    retry_after: Option<u64>,
+}
+
+/// It goes with a failure's response, for the layers around the route.
+#[derive(Clone)]
+pub struct Cause {
+    pub error: &'static str,
+    pub message: String,
 }
 
 impl Failure {
@@ -30,7 +40,7 @@ impl Failure {
             _ if code.is_client_error() => "bad_request",
             _ => "internal",
         };
-        Self { code, error, message: message.into() }
+        Self { code, error, message: message.into(), retry_after: None }
     }
 
     pub fn status(&self) -> StatusCode {
@@ -50,7 +60,10 @@ impl Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.code, Json(Reply::failed(&self.message).with_error(self.error))).into_response()
+        let Self { code, error, message, retry_after } = self;
+        let (reply, wait) =
+            (Reply::failed(&message).with_error(error), retry_after.map(|it| [(RETRY_AFTER, it)]));
+        (code, wait, Extension(Cause { error, message }), Json(reply)).into_response()
     }
 }
 
@@ -68,9 +81,12 @@ impl From<AgentError> for Failure {
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Conflict => StatusCode::CONFLICT,
             ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorKind::TooMany => StatusCode::TOO_MANY_REQUESTS,
             ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self { code, error: error.code(), message: error.to_string() }
+        let retry_after =
+            if let AgentError::OverLimit { seconds, .. } = error { Some(seconds) } else { None };
+        Self { code, error: error.code(), message: error.to_string(), retry_after }
     }
 }
 

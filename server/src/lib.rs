@@ -1,5 +1,6 @@
 //! The HTTP API. It checks who is calling and translates; the agent decides everything else.
 
+mod audit;
 mod auth;
 mod catalogue;
 mod chat;
@@ -7,6 +8,7 @@ mod chats;
 mod config;
 pub mod console;
 mod contract;
+mod connections;
 mod differences;
 mod evaluation;
 pub mod extract;
@@ -16,6 +18,7 @@ mod knowledge;
 mod langgraph;
 mod learning;
 mod mcp;
+mod limits;
 pub mod openapi;
 mod paging;
 mod repeatable;
@@ -45,7 +48,7 @@ pub use failure::Failure;
 pub use inspector::Inspector;
 pub use mcp::serve_mcp;
 
-/// Far above the longest question, even with every character escaped.
+/// For whoever has not signed in. The others have the limit in the project file.
 const LARGEST_BODY: usize = 64 << 10;
 
 pub struct Server {
@@ -67,7 +70,8 @@ impl Server {
     ) -> std::io::Result<()> {
         // Events are small, and must not wait for the one before to be acknowledged.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        axum::serve(listener, self.router()).with_graceful_shutdown(shutdown).await
+        connections::serve(listener, self.router(), shutdown).await;
+        Ok(())
     }
 
     fn router(self) -> Router {
@@ -87,12 +91,14 @@ impl Server {
             .merge(status::routes())
             .merge(catalogue::routes())
             .merge(evaluation::routes())
+            .merge(audit::routes())
             .merge(auth::routes())
             .merge(learning::routes())
             .merge(workspace::routes())
             .merge(telemetry::routes())
             .merge(langgraph::routes(&server))
             .merge(mcp::routes())
+            .route_layer(middleware::from_fn_with_state(server.clone(), limits::hold))
             // Every route above this line needs the token.
             .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
             .merge(status::public_routes())
@@ -105,6 +111,7 @@ impl Server {
                 Failure::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method.")
             })
             .layer(DefaultBodyLimit::max(LARGEST_BODY))
+            .layer(middleware::from_fn(limits::time_the_body))
             .layer(auth::cors(server.clone()))
             .layer(CatchPanicLayer::custom(Failure::of_a_panic))
             .layer(middleware::from_fn_with_state(server.clone(), telemetry::observe))

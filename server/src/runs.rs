@@ -126,10 +126,12 @@ impl RunPage {
 }
 
 async fn csv(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<Response, Failure> {
-    let RunReport { run: RunRecord { id, .. }, reply, .. } =
-        open(&server, &user, &run.id).await?.report().await?;
+    let run = open(&server, &user, &run.id).await?;
+    let RunReport { run: RunRecord { id, .. }, reply, .. } = run.report().await?;
+    let rows = reply.as_ref().map(|reply| reply.rows.len());
     let (csv, truncated) = (reply.and_then(|reply| Some((reply.csv()?, reply.truncated))))
         .ok_or_else(|| Failure::new(StatusCode::CONFLICT, format!("Run {id} has no answer.")))?;
+    run.audit_export("result", rows).await?;
     let headers = [
         ("content-type", "text/csv; charset=utf-8".to_owned()),
         ("content-disposition", format!("attachment; filename=\"{id}.csv\"")),

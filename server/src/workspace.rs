@@ -202,9 +202,8 @@ async fn export(
     let format = export.format.map(|it| it.parse()).transpose()?.unwrap_or_default();
     let artifact = server.agent.artifact(&user, &at.id).await?;
     let truncated = artifact.about.truncated;
-    let written = tokio::task::spawn_blocking(move || Download::of(&artifact, format)).await;
     let Download { file_name, media_type, bytes } =
-        written.map_err(|it| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, it.to_string()))??;
+        server.agent.download(&user, artifact, format).await?;
     let headers = [
         ("content-type", media_type.to_owned()),
         ("content-disposition", format!("attachment; filename=\"{file_name}\"")),

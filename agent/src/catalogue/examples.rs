@@ -161,7 +161,8 @@ impl Catalogue<'_> {
         let (env, world) = self.agent.setting(&self.open, caller, agent, "")?;
         let trial = GraphState { explain_only, ..GraphState::new(text, None) };
         let state = self.agent.workflow.run(env, world).start(trial).outcome().await?.state;
-        let is_answered = state.response.as_ref().is_some_and(|it| it.status == Status::Answered);
+        let wanted = if explain_only { Status::Explained } else { Status::Answered };
+        let is_answered = state.response.as_ref().is_some_and(|it| it.status == wanted);
         Ok(is_answered.then_some(state))
     }
 }

@@ -66,6 +66,7 @@ impl StoredRun<'_> {
             .iter()
             .map(|it| (jobs[it.check].labels.clone(), it.tally.findings > 0))
             .collect();
+        self.audit_export("differences", None).await?;
         let differences = Differences::begin(Sheet::new(labels, Some(state.language)), to)?;
         for (at, checked) in done.checks.iter().enumerate() {
             let (job, mut statements) = (&jobs[checked.check], Vec::new());

@@ -43,6 +43,11 @@ pub async fn reconcile(
     project: Option<(&Agent, &ProjectChoice)>,
     csv: Option<Box<dyn Write + Send>>,
 ) -> Result<Report, AgentError> {
+    if let Some((agent, _)) = project {
+        let sides = pairing.sides.each_ref().map(|it| askgraph_sources::without_passwords(it));
+        let detail = serde_json::json!({"exports_differences": csv.is_some()});
+        agent.audit(&pairing.caller, "reconcile", &sides.join(" and "), detail).await;
+    }
     let project = match project {
         Some((agent, choice)) => Some(agent.project(choice).await?),
         None => None,

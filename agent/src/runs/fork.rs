@@ -37,7 +37,9 @@ impl StoredRun<'_> {
         let session = session_id.unwrap_or_else(new_session);
         let launch = if is_start {
             let caller = self.caller_today(&project.project).await?;
-            self.agent.launch(&project, caller, self.agent_name().await?.as_deref(), &session)?
+            self.agent
+                .launch(&project, caller, self.agent_name().await?.as_deref(), &session)
+                .await?
         } else {
             self.launch(&project, &session).await?
         };
@@ -49,6 +51,7 @@ impl StoredRun<'_> {
         // Rows from two moments must not meet in one answer, so every query is made again.
         let mut fork =
             Fork::after(run, step.clone()).reusing(|kind| matches!(kind, "clock" | "session"));
+        let detail = json!({"step": step, "edited": Vec::from_iter(edit.keys())});
         if !edit.is_empty() {
             owner_only(&self.reader, "edit a run's state")?;
             let state = self.store.state_after(run, &step).await?;
@@ -60,6 +63,7 @@ impl StoredRun<'_> {
             }
             fork = fork.edit(edit.into());
         }
+        self.agent.audit_run(&self.reader, "run.fork", run, detail).await?;
         let launch = launch.id(self.agent.next_run().await?);
         Ok(Pending::new(launch.fork(fork).await?, session, watch))
     }

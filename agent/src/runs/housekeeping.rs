@@ -40,7 +40,7 @@ pub struct Pruned {
 }
 
 impl Age {
-    pub(crate) fn duration(self) -> Duration {
+    pub fn duration(self) -> Duration {
         self.0
     }
 }
@@ -94,15 +94,21 @@ impl Agent {
         if !pruning.compact {
             let removed = match pruning.dry_run {
                 true => self.store.expired(&retention).await?.len() as u64,
-                false => self.store.prune(&retention).await?,
+                false => self.remove_expired(&retention).await?,
             };
+            if removed > 0 && !pruning.dry_run {
+                self.audit(caller, "run.prune", "", serde_json::json!({"removed": removed})).await;
+            }
             if let Some(age) = retention.older_than.filter(|_| !pruning.dry_run) {
                 self.prune_uploads(age).await?;
             }
             return Ok(Pruned { removed, compacted: 0 });
         }
         let mut compacted = 0;
-        for run in self.store.expired(&retention).await?.iter().filter(|run| !run.compacted) {
+        let mut expired = self.store.expired(&retention).await?;
+        expired.retain(|run| !run.compacted);
+        self.settle(&expired).await?;
+        for run in &expired {
             compacted += u64::from(pruning.dry_run || self.compact(run.id).await?);
         }
         Ok(Pruned { removed: 0, compacted })
@@ -117,17 +123,19 @@ impl Agent {
     pub async fn delete(&self, caller: &Caller, run: RunId) -> Result<(), AgentError> {
         self.visible_run(caller, run).await?;
         owner_only(caller, "delete a run")?;
-        self.remove_runs(vec![run]).await
+        self.remove_runs(vec![run]).await?;
+        self.audit_run(caller, "run.delete", run, serde_json::json!({})).await
     }
 
     pub(crate) async fn remove_runs(&self, runs: Vec<RunId>) -> Result<(), AgentError> {
-        for run in runs {
+        self.settle_ids(runs.clone()).await?;
+        for &run in &runs {
             match self.store.delete(run).await {
                 Err(RuntimeError::RunNotFound(_)) => {}
                 removed => removed?,
             }
         }
-        Ok(())
+        Ok(self.trail().unmark_runs(&Vec::from_iter(runs.iter().map(RunId::to_string))).await?)
     }
 
     /// A run that is damaged, or has moved on, is left as it is and does not stop the others.

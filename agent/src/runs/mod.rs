@@ -112,6 +112,7 @@ impl Agent {
     pub async fn cancel(&self, caller: &Caller, id: RunId) -> Result<RunRecord, AgentError> {
         self.visible_run(caller, id).await?;
         self.store.cancel(id).await?;
+        self.audit_run(caller, "run.cancel", id, serde_json::json!({})).await?;
         let mut record = [self.store.run(id).await?];
         if !caller.is_admin() {
             self.close_titles(caller, &mut record).await?;
@@ -164,6 +165,7 @@ impl StoredRun<'_> {
     /// One file that replays on any machine. It holds the project file, so only the owner gets it.
     pub async fn export(&self) -> Result<Vec<u8>, AgentError> {
         owner_only(&self.reader, "export a run")?;
+        self.audit_export("run", None).await?;
         Ok(self.store.export(self.record.id).await?.to_bytes())
     }
 

@@ -20,7 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0005_audit.sql"),
     include_str!("migrations/0006_evaluations.sql"),
 ];
-const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_CONNECTIONS: u32 = 4;
 
 pub struct Database {
@@ -58,6 +58,15 @@ impl Database {
     /// Brings a file that exists to today's format, and lets go of it.
     pub async fn upgrade(path: PathBuf) -> Stored<()> {
         File { path, pool: OnceCell::new() }.open().await?.close().await;
+        Ok(())
+    }
+
+    /// For a server. From now on the file has a write-ahead log, so that no reader waits for a writer.
+    pub async fn share(&self) -> Stored<()> {
+        if let Place::File(file) = &self.place {
+            let pool = file.pool.get_or_try_init(|| file.open()).await?;
+            pool.execute("PRAGMA journal_mode = WAL").await?;
+        }
         Ok(())
     }
 

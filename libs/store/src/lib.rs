@@ -16,6 +16,7 @@ mod review;
 mod rules;
 mod secrets;
 mod versions;
+mod snapshot;
 
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ pub use review::{Item, ItemFilter, NewItem};
 pub use rules::{NewRule, RuleRecord};
 pub use secrets::{SecretRow, SecretRows};
 pub use versions::ProjectVersion;
+pub use snapshot::snapshot;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

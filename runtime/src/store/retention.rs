@@ -49,7 +49,17 @@ impl Store {
     /// Removes the runs that are no longer needed, and returns how many. A run that is continued
     /// meanwhile stays. The space is used again; [`vacuum`](Self::vacuum) gives it back.
     pub async fn prune(&self, retention: &Retention) -> Result<u64, RuntimeError> {
-        let rows = self.expired_rows(retention).await?;
+        self.prune_where(retention, |_| true).await
+    }
+
+    /// Like [`prune`](Self::prune), but only the runs that `may_go` accepts.
+    pub async fn prune_where(
+        &self,
+        retention: &Retention,
+        may_go: impl Fn(&RunRecord) -> bool,
+    ) -> Result<u64, RuntimeError> {
+        let mut rows = self.expired_rows(retention).await?;
+        rows.retain(|row| may_go(&row.record));
         let runs: Vec<_> = rows.iter().map(|row| (row.record.id, row.epoch)).collect();
         let mut removed = 0;
         for batch in runs.chunks(RUNS_PER_BATCH as usize) {

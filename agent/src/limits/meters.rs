@@ -1,0 +1,134 @@
+//! Every counter behind the limits. They are this process's own: servers that are to share them
+//! need another version of this file, and nothing else.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use askgraph_policies::Caller;
+use askgraph_semantic::project::Allowance;
+use governor::clock::Clock;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use jiff::Timestamp;
+
+/// How long what was read from the project or the records is relied on.
+const ALLOWANCE_LIFE: Duration = Duration::from_secs(1);
+const TOKENS_LIFE: Duration = Duration::from_secs(10);
+/// A flood of requests must not become a flood of writes.
+const NOTED_REFUSALS: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
+
+#[derive(Default)]
+pub(crate) struct Meters {
+    by_principal: Mutex<HashMap<String, Meter>>,
+    runs_begun: AtomicU64,
+}
+
+/// One person's.
+#[derive(Clone, Default)]
+pub(crate) struct Meter(Arc<Mutex<Counts>>);
+
+#[derive(Default)]
+struct Counts {
+    allowance: Option<(Allowance, Instant)>,
+    requests: Option<(u32, DefaultDirectRateLimiter)>,
+    held: [u32; 2],
+    /// Since the beginning of a day, and when the records were last asked.
+    tokens: Option<(Timestamp, u64, Instant)>,
+    /// For each kind of error, with how many have not been noted.
+    refusals: HashMap<String, (DefaultDirectRateLimiter, u64)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Holding {
+    Run,
+    Stream,
+}
+
+/// A place among a person's runs or streams, which is free again once this is dropped.
+pub struct Held(Meter, Holding);
+
+impl Meters {
+    /// An administrator who views as a user still counts as themselves.
+    pub fn of(&self, caller: &Caller) -> Meter {
+        let mut all = self.by_principal.lock().unwrap_or_else(PoisonError::into_inner);
+        all.entry(caller.actor().principal()).or_default().clone()
+    }
+
+    pub fn runs_begun(&self) -> u64 {
+        self.runs_begun.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn begin_run(&self) {
+        self.runs_begun.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+impl Meter {
+    pub(super) fn allowance(&self) -> Option<Allowance> {
+        Some(self.counts().allowance.filter(|(_, read)| read.elapsed() < ALLOWANCE_LIFE)?.0)
+    }
+
+    pub(super) fn allow(&self, allowance: Allowance) {
+        self.counts().allowance = Some((allowance, Instant::now()));
+    }
+
+    /// A second's worth may come at once. The error is how long to wait.
+    pub(super) fn request(&self, per_second: u32) -> Result<(), Duration> {
+        let mut counts = self.counts();
+        counts.requests.take_if(|(rate, _)| *rate != per_second);
+        let quota = || {
+            Quota::per_second(NonZeroU32::new(per_second.min(1_000_000)).unwrap_or(NonZeroU32::MIN))
+        };
+        let (_, limiter) =
+            counts.requests.get_or_insert_with(|| (per_second, RateLimiter::direct(quota())));
+        limiter.check().map_err(|until| until.wait_time_from(limiter.clock().now()))
+    }
+
+    pub(super) fn hold(&self, what: Holding, most: u32) -> Option<Held> {
+        let mut counts = self.counts();
+        let held = &mut counts.held[what as usize];
+        (*held < most).then(|| *held += 1)?;
+        Some(Held(self.clone(), what))
+    }
+
+    /// `None` where the records must be asked.
+    pub(super) fn tokens(&self, day: Timestamp) -> Option<u64> {
+        let known = self.counts().tokens;
+        Some(known.filter(|(of, _, read)| *of == day && read.elapsed() < TOKENS_LIFE)?.1)
+    }
+
+    /// The records may still lack what was just spent, so the count never falls within a day.
+    pub(super) fn learn_tokens(&self, day: Timestamp, recorded: u64) -> u64 {
+        let mut counts = self.counts();
+        let own = counts.tokens.filter(|(of, ..)| *of == day).map_or(0, |(_, spent, _)| spent);
+        counts.tokens.insert((day, own.max(recorded), Instant::now())).1
+    }
+
+    pub(super) fn spend(&self, tokens: u64) {
+        self.counts().tokens.iter_mut().for_each(|(_, spent, _)| *spent += tokens);
+    }
+
+    /// `None` where this one is only counted. Else how many of its kind were, since the last.
+    pub fn note_refusal(&self, kind: &str) -> Option<u64> {
+        let mut counts = self.counts();
+        let new = || (RateLimiter::direct(NOTED_REFUSALS), 0);
+        let (limiter, unlisted) = counts.refusals.entry(kind.to_owned()).or_insert_with(new);
+        if limiter.check().is_ok() {
+            return Some(std::mem::take(unlisted));
+        }
+        *unlisted += 1;
+        None
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.counts().held[self.1 as usize] -= 1;
+    }
+}
