@@ -11,6 +11,7 @@ mod files;
 mod http;
 mod identity;
 mod learning;
+mod operations;
 mod place;
 mod protocols;
 mod reconcile;

@@ -94,7 +94,7 @@ impl Agent {
         format: ExportFormat,
     ) -> Result<Download, AgentError> {
         let (id, rows) =
-            (artifact.about.id.clone(), artifact.content.table().map(|it| it.rows.len()));
+            (artifact.about.id, artifact.content.table().map(|it| it.rows.len()));
         let written = tokio::task::spawn_blocking(move || Download::of(&artifact, format)).await;
         let download = written.map_err(|cause| AgentError::Export(cause.to_string()))??;
         let detail = json!({"what": "artifact", "file": download.file_name, "rows": rows});
