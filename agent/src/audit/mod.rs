@@ -93,8 +93,7 @@ impl Agent {
         artifact: crate::Artifact,
         format: ExportFormat,
     ) -> Result<Download, AgentError> {
-        let (id, rows) =
-            (artifact.about.id, artifact.content.table().map(|it| it.rows.len()));
+        let (id, rows) = (artifact.about.id, artifact.content.table().map(|it| it.rows.len()));
         let written = tokio::task::spawn_blocking(move || Download::of(&artifact, format)).await;
         let download = written.map_err(|cause| AgentError::Export(cause.to_string()))??;
         let detail = json!({"what": "artifact", "file": download.file_name, "rows": rows});

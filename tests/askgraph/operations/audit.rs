@@ -15,10 +15,15 @@ async fn entries(office: &Office, query: &str) -> Value {
 async fn questions_queries_exports_and_refusals_outlive_their_runs_and_a_crash() {
     let mut office = Office::open("").await;
     let ann = &office.token("ann").await;
-    let ask = |question| office.post(ann, "/api/chat/query", json!({"question": question, "session_id": "chat"}));
+    let ask = |question| {
+        office.post(ann, "/api/chat/query", json!({"question": question, "session_id": "chat"}))
+    };
     let run = &text(&ask("takings").await["run_id"]).to_owned();
     assert_eq!(ask("what is total cost").await["status"], "refused");
-    for path in [format!("/api/runs/{run}/result.csv"), format!("/api/artifacts/{run}/download?format=xlsx")] {
+    for path in [
+        format!("/api/runs/{run}/result.csv"),
+        format!("/api/artifacts/{run}/download?format=xlsx"),
+    ] {
         assert_eq!(office.status(ann, Method::GET, &path).await, 200);
     }
     assert_eq!(office.status(ann, Method::GET, "/api/audit").await, 403);
@@ -29,17 +34,26 @@ async fn questions_queries_exports_and_refusals_outlive_their_runs_and_a_crash()
     let all = entries(&office, "audit?user=ann").await;
     let mut actions = each(&all, "/action");
     actions.reverse();
-    assert_eq!(actions.join(" "), "question query question refusal export export refusal chat.delete question query");
+    assert_eq!(
+        actions.join(" "),
+        "question query question refusal export export refusal chat.delete question query"
+    );
     assert_eq!(office.status(OWNER, Method::GET, &format!("/api/runs/{run}")).await, 404);
     let query = &entries(&office, &format!("dataset-query-logs?run_id={run}")).await[0];
-    assert!(text(&query["detail"]["sql"]).contains("'Oldtown'") && query["detail"]["rows"] == 1, "{query}");
+    assert!(
+        text(&query["detail"]["sql"]).contains("'Oldtown'") && query["detail"]["rows"] == 1,
+        "{query}"
+    );
     let refusals = entries(&office, "audit?action=refusal").await;
     assert_eq!(each(&refusals, "/subject"), ["GET /api/audit", "what is total cost"]);
     assert_eq!(refusals[1]["detail"]["gate"], "PERMISSION-001");
     assert_eq!(each(&entries(&office, "audit?action=token.").await, "/user"), ["owner"]);
     assert_eq!(each(&entries(&office, "audit?text=TIPS").await, "/action"), ["question"]);
     let (since, until) = (text(&all[5]["at"]), text(&all[3]["at"]));
-    assert_eq!(each(&entries(&office, &format!("audit?since={since}&until={until}")).await, "/action"), ["export"; 2]);
+    assert_eq!(
+        each(&entries(&office, &format!("audit?since={since}&until={until}")).await, "/action"),
+        ["export"; 2]
+    );
 
     let (mut paged, mut before) = (Vec::new(), String::new());
     loop {
@@ -54,8 +68,10 @@ async fn questions_queries_exports_and_refusals_outlive_their_runs_and_a_crash()
 #[tokio::test]
 async fn each_stretch_of_a_run_is_entered_once_under_whoever_acted() {
     let office = Office::open("").await;
-    let as_bob = |path: &str| office.request(OWNER, Method::POST, path).header("askgraph-view-as", "bob");
-    let asked = super::succeed(as_bob("/api/chat/query").json(&json!({"question": "income"}))).await;
+    let as_bob =
+        |path: &str| office.request(OWNER, Method::POST, path).header("askgraph-view-as", "bob");
+    let asked =
+        super::succeed(as_bob("/api/chat/query").json(&json!({"question": "income"}))).await;
     let run = text(&asked["run_id"]);
     let own = &format!("audit?run_id={run}");
     assert_eq!(each(&entries(&office, own).await, "/detail/status"), ["needs_input"]);
@@ -89,7 +105,9 @@ async fn more_runs_than_a_page_are_all_entered() {
             let ask = || office.ask(OWNER, "hello");
             tokio::join!(ask(), ask(), ask(), ask());
         }
-        let page = office.get_until("/api/audit?action=question&limit=1000", |it| it["complete"] == true).await;
+        let page = office
+            .get_until("/api/audit?action=question&limit=1000", |it| it["complete"] == true)
+            .await;
         assert_eq!(page["entries"].as_array().unwrap().len(), 220 * round);
     }
 }
@@ -98,7 +116,8 @@ async fn more_runs_than_a_page_are_all_entered() {
 async fn the_commands_trail_is_sealed_and_has_its_own_retention() {
     let place = Place::with_project().await;
     let run = |arguments: &[&str]| {
-        let output = place.command(arguments).env("ASKGRAPH_RUNS_KEY", "a".repeat(64)).output().unwrap();
+        let output =
+            place.command(arguments).env("ASKGRAPH_RUNS_KEY", "a".repeat(64)).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
     };

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::{OWNER, Office, each, text};
 use crate::http::Server;
 
-const KEY: (&str, &str) = ("ASKGRAPH_RUNS_KEY", "abababababababababababababababababababababababababababababababab");
+const KEY: (&str, &str) =
+    ("ASKGRAPH_RUNS_KEY", "abababababababababababababababababababababababababababababababab");
 
 async fn back_up(office: &Office, arguments: &[&str]) -> Value {
     let mut command = office.place.command(&[&["backup", "--json"], arguments].concat());
@@ -22,7 +23,8 @@ async fn a_backup_of_a_busy_server_is_restored_in_the_homes_place() {
     office.post(ann, "/api/memory/notes", json!({"text": "I work on Fridays"})).await;
     #[cfg(feature = "files")]
     {
-        let upload = office.request(ann, Method::POST, "/api/uploads?session_id=chat&name=seats.csv");
+        let upload =
+            office.request(ann, Method::POST, "/api/uploads?session_id=chat&name=seats.csv");
         super::succeed(upload.body("hall,chairs\nEast,40\nWest,2\n")).await;
     }
     for target in ["copy", "copy.zip"] {
@@ -52,20 +54,31 @@ async fn a_backup_of_a_busy_server_is_restored_in_the_homes_place() {
         fs::remove_dir_all(&home).unwrap();
         match target {
             "copy" => fs::rename(copy, home).unwrap(),
-            _ => zip::ZipArchive::new(fs::File::open(copy).unwrap()).unwrap().extract(home).unwrap(),
+            _ => {
+                zip::ZipArchive::new(fs::File::open(copy).unwrap()).unwrap().extract(home).unwrap()
+            }
         }
         assert_eq!(office.place.run(&["runs", "list"]).0, 1);
         office.server = Server::with_variables(&office.place, Some(OWNER), &[KEY]);
-        let is_at_rest = |page: &Value| each(&page["runs"], "/status").iter().all(|it| *it == "finished");
+        let is_at_rest =
+            |page: &Value| each(&page["runs"], "/status").iter().all(|it| *it == "finished");
         let runs = office.get_until("/api/runs?limit=1000", is_at_rest).await;
         let (mut runs, first) = (each(&runs["runs"], "/id"), answered.borrow()[0].clone());
         assert!(runs.contains(&&*first));
         let replayed = office.post(ann, &format!("/api/runs/{first}/replay"), json!({})).await;
-        assert!(replayed["diverged_at"].is_null() && replayed["data_hash"].is_string(), "{replayed}");
-        let trail = office.get_until("/api/audit?action=question&limit=1000", |it| it["complete"] == true).await;
+        assert!(
+            replayed["diverged_at"].is_null() && replayed["data_hash"].is_string(),
+            "{replayed}"
+        );
+        let trail = office
+            .get_until("/api/audit?action=question&limit=1000", |it| it["complete"] == true)
+            .await;
         runs.retain(|run| !each(&trail["entries"], "/run_id").contains(run));
         assert!(runs.is_empty(), "{runs:?}");
-        assert_eq!(each(&office.get(ann, "/api/memory").await["notes"], "/text"), ["I work on Fridays"]);
+        assert_eq!(
+            each(&office.get(ann, "/api/memory").await["notes"], "/text"),
+            ["I work on Fridays"]
+        );
         #[cfg(feature = "files")]
         {
             let question = json!({"question": "total chairs in seats", "session_id": "chat"});
@@ -86,7 +99,11 @@ async fn a_backup_replaces_nothing_and_leaves_keys_out_unless_asked() {
     assert!(text(&dated["keys_left_out"][0]).ends_with("spare.key"), "{dated}");
     back_up(&office, &["whole", "--with-keys"]).await;
     assert!(place.path("whole/spare.key").exists());
-    for (target, cause) in [("data.sqlite", "replaces nothing"), ("home/inner", "inside the home"), ("no/such", "no/such")] {
+    for (target, cause) in [
+        ("data.sqlite", "replaces nothing"),
+        ("home/inner", "inside the home"),
+        ("no/such", "no/such"),
+    ] {
         let refusal = back_up(&office, &[target]).await;
         assert!(text(&refusal["answer"]).contains(cause), "{refusal}");
     }

@@ -28,7 +28,10 @@ async fn what_a_role_may_not_know_is_absent() {
     for token in [OWNER, ann] {
         let traced = office.ask(token, "where does tips come from").await;
         let detail = office.get(token, "/api/indicators/tips/detail").await;
-        assert!(traced["lineage"].is_object() && traced["lineage"] == detail["lineage"], "{traced}");
+        assert!(
+            traced["lineage"].is_object() && traced["lineage"] == detail["lineage"],
+            "{traced}"
+        );
     }
     let datasets = &office.get(ann, "/api/business-datasets").await["datasets"];
     assert_eq!((each(datasets, "/id"), each(datasets, "/table")), (vec!["visits"], vec!["-"]));
@@ -64,7 +67,10 @@ async fn what_a_role_may_not_know_is_absent() {
     }
     let sample = office.get(ann, "/api/business-datasets/visits/sample?limit=1").await;
     assert_eq!(each(&sample["columns"], "/name"), ["day", "town", "guest", "phone", "spend"]);
-    assert_eq!((&sample["rows"][0][2], &sample["truncated"]), (&json!("Alder Finch"), &json!(true)));
+    assert_eq!(
+        (&sample["rows"][0][2], &sample["truncated"]),
+        (&json!("Alder Finch"), &json!(true))
+    );
     assert_eq!(sample["warnings"].as_array().unwrap().len(), 2);
 }
 
@@ -101,7 +107,10 @@ async fn the_last_words_are_completed_in_either_language() {
         assert_eq!(complete(&office, OWNER, typed).await, json!([]), "{typed}");
     }
     let found = office.get(OWNER, "/api/values?field=visits.town&text=新").await;
-    assert_eq!(found["values"], json!([{"value": "Newtown", "label": "新城", "aliases": ["新城"]}]));
+    assert_eq!(
+        found["values"],
+        json!([{"value": "Newtown", "label": "新城", "aliases": ["新城"]}])
+    );
     let hits = office.get(OWNER, "/api/catalogue/search?text=finch").await;
     assert_eq!(each(&hits["hits"], "/name"), ["Alder Finch", "Cedar Finch"]);
 }
@@ -120,7 +129,9 @@ async fn a_field_too_large_for_an_index_is_still_completed() {
 
 #[tokio::test]
 async fn every_example_question_gets_an_answer_with_figures() {
-    for (office, user, least) in [(Office::demo(), "east_manager", 4), (Office::open("").await, "ann", 3)] {
+    for (office, user, least) in
+        [(Office::demo(), "east_manager", 4), (Office::open("").await, "ann", 3)]
+    {
         for token in [OWNER, &office.token(user).await] {
             let examples = &office.get(token, "/api/bootstrap").await["examples"];
             for language in ["en", "zh"] {
@@ -128,7 +139,9 @@ async fn every_example_question_gets_an_answer_with_figures() {
                 assert!(questions.len() >= least, "{examples}");
                 for question in questions {
                     let reply = office.ask(token, text(question)).await;
-                    let has_a_figure = reply["rows"][0].as_array().is_some_and(|it| it.iter().any(Value::is_number));
+                    let has_a_figure = reply["rows"][0]
+                        .as_array()
+                        .is_some_and(|it| it.iter().any(Value::is_number));
                     assert!(has_a_figure && reply["language"] == language, "{question}: {reply}");
                 }
             }

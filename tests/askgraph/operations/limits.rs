@@ -20,7 +20,10 @@ async fn expect_refusal(response: Response, words: &str) -> u64 {
     assert_eq!(response.status(), 429);
     let wait = response.headers()["retry-after"].to_str().unwrap().parse().unwrap();
     let body: Value = response.json().await.unwrap();
-    assert!(body["error"] == "too_many_requests" && text(&body["answer"]).contains(words), "{body}");
+    assert!(
+        body["error"] == "too_many_requests" && text(&body["answer"]).contains(words),
+        "{body}"
+    );
     wait
 }
 
@@ -94,13 +97,16 @@ async fn slow_headers_and_bodies_are_given_up_on() {
     let office = Office::open("").await;
     let port = office.server.get("/").build().unwrap().url().port().unwrap();
     let answer_to = async |sent: String| {
-        let (mut socket, mut answer) = (TcpStream::connect(("127.0.0.1", port)).await.unwrap(), String::new());
+        let (mut socket, mut answer) =
+            (TcpStream::connect(("127.0.0.1", port)).await.unwrap(), String::new());
         socket.write_all(sent.as_bytes()).await.unwrap();
-        let read = tokio::time::timeout(Duration::from_secs(90), socket.read_to_string(&mut answer));
+        let read =
+            tokio::time::timeout(Duration::from_secs(90), socket.read_to_string(&mut answer));
         read.await.unwrap().unwrap();
         answer
     };
-    let head = format!("POST /api/chat/query HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {OWNER}\r\n");
+    let head =
+        format!("POST /api/chat/query HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {OWNER}\r\n");
     let (to_headers, to_body) =
         tokio::join!(answer_to(head.clone()), answer_to(head + "Content-Length: 90\r\n\r\n{"));
     assert!(to_headers.is_empty() || to_headers.starts_with("HTTP/1.1 408"), "{to_headers}");

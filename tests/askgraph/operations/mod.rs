@@ -67,7 +67,9 @@ impl Office {
 
     async fn with_model(model: &ScriptedModel, more: &str) -> Self {
         let url = model.url();
-        let agents = format!("models:\n  m: {{url: '{url}', model: small}}\nagents:\n  default: {{heavy: m}}\n");
+        let agents = format!(
+            "models:\n  m: {{url: '{url}', model: small}}\nagents:\n  default: {{heavy: m}}\n"
+        );
         Self::open(&format!("{agents}{more}")).await
     }
 
