@@ -168,6 +168,11 @@ impl AgentError {
         }
     }
 
+    /// In seconds, where waiting will help.
+    pub fn retry_after(&self) -> Option<u64> {
+        if let Self::OverLimit { seconds, .. } = self { Some(*seconds) } else { None }
+    }
+
     pub fn kind(&self) -> ErrorKind {
         use RuntimeError as Runtime;
         match self {

@@ -21,10 +21,7 @@ pub struct Failure {
 
 /// It goes with a failure's response, for the layers around the route.
 #[derive(Clone)]
-pub struct Cause {
-    pub error: &'static str,
-    pub message: String,
-}
+pub struct Cause(pub String);
 
 impl Failure {
     pub fn new(code: StatusCode, message: impl Into<String>) -> Self {
@@ -63,7 +60,7 @@ impl IntoResponse for Failure {
         let Self { code, error, message, retry_after } = self;
         let (reply, wait) =
             (Reply::failed(&message).with_error(error), retry_after.map(|it| [(RETRY_AFTER, it)]));
-        (code, wait, Extension(Cause { error, message }), Json(reply)).into_response()
+        (code, wait, Extension(Cause(message)), Json(reply)).into_response()
     }
 }
 
@@ -84,8 +81,7 @@ impl From<AgentError> for Failure {
             ErrorKind::TooMany => StatusCode::TOO_MANY_REQUESTS,
             ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        let retry_after =
-            if let AgentError::OverLimit { seconds, .. } = error { Some(seconds) } else { None };
+        let retry_after = error.retry_after();
         Self { code, error: error.code(), message: error.to_string(), retry_after }
     }
 }

@@ -35,16 +35,15 @@ pub async fn hold(
     DefaultBodyLimit::max(allowed.body_bytes).apply(&mut request);
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let response = next.run(request).await;
-    if matches!(response.status(), StatusCode::FORBIDDEN | StatusCode::PAYLOAD_TOO_LARGE) {
-        let cause = response.extensions().get::<Cause>();
-        let (error, message) = cause
-            .map_or((response.status().as_str().to_owned(), String::new()), |it| {
-                (it.error.to_owned(), it.message.clone())
-            });
-        server
-            .agent
-            .audit_refusal(&caller, &format!("{method} {}", uri.path()), &error, &message)
-            .await;
+    let refusal = match response.status() {
+        StatusCode::FORBIDDEN => Some("forbidden"),
+        StatusCode::PAYLOAD_TOO_LARGE => Some("too_large"),
+        _ => None,
+    };
+    if let Some(error) = refusal {
+        let message = response.extensions().get().map_or("", |Cause(message)| message);
+        let request = format!("{method} {}", uri.path());
+        server.agent.audit_refusal(&caller, &request, error, message).await;
     }
     Ok(match allowed.stream.filter(|_| response.body().size_hint().exact().is_none()) {
         Some(held) => response.map(|body| {

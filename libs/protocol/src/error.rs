@@ -5,6 +5,7 @@ use std::fmt;
 use askgraph_runtime::RuntimeError;
 use axum::Json;
 use axum::http::StatusCode;
+use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Response};
 
 /// Why a request was not carried out. Its body is `{"detail": …}`.
@@ -14,6 +15,8 @@ pub struct Error {
     pub status: StatusCode,
     /// The cause, for people.
     pub detail: String,
+    /// How many seconds the client should wait before it tries again.
+    pub retry_after: Option<u64>,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -21,7 +24,7 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// An error with any status.
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
-        Self { status, detail: detail.to_string() }
+        Self { status, detail: detail.to_string(), retry_after: None }
     }
 
     /// 422: the request is malformed, or asks for what this server does not do.
@@ -84,7 +87,8 @@ impl From<serde_json::Error> for Error {
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        (self.status, Json(serde_json::json!({"detail": self.detail}))).into_response()
+        let wait = self.retry_after.map(|seconds| [(RETRY_AFTER, seconds)]);
+        (self.status, wait, Json(serde_json::json!({"detail": self.detail}))).into_response()
     }
 }
 

@@ -64,7 +64,7 @@ impl<H: Host> Visit<H> {
         let found = all.iter().find(|it| it.name == id || id.parse() == Ok(it.id()));
         found.cloned().ok_or_else(|| {
             let names: Vec<_> = all.iter().map(|it| it.name.as_str()).collect();
-            let Error { status, detail } = Error::not_found("assistant", id);
+            let Error { status, detail, .. } = Error::not_found("assistant", id);
             Error::new(status, format!("{detail} You can use: {}.", names.join(", ")))
         })
     }

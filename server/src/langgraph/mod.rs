@@ -56,8 +56,8 @@ pub async fn forget(
 }
 
 fn refusal(error: AgentError) -> Error {
-    let detail = error.to_string();
-    Error::new(Failure::from(error).status(), detail)
+    let (detail, retry_after) = (error.to_string(), error.retry_after());
+    Error { retry_after, ..Error::new(Failure::from(error).status(), detail) }
 }
 
 impl Chats {

@@ -1,7 +1,7 @@
 //! What the tools give: less than the HTTP API, since every word takes room in an assistant's context.
 
 use askgraph_agent::catalogue::{MetricDetail, MetricEntry, Named};
-use askgraph_agent::{AgentError, Reply, Status, StepSummary, Value};
+use askgraph_agent::{Reply, Status, StepSummary, Value};
 use rmcp::model::{CallToolResult, ContentBlock};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -96,8 +96,4 @@ pub fn structured(content: &impl Serialize) -> CallToolResult {
 
 pub fn failure(cause: &impl ToString) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(cause.to_string())])
-}
-
-pub fn settled(outcome: Result<CallToolResult, AgentError>) -> CallToolResult {
-    outcome.unwrap_or_else(|error| failure(&error))
 }

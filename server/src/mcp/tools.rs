@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use askgraph_agent::catalogue::{Catalogue, Values};
-use askgraph_agent::{Agent, AgentError, Caller, Pending, ProjectChoice, Question};
+use askgraph_agent::{Agent, AgentError, Caller, ErrorKind, Pending, ProjectChoice, Question};
 use rmcp::handler::server::common::schema_for_output;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, Implementation, ServerCapabilities, ServerConfig};
@@ -14,7 +14,7 @@ use super::arguments::{
     AnswerClarification, Ask, DescribeMetric, Explain, GetRun, ListMetrics, LookUpValues,
     RunContract, language,
 };
-use super::results::{Answer, Metric, Metrics, USUAL_ROWS, failure, settled, structured};
+use super::results::{Answer, Metric, Metrics, USUAL_ROWS, failure, structured};
 
 const INSTRUCTIONS: &str = "askgraph answers questions about a company's data from governed \
     metrics, with the user's own rights. Try `ask` with the user's words. If that is refused, or you \
@@ -46,7 +46,7 @@ impl Tools {
             });
             Ok(structured(&Metrics { metrics, filters }))
         };
-        settled(listing.await)
+        self.settled(listing.await).await
     }
 
     /// Give a metric's definition, its date fields, and the fields that it can be grouped and
@@ -55,7 +55,7 @@ impl Tools {
     async fn describe_metric(&self, Parameters(it): Parameters<DescribeMetric>) -> CallToolResult {
         let detail =
             async { self.catalogue(it.agent.as_deref(), None).await?.metric(&it.metric).await };
-        settled(detail.await.map(|detail| structured(&Metric::from(detail))))
+        self.settled(detail.await.map(|detail| structured(&Metric::from(detail)))).await
     }
 
     /// Find how the data spells a field's values, among the rows that the user may see.
@@ -66,7 +66,7 @@ impl Tools {
             let limit = it.limit.unwrap_or(50).clamp(1, 1_000);
             catalogue.values(&it.field, &it.search, limit.into()).await
         };
-        settled(values.await.map(|values| structured(&values)))
+        self.settled(values.await.map(|values| structured(&values))).await
     }
 
     /// Ask a question in the user's words: totals, rankings, trends, comparisons, shares, lists, or
@@ -83,7 +83,7 @@ impl Tools {
     ) -> CallToolResult {
         let Ask { question: text, session_id: session, today, agent } = it;
         let question = Question { text, session, today, agent, ..Question::default() };
-        settled(self.answer(question, stop).await)
+        self.settled(self.answer(question, stop).await).await
     }
 
     /// Go on with a run whose status is `needs_input`, with the option that the user picked.
@@ -106,7 +106,7 @@ impl Tools {
             }
             Ok(self.reply(run.resume(Some(&it.option_id), false).await?, stop).await)
         };
-        settled(resumed.await)
+        self.settled(resumed.await).await
     }
 
     /// Compute metrics by their names, with groups, filters, a period, a comparison, an order and a
@@ -120,7 +120,7 @@ impl Tools {
     ) -> CallToolResult {
         let RunContract { contract, session_id: session, today, agent } = it;
         match Question::stating(contract) {
-            Ok(it) => settled(self.answer(Question { session, today, agent, ..it }, stop).await),
+            Ok(it) => self.settled(self.answer(Question { session, today, agent, ..it }, stop).await).await,
             Err(error) => failure(&error),
         }
     }
@@ -142,7 +142,7 @@ impl Tools {
             self.answer(Question { session, today, agent, explain_only: true, ..stated? }, stop)
                 .await
         };
-        settled(explained.await)
+        self.settled(explained.await).await
     }
 
     /// Fetch an earlier result by its `run_id`, with more of its rows or with its steps. It runs no query.
@@ -158,11 +158,19 @@ impl Tools {
             let limit = it.limit.map_or(USUAL_ROWS, usize::from);
             Ok(structured(&Answer::new(reply, it.offset as usize, limit, steps)))
         };
-        settled(fetched.await)
+        self.settled(fetched.await).await
     }
 }
 
 impl Tools {
+    /// A tool's error has no status code by which the server could notice a refusal.
+    async fn settled(&self, outcome: Result<CallToolResult, AgentError>) -> CallToolResult {
+        if let Some(error) = outcome.as_ref().err().filter(|it| it.kind() == ErrorKind::Forbidden) {
+            self.agent.audit_refusal(&self.caller, "MCP", "forbidden", &error.to_string()).await;
+        }
+        outcome.unwrap_or_else(|error| failure(&error))
+    }
+
     async fn catalogue(
         &self,
         agent: Option<&str>,
@@ -186,7 +194,7 @@ impl Tools {
         match stop.run_until_cancelled(pending.reply()).await {
             Some(reply) => Answer::new(reply, 0, USUAL_ROWS, Vec::new()).into_result(),
             None => {
-                settled(self.agent.cancel(&self.caller, run).await.map(|_| failure(&"Cancelled.")))
+                self.settled(self.agent.cancel(&self.caller, run).await.map(|_| failure(&"Cancelled."))).await
             }
         }
     }

@@ -76,7 +76,7 @@ async fn what_a_role_may_not_know_is_absent() {
 
 #[tokio::test]
 async fn an_agent_narrows_the_catalogue_and_adds_its_words() {
-    let agents = "agents:\n  default: {}\n  till: {metrics: [takings], datasets: [visits], vocabulary: {drawer: takings}, grants: {users: [bob]}}\n";
+    let agents = "agents:\n  default: {}\n  till: {metrics: [takings], datasets: [visits], vocabulary: {drawer: takings}, users: [bob]}\n";
     let office = Office::open(agents).await;
     let listed = office.get(OWNER, "/api/indicators?agent=till").await;
     assert_eq!(each(&listed["indicators"], "/id"), ["takings"]);

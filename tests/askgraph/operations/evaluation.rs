@@ -40,7 +40,7 @@ async fn a_failure_leads_to_its_step_and_a_fix_shows_in_the_comparison() {
         "takings in March 2024"
     );
     let state = office.get(OWNER, &format!("/api/runs/{id}/checkpoints/{step}")).await;
-    assert!(state.to_string().contains("ledger"), "{state}");
+    assert_eq!(state["proposal"][1]["words"], "March 2024", "{state}");
     let mended = json!({"question": "takings in April 2024", "sql": april});
     succeed(office.request(OWNER, Method::PUT, &format!("{set}/cases/a%2Fmonth")).json(&mended))
         .await;

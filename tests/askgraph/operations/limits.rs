@@ -56,7 +56,8 @@ async fn runs_and_streams_are_counted_until_they_end() {
     let model = ScriptedModel::start(|_| Scripted::stall()).await;
     let office = Office::with_model(&model, "limits: {user: {runs: 2, streams: 1}}\n").await;
     let (ann, bob) = (&office.token("ann").await, &office.token("bob").await);
-    let first = ask(&office, ann, "query/stream", FOR_A_MODEL).await;
+    let mut first = ask(&office, ann, "query/stream", FOR_A_MODEL).await;
+    first.chunk().await.unwrap();
     let rejoin = first.headers()["location"].to_str().unwrap().to_owned();
     expect_refusal(ask(&office, ann, "query/stream", FOR_A_MODEL).await, "1 streams").await;
     assert_eq!(office.get(ann, "/api/runs").await["runs"].as_array().unwrap().len(), 1);
@@ -111,4 +112,34 @@ async fn slow_headers_and_bodies_are_given_up_on() {
         tokio::join!(answer_to(head.clone()), answer_to(head + "Content-Length: 90\r\n\r\n{"));
     assert!(to_headers.is_empty() || to_headers.starts_with("HTTP/1.1 408"), "{to_headers}");
     assert!(to_body.starts_with("HTTP/1.1 408"), "{to_body}");
+}
+
+#[tokio::test]
+async fn the_limits_hold_for_mcp_and_the_langgraph_protocol() {
+    let model = ScriptedModel::start(|_| Scripted::text("I cannot say.")).await;
+    let limits = "limits: {user: {tokens_per_day: 1, body_bytes: 500}}\n";
+    let office = Office::with_model(&model, limits).await;
+    let ann = &office.token("ann").await;
+    let call = async |tool: &str, arguments: Value| {
+        let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
+        let request = office.request(ann, Method::POST, "/mcp").json(&call);
+        request.header("accept", "application/json, text/event-stream").send().await.unwrap()
+    };
+    let run = async |question: &str| {
+        let run = json!({"assistant_id": "default", "input": {"messages": [{"role": "user", "content": question}]}});
+        office.request(ann, Method::POST, "/runs/wait").json(&run).send().await.unwrap()
+    };
+    let long = &"x".repeat(600);
+    assert_eq!(call("ask", json!({"question": long})).await.status(), 413);
+    assert_eq!(run(long).await.status(), 413);
+    call("ask", json!({"question": FOR_A_MODEL})).await;
+    let refused = call("ask", json!({"question": FOR_A_MODEL})).await.text().await.unwrap();
+    assert!(refused.contains("model tokens"), "{refused}");
+    let refused = run(FOR_A_MODEL).await;
+    assert!(refused.status() == 429 && refused.headers().contains_key("retry-after"));
+    call("look_up_values", json!({"field": "visits.phone"})).await;
+    let noted = &office.get(OWNER, "/api/audit?action=refusal&user=ann").await["entries"];
+    let mut subjects = each(noted, "/subject");
+    subjects.retain(|it| *it != FOR_A_MODEL);
+    assert_eq!(subjects, ["MCP", "tokens_per_day", "tokens_per_day", "POST /runs/wait", "POST /mcp"]);
 }
