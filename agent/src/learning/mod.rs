@@ -90,7 +90,8 @@ impl Notebook<'_> {
     pub async fn decide(&self, id: i64, status: ReviewStatus) -> Result<ReviewItem, AgentError> {
         owner_only(&self.caller, "decide on the review queue")?;
         let mut item = self.open.learning.decide(id, status, Timestamp::now()).await?;
-        let (action, detail) = (format!("review.{}", status.as_str()), serde_json::json!({"author": item.author}));
+        let (action, detail) =
+            (format!("review.{}", status.as_str()), serde_json::json!({"author": item.author}));
         self.agent.audit(&self.caller, &action, &id.to_string(), detail).await;
         if status == ReviewStatus::Approved {
             self.anchor(&mut item).await?;

@@ -15,8 +15,8 @@ mod query;
 mod review;
 mod rules;
 mod secrets;
-mod versions;
 mod snapshot;
+mod versions;
 
 use std::sync::Arc;
 
@@ -35,8 +35,8 @@ use query::query_as;
 pub use review::{Item, ItemFilter, NewItem};
 pub use rules::{NewRule, RuleRecord};
 pub use secrets::{SecretRow, SecretRows};
-pub use versions::ProjectVersion;
 pub use snapshot::snapshot;
+pub use versions::ProjectVersion;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -120,7 +120,10 @@ impl Tools {
     ) -> CallToolResult {
         let RunContract { contract, session_id: session, today, agent } = it;
         match Question::stating(contract) {
-            Ok(it) => self.settled(self.answer(Question { session, today, agent, ..it }, stop).await).await,
+            Ok(it) => {
+                self.settled(self.answer(Question { session, today, agent, ..it }, stop).await)
+                    .await
+            }
             Err(error) => failure(&error),
         }
     }
@@ -194,7 +197,10 @@ impl Tools {
         match stop.run_until_cancelled(pending.reply()).await {
             Some(reply) => Answer::new(reply, 0, USUAL_ROWS, Vec::new()).into_result(),
             None => {
-                self.settled(self.agent.cancel(&self.caller, run).await.map(|_| failure(&"Cancelled."))).await
+                self.settled(
+                    self.agent.cancel(&self.caller, run).await.map(|_| failure(&"Cancelled.")),
+                )
+                .await
             }
         }
     }

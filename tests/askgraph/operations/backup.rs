@@ -20,16 +20,16 @@ async fn back_up(office: &Office, arguments: &[&str], variables: &[(&str, &str)]
 #[tokio::test]
 async fn a_backup_of_a_busy_server_is_restored_in_the_homes_place() {
     for (target, variables) in [("copy", &[][..]), ("copy.zip", &[KEY])] {
-    let mut office = Office::with_variables("", variables).await;
-    let ann = &office.token("ann").await;
-    office.post(ann, "/api/memory/notes", json!({"text": "I work on Fridays"})).await;
-    // An encrypted home takes no uploads.
-    let has_uploads = cfg!(feature = "files") && variables.is_empty();
-    if has_uploads {
-        let upload =
-            office.request(ann, Method::POST, "/api/uploads?session_id=chat&name=seats.csv");
-        super::succeed(upload.body("hall,chairs\nEast,40\nWest,2\n")).await;
-    }
+        let mut office = Office::with_variables("", variables).await;
+        let ann = &office.token("ann").await;
+        office.post(ann, "/api/memory/notes", json!({"text": "I work on Fridays"})).await;
+        // An encrypted home takes no uploads.
+        let has_uploads = cfg!(feature = "files") && variables.is_empty();
+        if has_uploads {
+            let upload =
+                office.request(ann, Method::POST, "/api/uploads?session_id=chat&name=seats.csv");
+            super::succeed(upload.body("hall,chairs\nEast,40\nWest,2\n")).await;
+        }
         let (answered, is_done) = (RefCell::new(Vec::new()), Cell::new(false));
         let ask = async || {
             let reply = office.ask(ann, "takings").await;

@@ -141,5 +141,8 @@ async fn the_limits_hold_for_mcp_and_the_langgraph_protocol() {
     let noted = &office.get(OWNER, "/api/audit?action=refusal&user=ann").await["entries"];
     let mut subjects = each(noted, "/subject");
     subjects.retain(|it| *it != FOR_A_MODEL);
-    assert_eq!(subjects, ["MCP", "tokens_per_day", "tokens_per_day", "POST /runs/wait", "POST /mcp"]);
+    assert_eq!(
+        subjects,
+        ["MCP", "tokens_per_day", "tokens_per_day", "POST /runs/wait", "POST /mcp"]
+    );
 }
