@@ -55,13 +55,17 @@ def real_ids(url: str) -> dict[str, list[str]]:
         return json.load(urlopen(Request(url + path, json.dumps(body).encode(), headers)))
 
     questions = ["takings by town", "income", "takings by zebra"]
-    runs = [post("/api/chat/query", {"question": it, "session_id": it})["run_id"] for it in questions]
+    runs = [
+        post("/api/chat/query", {"question": it, "session_id": it})["run_id"] for it in questions
+    ]
     post("/api/feedback", {"run_id": runs[0], "correction": "takings in Oldtown"})
     cases = [{"id": "one", "question": "takings", "sql": "SELECT SUM(spend) FROM visits"}]
     evaluation = post("/api/eval/sets", {"name": "set", "cases": cases})["id"]
     return {
         **dict.fromkeys(["runs", "artifacts", "query-plans"], runs),
         **dict.fromkeys(["sessions", "workspaces"], questions),
+        "threads": [post("/threads", {})["thread_id"]],
+        "assistants": [post("/assistants/search", {})[0]["assistant_id"]],
         "checkpoints": ["start", "plan", "execute[0]"],
         "sets": [evaluation],
         "cases": ["one"],

@@ -16,13 +16,14 @@ FIXED_DEFINITIONS = {
     "models": {"url": "http://127.0.0.1:9/v1", "model": "none"},
     "business-datasets": {"table": "visits", "fields": {"town": {}}},
 }
-PLACES = {"project", "data", "db", "path", "file", "folder", "url", "address"}
+PLACES = {"project", "data", "db", "path", "file", "folder", "url", "address", "webhook"}
 TEXTS = {
     "question": ["takings by town", "income", "top 1", "why did takings fall in April 2024?"],
     "instruction": ["top 1", "pivot", "total"],
     "sql": ["SELECT town FROM visits", "SELECT 1 / 0", "SELECT sum(town) FROM visits"],
     "run_id": REAL_IDS["runs"],
     "session_id": REAL_IDS["sessions"],
+    "assistant_id": REAL_IDS["assistants"],
     "step": REAL_IDS["checkpoints"],
 }
 
@@ -40,7 +41,11 @@ def confine(case: schemathesis.Case, section: str) -> None:
         # The server would read a list as the fields in their order.
         case.body = []
     case.body = without_places(case.body)
-    if isinstance(case.body, dict) and "definition" in case.body and section not in HARMLESS_DEFINITIONS:
+    if (
+        isinstance(case.body, dict)
+        and "definition" in case.body
+        and section not in HARMLESS_DEFINITIONS
+    ):
         case.body["definition"] = FIXED_DEFINITIONS.get(section, {"description": "fuzzed"})
 
 
@@ -55,10 +60,14 @@ def steer(case: schemathesis.Case, segments: list[str]) -> None:
 
 
 @schemathesis.hook
-def before_call(context: schemathesis.HookContext, case: schemathesis.Case, kwargs: dict[str, Any]) -> None:
+def before_call(
+    context: schemathesis.HookContext, case: schemathesis.Case, kwargs: dict[str, Any]
+) -> None:
     segments = case.path.removeprefix("/api").split("/")
     kwargs["allow_redirects"] = False
     confine(case, segments[1])
+    if case.path == "/mcp":
+        case.headers["Accept"] = "application/json, text/event-stream"
     if random.random() < 0.7:
         steer(case, segments)
     if case.path == "/api/runs/prune" and isinstance(case.body, dict):

@@ -61,7 +61,7 @@ pub struct Reply {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub read_as: Vec<ReadAs>,
     /// The question in pieces, of which the bound ones point into `read_as`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Span>,
     /// Of a follow-up: the run whose answer it builds on.
     #[serde(skip_serializing_if = "Option::is_none")]

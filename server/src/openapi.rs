@@ -17,6 +17,7 @@ use serde_json::{Value, from_value, json};
 use crate::Server;
 
 const FAILURE: &str = "Failure";
+const PROTOCOL_FAILURE: &str = "ProtocolFailure";
 const TOKEN: &str = "token";
 const COOKIE: &str = "cookie";
 
@@ -112,14 +113,18 @@ pub fn complete(api: TransformOpenApi<'_>) -> TransformOpenApi<'_> {
     };
     let responses = &mut document.components.get_or_insert_default().responses;
     responses.insert(FAILURE.to_owned(), ReferenceOr::Item(failure));
+    let theirs = content("An error, in the form that the protocol's own clients read.", &[]);
+    responses.insert(PROTOCOL_FAILURE.to_owned(), ReferenceOr::Item(theirs));
     let paths = &mut document.paths.get_or_insert_default().paths;
     // OpenAPI has no parameter that takes the rest of a path.
     *paths = paths.drain(..).map(|(path, item)| (path.replace("{*", "{"), item)).collect();
-    for item in paths.values_mut().filter_map(ReferenceOr::as_item_mut) {
+    for (path, item) in paths.iter_mut().filter_map(|(path, it)| Some((path, it.as_item_mut()?))) {
+        let is_ours = ["/api/", "/metrics", "/signin"].iter().any(|it| path.starts_with(it));
+        let failure = if is_ours { FAILURE } else { PROTOCOL_FAILURE };
         let methods =
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
         for operation in methods.into_iter().flatten() {
-            let reference = format!("#/components/responses/{FAILURE}");
+            let reference = format!("#/components/responses/{failure}");
             operation.responses.get_or_insert_default().default =
                 Some(ReferenceOr::ref_(&reference));
         }
