@@ -1,4 +1,4 @@
-"""Keeps the requests of fuzz_api.py inside its scratch folder, and steers them to things that exist."""
+"""Keeps the requests of fuzz_api.py inside its folder, and steers them to things that exist."""
 
 import json
 import os
@@ -10,13 +10,24 @@ import schemathesis
 REAL_IDS: dict[str, list[str]] = json.loads(os.environ["REAL_IDS"])
 # These hold no address and no path, so they are sent as they were generated.
 HARMLESS_DEFINITIONS = {"indicators", "filters", "roles", "users"}
-FIXED_DEFINITIONS = {
+FIXED_DEFINITIONS: dict[str, Any] = {
     "data-sources": "sqlite:data.sqlite",
     # Nothing listens there in the sandbox.
     "models": {"url": "http://127.0.0.1:9/v1", "model": "none"},
     "business-datasets": {"table": "visits", "fields": {"town": {}}},
 }
-PLACES = {"project", "data", "db", "path", "file", "folder", "url", "address", "webhook"}
+PLACES = {
+    "project",
+    "data",
+    "db",
+    "path",
+    "file",
+    "folder",
+    "url",
+    "address",
+    "webhook",
+    "definitions",
+}
 TEXTS = {
     "question": ["takings by town", "income", "top 1", "why did takings fall in April 2024?"],
     "instruction": ["top 1", "pivot", "total"],
@@ -34,12 +45,14 @@ def without_places(value: Any) -> Any:
     return [without_places(it) for it in value] if isinstance(value, list) else value
 
 
-def confine(case: schemathesis.Case, section: str) -> None:
+def confine(case: Any, section: str) -> None:
     if case.path == "/api/project/file" and case.method == "PUT":
         case.body, case.media_type = {"text": os.environ["PROJECT"]}, "application/json"
     elif section in {*FIXED_DEFINITIONS, "themes"} and isinstance(case.body, list):
         # The server would read a list as the fields in their order.
         case.body = []
+    if isinstance(case.body, bytes | str) and section in {*FIXED_DEFINITIONS, "themes"}:
+        case.body = "{"
     case.body = without_places(case.body)
     if (
         isinstance(case.body, dict)
@@ -49,7 +62,7 @@ def confine(case: schemathesis.Case, section: str) -> None:
         case.body["definition"] = FIXED_DEFINITIONS.get(section, {"description": "fuzzed"})
 
 
-def steer(case: schemathesis.Case, segments: list[str]) -> None:
+def steer(case: Any, segments: list[str]) -> None:
     """Generated ids and questions are nearly all turned away at the door."""
     for before, segment in zip(segments, segments[1:], strict=False):
         if segment.startswith("{") and before in REAL_IDS and case.method != "DELETE":
@@ -60,9 +73,7 @@ def steer(case: schemathesis.Case, segments: list[str]) -> None:
 
 
 @schemathesis.hook
-def before_call(
-    context: schemathesis.HookContext, case: schemathesis.Case, kwargs: dict[str, Any]
-) -> None:
+def before_call(context: schemathesis.HookContext, case: Any, kwargs: dict[str, Any]) -> None:
     segments = case.path.removeprefix("/api").split("/")
     kwargs["allow_redirects"] = False
     confine(case, segments[1])

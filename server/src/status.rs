@@ -1,19 +1,22 @@
 //! What the server says of itself: its health, and the graph that it runs.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
+use askgraph_agent::config::{ProjectStatus, Section, Tested};
 use askgraph_agent::{Readiness, Shape, workflow_as_mermaid, workflow_shape};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::extract::User;
+use crate::extract::{Admin, User};
 use crate::openapi::about;
-use crate::{Server, Shared};
+use crate::{Failure, Server, Shared};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Drawing {
@@ -30,9 +33,21 @@ struct Health {
     checks: Readiness,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct HealthDetails {
+    project: ProjectStatus,
+    /// Each is connected to now.
+    sources: BTreeMap<String, Tested>,
+    /// Their names. A call costs money, so that is left to `/api/models/{id}/test`.
+    models: Vec<String>,
+}
+
 pub fn routes() -> ApiRouter<Arc<Server>> {
-    let about = about("server", "get_graph", "The workflow's nodes and edges");
-    ApiRouter::new().api_route("/api/graph", get_with(graph, about))
+    let about = |id, summary| about("server", id, summary);
+    let about_details = about("get_health_details", "How the project and each of its sources stand");
+    ApiRouter::new()
+        .api_route("/api/graph", get_with(graph, about("get_graph", "The workflow's nodes and edges")))
+        .api_route("/api/health/details", get_with(details, about_details))
 }
 
 pub fn public_routes() -> ApiRouter<Arc<Server>> {
@@ -56,4 +71,15 @@ async fn health(State(server): Shared) -> (StatusCode, Json<Health>) {
         false => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
     };
     (code, Json(Health { status, version: env!("CARGO_PKG_VERSION"), checks }))
+}
+
+async fn details(State(server): Shared, admin: Admin) -> Result<Json<HealthDetails>, Failure> {
+    let project = &server.agent.configure(&server.project, &admin).await?;
+    let mut tests = Vec::new();
+    for source in project.entries(Section::Sources)? {
+        tests.push(async move { project.test_source(&source.id, None).await.map(|it| (source.id, it)) });
+    }
+    let sources = try_join_all(tests).await?.into_iter().collect();
+    let models = project.entries(Section::Models)?.into_iter().map(|it| it.id).collect();
+    Ok(Json(HealthDetails { project: project.status(), sources, models }))
 }
