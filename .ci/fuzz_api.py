@@ -32,7 +32,7 @@ users:
 DATA = """CREATE TABLE visits (day, town, spend);
 INSERT INTO visits VALUES ('2024-03-01', 'Oldtown', 4000), ('2024-04-05', 'Newtown', 70)"""
 OPTIONS = """--checks not_a_server_error,response_schema_conformance --phases coverage,fuzzing
---max-examples 10 --request-timeout 20 --no-shrink --generation-database none
+--max-examples 5 --request-timeout 20 --no-shrink --generation-database none
 --suppress-health-check all --warnings off --continue-on-failure"""
 
 

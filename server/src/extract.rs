@@ -94,6 +94,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        without_nul(parts.uri.query().unwrap_or_default())?;
         Ok(Self(Query::try_from_uri(&parts.uri)?.0))
     }
 }
@@ -102,7 +103,16 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for At<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        without_nul(parts.uri.path())?;
         Ok(Self(Path::from_request_parts(parts, state).await?.0))
+    }
+}
+
+/// No name or id has one, and PostgreSQL takes it as an error rather than as text that matches nothing.
+fn without_nul(encoded: &str) -> Result<(), Failure> {
+    match encoded.contains("%00") {
+        true => Err(Failure::new(StatusCode::BAD_REQUEST, "An address may not hold `%00`.")),
+        false => Ok(()),
     }
 }
 

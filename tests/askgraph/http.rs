@@ -239,6 +239,7 @@ async fn bad_requests_get_a_status_code_and_a_cause() {
         (server.get("/api/runs/01900000-0000-7000-8000-000000000000"), 404, "there is no run"),
         (server.get("/api/runs/nonsense/checkpoints"), 404, "not a run id"),
         (server.get("/api/runs?limit=many"), 400, "limit"),
+        (server.get("/api/runs?session_id=a%00"), 400, "%00"),
         (server.get("/api/nothing"), 404, "no such route"),
         (server.get("/api/chat/query"), 405, "another method"),
     ] {
