@@ -44,9 +44,13 @@ struct HealthDetails {
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
     let about = |id, summary| about("server", id, summary);
-    let about_details = about("get_health_details", "How the project and each of its sources stand");
+    let about_details =
+        about("get_health_details", "How the project and each of its sources stand");
     ApiRouter::new()
-        .api_route("/api/graph", get_with(graph, about("get_graph", "The workflow's nodes and edges")))
+        .api_route(
+            "/api/graph",
+            get_with(graph, about("get_graph", "The workflow's nodes and edges")),
+        )
         .api_route("/api/health/details", get_with(details, about_details))
 }
 
@@ -77,7 +81,9 @@ async fn details(State(server): Shared, admin: Admin) -> Result<Json<HealthDetai
     let project = &server.agent.configure(&server.project, &admin).await?;
     let mut tests = Vec::new();
     for source in project.entries(Section::Sources)? {
-        tests.push(async move { project.test_source(&source.id, None).await.map(|it| (source.id, it)) });
+        tests.push(
+            async move { project.test_source(&source.id, None).await.map(|it| (source.id, it)) },
+        );
     }
     let sources = try_join_all(tests).await?.into_iter().collect();
     let models = project.entries(Section::Models)?.into_iter().map(|it| it.id).collect();

@@ -35,7 +35,8 @@ async fn every_operation_is_named_and_has_the_one_error_shape() {
         assert!(document.pointer(pointer).is_some(), "{pointer}");
     }
     let health = send(shop.server.anonymous(Method::GET, "/api/health")).await.1;
-    let (version, checks) = (env!("CARGO_PKG_VERSION"), json!({"store": true, "project": true}));
+    let (version, checks) =
+        (env!("CARGO_PKG_VERSION"), json!({"store": true, "project": true, "project_file": true}));
     assert_eq!(health, json!({"status": "ok", "version": version, "checks": checks}));
     assert_eq!(shop.get("/api/health/details").await["sources"]["db"]["ok"], true);
 }
