@@ -76,7 +76,7 @@ test('a long evaluation shows its progress, and can be stopped', async (t) => {
   await page.getByRole('progressbar').waitFor();
   await button(page, 'Stop').click();
   await page.getByText(/It was stopped, and has only \d+ of 3000 cases/).waitFor();
-  await page.getByRole('tab', { name: 'By tag and intent' }).click();
+  await page.getByRole('tab', { name: 'Breakdown' }).click();
   await page.getByRole('cell', { name: 'query' }).waitFor();
   await check('eval-stopped');
 });

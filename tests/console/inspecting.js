@@ -1,6 +1,8 @@
 // What the tests of the inspector share.
 
-export const button = (page, name) => page.getByRole('button', { name, exact: true });
+import { button } from './asking.js';
+
+export { button };
 export const detail = (page) => page.locator('.run-detail');
 export const row = (page, step) => page.locator(`[data-step="${step}"]`);
 export const status = (page, name) => page.locator('.run-head').getByRole('status').getByText(name).waitFor();

@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { slowModel } from './asking.js';
 import { startServer, visit } from './harness.js';
 import { button, detail, forkWith, onStep, row, status } from './inspecting.js';
 
@@ -83,6 +84,7 @@ test('fork with an edit, compare the fork with its origin, replay and export', a
   await check('run-picker');
   await page.getByRole('link', { name: /Its origin/ }).click();
   const today = page.locator('.difference', { hasText: 'update.clock.today' });
+  await today.waitFor();
   assert.deepEqual(await today.locator('.value').allInnerTexts(), ['"2025-06-18"', '"2025-03-15"']);
   assert.match(await page.getByRole('row', { name: /resolve/ }).innerText(), /Same/);
   await page.getByRole('link', { name: 'confirm' }).click();
@@ -113,6 +115,29 @@ test('a subgraph’s steps are drawn in its own graph', async (t) => {
   await check('run-subgraph');
   await button(page, '工作流').click();
   await page.locator('[data-node=attribution].selected').waitFor();
+});
+
+test('a model’s call is seen while it goes on, and then with its prompt and reply', async (t) => {
+  const model = await slowModel();
+  const own = await startServer({ env: { ASKGRAPH_LLM_URL: model.url, ASKGRAPH_LLM_MODEL: 'stand-in' } });
+  const question = 'GMV last month? Orders last week?';
+  model.hold(question);
+  const reply = own.api('POST', '/api/chat/query', { question });
+  const { page, check } = await visit(t, own, '/console/runs');
+  await page.getByRole('link', { name: question }).click();
+  await status(page, 'Running');
+  model.release();
+  await reply;
+  await status(page, 'Answered');
+  await row(page, 'dispatch').click();
+  await onStep(page, 'dispatch');
+  assert.match(await detail(page).locator('.code').innerText(), /Orders last week/);
+  await detail(page).locator('.run-effect').getByText('"GMV last month?"').waitFor();
+  await check('run-model');
+  await page.goto(`${new URL(page.url()).pathname}?step=part[1]/plan`);
+  await onStep(page, 'part[1]/plan');
+  await detail(page).getByText('"order_count"').first().waitFor();
+  await check('run-part');
 });
 
 test('a user sees only their own runs, and cannot edit a fork', async (t) => {

@@ -28,11 +28,14 @@ export function layOut(ids, allEdges, { width, height, direction }) {
   };
   const slots = Object.fromEntries(ids.map((id) => [id, addSlot(layerOf.get(id) ?? 0, breadth)]));
   // An edge has a thin slot in each layer that it crosses, so that it passes between nodes.
+  // Forward edges to one node share theirs.
+  /** @type {Record<string, Slot[]>} */
+  const lanes = Object.fromEntries(ids.map((id) => [id, []]));
   const chains = edges.map((edge) => {
     const [first, last] = [slots[edge.from], slots[edge.to]].sort((a, b) => a.layer - b.layer);
-    const chain = [first];
+    const [chain, lane] = [[first], back.has(edge) ? [] : lanes[edge.to]];
     for (let layer = first.layer + 1; layer <= last.layer; layer++) {
-      const slot = layer === last.layer ? last : addSlot(layer, 0);
+      const slot = layer === last.layer ? last : (lane[layer] ??= addSlot(layer, 0));
       chain.at(-1)?.after.push(slot);
       slot.before.push(chain[chain.length - 1]);
       chain.push(slot);
@@ -56,8 +59,9 @@ export function layOut(ids, allEdges, { width, height, direction }) {
     centres: new Map(ids.map((id) => [id, on(slots[id], 0)])),
     routes: edges.map((edge, at) => {
       const chain = chains[at];
-      // A backward edge meets its nodes off centre, clear of the forward one.
-      const shift = (/** @type {Slot} */ slot) => (back.has(edge) ? slot.breadth / 4 : 0);
+      // A backward edge meets its nodes off centre, on the side where it runs, clear of the forward one.
+      const side = chain.length > 2 && chain[1].at > chain[0].at ? 1 : -1;
+      const shift = (/** @type {Slot} */ slot) => (back.has(edge) ? (side * slot.breadth) / 4 : 0);
       const points = chain.flatMap((slot) => [on(slot, -1, shift(slot)), on(slot, 1, shift(slot))]).slice(1, -1);
       return { edge, back: back.has(edge), points: chain[0] === slots[edge.from] ? points : points.reverse() };
     }),

@@ -24,7 +24,7 @@ export function ReportPage({ id, query }) {
   const stop = () => api.post(`${reportPath(id)}/cancel`).then(loading.reload);
   return html`<${Loaded} of=${loading}>${(/** @type {KeptReport} */ kept) => html`
     <${PageFrame} title=${kept.set_name} back=${backHome()} description=${t(`Report of ${showTime(kept.started_at)}`, `${showTime(kept.started_at)} 的报告`)}
-      actions=${kept.status === 'running' ? html`<${Button} icon="square" onClick=${stop}>${t('Stop', '停止')}<//>` : html`<${Actions} kept=${kept} />`}>
+      actions=${kept.status === 'running' ? html`<${Button} icon="ban" onClick=${stop}>${t('Stop', '停止')}<//>` : html`<${Actions} kept=${kept} />`}>
       <${Progress} ...${kept} />
       ${kept.report && html`<${Findings} kept=${kept} report=${kept.report} query=${query} />`}
     <//>`}
@@ -40,14 +40,14 @@ function Actions({ kept }) {
   };
   const ids = kept.failures.map((failure) => failure.id);
   return html`
+    ${kept.report && html`<${CompareMenu} head=${kept} />`}
+    <${Button} icon="play" onClick=${() => evaluate(kept.set_id)}>${t('Run the set again', '重新运行评测集')}<//>
     <${Menu} small=${false} label=${t('More', '更多')} items=${[
       { icon: 'flask-conical', label: t('Open the set', '打开评测集'), onSelect: () => navigate(setLink(kept.set_id)) },
       ids.length > 0 && { icon: 'play', label: t('Run the bad cases again', '重新运行未通过的用例'), onSelect: () => evaluate(kept.set_id, { ids }) },
       kept.report && { icon: 'download', label: t('Export as JSON', '导出为 JSON'), onSelect: () => save(new Blob([JSON.stringify(kept.report)]), `report-${kept.id}.json`) },
       { icon: 'trash', label: t('Delete', '删除'), danger: true, onSelect: remove },
-    ]} />
-    ${kept.report && html`<${CompareMenu} head=${kept} />`}
-    <${Button} icon="play" onClick=${() => evaluate(kept.set_id)}>${t('Run the set again', '重新运行评测集')}<//>`;
+    ]} />`;
 }
 
 /** @param {import('./types.js').ReportHead} props */
@@ -71,7 +71,7 @@ function Findings({ kept, report, query }) {
   const tabs = [
     { id: 'failures', label: t('Failures by node', '按节点归因'), count: kept.failures.length },
     { id: 'cases', label: t('All cases', '全部用例'), count: report.cases.length },
-    { id: 'breakdown', label: t('By tag and intent', '按标签和意图') },
+    { id: 'breakdown', label: t('Breakdown', '分组统计') },
   ];
   const tab = tabs.find(({ id }) => id === query.get('tab'))?.id ?? 'failures';
   return html`

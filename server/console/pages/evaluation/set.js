@@ -56,15 +56,15 @@ function OneSet({ set, query, reload }) {
     navigate(link(['evaluation']));
   };
   const actions = html`
+    <${Button} icon="plus" onClick=${() => setDialog('case')}>${t('Add a case', '添加用例')}<//>
+    <${Button} kind="primary" icon="play" disabled=${!set.cases.length} onClick=${() => evaluate(set.id)}>${t('Run all', '全部运行')}<//>
     <${Menu} small=${false} label=${t('More', '更多')} items=${[
       { icon: 'upload', label: t('Import a file of cases', '从文件导入用例'), onSelect: () => picker.current?.click() },
       { icon: 'thumbs-down', label: t('Add answers with a thumb down', '添加被点踩的回答'), onSelect: () => add(api.post(`${path}/from-feedback`)) },
       { icon: 'download', label: t('Export', '导出'), onSelect: () => download(`${path}/export`, `${set.name}.jsonl`) },
       { icon: 'pencil', label: t('Rename', '重命名'), onSelect: () => setDialog('name') },
       { icon: 'trash', label: t('Delete', '删除'), danger: true, onSelect: remove },
-    ]} />
-    <${Button} icon="plus" onClick=${() => setDialog('case')}>${t('Add a case', '添加用例')}<//>
-    <${Button} kind="primary" icon="play" disabled=${!set.cases.length} onClick=${() => evaluate(set.id)}>${t('Run all', '全部运行')}<//>`;
+    ]} />`;
 
   return html`<${PageFrame} title=${set.name} back=${backHome()} actions=${actions}>
     <input type="file" hidden accept=".jsonl,.json,.ndjson" ref=${picker} onChange=${upload} />

@@ -72,8 +72,8 @@ export function OutcomeBar({ tally }) {
   </span>`;
 }
 
-/** Rounded down, so that only all of the cases make 100%. */
+/** Only all of the cases make 100%. */
 export const showShare = (/** @type {number | null | undefined} */ share) =>
-  (share == null ? '–' : `${Math.floor(share * 1000 + 1e-9) / 10}%`);
+  (share == null ? '–' : `${Math.min(Math.round(share * 1000), share < 1 ? 999 : 1000) / 10}%`);
 
 export const showScore = (/** @type {number | null | undefined} */ score) => (score == null ? '–' : score.toFixed(1));

@@ -34,6 +34,9 @@ export function Summary({ tally, before }) {
       <${OutcomeBar} tally=${tally} />
       <ul class="eval-legend plain-list">${outcomesOf(tally).map(({ outcome, label, count }) => html`
         <li><i class="eval-${outcome}"></i>${label} <b>${count.toLocaleString('en')}</b></li>`)}
+        ${tally.answerable < tally.cases && html`<li class="eval-basis">
+          ${t(`Accuracy counts the ${tally.answerable} of ${tally.cases} that have an answer`, `准确率只统计 ${tally.cases} 个用例中有答案的 ${tally.answerable} 个`)}
+        </li>`}
       </ul>
     </div>
   </div>`;

@@ -6,6 +6,7 @@
  *
  * @typedef {object} Counts
  * @property {number} cases
+ * @property {number} answerable
  * @property {number | null} strict_accuracy
  * @property {number | null} lenient_accuracy
  * @property {number | null} score

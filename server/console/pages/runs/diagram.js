@@ -49,7 +49,7 @@ function Scope({ outermost, steps, at, status, onSelect }) {
     return node === START ? onSelect(scope || START) : next && onSelect(next.step.step);
   };
   const graph = (/** @type {boolean} */ whole) => (shape && path
-    ? html`<${Graph} label=${t('The workflow, with the path taken', '工作流及经过的路径')} direction="down" nodeWidth=${isWhole ? 136 : 148}
+    ? html`<${Graph} label=${t('The workflow, with the path taken', '工作流及经过的路径')} direction="down"
       ...${drawing(shape, path, at, whole || path.taken.size === 0)} selected=${selected} onSelect=${press} />`
     : html`<${Empty} icon="workflow" title=${t('The workflow no longer has this subgraph', '当前工作流已没有这个子图')} />`);
   const crumbs = html`<${Crumbs} scope=${scope} onOpen=${open} />`;

@@ -21,7 +21,7 @@ export function Differences({ differences, count = differences.length, sides }) 
   const side = (tone, sign, name, value) => (value === undefined
     ? sides && html`<div class="difference-side faint text-sm">${t('not there', '不存在')}</div>`
     : html`<div class="difference-side tone-${tone}">
-      <span class="difference-sign" role="img" aria-label=${name}>${sides ? name : sign}</span><${Value} value=${value} />
+      <span class="difference-sign" role="img" aria-label=${name}>${sides ? name : sign}</span><${Value} value=${value} open=${sides ? 3 : 2} />
     </div>`);
   return html`<div class="differences ${sides && 'beside'}">
     ${differences.slice(0, shown).map(({ at, left, right }) => html`<div class="difference" key=${at}>

@@ -3,6 +3,7 @@
 import { t } from '../../core/i18n.js';
 import { html } from '../../core/ui.js';
 import { Icon } from '../../parts/icon.js';
+import { wasStopped } from './known/gates.js';
 import { edgeKey } from './path-taken.js';
 import { END, START, hadTrouble, partsOf } from './steps.js';
 
@@ -41,7 +42,8 @@ export function drawing(shape, { visits, taken }, at, whole) {
     active: isPast(key),
     dim: !taken.has(key),
   }));
-  return { nodes, edges };
+  const longest = Math.max(...nodes.map(({ label, icon }) => label.length + (icon ? 2 : 0)));
+  return { nodes, edges, nodeWidth: Math.min(200, Math.max(104, 24 + 6.6 * longest)) };
 }
 
 /**
@@ -57,7 +59,7 @@ function iconOf({ kind, fan_out: isFanOut }) {
 /** @param {Visit[]} visits */
 function toneOf(visits) {
   if (visits.some(({ step }) => step.status === 'failed')) return 'bad';
-  return visits.some(({ step }) => step.status === 'waiting' || hadTrouble(step)) ? 'warn' : undefined;
+  return visits.some(({ step }) => step.status === 'waiting' || hadTrouble(step) || wasStopped(step)) ? 'warn' : undefined;
 }
 
 /**

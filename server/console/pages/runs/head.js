@@ -47,7 +47,7 @@ export function RunHead({ run, outline, onChange }) {
       </p>
     </div>
     <div class="row wrap">
-      ${['running', 'paused', 'interrupted'].includes(outline.status) && html`<${Button} small icon="square" onClick=${cancel}>${t('Cancel', '终止')}<//>`}
+      ${['running', 'paused', 'interrupted'].includes(outline.status) && html`<${Button} small icon="ban" onClick=${cancel}>${t('Cancel', '终止')}<//>`}
       ${!run.compacted && html`<${Button} small icon="rotate-ccw" onClick=${() => setDialog('replay')}>${t('Replay', '重放')}<//>`}
       <${Button} small icon="git-compare" onClick=${() => setDialog('compare')}>${t('Compare', '对比')}<//>
       <${Menu} label=${t('More', '更多')} items=${more} />

@@ -17,10 +17,10 @@ import { Value } from './value.js';
 const MOST_EFFECTS = 10;
 
 /** @param {{title: string, children: import('../../core/ui.js').Children}} props */
-export const Section = ({ title, children }) => html`<div class="stack tight"><h3 class="run-label">${title}</h3>${children}</div>`;
+const Section = ({ title, children }) => html`<div class="stack tight"><h3 class="run-label">${title}</h3>${children}</div>`;
 
-/** @param {{step: import('./types.js').Step, detail: import('./types.js').Detail}} props */
-export function Overview({ step, detail }) {
+/** @param {{step: import('./types.js').Step, detail: import('./types.js').Detail, gate?: {prompt: unknown}}} props */
+export function Overview({ step, detail, gate }) {
   const { update, failures, answer, edits, events, changes } = detail;
   const [gates, statements] = [gatesOf(update), statementsOf(update)];
   const note = typeof update?.note === 'string' && update.note;
@@ -37,6 +37,7 @@ export function Overview({ step, detail }) {
       </li>`)}
     </ol>`)}
     ${section(t('Gates', '校验关卡'), gates.length, () => html`<${Gates} results=${gates} />`)}
+    ${section(t('It asks', '它的提问'), gate, () => html`<${Value} value=${gate?.prompt} open=${2} framed />`)}
     ${section(t('Answer', '收到的回答'), answer !== null, () => html`<${Value} value=${answer} />`)}
     ${section('SQL', statements.length, () => html`<${Statements} statements=${statements} />`)}
     ${notable.map((effect) => html`<${Effect} effect=${effect} />`)}

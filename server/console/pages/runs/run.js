@@ -53,7 +53,8 @@ function Inspector({ run, outline, shape, query, reload, isStale }) {
       <${Diagram} shape=${shape} steps=${steps} at=${at} status=${outline.status} onSelect=${select} />
       <${Timeline} id=${run.id} steps=${steps} at=${at} total=${outline.duration_us} isLive=${isLive}
         isFollowing=${!named} onSelect=${select} />
-      <${StepPanel} id=${run.id} step=${step} isLive=${isLive} tab=${place.tab} onTab=${(/** @type {string} */ tab) => go({ tab })} />
+      <${StepPanel} id=${run.id} step=${step} isLive=${isLive} gate=${outline.ending?.gates?.find(({ path }) => path === step.step)}
+        tab=${place.tab} onTab=${(/** @type {string} */ tab) => go({ tab })} />
     </div>`}
   </div>`;
 }

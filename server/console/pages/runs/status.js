@@ -3,6 +3,7 @@
 import { t } from '../../core/i18n.js';
 import { html } from '../../core/ui.js';
 import { Badge } from '../../parts/badge.js';
+import { wasStopped } from './known/gates.js';
 import { START, partsOf } from './steps.js';
 
 /** @typedef {import('../../parts/badge.js').Tone} Tone */
@@ -61,13 +62,15 @@ export function ShortStepName({ path }) {
  * @param {boolean} isLive
  * @returns {{tone: Tone, icon: import('../../parts/icon.js').IconName, label: string}}
  */
-export function markOf({ step, status, failed_attempts: failures }, isLive) {
-  if (step === START) return { tone: 'neutral', icon: 'circle-dot', label: t('Initial state', '初始状态') };
+export function markOf(step, isLive) {
+  const { status, failed_attempts: failures } = step;
+  if (step.step === START) return { tone: 'neutral', icon: 'circle-dot', label: t('Initial state', '初始状态') };
   if (status === 'failed') return { tone: 'bad', icon: 'circle-x', label: t('Failed', '失败') };
   if (status === 'waiting') return { tone: 'warn', icon: 'circle-pause', label: t('Waiting', '等待中') };
   if (status === 'handled') return { tone: 'warn', icon: 'triangle-alert', label: t('Took its error edge', '转入错误分支') };
   if (status === 'unfinished' && isLive) return { tone: 'info', icon: 'loader-circle', label: t('Running', '运行中') };
   if (status === 'unfinished') return { tone: 'neutral', icon: 'circle-dashed', label: t('Cut off', '未完成') };
+  if (wasStopped(step)) return { tone: 'warn', icon: 'shield', label: t('Stopped by a gate', '被关卡拦下') };
   if (failures) return { tone: 'warn', icon: 'refresh-cw', label: t('Finished after retrying', '重试后完成') };
   return { tone: 'good', icon: 'check', label: t('Finished', '已完成') };
 }

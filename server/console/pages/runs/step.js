@@ -21,8 +21,8 @@ import { Value } from './value.js';
 /** A held arrow key passes steps faster than they are worth loading. */
 const SETTLING_MS = 50;
 
-/** @param {{id: string, step: Step, isLive: boolean, tab: string, onTab: (tab: string) => void}} props */
-export function StepPanel({ id, step, isLive, tab, onTab }) {
+/** @param {{id: string, step: Step, isLive: boolean, gate?: {prompt: unknown}, tab: string, onTab: (tab: string) => void}} props */
+export function StepPanel({ id, step, isLive, gate, tab, onTab }) {
   const [forking, setForking] = useState('');
   const settled = useDebounced(step, SETTLING_MS);
   const loading = useLoad(async (signal) => ({ step: settled, detail: await readStep(id, settled.step, signal) }), [settled]);
@@ -52,7 +52,7 @@ export function StepPanel({ id, step, isLive, tab, onTab }) {
     </div>
     <${Tabs} label=${t('About this step', '步骤详情')} items=${tabs} value=${chosen} onChange=${onTab}>
       <div class=${classes('run-body stack', isBehind && 'behind')} tabindex="0">
-        <${Loaded} of=${{ ...loading, data: shown }}>${(/** @type {{step: Step, detail: Detail}} */ data) => body(chosen, data)}<//>
+        <${Loaded} of=${{ ...loading, data: shown }}>${(/** @type {{step: Step, detail: Detail}} */ data) => body(chosen, data, gate)}<//>
       </div>
     <//>
     ${forking && html`<${ForkDialog} id=${id} step=${forking} onClose=${() => setForking('')} />`}
@@ -62,15 +62,16 @@ export function StepPanel({ id, step, isLive, tab, onTab }) {
 /**
  * @param {string} tab
  * @param {{step: Step, detail: Detail}} shown
+ * @param {{prompt: unknown}} [gate]
  */
-function body(tab, { step, detail }) {
+function body(tab, { step, detail }, gate) {
   if (tab === 'effects') return html`<${Effects} key=${step.step} effects=${detail.effects} />`;
   if (tab === 'state' || (tab === 'overview' && step.step === START)) {
     return html`
       ${!hasFinished(step) && html`<${Notice} tone="neutral">${t('This step has not finished, so this is the run’s latest state.', '这一步尚未完成，下面是运行的最新状态。')}<//>`}
       <${State} detail=${detail} />`;
   }
-  if (tab === 'overview') return html`<${Overview} key=${step.step} step=${step} detail=${detail} />`;
+  if (tab === 'overview') return html`<${Overview} key=${step.step} step=${step} detail=${detail} gate=${gate} />`;
   if (!detail.exit) return html`<${Empty} icon="circle-dashed" title=${t('This step has returned no update', '这一步没有返回更新')} />`;
   return html`<${Value} key=${step.step} value=${detail.update} open=${3} framed />`;
 }

@@ -2,11 +2,11 @@ import { showDuration } from '../../core/format.js';
 import { useVisibleRows } from '../../core/hooks.js';
 import { counted, t } from '../../core/i18n.js';
 import { link } from '../../core/router.js';
-import { classes, html, useLayoutEffect, useRef } from '../../core/ui.js';
+import { classes, html, useLayoutEffect, useMemo, useRef } from '../../core/ui.js';
 import { Button } from '../../parts/button.js';
 import { Icon, Spinner } from '../../parts/icon.js';
 import { ShortStepName, markOf, stepName } from './status.js';
-import { START, depthOf, hadTrouble, partsOf } from './steps.js';
+import { START, depthOf, hadTrouble, partsOf, within } from './steps.js';
 
 /** @typedef {import('./types.js').Step} Step */
 
@@ -35,7 +35,7 @@ export function Timeline({ id, steps, at, total, isLive, isFollowing, onSelect }
     onSelect(steps[cursor.current].step);
   };
   const moveBy = (/** @type {Record<string, number>} */ keys) => (/** @type {KeyboardEvent} */ event) => {
-    const isTaken = event.target instanceof Element && event.target.closest('input, textarea, select, dialog, [popover]');
+    const isTaken = event.target instanceof Element && event.target.closest('input, textarea, select, dialog, [popover], .table');
     if (!Object.hasOwn(keys, event.key) || isTaken || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     goTo(cursor.current + keys[event.key]);
@@ -49,16 +49,20 @@ export function Timeline({ id, steps, at, total, isLive, isFollowing, onSelect }
     const element = list.current;
     if (!element) return;
     const [least, most] = [(at + 2) * ROW_HEIGHT - element.clientHeight, (at - 1) * ROW_HEIGHT];
-    element.scrollTop = Math.min(Math.max(element.scrollTop, least), most);
+    const nearest = Math.min(Math.max(element.scrollTop, least), most);
+    // A step moves the list as little as it can, and a jump lands in the middle.
+    element.scrollTop = Math.abs(nearest - element.scrollTop) > 2 * ROW_HEIGHT ? (least + most) / 2 : nearest;
   }, [at]);
 
+  const scopes = useMemo(() => Map.groupBy(steps, ({ step }) => within(step)), [steps]);
   const troubles = steps.filter(hadTrouble);
   const nextTrouble = steps.find((step, index) => index > at && hadTrouble(step)) ?? troubles[0];
   return html`<section class="run-pane run-timeline" aria-label=${t('Timeline', '时间线')}>
     <div class="run-pane-head">
       <${Button} kind="quiet" small icon="chevron-left" label=${t('Previous step (←)', '上一步（←）')} onClick=${() => goTo(at - 1)} />
       <${Button} kind="quiet" small icon="chevron-right" label=${t('Next step (→)', '下一步（→）')} onClick=${() => goTo(at + 1)} />
-      <input type="range" class="grow" min="0" max=${steps.length - 1} value=${at} aria-label=${t('Step', '步骤')}
+      <input type="range" class="grow" style=${{ '--passed': `${(100 * at) / (steps.length - 1 || 1)}%` }}
+        min="0" max=${steps.length - 1} value=${at} aria-label=${t('Step', '步骤')}
         aria-valuetext=${stepName(steps[at].step)} onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => goTo(event.currentTarget.valueAsNumber)} />
       <span class="run-position">${at} / ${steps.length - 1}</span>
     </div>
@@ -66,7 +70,8 @@ export function Timeline({ id, steps, at, total, isLive, isFollowing, onSelect }
       aria-activedescendant=${at >= first && at < end ? `step-${at}` : undefined} onKeyDown=${moveBy(KEYS_IN_THE_LIST)}>
       <div role="none" style=${{ height: steps.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }}>
         ${steps.slice(first, end).map((step, offset) => html`<${Row} key=${step.step} id=${id} step=${step} index=${first + offset}
-          count=${steps.length} isSelected=${first + offset === at} total=${total} isLive=${isLive} onSelect=${onSelect} />`)}
+          inside=${scopes.get(step.step)?.length} count=${steps.length}
+          isSelected=${first + offset === at} total=${total} isLive=${isLive} onSelect=${onSelect} />`)}
       </div>
     </div>
     ${(isLive || nextTrouble) && html`<div class="run-pane-foot">
@@ -81,10 +86,10 @@ export function Timeline({ id, steps, at, total, isLive, isFollowing, onSelect }
 }
 
 /**
- * @param {{id: string, step: Step, index: number, count: number, isSelected: boolean, total: number, isLive: boolean,
+ * @param {{id: string, step: Step, inside?: number, index: number, count: number, isSelected: boolean, total: number, isLive: boolean,
  *   onSelect: (step: string) => void}} props
  */
-function Row({ id, step, index, count, isSelected, total, isLive, onSelect }) {
+function Row({ id, step, inside, index, count, isSelected, total, isLive, onSelect }) {
   const { tone, icon, label } = markOf(step, isLive);
   const share = (/** @type {number} */ time) => `${(100 * time) / (total || 1)}%`;
   const click = (/** @type {MouseEvent & {currentTarget: HTMLElement}} */ event) => {
@@ -99,19 +104,22 @@ function Row({ id, step, index, count, isSelected, total, isLive, onSelect }) {
     data-step=${step.step} href=${link(['runs', id], { step: step.step })} onClick=${click}>
     <span class="run-indent" style=${{ width: Math.min(depthOf(step.step), 5) * INDENT }}></span>
     <span class="run-mark"><${Icon} name=${icon} size=${14} class=${icon === 'loader-circle' && 'spin'} /></span>
-    <span class="grow">
+    <span class="run-lines grow">
       <span class="ellipsis"><${ShortStepName} path=${step.step} /><span class="visually-hidden">, ${label}</span></span>
-      <small class="ellipsis">${gist(step) || label}</small>
+      ${isTimed && html`
+        <small class="numeric">${showDuration(step.duration_us)}</small>
+        <span class="run-bar"><i style=${{ left: `min(${share(step.start_us)}, 100% - 2px)`, width: share(step.duration_us) }}></i></span>`}
+      <small class="run-gist ellipsis">${gist(step, inside) || label}</small>
     </span>
-    ${isTimed && html`<span class="run-time">
-      <small>${showDuration(step.duration_us)}</small>
-      <span class="run-bar"><i style=${{ left: `min(${share(step.start_us)}, 100% - 2px)`, width: share(step.duration_us) }}></i></span>
-    </span>`}
   </a>`;
 }
 
-/** @param {Step} step */
-function gist({ failed_attempts: failures, fault, note, changed, effects }) {
+/**
+ * @param {Step} step
+ * @param {number} [inside] How many steps a subgraph took.
+ */
+function gist({ failed_attempts: failures, fault, note, changed, effects }, inside) {
   if (fault) return `${failures > 1 ? `${counted(failures, 'failure', '次失败')}: ` : ''}${fault.message}`;
+  if (inside) return [counted(inside, 'step', '步'), note].filter(Boolean).join(' · ');
   return note ?? [...new Set([...changed, ...Object.keys(effects)])].join(', ');
 }

@@ -23,6 +23,9 @@ const RULES = {
   'MODEL-001': ['Each part of a model’s entry stands in its words', '模型给出的每一项都能在原文中找到'],
 };
 
+/** A step that a gate did not let pass says so first in its note. */
+export const wasStopped = (/** @type {import('../types.js').Step} */ { note }) => /^[A-Z]+-\d{3}: /.test(note ?? '');
+
 /**
  * @param {any} update
  * @returns {GateResult[]}

@@ -39,7 +39,7 @@ function Outcome({ source, response }) {
 /** @param {{rows: any[][]}} props */
 function Rows({ rows }) {
   const columns = useMemo(() => rows[0].map((first, at) => ({
-    title: String(at + 1),
+    title: t(`Column ${at + 1}`, `第 ${at + 1} 列`),
     numeric: isNumber(first) || isText(first?.decimal),
     sortable: false,
     value: (/** @type {any[]} */ row) => row[at]?.decimal ?? row[at],
