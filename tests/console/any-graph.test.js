@@ -103,6 +103,19 @@ test('a run is followed while it goes on, and cancelled', async (t) => {
   await page.getByText(`${(await server.api('GET', `/api/runs/${id}/steps`)).steps.length} steps`).waitFor();
 });
 
+test('a page that loses its server says so, and catches up', async (t) => {
+  const { page } = await visit(t, server, `/console/runs/${warehouse}`, { expected: [/ERR_INTERNET_DISCONNECTED/] });
+  await onStep(page, 'book');
+  await page.context().setOffline(true);
+  await page.getByText('The server is not answering').waitFor();
+  await page.keyboard.press('ArrowLeft');
+  await detail(page).getByRole('alert').getByText('The server cannot be reached.').waitFor();
+  await page.context().setOffline(false);
+  await button(page, 'Try again').click();
+  await onStep(page, 'shelve#991');
+  await page.getByText('The server is not answering').waitFor({ state: 'detached' });
+});
+
 test('a run of 1,000 steps draws only what is in view', async (t) => {
   const { page, check } = await visit(t, server, `/console/runs/${warehouse}?step=start`);
   await page.getByText('1,000 steps').waitFor();

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { slowModel } from './asking.js';
+import { shop, slowModel } from './asking.js';
 import { startServer, visit } from './harness.js';
 import { button, detail, forkWith, onStep, row, status } from './inspecting.js';
 
@@ -119,8 +119,8 @@ test('a subgraph’s steps are drawn in its own graph', async (t) => {
 
 test('a model’s call is seen while it goes on, and then with its prompt and reply', async (t) => {
   const model = await slowModel();
-  const own = await startServer({ env: { ASKGRAPH_LLM_URL: model.url, ASKGRAPH_LLM_MODEL: 'stand-in' } });
-  const question = 'GMV last month? Orders last week?';
+  const own = await startServer({ files: shop(model) });
+  const question = 'What are takings by region? What is total rice?';
   model.hold(question);
   const reply = own.api('POST', '/api/chat/query', { question });
   const { page, check } = await visit(t, own, '/console/runs');
@@ -131,12 +131,13 @@ test('a model’s call is seen while it goes on, and then with its prompt and re
   await status(page, 'Answered');
   await row(page, 'dispatch').click();
   await onStep(page, 'dispatch');
-  assert.match(await detail(page).locator('.code').innerText(), /Orders last week/);
-  await detail(page).locator('.run-effect').getByText('"GMV last month?"').waitFor();
+  assert.match(await detail(page).locator('.code').innerText(), /What is total rice/);
+  await detail(page).locator('.run-effect').getByText('"What is total rice?"').waitFor();
   await check('run-model');
   await page.goto(`${new URL(page.url()).pathname}?step=part[1]/plan`);
   await onStep(page, 'part[1]/plan');
-  await detail(page).getByText('"order_count"').first().waitFor();
+  await page.getByRole('tab', { name: 'State' }).click();
+  await detail(page).getByText('"What is total rice?"', { exact: true }).waitFor();
   await check('run-part');
 });
 

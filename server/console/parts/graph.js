@@ -1,4 +1,4 @@
-import { classes, html, useId, useMemo } from '../core/ui.js';
+import { classes, html, useId, useMemo, useState } from '../core/ui.js';
 import { layOut } from './graph-layout.js';
 import { Icon } from './icon.js';
 
@@ -38,6 +38,9 @@ const SMALLEST_SCALE = 0.72;
  */
 export function Graph({ label, nodes, edges, direction = 'right', nodeWidth = 148, selected, onSelect }) {
   const id = useId();
+  const [pointed, setPointed] = useState('');
+  const point = (/** @type {{target: Element}} */ { target }) => setPointed(target.closest('[data-node]')?.getAttribute('data-node') ?? '');
+  const isNear = (/** @type {GraphEdge} */ edge) => edge.from === pointed || edge.to === pointed;
   const size = { width: nodeWidth, height: nodes.some((node) => node.detail) ? 46 : 32, direction };
   const shape = JSON.stringify([size, nodes.map((node) => node.id), edges.map(({ from, to, back }) => [from, to, back])]);
   const layout = useMemo(
@@ -46,16 +49,17 @@ export function Graph({ label, nodes, edges, direction = 'right', nodeWidth = 14
   );
   const [width, height] = [layout.width + 2 * PADDING, layout.height + 2 * PADDING];
   const routes = layout.routes.map((route) => ({ ...route, edge: edges[route.edge.at] }));
-  routes.sort((a, b) => Number(a.edge.active ?? false) - Number(b.edge.active ?? false));
+  const depth = (/** @type {GraphEdge} */ edge) => (edge.active ? 3 : isNear(edge) ? 2 : edge.dim ? 0 : 1);
+  routes.sort((a, b) => depth(a.edge) - depth(b.edge));
 
-  return html`<div class="graph" tabindex="0" role="group" aria-label=${label}>
+  return html`<div class="graph" tabindex="0" role="group" aria-label=${label} onPointerOver=${point} onPointerLeave=${point} onFocusIn=${point}>
     <svg viewBox="${-PADDING} ${-PADDING} ${width} ${height}" style=${{ maxWidth: width, minWidth: width * SMALLEST_SCALE }}>
       <defs>${['plain', 'active'].map((kind) => html`
         <marker id="${id}-${kind}" class="graph-arrow ${kind}" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8"
           markerHeight="8" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 .8 8 4 0 7.2z" /></marker>`)}
       </defs>
       ${routes.map(({ edge, back, points }) => html`<path
-        class=${classes('graph-edge', edge.active && 'active', (edge.dashed || back) && 'dashed', edge.dim && 'dim')}
+        class=${classes('graph-edge', edge.active && 'active', (edge.dashed || back) && 'dashed', edge.dim && 'dim', isNear(edge) && 'near')}
         d=${points.length ? curve(points, direction) : loop(layout.centres.get(edge.from), size)}
         marker-end="url(#${id}-${edge.active ? 'active' : 'plain'})">${edge.label && html`<title>${edge.label}</title>`}</path>`)}
       ${nodes.map((node) => html`<${Node} key=${node.id} node=${node} centre=${layout.centres.get(node.id)} ...${size}

@@ -31,8 +31,8 @@ export function Comparison({ ids, query }) {
   const address = (/** @type {import('../../core/router.js').Query} */ place) => link(['runs', ids[0], 'compare', ids[1]], place);
   const content = (/** @type {[Compared, Followed, Followed]} */ [compared, ...sides]) => {
     const tabs = [
-      ...(compared.steps ? [{ id: 'steps', label: t('Steps', '步骤'), count: compared.steps.length }] : []),
-      { id: 'state', label: t('Final state', '最终状态'), count: compared.differences.length },
+      ...(compared.steps ? [{ id: 'steps', label: t('In the steps', '步骤差异'), count: compared.steps.length }] : []),
+      { id: 'state', label: t('In the final state', '最终状态差异'), count: compared.differences.length },
     ];
     const tab = query.get('tab') === 'state' ? 'state' : tabs[0].id;
     return html`

@@ -1,5 +1,5 @@
 import { counted, t } from '../../core/i18n.js';
-import { html, useLayoutEffect, useMemo, useRef, useState } from '../../core/ui.js';
+import { html, useEffect, useMemo, useRef, useState } from '../../core/ui.js';
 import { Button } from '../../parts/button.js';
 import { Dialog } from '../../parts/dialog.js';
 import { Graph } from '../../parts/graph.js';
@@ -36,7 +36,7 @@ function Scope({ outermost, steps, at, status, onSelect }) {
   const selected = current.startsWith(prefix) ? partsOf(current.slice(prefix.length).split('/')[0]).node : undefined;
 
   const pane = useRef(/** @type {HTMLElement | null} */ (null));
-  useLayoutEffect(() => void keepInView(pane.current), [selected, scope]);
+  useEffect(() => pane.current?.parentElement?.querySelectorAll('.graph').forEach(keepInView), [selected, scope, isWhole]);
 
   const press = (/** @type {string} */ node) => {
     const visits = path?.visits.get(node) ?? [];
@@ -83,15 +83,15 @@ function Crumbs({ scope, onOpen }) {
 
 /**
  * Scrolls the graph alone. `scrollIntoView` would also move the page on a narrow screen.
- * @param {HTMLElement | null} pane
+ * @param {Element} scroller
  */
-function keepInView(pane) {
+function keepInView(scroller) {
   const MARGIN = 48;
-  const [scroller, node] = [pane?.querySelector('.graph'), pane?.querySelector('.graph-node.selected')];
-  if (!scroller || !node) return;
+  const node = scroller.querySelector('.graph-node.selected');
+  if (!node) return;
   const [view, box] = [scroller.getBoundingClientRect(), node.getBoundingClientRect()];
   scroller.scrollBy(
-    Math.min(0, box.left - view.left) || Math.max(0, box.right - view.right),
+    Math.min(0, box.left - MARGIN - view.left) || Math.max(0, box.right + MARGIN - view.right),
     Math.min(0, box.top - MARGIN - view.top) || Math.max(0, box.bottom + MARGIN - view.bottom),
   );
 }

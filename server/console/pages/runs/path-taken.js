@@ -37,12 +37,16 @@ export function pathTaken(shape, steps, scope, hasEnded) {
   /** The nodes whose latest step nothing has followed yet. */
   const loose = new Set([START]);
 
+  // A fan-out with no items leaves no step behind.
+  const fanOuts = shape.nodes.filter((node) => node.fan_out).map(({ id }) => id);
+  /** @type {(from: string, empty: string, to: string, index: number) => void} */
+  const passEmpty = (from, empty, to, index) =>
+    [edgeKey({ from, to: empty }), empty, edgeKey({ from: empty, to })].forEach((key) => note(key, index));
   /** @type {(from: string, to: string, index: number) => void} */
   const follow = (from, to, index) => {
-    // A fan-out with no items leaves no step behind.
-    const empty = leads(from, to) ? undefined : shape.nodes.find(({ id, fan_out: isFanOut }) => isFanOut && leads(from, id) && leads(id, to))?.id;
-    const keys = empty ? [edgeKey({ from, to: empty }), empty, edgeKey({ from: empty, to })] : [edgeKey({ from, to })];
-    for (const key of keys) note(key, index);
+    const empty = leads(from, to) ? undefined : fanOuts.find((id) => leads(from, id) && leads(id, to));
+    if (empty) passEmpty(from, empty, to, index);
+    else note(edgeKey({ from, to }), index);
     loose.delete(from);
   };
   if (!scope || own.length) note(START, 0);
@@ -59,6 +63,12 @@ export function pathTaken(shape, steps, scope, hasEnded) {
     const last = own.at(-1)?.index ?? 0;
     for (const from of [...loose]) follow(from, END, last);
     note(END, last);
+  }
+  // Beside another branch, it is not even missed among the join's predecessors.
+  for (const { from, to: empty, kind } of shape.edges) {
+    const join = shape.edges.find((edge) => edge.from === empty && !edge.backward && taken.has(edge.to))?.to;
+    if (kind !== 'always' || !join || !taken.has(from) || taken.has(empty) || !fanOuts.includes(empty)) continue;
+    passEmpty(from, empty, join, taken.get(join)?.[0] ?? 0);
   }
   return { visits: Map.groupBy(own, nodeOf), taken };
 }

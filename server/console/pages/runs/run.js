@@ -2,7 +2,7 @@ import { api } from '../../core/api.js';
 import { useDebounced, useLoad, useTitle } from '../../core/hooks.js';
 import { t } from '../../core/i18n.js';
 import { link, navigate } from '../../core/router.js';
-import { html, useEffect, useMemo, useState } from '../../core/ui.js';
+import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from '../../core/ui.js';
 import { Loaded, Notice } from '../../parts/states.js';
 import { Diagram } from './diagram.js';
 import { useRun } from './follow.js';
@@ -67,13 +67,16 @@ function Inspector({ run, outline, shape, query, reload, isStale }) {
 function usePlace(id, query) {
   const addressed = { step: query.get('step') ?? '', tab: query.get('tab') ?? '' };
   const [place, setPlace] = useState(addressed);
-  const [own, setOwn] = useState('');
+  const isOwnChange = useRef(false);
   const settled = useDebounced(place, 120);
-  useEffect(() => void (link(['runs', id], addressed) === own || setPlace(addressed)), [query]);
+  useLayoutEffect(() => {
+    if (!isOwnChange.current) setPlace(addressed);
+    isOwnChange.current = false;
+  }, [query]);
   useEffect(() => {
     const address = link(['runs', id], settled);
     if (address === link(['runs', id], addressed)) return;
-    setOwn(address);
+    isOwnChange.current = true;
     navigate(address, { replace: true });
   }, [settled]);
   const go = (/** @type {Partial<typeof place>} */ change) => setPlace((before) => ({ ...before, ...change }));
