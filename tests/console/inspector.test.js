@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { shop, slowModel } from './asking.js';
+import { PARTS, shop, slowModel } from './asking.js';
 import { startServer, visit } from './harness.js';
 import { button, detail, forkWith, onStep, row, status } from './inspecting.js';
 
@@ -120,8 +120,8 @@ test('a subgraph’s steps are drawn in its own graph', async (t) => {
 test('a model’s call is seen while it goes on, and then with its prompt and reply', async (t) => {
   const model = await slowModel();
   const own = await startServer({ files: shop(model) });
-  const question = 'What are takings by region? What is total rice?';
-  model.hold(question);
+  const question = Object.values(PARTS).join(' ');
+  model.hold();
   const reply = own.api('POST', '/api/chat/query', { question });
   const { page, check } = await visit(t, own, '/console/runs');
   await page.getByRole('link', { name: question }).click();
@@ -129,15 +129,15 @@ test('a model’s call is seen while it goes on, and then with its prompt and re
   model.release();
   await reply;
   await status(page, 'Answered');
-  await row(page, 'dispatch').click();
+  await page.locator('[data-node=dispatch]').click();
   await onStep(page, 'dispatch');
-  assert.match(await detail(page).locator('.code').innerText(), /What is total rice/);
-  await detail(page).locator('.run-effect').getByText('"What is total rice?"').waitFor();
+  assert.match(await detail(page).locator('.code').innerText(), /Which questions were slow/);
+  await detail(page).locator('.run-effect').getByText(`"${PARTS.operations}"`).waitFor();
   await check('run-model');
-  await page.goto(`${new URL(page.url()).pathname}?step=part[1]/plan`);
-  await onStep(page, 'part[1]/plan');
+  await page.goto(`${new URL(page.url()).pathname}?step=part[0]/plan`);
+  await onStep(page, 'part[0]/plan');
   await page.getByRole('tab', { name: 'State' }).click();
-  await detail(page).getByText('"What is total rice?"', { exact: true }).waitFor();
+  await detail(page).getByText(`"${PARTS.query}"`, { exact: true }).waitFor();
   await check('run-part');
 });
 

@@ -19,7 +19,7 @@ import { END, START, hadTrouble, partsOf } from './steps.js';
  */
 export function drawing(shape, { visits, taken }, at, whole) {
   const isPast = (/** @type {string} */ key) => (taken.get(key)?.[0] ?? Infinity) <= at;
-  const shown = shape.nodes.filter(({ id }) => whole || taken.has(id));
+  const shown = shape.nodes.filter(({ id }) => whole || taken.has(id)).sort((a, b) => Number(a.id === END) - Number(b.id === END));
   /** @type {import('../../parts/graph.js').GraphNode[]} */
   const nodes = shown.map((node) => {
     const own = visits.get(node.id) ?? [];

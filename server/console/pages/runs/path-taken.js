@@ -36,6 +36,8 @@ export function pathTaken(shape, steps, scope, hasEnded) {
   const note = (/** @type {string} */ key, /** @type {number} */ index) => taken.get(key)?.push(index) ?? taken.set(key, [index]);
   /** The nodes whose latest step nothing has followed yet. */
   const loose = new Set([START]);
+  /** Those with a finished step, the latest last. */
+  const finished = new Set();
 
   // A fan-out with no items leaves no step behind.
   const fanOuts = shape.nodes.filter((node) => node.fan_out).map(({ id }) => id);
@@ -53,11 +55,14 @@ export function pathTaken(shape, steps, scope, hasEnded) {
   for (const visit of own) {
     const [node, { step, index }] = [nodeOf(visit), visit];
     // The log names a step's predecessors only once it has finished.
-    const guess = () => own.findLast((it) => it.index < index && hasFinished(it.step) && leads(nodeOf(it), node));
-    const before = step.from.length ? step.from : [guess()].map((it) => (it ? nodeOf(it) : START));
+    const before = step.from.length ? step.from : [[...finished].findLast((it) => leads(it, node)) ?? START];
     for (const from of before) follow(from, node, index);
     note(node, index);
     loose.add(node);
+    if (hasFinished(step)) {
+      finished.delete(node);
+      finished.add(node);
+    }
   }
   if (hasEnded) {
     const last = own.at(-1)?.index ?? 0;
