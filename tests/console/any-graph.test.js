@@ -103,6 +103,23 @@ test('a run is followed while it goes on, and cancelled', async (t) => {
   await page.getByText(`${(await server.api('GET', `/api/runs/${id}/steps`)).steps.length} steps`).waitFor();
 });
 
+test('a replay that differs shows both results, and leads to the step', async (t) => {
+  const { page, check } = await visit(t, server, `/console/runs/${shop}`);
+  // Only changed code differs, so the server's own report is altered on its way.
+  await page.route('**/replay', async (route) => {
+    const report = await (await route.fetch()).json();
+    const price = report.steps.find(({ step }) => step === 'price');
+    Object.assign(price, { same: false, recorded: price.replayed, replayed: { update: { price: 8 } } });
+    await route.fulfill({ json: { ...report, diverged_at: 'price' } });
+  });
+  await button(page, 'Replay').click();
+  await page.getByText(/differs at 1 of 11 steps, first at price/).waitFor();
+  assert.deepEqual(await page.getByRole('dialog').locator('.value-line > :last-child').allInnerTexts(), ['{price: 7}', '{price: 8}']);
+  await check('graph-replay');
+  await page.getByRole('link', { name: 'Go to this step' }).click();
+  await onStep(page, 'price');
+});
+
 test('a page that loses its server says so, and catches up', async (t) => {
   const { page } = await visit(t, server, `/console/runs/${warehouse}`, { expected: [/ERR_INTERNET_DISCONNECTED/] });
   await onStep(page, 'book');

@@ -23,7 +23,8 @@ const Section = ({ title, children }) => html`<div class="stack tight"><h3 class
 export function Overview({ step, detail, gate }) {
   const { update, failures, answer, edits, events, changes } = detail;
   const [gates, statements] = [gatesOf(update), statementsOf(update)];
-  const note = typeof update?.note === 'string' && update.note;
+  const isRepeat = gates.some(({ gate, message }) => update.note === `${gate}: ${message}`);
+  const note = typeof update?.note === 'string' && !isRepeat && update.note;
   const notable = detail.effects.filter((effect) => effect.failed || hasOwnView(effect)).slice(0, MOST_EFFECTS);
   /** @type {(title: string, isDue: unknown, content: () => import('../../core/ui.js').Children) => unknown} */
   const section = (title, isDue, content) => Boolean(isDue) && html`<${Section} title=${title}>${content()}<//>`;
