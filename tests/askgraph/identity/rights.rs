@@ -80,7 +80,16 @@ async fn a_right_taken_away_closes_older_results_and_one_that_is_given_does_not(
     office.post(&ann, "/api/memory/notes", json!({"text": "Sort by visits.guest"})).await;
     let artifacts = office.get(&ann, "/api/artifacts").await.1;
     let artifact = format!("/api/artifacts/{}", artifacts["artifacts"][0]["id"].as_str().unwrap());
-    let parts = ["", "/stream", "/result.csv", "/checkpoints", "/checkpoints/plan", "/trace.jsonl"];
+    let parts = [
+        "",
+        "/stream",
+        "/result.csv",
+        "/checkpoints",
+        "/checkpoints/plan",
+        "/steps",
+        "/steps/plan",
+        "/trace.jsonl",
+    ];
     let paths = parts.map(|part| format!("{run}{part}"));
     let paths = [&paths[..], &[format!("{artifact}/export?format=csv"), artifact]].concat();
 
