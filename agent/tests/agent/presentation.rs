@@ -104,3 +104,16 @@ metrics:
     ];
     Fixture::new(project, data).await.check(&cases).await;
 }
+
+#[tokio::test]
+async fn the_spans_add_up_to_the_question_and_point_into_the_ledger() {
+    let reply = Fixture::shop().await.ask("What were  sales by region, in 2023?").await;
+    let texts = reply.spans.iter().map(|span| &*span.text);
+    assert_eq!(texts.collect::<String>(), "What were  sales by region, in 2023?");
+    let bound = (reply.spans.iter())
+        .filter_map(|span| Some((&*span.text, &*reply.read_as[span.read_as?].kind)));
+    assert_eq!(
+        bound.collect::<Vec<_>>(),
+        [("sales", "metric"), ("by region", "group"), ("2023", "period")]
+    );
+}
