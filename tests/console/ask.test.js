@@ -222,3 +222,21 @@ test('on a phone nothing is wider than the screen, and the chats are in a menu',
   await page.getByText('What would you like to know?').waitFor();
   assert.equal(await page.getByRole('dialog').count(), 0);
 });
+
+test('the keyboard alone changes a binding and switches to the table', async (t) => {
+  const { page } = await visit(t, server);
+  const turn = await ask(page, 'GMV by channel yesterday');
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  const backTo = async (text) => {
+    for (let presses = 0; presses < 20 && (await focused()) !== text; presses++) await page.keyboard.press('Shift+Tab');
+    assert.equal(await focused(), text);
+  };
+  await backTo('Chart');
+  await page.keyboard.press('ArrowRight');
+  await turn.locator('table').waitFor();
+  await backTo('yesterday period');
+  await page.keyboard.press('Enter');
+  await page.locator('.rewording input:focus').waitFor();
+  const changed = await answered(page, () => page.keyboard.type('in March\n'));
+  assert.equal(await changed.locator('h2').textContent(), 'GMV by channel in March');
+});
