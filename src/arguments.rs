@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use askgraph_agent::config::{EDITED_DEMO, EDITED_FOLDER};
 use askgraph_agent::{Age, Caller, ProjectChoice};
 use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
@@ -197,6 +198,8 @@ pub struct ProjectFlag {
     /// A file or a database's address, to use with no project file, as `init` would draft it
     #[arg(long, global = true, value_name = "PATH_OR_URL", conflicts_with = "project")]
     data: Option<String>,
+    #[arg(from_global)]
+    home: Option<PathBuf>,
 }
 
 // Who looks at which project.
@@ -219,6 +222,10 @@ impl Viewer {
     }
 }
 
+pub fn home_folder(given: Option<PathBuf>) -> Option<PathBuf> {
+    given.or_else(|| Some(std::env::home_dir()?.join(".askgraph")))
+}
+
 impl ProjectFlag {
     pub fn is_given(&self) -> bool {
         self.project.is_some() || self.data.is_some()
@@ -232,7 +239,12 @@ impl ProjectFlag {
         let here = || std::fs::symlink_metadata(PROJECT_FILE).is_ok().then(|| PROJECT_FILE.into());
         self.project.or_else(here).map_or_else(
             || {
-                output::aside(&format!("There is no {PROJECT_FILE} here, so this is the built-in demo, with generated data."));
+                let edited = home_folder(self.home).map(|it| it.join(EDITED_FOLDER).join(EDITED_DEMO));
+                let what = match edited.filter(|it| it.exists()) {
+                    Some(path) => format!("{}, which began as the demo", path.display()),
+                    None => "the built-in demo, with generated data".into(),
+                };
+                output::aside(&format!("There is no {PROJECT_FILE} here, so this is {what}."));
                 ProjectChoice::Demo(today)
             },
             ProjectChoice::File,

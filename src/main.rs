@@ -77,7 +77,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
             return Ok(ExitCode::SUCCESS);
         }
     };
-    let home = home.or_else(|| Some(std::env::home_dir()?.join(".askgraph")));
+    let home = arguments::home_folder(home);
     let home = home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?;
     let telemetry = telemetry::start(matches!(
         command,

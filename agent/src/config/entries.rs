@@ -1,6 +1,6 @@
 //! The named entries of the project file, read and written in the shape that they have there.
 
-use askgraph_semantic::project::{AgentSettings, DatasetId, Project, Sense};
+use askgraph_semantic::project::{AgentSettings, DatasetId, Project, Sense, from_yaml};
 use askgraph_sources::{Address, is_for_a_server, with_password, without_passwords};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -96,7 +96,10 @@ impl Section {
 
 impl Configuration<'_> {
     pub(super) fn file(&self) -> Result<Tree, ConfigError> {
-        Tree::parse(&self.open.makings.written).map_err(ConfigError::Layout)
+        match &*self.open.makings.written {
+            text if super::syntax::is_too_long(text) => from_yaml(text).map_err(ConfigError::Mistakes),
+            text => Tree::parse(text).map_err(ConfigError::Layout),
+        }
     }
 
     pub fn entries(&self, section: Section) -> Result<Vec<Definition>, AgentError> {

@@ -5,7 +5,17 @@ use tree_sitter::{Node, Parser, Tree};
 
 pub const MERGE: &str = "<<";
 
+/// The grammar counts lines in 16 bits.
+const MOST_LINES: usize = 32_000;
+
+pub fn is_too_long(text: &str) -> bool {
+    text.lines().count() > MOST_LINES
+}
+
 pub fn parse(text: &str) -> Result<Tree, String> {
+    if is_too_long(text) {
+        return Err(format!("it has more than {MOST_LINES} lines"));
+    }
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_yaml::LANGUAGE.into()).map_err(|it| it.to_string())?;
     let parsed = parser.parse(text, None).filter(|it| !it.root_node().has_error());

@@ -71,7 +71,12 @@ impl Tree {
                     map.insert(key, value);
                     continue;
                 }
-                let merged = Self::of(value, loaded, text, anchors);
+                // A map that is written here may have values that its holder overrides.
+                let own = value.and_then(syntax::content).and_then(|it| {
+                    let indent = " ".repeat(it.start_position().column);
+                    from_yaml::<Value>(&(indent + &text[it.byte_range()])).ok()
+                });
+                let merged = Self::of(value, own.as_ref().unwrap_or(loaded), text, anchors);
                 let maps = merged.items().iter().chain([&merged]);
                 for (key, value) in maps.flat_map(Self::entries) {
                     map.entry(key.clone()).or_insert_with(|| value.clone());

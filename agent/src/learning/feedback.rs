@@ -57,8 +57,9 @@ impl StoredRun<'_> {
             (self.todays_project().await?, self.store.state::<GraphState>(run_id).await?);
         let clock = state.clock.as_ref().filter(|_| self.record.status.has_stopped());
         let day = clock.ok_or(AgentError::NoReply(run_id))?.today;
+        let agent_name = self.agent_name().await?.filter(|it| open.project.agents.contains_key(it));
         let case = Case {
-            trial: Trial { agent: self.agent, open: &open, caller, day },
+            trial: Trial { agent: self.agent, open: &open, caller, agent_name: agent_name.as_deref(), day },
             asked,
             state: &state,
         };

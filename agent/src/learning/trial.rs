@@ -16,6 +16,8 @@ pub struct Trial<'a> {
     pub agent: &'a Agent,
     pub open: &'a OpenProject,
     pub caller: &'a Caller,
+    /// The project's agent that reads the text. `None` is the caller's default.
+    pub agent_name: Option<&'a str>,
     pub day: Date,
 }
 
@@ -34,7 +36,7 @@ impl Trial<'_> {
     /// The run is only explained, and not kept.
     pub async fn solution(&self, text: &str, is_sql: bool) -> Tried<Solved> {
         let (env, world) =
-            self.agent.setting(self.open, self.caller.clone(), None, &new_session())?;
+            self.agent.setting(self.open, self.caller.clone(), self.agent_name, &new_session())?;
         let start =
             GraphState { explain_only: true, is_sql, ..GraphState::new(text, Some(self.day)) };
         let outcome = self.agent.workflow.run(env, world).start(start).outcome().await?;

@@ -97,7 +97,8 @@ async fn a_follow_up_carries_nothing_into_a_narrower_agent() {
     let shop = shop().await;
     assert_eq!(rows(&ask(&shop, user("auditor"), None, "target").await.unwrap()), "330");
     let reply = ask(&shop, user("auditor"), Some("selling"), "split that by region").await.unwrap();
-    assert_eq!(reply.status, Status::Refused);
+    assert_eq!(reply.status, Status::NeedsInput);
+    assert!(!json!(reply).to_string().contains("target"), "{}", reply.answer);
 }
 
 #[tokio::test]

@@ -93,12 +93,13 @@ fn what_shared_an_anchor_keeps_its_value() {
 }
 
 #[test]
-fn a_file_of_fifty_thousand_lines_can_be_edited() {
-    let fields: String = (0..50).map(|at| format!("      f{at}:\n")).collect();
+fn a_long_file_can_be_edited_and_a_longer_one_is_refused_by_name() {
+    let fields: String = (0..29).map(|at| format!("      f{at}:\n")).collect();
     let datasets: String =
         (0..1_000).map(|at| format!("  d{at}:\n    fields:\n{fields}")).collect();
     let text = format!("datasets:\n{datasets}roles:\n  a: {{}}\n");
-    assert!(edited(&text, json!({"roles": {"b": {}}})) == text + "  b: {}\n");
+    assert!(edited(&text, json!({"roles": {"b": {}}})) == text.clone() + "  b: {}\n");
+    assert_eq!(Tree::parse(&(text + &"#\n".repeat(2_000))).unwrap_err(), "it has more than 32000 lines");
 }
 
 fn random_value(random: &mut Rng, depth: u8) -> Value {

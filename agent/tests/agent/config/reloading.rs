@@ -113,15 +113,15 @@ async fn a_dry_run_gives_a_metrics_value_and_keeps_nothing() {
 async fn what_was_learned_of_a_source_outlasts_a_reload_until_a_role_hides_it() {
     let shop = Fixture::shop().await;
     shop.settle();
-    assert_eq!(rows(&shop.ask("sales of Oat Bar").await), "20");
+    assert_eq!(rows(&shop.ask("sales of Books").await), "60");
     shop.add_entry(Section::Roles, "new", json!({})).await.unwrap();
     shop.ask("order count").await;
-    assert!(shop.holds("home/facts", "Oat Bar"));
-    shop.patch_entry(Section::Roles, "new", json!({"columns": {"products.name": "hide"}}))
+    assert!(shop.holds("home/facts", "Books"));
+    shop.patch_entry(Section::Roles, "new", json!({"columns": {"products.category": "hide"}}))
         .await
         .unwrap();
     shop.ask("order count").await;
-    assert!(!shop.holds("home/facts", "Oat Bar"));
+    assert!(!shop.holds("home/facts", "Books"));
 }
 
 #[cfg(unix)]
