@@ -239,7 +239,8 @@ impl ProjectFlag {
         let here = || std::fs::symlink_metadata(PROJECT_FILE).is_ok().then(|| PROJECT_FILE.into());
         self.project.or_else(here).map_or_else(
             || {
-                let edited = home_folder(self.home).map(|it| it.join(EDITED_FOLDER).join(EDITED_DEMO));
+                let edited =
+                    home_folder(self.home).map(|it| it.join(EDITED_FOLDER).join(EDITED_DEMO));
                 let what = match edited.filter(|it| it.exists()) {
                     Some(path) => format!("{}, which began as the demo", path.display()),
                     None => "the built-in demo, with generated data".into(),

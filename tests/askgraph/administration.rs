@@ -146,7 +146,10 @@ async fn a_new_user_connects_a_source_and_asks_about_it_after_a_restart() {
     let version = done(&server, Method::POST, "/api/indicators", metric).await["version"].clone();
     drop(server);
     let (_, answer, aside) = place.run(&["ask", "peak"]);
-    assert!(answer.contains("1,200") && aside.contains("which began as the demo"), "{answer}{aside}");
+    assert!(
+        answer.contains("1,200") && aside.contains("which began as the demo"),
+        "{answer}{aside}"
+    );
 
     let server = Server::start(&place, Some("t"));
     let reply = done(&server, Method::POST, "/api/chat/query", json!({"question": "peak"})).await;

@@ -97,7 +97,9 @@ impl Section {
 impl Configuration<'_> {
     pub(super) fn file(&self) -> Result<Tree, ConfigError> {
         match &*self.open.makings.written {
-            text if super::syntax::is_too_long(text) => from_yaml(text).map_err(ConfigError::Mistakes),
+            text if super::syntax::is_too_long(text) => {
+                from_yaml(text).map_err(ConfigError::Mistakes)
+            }
             text => Tree::parse(text).map_err(ConfigError::Layout),
         }
     }

@@ -59,7 +59,13 @@ impl StoredRun<'_> {
         let day = clock.ok_or(AgentError::NoReply(run_id))?.today;
         let agent_name = self.agent_name().await?.filter(|it| open.project.agents.contains_key(it));
         let case = Case {
-            trial: Trial { agent: self.agent, open: &open, caller, agent_name: agent_name.as_deref(), day },
+            trial: Trial {
+                agent: self.agent,
+                open: &open,
+                caller,
+                agent_name: agent_name.as_deref(),
+                day,
+            },
             asked,
             state: &state,
         };

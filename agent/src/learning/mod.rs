@@ -101,8 +101,13 @@ impl Notebook<'_> {
 
     async fn anchor(&self, item: &mut ReviewItem) -> Result<(), AgentError> {
         let Lesson::Example(example) = &item.body.lesson else { return Ok(()) };
-        let trial =
-            Trial { agent_name: None, agent: self.agent, open: &self.open, caller: &self.caller, day: example.day };
+        let trial = Trial {
+            agent_name: None,
+            agent: self.agent,
+            open: &self.open,
+            caller: &self.caller,
+            day: example.day,
+        };
         // With its source down, it waits for the next recheck.
         if let Ok(Ok(solved)) = trial.solution(&example.solution, example.is_sql).await {
             self.open.learning.anchor(item, &solved.statements).await?;
@@ -132,7 +137,8 @@ impl Notebook<'_> {
         let mut approved = self.review_items(Some(ReviewStatus::Approved)).await?;
         let mut stale = self.open.learning.retire_stale(&mut approved).await?;
         for mut item in approved {
-            let mut trial = Trial { agent_name: None,
+            let mut trial = Trial {
+                agent_name: None,
                 agent: self.agent,
                 open: &self.open,
                 caller: &self.caller,

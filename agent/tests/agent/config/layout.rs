@@ -99,7 +99,10 @@ fn a_long_file_can_be_edited_and_a_longer_one_is_refused_by_name() {
         (0..1_000).map(|at| format!("  d{at}:\n    fields:\n{fields}")).collect();
     let text = format!("datasets:\n{datasets}roles:\n  a: {{}}\n");
     assert!(edited(&text, json!({"roles": {"b": {}}})) == text.clone() + "  b: {}\n");
-    assert_eq!(Tree::parse(&(text + &"#\n".repeat(2_000))).unwrap_err(), "it has more than 32000 lines");
+    assert_eq!(
+        Tree::parse(&(text + &"#\n".repeat(2_000))).unwrap_err(),
+        "it has more than 32000 lines"
+    );
 }
 
 fn random_value(random: &mut Rng, depth: u8) -> Value {
