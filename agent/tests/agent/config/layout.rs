@@ -86,10 +86,7 @@ fn an_edit_touches_only_its_own_place() {
 #[test]
 fn what_shared_an_anchor_keeps_its_value() {
     let text = edited(AWKWARD, json!({"datasets": {"orders": {"names": ["sale"]}}}));
-    assert!(
-        text.contains("names: [sale]") && text.contains("names: [order, 订单]}"),
-        "{text}"
-    );
+    assert!(text.contains("names: [sale]") && text.contains("names: [order, 订单]}"), "{text}");
 }
 
 #[test]
