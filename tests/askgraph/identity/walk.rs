@@ -9,7 +9,7 @@ use super::{Key, Office};
 use crate::http::send;
 
 /// What only Ann's rows, or her question about them, can bring into a reply.
-const FROM_HER_RUNS: [&str; 3] = ["Alder", "Birch", "takings by guest"];
+const FROM_HER_RUNS: [&str; 3] = ["Alder", "Birch", "takings for each guest"];
 /// The words that she typed into notes, titles and files all hold this.
 const FROM_HER_HAND: &str = "zq";
 const HER_LISTS: [&str; 7] = [
@@ -69,7 +69,7 @@ impl Walk {
             assert!(code < 300, "{path}: {reply}");
             reply
         };
-        let run = office.ask(&ann, "takings by guest").await["run_id"].clone();
+        let run = office.ask(&ann, "takings for each guest").await["run_id"].clone();
         let waiting = post("/api/chat/query", json!({"question": "income"})).await;
         let correction = json!({"run_id": run, "correction": "zqrule", "kind": "note"});
         post("/api/feedback", correction).await;
