@@ -17,6 +17,7 @@ datasets:
   visits: {time: day, fields: {day: {role: time}, town: , spend: {role: measure}}}
 metrics:
   takings: {expr: SUM(visits.spend)}
+limits: {admin: {tokens_per_day: 100000000000}}
 ";
 /// Each town took 1 in March and 2 in April.
 const DATA: &str = "CREATE TABLE visits AS
