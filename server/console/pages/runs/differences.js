@@ -25,7 +25,7 @@ export function Differences({ differences, count = differences.length, sides }) 
     </div>`);
   return html`<div class="differences ${sides && 'beside'}">
     ${differences.slice(0, shown).map(({ at, left, right }) => html`<div class="difference" key=${at}>
-      <code>${readable(at) || t('(the whole value)', '（整个值）')}</code>
+      ${at && html`<code>${readable(at)}</code>`}
       ${side(sides ? 'info' : 'bad', '−', before, left)}${side(sides ? 'violet' : 'good', '+', after, right)}
     </div>`)}
     <${More} left=${differences.length - shown} onClick=${() => setShown(shown * 3)} />
