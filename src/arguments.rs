@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use askgraph_agent::config::{EDITED_DEMO, EDITED_FOLDER};
-use askgraph_agent::{Age, Caller, ProjectChoice};
+use askgraph_agent::{Age, Caller, Keeping, ProjectChoice};
 use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
 
@@ -37,6 +37,8 @@ pub enum Command {
     /// Trace columns through SQL scripts
     #[command(after_help = "Exit codes: 0 done, 1 failed, 4 a file or a statement was left out.")]
     Lineage(crate::lineage::Arguments),
+    /// Copy the home's runs and records into the PostgreSQL that ASKGRAPH_STORE names
+    Move(crate::cluster::Move),
     /// Print the workflow as a Mermaid flowchart
     Graph,
     #[command(name = crate::telemetry::COURIER, hide = true)]
@@ -64,6 +66,8 @@ pub enum Stored {
     Eval(Box<crate::eval::Eval>),
     /// Serve the HTTP API
     Serve(Serve),
+    /// Run the questions that servers accept, with ASKGRAPH_STORE and ASKGRAPH_TEMPORAL set
+    Worker(crate::cluster::Worker),
     /// Serve an assistant over the Model Context Protocol, on standard input and output
     Mcp(Viewer),
     /// Make, list and revoke API tokens
@@ -173,21 +177,33 @@ pub struct Serve {
     /// The address to listen on. Port 0 picks a free one
     #[arg(long, default_value = "127.0.0.1:7878", value_name = "ADDRESS:PORT")]
     pub listen: SocketAddr,
-    /// Every hour, remove the runs that ended longer ago than this, such as 90d
-    #[arg(long, value_name = "AGE")]
-    pub keep_runs: Option<Age>,
-    /// Every hour, drop the steps of the runs that ended longer ago than this, and keep their replies
-    #[arg(long, value_name = "AGE")]
-    pub keep_steps: Option<Age>,
-    /// Every hour, remove the audit entries that are older than this
-    #[arg(long, value_name = "AGE")]
-    pub keep_audit: Option<Age>,
+    #[command(flatten)]
+    pub keep: Keep,
     /// The longest that a stream stays silent. Keep it below your proxy's timeout
     #[arg(long, default_value_t = 15, value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
     pub heartbeat: u16,
     /// How long runs and requests get to finish after SIGTERM or Ctrl-C. The next start resumes the rest
     #[arg(long, default_value_t = 25, value_name = "SECONDS")]
     pub grace: u16,
+}
+
+#[derive(Args)]
+pub struct Keep {
+    /// Every hour, remove the runs that ended longer ago than this, such as 90d
+    #[arg(long, value_name = "AGE")]
+    keep_runs: Option<Age>,
+    /// Every hour, drop the steps of the runs that ended longer ago than this, and keep their replies
+    #[arg(long, value_name = "AGE")]
+    keep_steps: Option<Age>,
+    /// Every hour, remove the audit entries that are older than this
+    #[arg(long, value_name = "AGE")]
+    keep_audit: Option<Age>,
+}
+
+impl From<Keep> for Keeping {
+    fn from(keep: Keep) -> Self {
+        Self { runs: keep.keep_runs, steps: keep.keep_steps, audit: keep.keep_audit }
+    }
 }
 
 #[derive(Args, Clone)]

@@ -1,8 +1,6 @@
 //! `askgraph audit`, and a server's care of the trail.
 
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::Duration;
 
 use askgraph_agent::audit::{AuditEntry, AuditFilter};
 use askgraph_agent::{Age, Agent, Caller};
@@ -11,8 +9,6 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use crate::{Outcome, output};
-
-const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -114,17 +110,4 @@ fn row(entry: &AuditEntry) -> Vec<String> {
         short(&detail),
         entry.run_id.clone().unwrap_or_default(),
     ]
-}
-
-/// Keeps the trail up with the runs, and within its age, for as long as the server runs.
-pub async fn keep(agent: Arc<Agent>, age: Option<Age>) {
-    let prune = async {
-        while let Some(age) = age {
-            if let Err(error) = agent.prune_audit(&Caller::Owner, age).await {
-                output::aside(&format!("Old audit entries could not be pruned: {error}"));
-            }
-            tokio::time::sleep(PRUNE_EVERY).await;
-        }
-    };
-    tokio::join!(agent.keep_auditing(), prune);
 }

@@ -7,6 +7,7 @@ mod attribution;
 mod audit;
 mod backup;
 mod check;
+mod cluster;
 mod eval;
 mod export;
 mod init;
@@ -25,7 +26,7 @@ mod telemetry;
 mod tokens;
 mod uploads;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -34,6 +35,8 @@ use askgraph_runtime::RuntimeError;
 use clap::Parser;
 
 use arguments::{Arguments, Command};
+
+const KEY: &str = "ASKGRAPH_RUNS_KEY";
 
 type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 
@@ -68,6 +71,9 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
             return reconcile::run(None, it).await;
         }
         Command::Stored(command) => command,
+        Command::Move(it) => {
+            return cluster::move_to(&home_folder(home)?, storage()?, key()?, it).await;
+        }
         Command::Init(init) => return init::run(init).await,
         Command::Export(export) => return export::run(export),
         Command::Lineage(lineage) => return lineage::run(lineage),
@@ -77,11 +83,10 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
             return Ok(ExitCode::SUCCESS);
         }
     };
-    let home = arguments::home_folder(home);
-    let home = home.ok_or("Set ASKGRAPH_HOME to a folder for the runs.")?;
+    let home = home_folder(home)?;
     let telemetry = telemetry::start(matches!(
         command,
-        arguments::Stored::Serve(_) | arguments::Stored::Mcp(_)
+        arguments::Stored::Serve(_) | arguments::Stored::Mcp(_) | arguments::Stored::Worker(_)
     ));
     let agent = Arc::new(open_agent(&home).await?.with_telemetry(telemetry));
     if matches!(
@@ -102,6 +107,7 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         arguments::Stored::Eval(eval) => eval::run(&agent, *eval, &home).await,
         arguments::Stored::Serve(serve) => serve::run(agent.clone(), serve).await,
         arguments::Stored::Mcp(viewer) => mcp::run(agent.clone(), viewer).await,
+        arguments::Stored::Worker(it) => cluster::work(agent.clone(), it).await,
         arguments::Stored::Knowledge(command) => knowledge::run(&agent, command).await,
         arguments::Stored::Skills(command) => knowledge::skills(&agent, command).await,
         arguments::Stored::Feedback(it) => learning::feedback(&agent, it).await,
@@ -128,15 +134,21 @@ async fn stop_when_interrupted() {
     }
 }
 
+fn home_folder(given: Option<PathBuf>) -> Result<PathBuf, &'static str> {
+    arguments::home_folder(given).ok_or("Set ASKGRAPH_HOME to a folder for the runs.")
+}
+
+fn key() -> Result<Option<Key>, RuntimeError> {
+    std::env::var_os(KEY).map(|key| key.to_string_lossy().parse()).transpose()
+}
+
 fn storage() -> Result<Storage, AgentError> {
     let address = std::env::var_os("ASKGRAPH_STORE").filter(|it| !it.is_empty());
     address.map_or(Ok(Storage::Sqlite), |it| Storage::postgres(&it.to_string_lossy()))
 }
 
 async fn open_agent(home: &Path) -> Result<Agent, String> {
-    const KEY: &str = "ASKGRAPH_RUNS_KEY";
-    let key = std::env::var_os(KEY).map(|key| key.to_string_lossy().parse::<Key>()).transpose();
-    let opened = async { Agent::open_in(home, storage()?, key?).await };
+    let opened = async { Agent::open_in(home, storage()?, key()?).await };
     opened.await.map_err(|error| match error {
         AgentError::Runtime(
             RuntimeError::InvalidKey

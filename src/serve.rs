@@ -4,15 +4,15 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use askgraph_agent::Agent;
+use askgraph_agent::{Agent, Keeping};
 use askgraph_server::{Access, Server, new_token};
 use tokio::net::TcpListener;
 
 use crate::arguments::Serve;
-use crate::{Outcome, output, runs};
+use crate::{Outcome, cluster, output, runs};
 
 pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
-    let Serve { project, listen, keep_runs, keep_steps, keep_audit, heartbeat, grace } = serve;
+    let Serve { project, listen, keep, heartbeat, grace } = serve;
     let given =
         std::env::var_os("ASKGRAPH_TOKEN").map(|token| token.to_string_lossy().into_owned());
     if given
@@ -24,8 +24,14 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
                 .into(),
         );
     }
-    let project = project.choice(None);
-    agent.load(&project).await?;
+    let (project, mut keeping) = (project.choice(None), Some(Keeping::from(keep)));
+    if let Some(address) = cluster::temporal() {
+        if keeping.take() != Some(Keeping::default()) {
+            return Err("With Temporal the workers prune. Give the --keep options to them.".into());
+        }
+        cluster::hand_over(&agent, &address).await?;
+    }
+    agent.serve_project(&project).await?;
     let listener = TcpListener::bind(listen)
         .await
         .map_err(|cause| format!("Cannot listen on {listen}: {cause}."))?;
@@ -44,11 +50,14 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     }
     // This comes before the first request, so a client who rejoins finds its run going again.
     runs::recover(&agent).await;
-    let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keep_runs, keep_steps));
+    let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keeping));
     let (follower, followed) = (agent.clone(), project.clone());
     let reloading =
         tokio::spawn(async move { follower.follow_project(&followed, output::aside).await });
-    let auditing = tokio::spawn(crate::audit::keep(agent.clone(), keep_audit));
+    let (auditor, counter) = (agent.clone(), agent.clone());
+    // With Temporal, a schedule gives this to one worker at a time.
+    let auditing = keeping.map(|_| tokio::spawn(async move { auditor.keep_auditing().await }));
+    let counting = tokio::spawn(async move { counter.share_limits().await });
     let heartbeat = Duration::from_secs(heartbeat.into());
     let server =
         Server { agent: agent.clone(), project, access: Access::for_token(&token), heartbeat };
@@ -68,23 +77,21 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
         served = drained => served?,
         () = out_of_time => agent.abandon_runs().await,
     }
-    upkeep.abort();
-    reloading.abort();
-    auditing.abort();
+    [upkeep, reloading, counting].into_iter().chain(auditing).for_each(|task| task.abort());
     Ok(ExitCode::SUCCESS)
 }
 
 #[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
+pub struct Signals([tokio::signal::unix::Signal; 2]);
 
 #[cfg(unix)]
 impl Signals {
-    fn new() -> std::io::Result<Self> {
+    pub fn new() -> std::io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
     }
 
-    async fn next(&mut self) {
+    pub async fn next(&mut self) {
         let [interrupt, terminate] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -94,15 +101,15 @@ impl Signals {
 }
 
 #[cfg(not(unix))]
-struct Signals;
+pub struct Signals;
 
 #[cfg(not(unix))]
 impl Signals {
-    fn new() -> std::io::Result<Self> {
+    pub fn new() -> std::io::Result<Self> {
         Ok(Self)
     }
 
-    async fn next(&mut self) {
+    pub async fn next(&mut self) {
         drop(tokio::signal::ctrl_c().await);
     }
 }

@@ -61,10 +61,10 @@ pub async fn run(agent: &Agent, command: Uploads) -> Outcome {
             }
             return Ok(ExitCode::SUCCESS);
         }
-        Uploads::Remove { name, .. } => agent.remove_upload(&caller, &session, &name)?,
+        Uploads::Remove { name, .. } => agent.remove_upload(&caller, &session, &name).await?,
         Uploads::List(_) => {}
     }
-    output::items("uploads", &agent.uploads(&caller, &session), json, print);
+    output::items("uploads", &agent.uploads(&caller, &session).await?, json, print);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -121,7 +121,8 @@ impl Agent {
             .attach(TEXT, project.text.clone())
             .attach(DIALECTS, project.dialects.clone())
             .attach(LOCATION, project.location.clone())
-            .start(GraphState { model, ..state });
+            .submit(GraphState { model, ..state })
+            .await?;
         if let Some(place) = place {
             place.give_to(handle.id());
         }

@@ -30,7 +30,7 @@ impl Agent {
         let file = folder.join(digest(&database.address()) + ".yaml");
         let drafted = database.address().to_owned();
         // Once it has been changed, it is its owner's.
-        if self.projects.is_open(&file) || Origin::at(&file, &self.home).file() != file {
+        if self.projects.is_open(&file) || Origin::at(&file, &self.home, None).file() != file {
             return Ok((file, drafted));
         }
         let stamp_file = file.with_extension("stamp");

@@ -117,6 +117,10 @@ pub enum AgentError {
     StepPath(#[from] ParsePathError),
     #[error(transparent)]
     Runtime(#[from] RuntimeError),
+    #[error("{0} needs ASKGRAPH_STORE to name a PostgreSQL database.")]
+    NotShared(&'static str),
+    #[error("There are no runs in {} to move.", .0.display())]
+    NothingToMove(std::path::PathBuf),
     #[error(transparent)]
     Postgres(#[from] askgraph_postgres::PostgresError),
 }
@@ -240,6 +244,11 @@ impl AgentError {
                 ErrorKind::Unavailable
             }
             Self::OverLimit { .. } => ErrorKind::TooMany,
+            Self::Records(error) | Self::Learning(LearningError::Store(error))
+                if error.is_passing() =>
+            {
+                ErrorKind::Unavailable
+            }
             _ => ErrorKind::Internal,
         }
     }

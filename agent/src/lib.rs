@@ -25,6 +25,7 @@ mod learning;
 mod limits;
 mod locks;
 mod markdown;
+mod moving;
 mod once;
 mod pending;
 mod progress;
@@ -40,6 +41,7 @@ mod secrets;
 mod served;
 mod storage;
 mod uploads;
+mod work;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -91,6 +93,7 @@ pub use identity::{
 pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt, Rejected};
 pub use limits::Allowed;
+pub use moving::move_home;
 pub use pending::Pending;
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
@@ -100,10 +103,10 @@ pub use reply_part::ReplyPart;
 pub use reply_spans::Span;
 pub use rights::CLOSED_TITLE;
 pub use runs::{
-    Age, Checkpoint, Comparison, ForkRequest, Pruned, Pruning, QueryPlan, ReplayReport, ReplayStep,
-    RunReport, START, StoredRun, step_path,
+    Age, Checkpoint, Comparison, ForkRequest, Keeping, Pruned, Pruning, QueryPlan, ReplayReport,
+    ReplayStep, RunReport, START, StoredRun, step_path,
 };
-pub use secrets::{LONGEST_SECRET, Rotation, SecretInfo};
+pub use secrets::{KEY_FILE, LONGEST_SECRET, Rotation, SecretInfo};
 use storage::Part;
 pub use storage::Storage;
 pub use uploads::{LARGEST_UPLOAD, Upload, UploadedDataset};

@@ -76,6 +76,10 @@ impl Agent {
             // If this fails, someone else has the run, or its reply says what is wrong.
             drop(run.resume(None, false).await);
         }
+        if run.record.status == RunStatus::Running {
+            // The first request may have got no further than saving it.
+            self.store.dispatch(&run.record).await?;
+        }
         Ok(Some(run.join()))
     }
 

@@ -93,6 +93,11 @@ impl OpenProject {
 
     /// The same project under a text that ends with a chat's uploads. It is not kept open.
     pub fn with_uploads(&self, text: &str) -> Result<Arc<Self>, AgentError> {
+        self.with_uploads_as(text, text)
+    }
+
+    /// `recorded` may give another machine's paths for the uploads.
+    fn with_uploads_as(&self, text: &str, recorded: &str) -> Result<Arc<Self>, AgentError> {
         let mut project = Project::parse(text).map_err(|it| AgentError::Upload(it.to_string()))?;
         let sources = Arc::new(self.sources.with_uploads(&mut project)?);
         let project = Arc::new(project);
@@ -101,7 +106,7 @@ impl OpenProject {
             learning: self.learning.clone(),
             folder: self.folder.clone(),
             models: self.models.clone(),
-            text: Attachment::new(text),
+            text: Attachment::new(recorded),
             location: self.location.clone(),
             dialects: dialects(&project),
             version: self.version.clone(),
@@ -173,9 +178,11 @@ impl StoredRun<'_> {
         let own =
             self.agent.project(&ProjectChoice::File(self.attached(LOCATION).await?.into())).await?;
         let recorded = self.attached(TEXT).await?;
-        let text = Uploads::split(&recorded).1.map(|it| Uploads::appended(&own.own_text(), it));
+        let Some(uploads) = Uploads::split(&recorded).1 else { return Ok(own) };
+        let [text, here] = [uploads, &self.uploads_here(uploads).await?]
+            .map(|it| Uploads::appended(&own.own_text(), it));
         // An edit of the file may have left the uploads no room.
-        Ok(text.and_then(|text| own.with_uploads(&text).ok()).unwrap_or(own))
+        Ok(own.with_uploads_as(&here, &text).unwrap_or(own))
     }
 
     /// The version of the project file that the run began with.

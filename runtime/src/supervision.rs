@@ -51,10 +51,12 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Launch<S, E, 
         let record = self.new_record(id, &scope, &store);
         let head = Head::Started { scope, graph: record.graph.clone() };
         let entry = Entry::new(head, record.started_at, Some(Json::encode("the state", &state)?));
-        let lease = store.create(record.clone(), self.filing.attachments).supervised();
+        let attachments = std::mem::take(&mut self.filing.attachments);
+        let lease = store.create(record.clone(), attachments).supervised();
         let accept = async move {
             let saved = lease.durable(lease.append(&entry)).await;
-            drop(lease);
+            // An observer may count the run until the store can be asked about it.
+            drop((lease, self));
             let record = match saved {
                 Err(RuntimeError::Conflict) => store.run(id).await?,
                 saved => saved.map(|()| record)?,

@@ -157,12 +157,11 @@ async fn workspaces(
         }
         None => server.agent.chats(&user, which.before, opened_page_size(which.limit)).await?,
     };
-    let with_files =
-        |chat: Chat| Workspace { uploads: server.agent.uploads(&user, &chat.id), chat };
-    Ok(Json(WorkspacePage {
-        workspaces: sessions.into_iter().map(with_files).collect(),
-        next_before,
-    }))
+    let mut workspaces = Vec::new();
+    for chat in sessions {
+        workspaces.push(Workspace { uploads: server.agent.uploads(&user, &chat.id).await?, chat });
+    }
+    Ok(Json(WorkspacePage { workspaces, next_before }))
 }
 
 async fn artifacts_in(
@@ -225,8 +224,12 @@ async fn upload(
     Ok((StatusCode::CREATED, Json(upload)))
 }
 
-async fn uploads(State(server): Shared, user: User, Params(chat): Params<InChat>) -> Json<Uploads> {
-    Json(Uploads { uploads: server.agent.uploads(&user, &chat.session_id) })
+async fn uploads(
+    State(server): Shared,
+    user: User,
+    Params(chat): Params<InChat>,
+) -> Result<Json<Uploads>, Failure> {
+    Ok(Json(Uploads { uploads: server.agent.uploads(&user, &chat.session_id).await? }))
 }
 
 async fn remove_upload(
@@ -235,6 +238,6 @@ async fn remove_upload(
     At(at): At<Named>,
     Params(chat): Params<InChat>,
 ) -> Result<NoContent, Failure> {
-    server.agent.remove_upload(&user, &chat.session_id, &at.id)?;
+    server.agent.remove_upload(&user, &chat.session_id, &at.id).await?;
     Ok(NoContent)
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use askgraph_agent::{Age, Agent, Caller, Pruning, RunId, StoredRun};
+use askgraph_agent::{Agent, Caller, Keeping, Pruning, RunId, StoredRun};
 use serde::Serialize;
 use serde_json::json;
 
@@ -75,16 +75,18 @@ pub async fn recover(agent: &Agent) {
     }
 }
 
-/// Prunes for as long as the server runs.
-pub async fn keep_pruning(agent: Arc<Agent>, keep_runs: Option<Age>, keep_steps: Option<Age>) {
+/// Prunes for as long as the process runs. With no `keeping`, a schedule sees to the store, and
+/// only this machine's files are left to tidy.
+pub async fn keep_pruning(agent: Arc<Agent>, keeping: Option<Keeping>) {
     loop {
-        for (older_than, compact) in [(keep_runs, false), (keep_steps, true)] {
-            let pruning = Pruning { older_than, compact, ..Pruning::default() };
-            if older_than.is_some()
-                && let Err(error) = agent.prune(&Caller::Owner, &pruning).await
-            {
-                output::aside(&format!("Old runs could not be pruned: {error}"));
+        let pruned = async {
+            if let Some(keeping) = &keeping {
+                agent.keep_only(keeping).await?;
             }
+            agent.tidy_uploads().await
+        };
+        if let Err(error) = pruned.await {
+            output::aside(&format!("Old runs and records could not be pruned: {error}"));
         }
         tokio::time::sleep(PRUNE_EVERY).await;
     }

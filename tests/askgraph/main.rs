@@ -2,6 +2,8 @@
 
 mod administration;
 mod api;
+#[cfg(all(unix, feature = "temporal"))]
+mod cluster;
 mod command;
 mod console;
 mod eval;

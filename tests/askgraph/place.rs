@@ -49,6 +49,8 @@ impl Place {
         command
             .env_remove("ASKGRAPH_TOKEN")
             .env_remove("ASKGRAPH_RUNS_KEY")
+            .env_remove("ASKGRAPH_STORE")
+            .env_remove("ASKGRAPH_TEMPORAL")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

@@ -53,6 +53,11 @@ impl Agent {
         }
     }
 
+    /// Brings the trail up with all the runs.
+    pub async fn settle_audit(&self) -> Result<(), AgentError> {
+        self.settle_all(Pace::Full).await.map(drop)
+    }
+
     /// Newest first. Gives whether it came to the end.
     pub(super) async fn settle_all(&self, pace: Pace) -> Result<bool, AgentError> {
         let (memory, reached) = (self.store.memory(MEMORY), Timestamp::now() - LONGEST_LAG);

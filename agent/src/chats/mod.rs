@@ -141,8 +141,8 @@ impl Agent {
             }
         }
         self.remove_runs(runs.iter().map(|run| run.id).collect()).await?;
-        for upload in self.uploads(caller, id) {
-            self.remove_upload(caller, id, &upload.id)?;
+        for upload in self.uploads(caller, id).await? {
+            self.remove_upload(caller, id, &upload.id).await?;
         }
         self.labels(caller).remove(id).await?;
         self.audit(caller, "chat.delete", id, json!({"runs": runs.len()})).await;
@@ -187,9 +187,11 @@ impl Agent {
         if title.is_none() && !caller.is_admin() {
             self.close_titles(caller, &mut runs[oldest..]).await?;
         }
-        let created_at = (label.map(|it| it.created_at))
-            .or(runs.last().map(|it| it.started_at))
-            .or_else(|| Some(self.uploads(caller, id).first()?.uploaded_at));
+        let created_at = match label.map(|it| it.created_at).or(runs.last().map(|it| it.started_at))
+        {
+            None => self.uploads(caller, id).await?.first().map(|it| it.uploaded_at),
+            known => known,
+        };
         Ok(created_at.map(|created_at| Chat {
             id: id.to_owned(),
             title: title

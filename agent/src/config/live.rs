@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -9,6 +10,7 @@ use askgraph_learning::Archive;
 use askgraph_store::SecretRows;
 
 use super::origin::Origin;
+use super::shared_text::SharedText;
 use super::versions::Authorship;
 use crate::projects::{Makings, OpenProject};
 use crate::secrets::Vault;
@@ -25,6 +27,7 @@ pub(crate) struct Projects {
     pub facts: Option<PathBuf>,
     pub archive: Archive,
     pub vault: Vault,
+    pub is_for_a_worker: AtomicBool,
 }
 
 pub(crate) struct Live {
@@ -51,6 +54,14 @@ pub(crate) struct State {
 }
 
 impl Agent {
+    /// Loads the project for a server. Other machines that share the store can then read it.
+    pub async fn serve_project(&self, choice: &ProjectChoice) -> Result<(), AgentError> {
+        if self.storage.is_shared() {
+            self.projects.manage(&*self.live(choice).await?).await?;
+        }
+        self.load(choice).await
+    }
+
     /// Loads each edit as it is made, and lists it among the versions. It never ends. Where nothing
     /// is logged, an edit that does not load is told to `complain`.
     pub async fn follow_project(&self, choice: &ProjectChoice, complain: fn(&str)) {
@@ -59,7 +70,8 @@ impl Agent {
             let follow = async {
                 let live = self.live(choice).await?;
                 let open = self.projects.manage(&live).await?;
-                Ok::<_, AgentError>(live.state().problem.as_ref().map(|it| complaint(&open, it)))
+                let problem = live.state().problem.as_ref().map(|it| complaint(&open, it));
+                Ok::<_, AgentError>(problem.or_else(|| live.origin.overruled()))
             };
             let problem = follow.await.unwrap_or_else(|error| Some(error.to_string()));
             if problem != told && !tracing::enabled!(tracing::Level::WARN) {
@@ -90,8 +102,12 @@ impl Live {
 
 impl Projects {
     pub fn new(home: &Path, facts: Option<PathBuf>, archive: Archive) -> Self {
-        let vault = Vault { home: home.to_owned(), rows: SecretRows::new(archive.database()) };
-        Self { open: Mutex::default(), facts, archive, vault }
+        let vault = Vault {
+            home: home.to_owned(),
+            rows: SecretRows::new(archive.database()),
+            is_shared: archive.database().is_shared(),
+        };
+        Self { open: Mutex::default(), facts, archive, vault, is_for_a_worker: false.into() }
     }
 
     fn all(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Live>>> {
@@ -119,7 +135,10 @@ impl Projects {
         if let Some(live) = known {
             return Ok(live.clone());
         }
-        let origin = Origin::at(&location, &self.vault.home);
+        let may_lead = !self.is_for_a_worker.load(Ordering::Relaxed);
+        let shared = (self.archive.database().is_shared())
+            .then(|| SharedText::new(self.archive.records(&location), may_lead));
+        let origin = Origin::at(&location, &self.vault.home, shared);
         let live =
             Arc::new(Live { origin, stand_in, turn: Default::default(), state: Mutex::default() });
         all.insert(location, live.clone());
@@ -161,6 +180,7 @@ impl Projects {
         let _turn = live.turn.lock().await;
         let open = self.look(live).await?;
         if !live.state().is_managed {
+            live.origin.publish(&open.makings.written).await?;
             self.record(live, &open, Authorship::of_the_file()).await?;
             live.state().is_managed = true;
         }
@@ -180,7 +200,11 @@ impl Projects {
     /// Reads the file now. The caller holds the turn. It fails only if no version ever loaded.
     pub async fn look(&self, live: &Live) -> Result<Arc<OpenProject>, AgentError> {
         let serving = live.state().serving.clone();
-        let loaded = self.load_if_changed(live, serving.as_ref()).await;
+        let mut loaded = self.load_if_changed(live, serving.as_ref()).await;
+        // Workers must be able to read a version before a run begins on it.
+        if let Some(open) = loaded.as_ref().ok().filter(|_| live.state().is_managed) {
+            loaded = live.origin.publish(&open.makings.written).await.and(loaded);
+        }
         live.state().looked_at = Some(Instant::now());
         match (loaded, serving) {
             (Ok(open), serving) => {

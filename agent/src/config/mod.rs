@@ -9,6 +9,7 @@ mod origin;
 mod permissions;
 mod render;
 mod save;
+mod shared_text;
 mod splice;
 mod syntax;
 mod tree;
@@ -30,6 +31,7 @@ pub use self::origin::{EDITED_DEMO, EDITED_FOLDER, OriginKind};
 pub(crate) use self::origin::{Origin, hold, persist};
 pub use self::permissions::Permissions;
 pub use self::save::{Saved, Saving};
+pub(crate) use self::shared_text::copy_edited_projects;
 pub use self::splice::rewritten;
 pub use self::tree::Tree;
 pub use self::trials::{CatalogueSync, ColumnInfo, TableInfo, Tested};
@@ -89,7 +91,7 @@ impl Configuration<'_> {
             version: self.version(),
             origin: self.live.origin.kind,
             path: self.live.origin.file().display().to_string(),
-            problem: self.live.state().problem.clone(),
+            problem: self.live.state().problem.clone().or_else(|| self.live.origin.overruled()),
             has_the_demo: self.demo().is_some(),
             sources: project.sources.len(),
             datasets: project.datasets.len(),

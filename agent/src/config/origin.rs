@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
+use super::shared_text::{OVERRULED, SharedText};
 use crate::drafts::DRAFTS_FOLDER;
 use crate::projects::{DEMO_FOLDER, read};
 use crate::{AgentError, ConfigError};
@@ -32,10 +33,12 @@ pub struct Origin {
     /// A generated file is made anew at times, so changes to it go into another, which then wins.
     edited: Option<PathBuf>,
     home: PathBuf,
+    /// With PostgreSQL the text is kept there, and no file is written.
+    shared: Option<SharedText>,
 }
 
 impl Origin {
-    pub fn at(location: &Path, home: &Path) -> Self {
+    pub fn at(location: &Path, home: &Path, shared: Option<SharedText>) -> Self {
         let (kind, name) = if location.starts_with(home.join(DEMO_FOLDER)) {
             (OriginKind::Demo, Some(EDITED_DEMO.as_ref()))
         } else if location.starts_with(home.join(DRAFTS_FOLDER)) {
@@ -43,8 +46,9 @@ impl Origin {
         } else {
             (OriginKind::File, None)
         };
-        let edited = name.map(|name| home.join(EDITED_FOLDER).join(name));
-        Self { kind, location: location.to_owned(), edited, home: home.to_owned() }
+        let edited =
+            name.filter(|_| shared.is_none()).map(|name| home.join(EDITED_FOLDER).join(name));
+        Self { kind, location: location.to_owned(), edited, home: home.to_owned(), shared }
     }
 
     /// The file that holds the text now.
@@ -58,17 +62,41 @@ impl Origin {
 
     pub async fn read(&self) -> Result<String, AgentError> {
         let path = self.file();
-        read(path).map_err(|cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause })
+        let file = read(path);
+        if let Some(shared) = &self.shared
+            && let Some(text) = shared.choose(file.as_deref().ok()).await?
+        {
+            return Ok(text);
+        }
+        file.map_err(|cause| AgentError::ProjectUnreadable { path: path.to_owned(), cause })
+    }
+
+    /// Lets other machines have a text that has loaded here.
+    pub async fn publish(&self, loaded: &str) -> Result<(), AgentError> {
+        let Some(shared) = &self.shared else { return Ok(()) };
+        let Ok(file) = read(self.file()) else { return Ok(()) };
+        shared.offer(&file, loaded).await
+    }
+
+    /// Why a changed file is not served, if the API's edits are the reason.
+    pub fn overruled(&self) -> Option<String> {
+        let shared = self.shared.as_ref().filter(|_| self.kind == OriginKind::File)?;
+        shared.is_overruling().then(|| OVERRULED.into())
     }
 
     /// Writes the text if what is there is still `expected`. Readers see all of it or none.
     pub async fn replace(&self, expected: Option<&str>, text: &str) -> Result<(), AgentError> {
+        let changed = || {
+            ConfigError::Conflict("The project file was changed just now. Try again.".into()).into()
+        };
+        if let Some(shared) = &self.shared {
+            let is_saved =
+                shared.replace(expected, text, read(self.file()).ok().as_deref()).await?;
+            return is_saved.then_some(()).ok_or_else(changed);
+        }
         let _held = hold(&self.home, "projects").await?;
         if self.read().await.ok().as_deref() != expected {
-            return Err(ConfigError::Conflict(
-                "The project file was changed just now. Try again.".into(),
-            )
-            .into());
+            return Err(changed());
         }
         let path = self.edited.as_ref().unwrap_or(&self.location);
         write(path, text).map_err(|cause| {

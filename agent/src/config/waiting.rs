@@ -29,8 +29,11 @@ impl StoredRun<'_> {
         let agent =
             then.agent(self.agent_name().await?.as_deref()).map_err(AgentError::UnknownAgent)?;
         let state = self.store.state::<GraphState>(run).await?;
-        let change =
-            Change { texts: [&text, &today.own_text()], projects: [&then, &today.project] };
+        let change = Change {
+            texts: [&text, &today.own_text()],
+            projects: [&then, &today.project],
+            is_in_progress: self.agent.is_a_worker(),
+        };
         if let Some(what) = change.that_bears_on(&state, &agent.name) {
             return Err(AgentError::ProjectChanged(run, what));
         }
@@ -61,6 +64,8 @@ impl StoredRun<'_> {
 struct Change<'a> {
     texts: [&'a str; 2],
     projects: [&'a Project; 2],
+    /// A server has let the run go on, so it keeps its definitions as it would in that server.
+    is_in_progress: bool,
 }
 
 impl Change<'_> {
@@ -68,7 +73,7 @@ impl Change<'_> {
     fn that_bears_on(&self, state: &GraphState, agent: &str) -> Option<String> {
         let [(then, uploaded), (today, uploads)] = self.texts.map(Uploads::split);
         let [(then, served), (today, serves)] = [then, today].map(Outline::split);
-        if (uploaded, served) != (uploads, serves) {
+        if uploaded != uploads || served != serves && !self.is_in_progress {
             return Some("what its sources or uploads define".into());
         }
         let [then, today] = [then, today].map(|it| from_yaml::<Value>(it).unwrap_or_default());
@@ -103,6 +108,10 @@ impl Change<'_> {
                 || [&was.light, &was.heavy] != [&now.light, &now.heavy]
         });
 
+        if self.is_in_progress {
+            return (source.map(|(id, _)| named("source", id)))
+                .or_else(|| is_agent_changed.then(|| named("agent", agent)));
+        }
         let (held, asked) =
             (serde_json::to_string(state).unwrap_or_default(), loose_key(&state.question));
         let is_mentioned = |naming: &Naming| {

@@ -1,6 +1,7 @@
 //! Holds each person to the project's limits, whichever front end they come through.
 
 mod meters;
+mod shared;
 
 use std::time::Duration;
 
@@ -76,13 +77,16 @@ impl Agent {
         telemetry: Option<Watcher>,
     ) -> Result<Metered, AgentError> {
         let (meter, mut held) = (self.meters.of(caller), None);
-        if self.rehearsal.is_none() {
+        if self.is_a_worker() {
+            // The server that accepted the run has allowed it.
+            held = meter.hold(Holding::Run, u32::MAX);
+        } else if self.rehearsal.is_none() {
             let Allowance { runs, tokens_per_day, .. } =
                 project.limits.allowance(caller.actor().is_admin());
             if has_a_model {
                 self.check_tokens(project, caller, &meter, tokens_per_day).await?;
             }
-            held = meter.hold(Holding::Run, runs);
+            held = meter.hold(Holding::Run, self.room_for_runs(caller, &meter, runs).await?);
             if held.is_none() {
                 let refusal = (format!("You may have {runs} questions in progress at once."), SOON);
                 return Err(self.over(caller, "runs", refusal).await);

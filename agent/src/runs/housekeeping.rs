@@ -14,7 +14,7 @@ use super::owner_only;
 use crate::{Agent, AgentError};
 
 /// A length of time such as `30d` or `12h`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Age(Duration);
 
@@ -37,6 +37,14 @@ pub struct Pruning {
 pub struct Pruned {
     pub removed: u64,
     pub compacted: u64,
+}
+
+/// How long things are kept. With `None` they are kept for good.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Keeping {
+    pub runs: Option<Age>,
+    pub steps: Option<Age>,
+    pub audit: Option<Age>,
 }
 
 impl Age {
@@ -78,6 +86,21 @@ impl Agent {
             outcomes.push((record.id, recovery.await.map(drop)));
         }
         Ok(outcomes)
+    }
+
+    /// Clears away what is older than `keeping` allows.
+    pub async fn keep_only(&self, keeping: &Keeping) -> Result<(), AgentError> {
+        for (older_than, compact) in [(keeping.runs, false), (keeping.steps, true)] {
+            if older_than.is_some() {
+                let pruning = Pruning { older_than, compact, ..Pruning::default() };
+                self.prune(&Caller::Owner, &pruning).await?;
+            }
+        }
+        if let Some(age) = keeping.audit {
+            self.prune_audit(&Caller::Owner, age).await?;
+        }
+        // In PostgreSQL this only drops what has expired, and makes nothing wait.
+        if self.storage.is_shared() { self.shrink().await } else { Ok(()) }
     }
 
     /// The space is used again by later runs. [`shrink`](Self::shrink) gives it back.

@@ -24,7 +24,7 @@ use serde_json::Value;
 
 pub use self::compare::Comparison;
 pub use self::fork::ForkRequest;
-pub use self::housekeeping::{Age, Pruned, Pruning};
+pub use self::housekeeping::{Age, Keeping, Pruned, Pruning};
 pub use self::query_plan::QueryPlan;
 pub use self::replay::{ReplayReport, ReplayStep};
 use crate::rights::asker;

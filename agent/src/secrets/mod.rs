@@ -13,6 +13,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
+pub use self::keys::KEY_FILE;
 use self::keys::{KEY_VARIABLE, Ring};
 use crate::config::{hold, only_for};
 use crate::{Agent, AgentError, ConfigError};
@@ -43,6 +44,8 @@ pub struct Rotation {
 pub(crate) struct Vault {
     pub home: PathBuf,
     pub rows: SecretRows,
+    /// Other machines read the rows, and they do not have this home.
+    pub is_shared: bool,
 }
 
 pub(crate) fn reference(name: &str) -> String {
@@ -59,6 +62,16 @@ pub(crate) fn check_value(value: &str) -> Result<(), ConfigError> {
 }
 
 impl Vault {
+    fn ring_to_write(&self) -> Result<Ring, ConfigError> {
+        let ring = Ring::read(&self.home)?;
+        match self.is_shared && ring.given.is_empty() {
+            true => Err(ConfigError::Conflict(format!(
+                "With PostgreSQL, every server and worker needs the same {KEY_VARIABLE}."
+            ))),
+            false => Ok(ring),
+        }
+    }
+
     /// Those that a project's text refers to. One that is missing is missed where it is needed.
     pub async fn values_for(&self, text: &str) -> Result<Secrets, AgentError> {
         if !text.contains(&format!("${{{SECRET}")) {
@@ -72,7 +85,7 @@ impl Vault {
 
     pub async fn put(&self, name: &str, value: &str) -> Result<SecretInfo, AgentError> {
         let _held = hold(&self.home, "secrets").await?;
-        let key = Ring::read(&self.home)?.first()?;
+        let key = self.ring_to_write()?.first()?;
         let (cipher, key_id) = (key.close(name, value), key.id());
         let row = SecretRow { name: name.to_owned(), key_id, saved_at: Timestamp::now(), cipher };
         self.rows.put(&row).await?;
@@ -133,7 +146,8 @@ impl Agent {
     pub async fn rotate_secrets_key(&self, caller: &Caller) -> Result<Rotation, AgentError> {
         only_for(caller)?;
         let _held = hold(&self.home, "secrets").await?;
-        let (rows, mut ring) = (self.projects.vault.rows.all().await?, Ring::read(&self.home)?);
+        let (rows, mut ring) =
+            (self.projects.vault.rows.all().await?, self.projects.vault.ring_to_write()?);
         let values: Vec<_> = rows.iter().map(|row| opened(row, &ring)).collect::<Result<_, _>>()?;
         let key = ring.renew()?;
         for (row, value) in rows.iter().zip(values) {

@@ -13,7 +13,7 @@ use askgraph_semantic::text::tokenize;
 use askgraph_state::GraphState;
 use jiff::civil::date;
 
-use super::{definitions, records};
+use super::definitions;
 use crate::projects::{OpenProject, TEXT};
 use crate::{Agent, AgentError};
 
@@ -30,7 +30,7 @@ impl Agent {
         (caller, session): (&Caller, &str),
         question: &GraphState,
     ) -> Result<Arc<OpenProject>, AgentError> {
-        let records = records(&self.chat_folder(caller, session));
+        let records = self.records_at_hand(caller, session).await?;
         if records.is_empty() {
             return Ok(own);
         }

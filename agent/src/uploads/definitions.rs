@@ -60,8 +60,7 @@ pub(super) fn of(
     for (nth, record) in records.iter().enumerate() {
         let draft: Definitions = from_yaml(&record.draft).map_err(|it| refused(&it.to_string()))?;
         let source = format!("upload {}", record.upload.id);
-        // In a project file, one dollar sign would read the environment.
-        all.sources.insert(source.clone(), record.file().to_string_lossy().replace('$', "$$"));
+        all.sources.insert(source.clone(), record.address());
         files.insert(source.clone(), &record.upload.file_name);
         let (is_one, mut renamed, mut own) = (draft.datasets.len() == 1, Vec::new(), Vec::new());
         for (old, mut dataset) in draft.datasets {

@@ -2,6 +2,7 @@
 
 mod choice;
 mod definitions;
+mod shared;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::shared::copy_uploads;
 use crate::ask::check_session;
 use crate::{Agent, AgentError, ProjectChoice};
 
@@ -28,10 +30,12 @@ const LONGEST_NAME: usize = 60;
 const EXTENSIONS: [&str; 9] =
     ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet"];
 const FOLDER: &str = "uploads";
+const COPIES: &str = "uploads-copies";
 /// It is written last, so a folder without it holds no upload.
 const RECORD: &str = "upload.json";
 /// After this long, such a folder was left by a crash.
 const LONGEST_READING: Duration = Duration::from_secs(86_400);
+const LONGEST_COPYING: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Upload {
@@ -68,6 +72,11 @@ impl Record {
     fn file(&self) -> PathBuf {
         self.folder.join(format!("{}.{}", self.stem, self.extension))
     }
+
+    /// In a project file, one dollar sign would read the environment.
+    fn address(&self) -> String {
+        self.file().to_string_lossy().replace('$', "$$")
+    }
 }
 
 impl Agent {
@@ -92,8 +101,11 @@ impl Agent {
         let file_name =
             file_name.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, "");
         let (stem, extension) = name_parts(&file_name)?;
-        let (replaced, mut kept): (Vec<_>, Vec<_>) =
-            records(&chat).into_iter().partition(|it| it.stem == stem && it.extension == extension);
+        let (replaced, mut kept): (Vec<_>, Vec<_>) = self
+            .records(&chat)
+            .await?
+            .into_iter()
+            .partition(|it| it.stem == stem && it.extension == extension);
         let room = MOST_BYTES_IN_A_CHAT.saturating_sub(kept.iter().map(|it| it.upload.bytes).sum());
         if bytes > LARGEST_UPLOAD.min(room) || kept.len() >= MOST_UPLOADS {
             return Err(AgentError::UploadTooLarge {
@@ -129,61 +141,108 @@ impl Agent {
                 .map_err(|cause| refused(&format!("Its columns cannot be told apart. {cause}")))?;
             let record = kept.last_mut().expect("it was just added");
             record.upload.datasets = datasets.pop().unwrap_or_default();
-            let json = serde_json::to_vec(record).map_err(io::Error::from);
-            json.and_then(|json| save(&folder.join(RECORD), &json)).map_err(unusable(&folder))?;
+            if let Some(rows) = self.upload_rows() {
+                record.share(&rows).await?;
+            } else {
+                let json = serde_json::to_vec(record).map_err(io::Error::from);
+                json.and_then(|json| save(&folder.join(RECORD), &json))
+                    .map_err(unusable(&folder))?;
+            }
             Ok::<_, AgentError>(record.upload.clone())
         };
         let saved = saving.await;
         match &saved {
-            Ok(_) => replaced.iter().try_for_each(|old| remove(&old.folder))?,
+            Ok(_) => {
+                for old in &replaced {
+                    self.discard(old).await?;
+                }
+            }
             Err(_) => remove(&folder)?,
         }
         saved
     }
 
     /// The caller's own in this chat, oldest first.
-    pub fn uploads(&self, caller: &Caller, session: &str) -> Vec<Upload> {
-        records(&self.chat_folder(caller, session)).into_iter().map(|it| it.upload).collect()
+    pub async fn uploads(&self, caller: &Caller, session: &str) -> Result<Vec<Upload>, AgentError> {
+        let all = self.records(&self.chat_folder(caller, session)).await?;
+        Ok(all.into_iter().map(|it| it.upload).collect())
     }
 
     /// The answers that were given from it stay, and still replay.
-    pub fn remove_upload(
+    pub async fn remove_upload(
         &self,
         caller: &Caller,
         session: &str,
         id: &str,
     ) -> Result<(), AgentError> {
-        let all = records(&self.chat_folder(caller, session));
+        let all = self.records(&self.chat_folder(caller, session)).await?;
         let found = all.iter().find(|it| it.upload.id == id || it.upload.file_name == id);
-        remove(&found.ok_or_else(|| AgentError::NoUpload(id.into()))?.folder)
+        self.discard(found.ok_or_else(|| AgentError::NoUpload(id.into()))?).await
     }
 
     /// Removes those that are this old, in chats that have no run left.
     pub(crate) async fn prune_uploads(&self, age: Duration) -> Result<(), AgentError> {
-        for folder in folders_in(&self.home.join(FOLDER)).flat_map(|chat| folders_in(&chat)) {
-            let is_unused = match record_in(&folder) {
-                Some(Record { session, principal, upload, .. }) => {
-                    let chat = RunFilter {
-                        thread: Some(session),
-                        principal: Some(principal),
-                        limit: 1,
-                        ..RunFilter::default()
-                    };
-                    Timestamp::now().duration_since(upload.uploaded_at).unsigned_abs() >= age
-                        && self.store.runs(&chat).await?.is_empty()
+        let chats = match self.upload_rows() {
+            Some(rows) => shared::chats(&rows, &self.uploads_folder()).await?,
+            None => folders_in(&self.uploads_folder()).collect(),
+        };
+        for chat in chats {
+            for record in self.records(&chat).await? {
+                let runs = RunFilter {
+                    thread: Some(record.session.clone()),
+                    principal: Some(record.principal.clone()),
+                    limit: 1,
+                    ..RunFilter::default()
+                };
+                if Timestamp::now().duration_since(record.upload.uploaded_at).unsigned_abs() >= age
+                    && self.store.runs(&runs).await?.is_empty()
+                {
+                    self.discard(&record).await?;
                 }
-                None => (folder.metadata().and_then(|it| it.modified()))
-                    .is_ok_and(|at| at.elapsed().is_ok_and(|it| it > LONGEST_READING)),
-            };
-            if is_unused {
-                remove(&folder)?;
+            }
+        }
+        self.tidy_uploads().await
+    }
+
+    /// Removes from this machine what a crash left, and its copies of uploads that were removed
+    /// through another.
+    pub async fn tidy_uploads(&self) -> Result<(), AgentError> {
+        let longest = if self.storage.is_shared() { LONGEST_COPYING } else { LONGEST_READING };
+        for chat in folders_in(&self.uploads_folder()) {
+            let records = self.records(&chat).await?;
+            for folder in folders_in(&chat).filter(|it| records.iter().all(|its| its.folder != *it))
+            {
+                let changed = folder.metadata().and_then(|it| it.modified());
+                if changed.is_ok_and(|at| at.elapsed().is_ok_and(|it| it > longest)) {
+                    remove(&folder)?;
+                }
             }
         }
         Ok(())
     }
 
+    /// Oldest first.
+    async fn records(&self, chat: &Path) -> Result<Vec<Record>, AgentError> {
+        match self.upload_rows() {
+            Some(rows) => shared::records(&rows, chat).await,
+            None => Ok(records(chat)),
+        }
+    }
+
+    async fn discard(&self, record: &Record) -> Result<(), AgentError> {
+        if let Some(rows) = self.upload_rows() {
+            rows.remove(&record.upload.id).await?;
+        }
+        remove(&record.folder)
+    }
+
     fn chat_folder(&self, caller: &Caller, session: &str) -> PathBuf {
-        self.home.join(FOLDER).join(digest(&(caller.principal(), session)))
+        self.uploads_folder().join(digest(&(caller.principal(), session)))
+    }
+
+    /// Copies lie apart, so that tidying them never touches the uploads of a home with SQLite.
+    fn uploads_folder(&self) -> PathBuf {
+        self.home.join(if self.storage.is_shared() { COPIES } else { FOLDER })
     }
 }
 

@@ -43,7 +43,7 @@ async fn an_upload_is_asked_about_by_its_name_and_replays_without_its_file() {
     upload(&shop, &Caller::Owner, "plan.csv", PLAN.replace("150", "170")).await.unwrap();
     assert_eq!(rows(&ask(&shop, "by channel").await), "web 270; Tundra 30");
 
-    shop.agent.remove_upload(&Caller::Owner, "chat", "plan.csv").unwrap();
+    shop.agent.remove_upload(&Caller::Owner, "chat", "plan.csv").await.unwrap();
     assert!(!shop.holds("home/uploads", "Tundra"));
     assert_ne!(ask(&shop, "total sales in plan").await.status, Status::Answered);
     let replay = shop.stored(&reply).await.replay().await.unwrap();
@@ -98,7 +98,7 @@ async fn an_upload_is_private_and_lifts_no_limit() {
     }
     let both = shop.ask_as(coast.clone(), Some("chat"), "units and total headcount").await;
     assert_eq!(rows(&both), "11 8");
-    assert!(shop.agent.uploads(&Caller::Owner, "chat").is_empty());
+    assert!(shop.agent.uploads(&Caller::Owner, "chat").await.unwrap().is_empty());
 }
 
 #[tokio::test]

@@ -51,6 +51,11 @@ pub async fn ensure(folder: &Path, today: Date) -> Result<PathBuf, DemoError> {
     Ok(subfolder.join(PROJECT_FILE))
 }
 
+/// The day for which [`ensure`] gives this project file.
+pub fn day_of(folder: &Path, file: &Path) -> Option<Date> {
+    file.strip_prefix(folder).ok()?.to_str()?.split_once("-v")?.0.parse().ok()
+}
+
 /// Writes `demo.sqlite`, `etl/` and `askgraph.yaml` into `folder`, replacing any that are there, and
 /// returns what was planted. The same `today` and `seed` give the same data.
 pub async fn generate(folder: &Path, today: Date, seed: u64) -> Result<Planted, DemoError> {

@@ -18,7 +18,7 @@ mod planted;
 mod tables;
 
 pub use error::DemoError;
-pub use folder::{ensure, generate};
+pub use folder::{day_of, ensure, generate};
 pub use planted::{Discrepancies, Planted, SalesDrop};
 
 /// The demo's project file. It reads `demo.sqlite` from its own folder.

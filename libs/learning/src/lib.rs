@@ -106,7 +106,14 @@ impl Archive {
         if location.starts_with(&self.demo) {
             return "demo".into();
         }
-        location.canonicalize().as_deref().unwrap_or(location).to_string_lossy().into_owned()
+        // A mounted file is often a link whose target has another name on each machine.
+        let real = match location.parent().zip(location.file_name()) {
+            Some((folder, name)) if self.database.is_shared() => {
+                folder.canonicalize().map(|folder| folder.join(name))
+            }
+            _ => location.canonicalize(),
+        };
+        real.as_deref().unwrap_or(location).to_string_lossy().into_owned()
     }
 }
 

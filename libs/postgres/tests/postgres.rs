@@ -129,7 +129,7 @@ async fn forgetful_relay(url: &Url) -> (Url, Arc<AtomicUsize>) {
                     if sent.is_empty() {
                         return std::io::Result::Ok(());
                     }
-                    cuts = sent.windows(8).any(|it| it == b"last_seq")
+                    cuts = sent.windows(10).any(|it| it == b"\"last_seq\"")
                         && commits.fetch_add(1, Ordering::SeqCst).is_multiple_of(2);
                     server.write_all(sent).await?;
                 }

@@ -19,6 +19,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0004_chats.sql"),
     include_str!("migrations/0005_audit.sql"),
     include_str!("migrations/0006_evaluations.sql"),
+    include_str!("migrations/0007_sharing.sql"),
 ];
 pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_CONNECTIONS: u32 = 4;
@@ -55,9 +56,16 @@ impl Database {
         Ok(Self { place: Place::Postgres { readers, writers }, sealer })
     }
 
-    /// Brings a file that exists to today's format, and lets go of it.
-    pub async fn upgrade(path: PathBuf) -> Stored<()> {
-        File { path, pool: OnceCell::new() }.open().await?.close().await;
+    /// Whether processes on other machines may use these records.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.place, Place::Postgres { .. })
+    }
+
+    /// Leaves a file whole and in today's format, making it if need be, and lets go of it.
+    pub async fn settle(&self) -> Stored<()> {
+        if let Place::File(file) = &self.place {
+            file.pool.get_or_try_init(|| file.open()).await?.close().await;
+        }
         Ok(())
     }
 

@@ -11,11 +11,13 @@ mod evaluations;
 mod feedback;
 mod idempotency;
 mod memory;
+mod project_text;
 mod query;
 mod review;
 mod rules;
 mod secrets;
 mod snapshot;
+mod uploads;
 mod versions;
 
 use std::sync::Arc;
@@ -36,6 +38,7 @@ pub use review::{Item, ItemFilter, NewItem};
 pub use rules::{NewRule, RuleRecord};
 pub use secrets::{SecretRow, SecretRows};
 pub use snapshot::snapshot;
+pub use uploads::UploadRows;
 pub use versions::ProjectVersion;
 
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +49,13 @@ pub enum StoreError {
     NewerFormat { found: usize, supported: usize },
     #[error("A record cannot be read: {0}.")]
     Body(#[from] RuntimeError),
+}
+
+impl StoreError {
+    /// Whether PostgreSQL is away, so that the same may succeed later.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Database(error) if askgraph_postgres::is_passing(error))
+    }
 }
 
 type Stored<T> = Result<T, StoreError>;

@@ -14,7 +14,7 @@ use crate::entry::{Entry, Head, TAKEN_UP};
 use crate::error::RuntimeError;
 use crate::lock::lock;
 use crate::outcome::Ending;
-use crate::records::RunStatus;
+use crate::records::{RunRecord, RunStatus};
 use crate::run_id::RunId;
 
 /// How often a store with running runs asks whether another process wants one cancelled.
@@ -64,6 +64,18 @@ impl Store {
                     result => return result,
                 },
             }
+        }
+    }
+
+    /// Cancels a run only if it is still paused as it was in `seen`, and returns whether it was.
+    pub async fn cancel_paused(&self, seen: &RunRecord) -> Result<bool, RuntimeError> {
+        let row = self.run_row(seen.id).await?;
+        if (row.record.status, row.record.updated_at) != (RunStatus::Paused, seen.updated_at) {
+            return Ok(false);
+        }
+        match self.end(&row, &Ending::Cancelled).await {
+            Err(RuntimeError::Conflict) => Ok(false),
+            result => result.map(|()| true),
         }
     }
 

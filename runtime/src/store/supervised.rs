@@ -18,6 +18,11 @@ impl Store {
         self.0.supervisor.get_or_init(|| Box::new(supervisor));
     }
 
+    /// A random text that is the same for every process, and tells this store from any other.
+    pub async fn id(&self) -> Result<String, RuntimeError> {
+        self.0.backend.setting_or("id", &uuid::Uuid::new_v4().to_string()).await
+    }
+
     /// Whether this store hands its runs to a supervisor.
     pub fn is_supervised(&self) -> bool {
         self.supervisor().is_some()
@@ -58,7 +63,8 @@ impl Store {
         self.0.supervisor.get().map(Box::as_ref)
     }
 
-    pub(crate) async fn dispatch(&self, record: &RunRecord) -> Result<(), RuntimeError> {
+    /// Tells the supervisor, if there is one, of a run. Telling it again does no harm.
+    pub async fn dispatch(&self, record: &RunRecord) -> Result<(), RuntimeError> {
         let Some(supervisor) = self.supervisor() else { return Ok(()) };
         let told = supervisor.dispatch(record).await;
         told.map_err(|message| RuntimeError::NotDispatched { run: record.id, message })

@@ -24,6 +24,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_thread ON runs (thread, key) WHERE thread IS NOT NULL;
 CREATE INDEX runs_by_principal ON runs (principal, key) WHERE principal IS NOT NULL;
 CREATE INDEX runs_running ON runs (key) WHERE status = 'running';
+CREATE INDEX runs_running_by_principal ON runs (principal, key) WHERE status = 'running';
 
 CREATE TABLE log (
     run   BIGINT NOT NULL,
