@@ -8,7 +8,7 @@ use askgraph_runtime::backend::async_trait;
 use askgraph_runtime::{RunRecord, Supervisor};
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
 use temporalio_client::{
-    Client, ClientOptions, Connection, ConnectionOptions, RetryOptions, WorkflowSignalOptions,
+    Client, ClientOptions, Connection, ConnectionOptions, RetryOptions,
     WorkflowStartOptions,
 };
 use temporalio_common::envconfig::load_client_config_profile;
@@ -52,20 +52,21 @@ impl Temporal {
         unusable(&self.address, cause)
     }
 
-    fn workflow_id(&self, run: &RunRecord) -> String {
+    fn start_of(&self, run: &RunRecord) -> WorkflowStartOptions {
         let mut chat = blake3::Hasher::new_keyed(&self.secret);
         for part in [&run.principal, &run.thread] {
             // No UTF-8 text holds the byte FF, so the parts cannot run into each other.
             chat.update(part.as_deref().unwrap_or_default().as_bytes()).update(b"\xff");
         }
-        format!("chat-{}", &chat.finalize().to_hex()[..32])
+        let id = format!("chat-{}", &chat.finalize().to_hex()[..32]);
+        WorkflowStartOptions::new(&self.queue, id).build()
     }
 }
 
 #[async_trait]
 impl Supervisor for Temporal {
     async fn dispatch(&self, run: &RunRecord) -> Result<(), String> {
-        let options = WorkflowStartOptions::new(&self.queue, self.workflow_id(run)).build();
+        let options = self.start_of(run);
         let signal = self.client.signal_with_start_workflow(
             Chat::run,
             Vec::new(),
@@ -83,17 +84,15 @@ impl Supervisor for Temporal {
 
     /// If this is lost, the chat waits for the worker's heartbeats to be missed.
     async fn cancel(&self, run: &RunRecord) {
-        let chat = self.client.get_workflow_handle::<Chat>(self.workflow_id(run));
-        let _ = timeout(
-            CONNECTING,
-            chat.signal(Chat::cancel, run.id, WorkflowSignalOptions::default()),
-        )
-        .await;
+        let (signal, options) = (Chat::cancel, self.start_of(run));
+        let signal = self.client.signal_with_start_workflow(Chat::run, Vec::new(), signal, run.id, options);
+        let _ = timeout(CONNECTING, signal).await;
     }
 }
 
 async fn client(address: &str) -> Result<Client, Box<dyn Error>> {
     // An error means that it is installed already.
+    #[allow(deprecated, reason = "sqlx and reqwest use ring too")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let only_variables = LoadClientConfigProfileOptions::builder().disable_file(true).build();
     let mut profile = load_client_config_profile(only_variables, None)?;
