@@ -8,8 +8,7 @@ use askgraph_runtime::backend::async_trait;
 use askgraph_runtime::{RunRecord, Supervisor};
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
 use temporalio_client::{
-    Client, ClientOptions, Connection, ConnectionOptions, RetryOptions,
-    WorkflowStartOptions,
+    Client, ClientOptions, Connection, ConnectionOptions, RetryOptions, WorkflowStartOptions,
 };
 use temporalio_common::envconfig::load_client_config_profile;
 use tokio::time::timeout;
@@ -85,7 +84,8 @@ impl Supervisor for Temporal {
     /// If this is lost, the chat waits for the worker's heartbeats to be missed.
     async fn cancel(&self, run: &RunRecord) {
         let (signal, options) = (Chat::cancel, self.start_of(run));
-        let signal = self.client.signal_with_start_workflow(Chat::run, Vec::new(), signal, run.id, options);
+        let signal =
+            self.client.signal_with_start_workflow(Chat::run, Vec::new(), signal, run.id, options);
         let _ = timeout(CONNECTING, signal).await;
     }
 }
