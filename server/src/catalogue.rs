@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
 use askgraph_agent::catalogue::{
-    Bootstrap, Catalogue, Completions, DatasetDetail, DatasetEntry, FieldEntry, MetricDetail,
+    Bootstrap, Catalogue, Completions, DatasetDetail, DatasetEntry, FieldEntry, FilterEntry, MetricDetail,
     MetricEntry, Sample, SearchHits, Values,
 };
 use askgraph_agent::{Caller, Language};
@@ -56,6 +56,10 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         .api_route(
             "/api/business-datasets/{id}/sample",
             get_with(sample, about("sample_dataset", "Some of a dataset's rows")),
+        )
+        .api_route(
+            "/api/catalogue/filters",
+            get_with(filters, about("list_named_filters", "The named conditions")),
         )
         .api_route("/api/values", get_with(values, about("list_values", "A field's values")))
         .api_route(
@@ -144,6 +148,11 @@ struct FieldList {
     fields: Vec<FieldEntry>,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct FilterList {
+    filters: Vec<FilterEntry>,
+}
+
 async fn open<'a>(
     server: &'a Server,
     caller: &Caller,
@@ -181,6 +190,14 @@ async fn metric(
     Params(view): Params<Viewpoint>,
 ) -> Answer<MetricDetail> {
     Ok(Json(open(&server, &user, view, "").await?.metric(&id).await?))
+}
+
+async fn filters(
+    State(server): Shared,
+    user: User,
+    Params(view): Params<Viewpoint>,
+) -> Answer<FilterList> {
+    Ok(Json(FilterList { filters: open(&server, &user, view, "").await?.filters()? }))
 }
 
 async fn datasets(

@@ -52,16 +52,28 @@ pub struct Dimension {
     pub overlaps: bool,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FilterEntry {
+    #[serde(flatten)]
+    pub named: Named,
+    /// Its condition.
+    pub definition: String,
+}
+
 impl Catalogue<'_> {
     pub fn metrics(&self) -> Result<Vec<MetricEntry>, AgentError> {
         Ok(self.known_metrics(self.project().metrics.keys(), &self.scope()?))
     }
 
     /// The named conditions, which questions and contracts use as filters.
-    pub fn filters(&self) -> Result<Vec<Named>, AgentError> {
+    pub fn filters(&self) -> Result<Vec<FilterEntry>, AgentError> {
         let scope = self.scope()?;
-        let filters = self.known(&scope).filter(|sense| matches!(sense, Sense::Filter(_)));
-        Ok(filters.map(|sense| self.named(&sense)).collect())
+        let entry = |sense: Sense| {
+            let Sense::Filter(id) = &sense else { return None };
+            let definition = self.project()[id].condition.to_string();
+            Some(FilterEntry { named: self.named(&sense), definition })
+        };
+        Ok(self.known(&scope).filter_map(entry).collect())
     }
 
     pub async fn metric(&self, id: &str) -> Result<MetricDetail, AgentError> {

@@ -28,7 +28,7 @@ use serde::Serialize;
 pub use self::bootstrap::Bootstrap;
 pub use self::completions::Completions;
 pub use self::datasets::{DatasetDetail, DatasetEntry, FieldEntry, Sample};
-pub use self::metrics::{MetricDetail, MetricEntry};
+pub use self::metrics::{FilterEntry, MetricDetail, MetricEntry};
 pub use self::search::SearchHits;
 pub use self::values::Values;
 use crate::projects::OpenProject;

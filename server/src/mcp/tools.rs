@@ -44,6 +44,7 @@ impl Tools {
                 let mut texts = named.names.iter().chain([&named.id]).chain(&named.description);
                 texts.any(|text| text.to_lowercase().contains(&part))
             });
+            let filters = filters.into_iter().map(|it| it.named).collect();
             Ok(structured(&Metrics { metrics, filters }))
         };
         self.settled(listing.await).await
