@@ -5,8 +5,8 @@ use std::sync::Arc;
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
 use askgraph_agent::catalogue::{
-    Bootstrap, Catalogue, Completions, DatasetDetail, DatasetEntry, FieldEntry, FilterEntry, MetricDetail,
-    MetricEntry, Sample, SearchHits, Values,
+    Bootstrap, Catalogue, Completions, DatasetDetail, DatasetEntry, FieldEntry, FilterEntry,
+    MetricDetail, MetricEntry, Sample, SearchHits, Values,
 };
 use askgraph_agent::{Caller, Language};
 use axum::Json;

@@ -12,18 +12,18 @@ import { Empty, Loaded, Notice } from '../parts/states.js';
 
 /** @typedef {{id: string, name: string, principal: string, expires_at: string | null, last_used_at: string | null}} Token */
 
-/** @param {{onClose: () => void}} props */
-export function Panel({ onClose }) {
+/** @param {{user?: string, onClose: () => void}} props An administrator may name another user. */
+export function Panel({ user, onClose }) {
   const tokens = useLoad(async (signal) => {
     // An administrator is given everyone's.
     const all = /** @type {Token[]} */ ((await api.get('/api/tokens', {}, { signal })).tokens);
-    return all.filter(({ principal }) => principal === session.value.me?.principal);
+    return all.filter(({ principal }) => principal === (user ? `user:${user}` : session.value.me?.principal));
   }, []);
   const [name, setName] = useState('');
   const [life, setLife] = useState('90d');
   const [secret, setSecret] = useState('');
   const create = async () => {
-    setSecret((await api.post('/api/tokens', { name, expires_in: life || undefined })).token);
+    setSecret((await api.post('/api/tokens', { user, name, expires_in: life || undefined })).token);
     setName('');
     tokens.reload();
   };
@@ -32,10 +32,10 @@ export function Panel({ onClose }) {
     html`<${Button} kind="primary" type="submit" busy=${busy}>${t('Create a token', '创建令牌')}<//>`;
   const list = (/** @type {Token[]} */ own) => (own.length
     ? html`<ul class="plain-list">${own.map((token) => html`<${Listed} key=${token.id} token=${token} onRevoked=${tokens.reload} />`)}</ul>`
-    : html`<${Empty} icon="key-round" title=${t('You have no tokens', '还没有令牌')}>
-        ${t('A token lets a program ask with your rights.', '程序可以凭令牌以你的权限提问。')}
+    : html`<${Empty} icon="key-round" title=${t(user ? 'They have no tokens' : 'You have no tokens', '还没有令牌')}>
+        ${user ? t('They sign in with a token.', '用户凭令牌登录。') : t('A token lets a program ask with your rights.', '程序可以凭令牌以你的权限提问。')}
       <//>`);
-  return html`<${Dialog} title=${t('API tokens', 'API 令牌')} onClose=${onClose}><div class="stack">
+  return html`<${Dialog} title=${user ? t(`Tokens of ${user}`, `${user} 的令牌`) : t('API tokens', 'API 令牌')} onClose=${onClose}><div class="stack">
     <${Loaded} of=${tokens}>${list}<//>
     ${secret && html`<div class="stack tight">
       <${Notice} tone="good">${t('Copy it now. It is not shown again.', '请立即复制，之后不会再显示。')}<//><${Code} text=${secret} />
@@ -48,19 +48,26 @@ export function Panel({ onClose }) {
   </div><//>`;
 }
 
+/**
+ * Asks first.
+ * @param {Token} token
+ * @param {() => void} onRevoked
+ */
+export async function revoke({ id, name }, onRevoked) {
+  const title = t(`Revoke “${name || id}”?`, `撤销“${name || id}”？`);
+  const text = t('Programs and browsers that use it are signed out.', '使用它的程序和浏览器都会失去访问权限。');
+  if (await confirm({ title, text, action: t('Revoke', '撤销'), danger: true })) await api.delete(`/api/tokens/${id}`).then(onRevoked);
+}
+
 /** @param {{token: Token, onRevoked: () => void}} props */
-function Listed({ token: { id, name, expires_at: expires, last_used_at: used }, onRevoked }) {
-  const revoke = async () => {
-    const title = t(`Revoke “${name || id}”?`, `撤销“${name || id}”？`);
-    const text = t('Programs and browsers that use it are signed out.', '使用它的程序和浏览器都会失去访问权限。');
-    if (await confirm({ title, text, action: t('Revoke', '撤销'), danger: true })) await api.delete(`/api/tokens/${id}`).then(onRevoked);
-  };
+function Listed({ token, onRevoked }) {
+  const { id, name, expires_at: expires, last_used_at: used } = token;
   const facts = [
     used ? t(`Used ${showAgo(used)}`, `${showAgo(used)}使用过`) : t('Never used', '从未使用'),
     expires && t(`ends ${showTime(expires)}`, `${showTime(expires)} 到期`),
   ];
   return html`<li class="item">
     <span class="grow"><b class="ellipsis">${name || id}</b><small class="faint">${facts.filter(Boolean).join(' · ')}</small></span>
-    <${Button} small onClick=${revoke}>${t('Revoke', '撤销')}<//>
+    <${Button} small onClick=${() => revoke(token, onRevoked)}>${t('Revoke', '撤销')}<//>
   </li>`;
 }
