@@ -45,6 +45,7 @@ test('a new user goes from the demo to an answer about their own data', async (t
   await page.keyboard.press('Enter');
   await check('admin-draft');
   await button(page, 'Publish').click();
+  await agree(page, 'Replace it');
   const example = page.getByRole('list', { name: 'Example questions' }).getByRole('link').first();
   await example.waitFor();
   await check('admin-published');
@@ -77,6 +78,29 @@ test('a metric is previewed, saved and asked for', async (t) => {
   assert.match(await (await answered(page, () => box(page).press('Enter'))).textContent(), /499/);
 });
 
+test('a computed field and a named condition can be asked about', async (t) => {
+  const { page, check } = await visit(t, server, '/console/admin/datasets/edit/sales');
+  await field(page, 'New field').fill('Band');
+  await page.keyboard.press('Enter');
+  await field(page, 'Or computed as').fill("CASE WHEN amount > 900 THEN 'lofty' ELSE 'modest' END");
+  await check('admin-field');
+  await save(page, 'sales');
+  await page.getByRole('tab', { name: 'Definitions' }).click();
+  await link(page, 'Add a definition').click();
+  await field(page, 'Name').fill('heartland');
+  await button(page, 'Pick a field and a value').click();
+  await field(page, 'In').selectOption('sales');
+  await field(page, 'Where').selectOption('sales.region');
+  await field(page, 'Value').fill('North');
+  await button(page, 'Save').click();
+  assert.match(await field(page, 'Value').evaluate((it) => it.validationMessage), /Add this condition/);
+  await field(page, 'Value').press('Enter');
+  await save(page, 'heartland');
+  assert.deepEqual(await definition('filters/heartland'), { where: "sales.region = 'North'" });
+  await link(page, 'Ask').click();
+  assert.deepEqual((await cells(await ask(page, 'heartland takings by band'))).map(([band]) => band), ['modest', 'lofty']);
+});
+
 test('a restricted user is made, given a token and viewed as', async (t) => {
   const { page, check } = await visit(t, server, '/console/admin/roles/new');
   await field(page, 'Name').fill('branch');
@@ -88,6 +112,12 @@ test('a restricted user is made, given a token and viewed as', async (t) => {
   await button(page, 'Add a column rule').click();
   await field(page, 'Field').fill('sales.buyer');
   await check('admin-role');
+  await button(page, 'Add a row rule').click();
+  await field(page, 'Dataset').last().selectOption('sales');
+  await field(page, 'Condition').last().fill('1 = 1');
+  await button(page, 'Save').click();
+  assert.equal(await field(page, 'Condition').first().evaluate((it) => it.validationMessage), 'sales is given twice.');
+  await button(page, 'Remove sales').last().click();
   await save(page, 'branch');
   assert.deepEqual(await definition('roles/branch'), { metrics: ['takings'], rows: { sales: 'region = :home' }, columns: { 'sales.buyer': 'hide' } });
 

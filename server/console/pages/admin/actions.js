@@ -33,8 +33,11 @@ export function changeName(/** @type {string} */ action) {
   const done = { add: t('Added', '添加'), replace: edited, patch: edited, change: edited, remove: t('Removed', '删除'),
     test: t('Tested', '测试'), publish: t('Published from', '发布'), sync: t('Synced', '同步') }[verb];
   if (action.startsWith('config.') && thing && done) return t(`${done} ${thing}`, `${done}${thing}`);
-  const ofTheFile = {
+  const other = {
     'config.load': t('Loaded the file', '加载文件'), 'config.file.change': t('Edited the file', '修改文件'), 'config.rollback': t('Went back to', '回滚到'),
+    'review.approved': t('Approved item', '批准条目'), 'review.rejected': t('Rejected item', '驳回条目'), 'review.rolled_back': t('Withdrew item', '撤回条目'),
+    'token.create': t('Made token', '创建令牌'), 'token.revoke': t('Revoked token', '撤销令牌'),
+    'secret.set': t('Set secret', '设置密钥'), 'secret.remove': t('Removed secret', '删除密钥'), 'secret.rotate_key': t('Rotated the key', '轮换主密钥'),
   }[action];
-  return ofTheFile ?? actionNames().get(action) ?? action;
+  return other ?? actionNames().get(action) ?? action;
 }

@@ -73,7 +73,7 @@ export function Audit({ section, query }) {
  */
 function columnsOf(section, open) {
   const figure = (/** @type {string} */ title, /** @type {string} */ key) =>
-    ({ title, numeric: true, width: 90, blank: '–', value: (/** @type {Entry} */ it) => it.detail?.[key] });
+    ({ title, numeric: true, width: 104, blank: '–', value: (/** @type {Entry} */ it) => it.detail?.[key] });
   const clock = new Intl.DateTimeFormat(locale(), { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' });
   const subject = (/** @type {string} */ title, /** @type {number} */ width) => textColumn(title, (it) => it.subject, width, '');
   const badge = (/** @type {Entry} */ it, /** @type {string} */ text) => html`<${Badge} tone=${hasFailed(it) ? 'bad' : it.action === 'question' ? 'accent' : 'neutral'}>${text}<//>`;
@@ -85,8 +85,8 @@ function columnsOf(section, open) {
   }[section] ?? [{ title: t('Action', '操作类型'), width: 170, value: (it) => it.action, render: (it) => badge(it, changeName(it.action)) }, subject(t('Subject', '对象'), 360)];
   return [
     { title: t('When', '时间'), width: 150, value: (it) => it.at, render: (it) => html`<button type="button" class="muted numeric" onClick=${() => open(it)}>${clock.format(new Date(it.at))}</button>` },
-    textColumn(t('User', '用户'), whoOf, 130, ''),
     ...own,
+    textColumn(t('User', '用户'), whoOf, 130),
     { ...figure(t('Took', '耗时'), 'milliseconds'), render: ({ detail }) => detail?.milliseconds != null && html`<span class="muted">${showDuration(1000 * detail.milliseconds)}</span>` },
     { title: t('Run', '运行'), width: 76, sortable: false, value: (it) => it.run_id, render: (it) => it.run_id && html`<a href=${link(['runs', it.run_id])}>${t('Open', '查看')}</a>` },
   ];

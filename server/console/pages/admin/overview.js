@@ -63,7 +63,7 @@ function Standing({ has_the_demo: isDemo, sources, datasets, metrics, users, ite
       </ul><//>
       <${Part} title=${t('Recent changes', '最近的改动')}><ul class="plain-list card flush rows">
         ${versions.map((it) => html`<li><a class="rows-item" href=${link(['admin', 'versions'], { version: it.version })}>
-          <span class="grow"><span class="ellipsis">${changeName(it.action)} <b>${it.subject}</b></span><span class="ellipsis faint text-sm">${it.by ?? t('From the file', '来自文件')}</span></span>
+          <span class="grow"><span class="ellipsis">${changeName(it.action)} <b>${it.subject}</b></span><span class="ellipsis faint text-sm">${it.by ?? t('Outside the console', '控制台之外')}</span></span>
           <span class="text-sm">${ago(it.saved_at)}</span>
         </a></li>`)}
       </ul><//>

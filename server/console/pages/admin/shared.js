@@ -64,7 +64,9 @@ export const ago = (/** @type {string} */ moment) => html`<time class="muted" da
 export const actionsColumn = (render, width) => ({ title: t('Actions', '操作'), sortable: false, numeric: true, width, value: () => '', render });
 
 /** @param {{note?: string, children?: Children}} props A line on what a list is, and its buttons. */
-export const Toolbar = ({ note, children }) => html`<div class="row wrap admin-toolbar"><p class="grow muted text-sm">${note}</p>${children}</div>`;
+export const Toolbar = ({ note, children }) => html`<div class="row wrap admin-toolbar">
+  ${note && html`<p class="grow muted text-sm">${note}</p>`}${children}
+</div>`;
 
 /**
  * A section's entries, each of which leads to its editor.

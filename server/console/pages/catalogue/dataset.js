@@ -9,7 +9,7 @@ import { Empty, Loaded, Notice } from '../../parts/states.js';
 import { Table, resultColumns } from '../../parts/table.js';
 import { Tabs } from '../../parts/tabs.js';
 import { metricColumns } from './home.js';
-import { datasetPath, useCatalogue } from './reading.js';
+import { columnOf, datasetPath, useCatalogue, useDatasetNames } from './reading.js';
 import { Actions, Found, Lineage, addressOf, alsoCalled, backTo, linked, nameColumn, roleName, textColumn } from './shared.js';
 
 /** @typedef {import('./types.js').DatasetDetail} DatasetDetail */
@@ -25,9 +25,10 @@ export const DatasetPage = ({ id, query }) => html`<${Found} of=${useCatalogue(d
 /** @param {{dataset: DatasetDetail, tab: string | null}} props */
 function Dataset({ dataset, tab }) {
   const { id, name, fields, metrics, joins } = dataset;
+  const datasetOf = useDatasetNames();
   const named = (/** @type {(string | null)[]} */ ids) => linked(fields.filter((field) => ids.includes(field.id)));
   const related = (/** @type {'from' | 'to'} */ own, /** @type {'from' | 'to'} */ other) =>
-    linked([...new Set(joins.filter((join) => join[own] === id).map((join) => join[other]))].map((it) => ({ kind: 'dataset', id: it, name: it })));
+    linked([...new Set(joins.filter((join) => join[own] === id).map((join) => join[other]))].map(datasetOf));
   const facts = [
     [t('Also called', '别名'), alsoCalled(dataset)],
     [t('Table', '数据表'), dataset.source && html`<code>${[dataset.source, dataset.table].filter(Boolean).join(' › ')}</code>`],
@@ -68,7 +69,7 @@ function Fields({ fields }) {
     </span>` },
     textColumn(t('Also called', '别名'), alsoCalled, 240),
     textColumn(t('Description', '说明'), (it) => it.description, 220),
-    ...(isAdmin() ? [textColumn(t('Column', '列'), (it) => it.expr, 170, 'mono muted')] : []),
+    ...(isAdmin() ? [textColumn(t('Column', '列'), columnOf, 170, 'mono muted')] : []),
   ];
   return html`<${Table} label=${t('Fields', '字段')} columns=${columns} rows=${fields} maxHeight=${HEIGHT}
     onRowClick=${(/** @type {Field} */ row) => navigate(addressOf(row))} />`;

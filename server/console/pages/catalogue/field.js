@@ -6,7 +6,7 @@ import { SearchField } from '../../parts/field.js';
 import { Facts, PageFrame } from '../../parts/layout.js';
 import { Empty, Loaded, Notice } from '../../parts/states.js';
 import { Table } from '../../parts/table.js';
-import { datasetPath, useCatalogue } from './reading.js';
+import { columnOf, datasetPath, useCatalogue } from './reading.js';
 import { Absent, Actions, Found, Part, addressOf, alsoCalled, askLink, roleName, textColumn } from './shared.js';
 
 /** @typedef {import('./types.js').DatasetDetail} DatasetDetail */
@@ -28,7 +28,7 @@ export function FieldPage({ id, query }) {
       [t('Also called', '别名'), alsoCalled(field)],
       [t('Unit', '单位'), field.unit],
       [t('Id', '标识'), html`<code>${id}</code>`],
-      [t('Column', '列'), field.expr && html`<code>${field.expr}</code>`],
+      [t('Column', '列'), field.expr && html`<code>${columnOf(field)}</code>`],
     ];
     return html`<${PageFrame} title=${field.name} description=${field.description} back=${{ href: addressOf(dataset), label: dataset.name }}
       actions=${!field.masked && html`<${Actions} question=${question} edit=${['datasets', dataset.id]} />`}>

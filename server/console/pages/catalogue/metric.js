@@ -2,7 +2,7 @@ import { t } from '../../core/i18n.js';
 import { html } from '../../core/ui.js';
 import { Code } from '../../parts/code.js';
 import { Facts, PageFrame } from '../../parts/layout.js';
-import { useCatalogue } from './reading.js';
+import { useCatalogue, useDatasetNames } from './reading.js';
 import { Actions, Chips, Found, Lineage, Part, alsoCalled, askLink, backTo, formatName, linked } from './shared.js';
 
 /** @typedef {import('./types.js').MetricDetail} MetricDetail */
@@ -16,13 +16,14 @@ export function MetricPage({ id }) {
 /** @param {{metric: MetricDetail}} props */
 function Metric({ metric }) {
   const { name, format, times, dimensions } = metric;
+  const datasetOf = useDatasetNames();
   const question = times.length ? t(`${name} by month`, `每月的${name}`) : name;
   const facts = [
     [t('Also called', '别名'), alsoCalled(metric)],
     [t('Shown as', '显示为'), [formatName(format.type), format.unit].filter(Boolean).join(' · ')],
     [t('Over time', '跨期'), metric.balance && t('A balance: each period takes its last day', '时点值：每个期间取最后一天')],
     [t('Better when', '方向'), metric.lower_is_better != null && (metric.lower_is_better ? t('Lower', '越低越好') : t('Higher', '越高越好'))],
-    [t('Reads', '数据集'), linked(metric.datasets.map((id) => ({ kind: 'dataset', id, name: id })))],
+    [t('Reads', '数据集'), linked(metric.datasets.map(datasetOf))],
     [t('Dated by', '时间字段'), linked(times)],
     [t('Made of', '组成指标'), linked(metric.made_of)],
     [t('Product of', '乘积因子'), linked(metric.factors)],

@@ -22,6 +22,15 @@ export function useCatalogue(path, query = {}) {
  */
 export const datasetPath = (id, part) => `business-datasets/${encodeURIComponent(id)}/${part}`;
 
+/** Gives a dataset's entry by its id, which stands in for its name until that is known. */
+export function useDatasetNames() {
+  const datasets = /** @type {Named[] | undefined} */ (useCatalogue('business-datasets').data?.datasets);
+  return (/** @type {string} */ id) => datasets?.find((it) => it.id === id) ?? { kind: /** @type {const} */ ('dataset'), id, name: id };
+}
+
+/** A field's column without its quotes, or else its expression. */
+export const columnOf = (/** @type {import('./types.js').Field} */ { expr }) => expr?.replace(/^"([^"]+)"$/, '$1');
+
 /**
  * Its names but the one that is shown, each once.
  * @param {Pick<Named, 'name' | 'names'>} named

@@ -38,8 +38,8 @@ function Fields(props) {
   const show = (/** @type {Record<string, {id: string}[]>} */ { datasets, indicators }) => {
     const ids = datasets.map(({ id }) => id);
     return html`
+      ${props.isNew && html`<${Group} title=${t('Role', '角色')}><${IdField} ...${props} placeholder="regional" /><//>`}
       <${Group} title=${t('What it may ask about', '可提问的范围')}>
-        <${IdField} ...${props} placeholder="regional" />
         <${Grant} label=${t('Datasets', '数据集')} form=${form} name="datasets" options=${datasets} />
         <${Grant} label=${t('Metrics', '指标')} form=${form} name="metrics" options=${indicators} />
         <${Choice} label=${t('Exploratory SQL', '探索式 SQL')} none=${t('Not allowed', '不允许')} ...${explore} value=${String(explore.value).replace('false', '')}

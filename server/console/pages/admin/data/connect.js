@@ -11,6 +11,7 @@ import { idFor } from '../editing/definition.js';
 import { formOver } from '../editing/form.js';
 import { useKept } from '../editing/kept.js';
 import { Trial } from '../editing/trial.js';
+import { servesMetrics } from './sources.js';
 import { Steps } from './steps.js';
 
 /** @typedef {import('../editing/change.js').Definition} Typed */
@@ -56,7 +57,7 @@ export function Connect() {
       throw new Error(withoutLines(/** @type {Error} */ (cause)), { cause });
     }
     keep(undefined);
-    navigate(link(['admin', 'sources', 'tables', id]), { replace: true });
+    navigate(link(servesMetrics(definition.address) ? ['catalogue'] : ['admin', 'sources', 'tables', id]), { replace: true });
   };
   const actions = (/** @type {boolean} */ busy) => html`<${Button} kind="primary" type="submit" busy=${busy}>${t('Connect', '连接')}<//>`;
   const pathHint = kind.id === 'address' ? t('As in the project file. A password in it is moved to the secrets.', '写法与项目文件相同，其中的密码会转存为密钥。')

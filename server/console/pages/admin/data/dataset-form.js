@@ -5,7 +5,8 @@ import { html, useState } from '../../../core/ui.js';
 import { Button } from '../../../parts/button.js';
 import { SearchField, TextField } from '../../../parts/field.js';
 import { roleName } from '../../catalogue/shared.js';
-import { Choice, Naming, Pairs, Tags } from '../editing/controls.js';
+import { Choice, Naming, Pairs, Tags, onEnter } from '../editing/controls.js';
+import { idFor } from '../editing/definition.js';
 import { formOver } from '../editing/form.js';
 
 /** @typedef {import('../editing/form.js').Form} Form */
@@ -29,6 +30,7 @@ export function DatasetBasics({ form }) {
 export function FieldRows({ form }) {
   const [text, setText] = useState('');
   const [opened, open] = useState('');
+  const [added, setAdded] = useState('');
   const { fields = {} } = form.draft;
   const ids = Object.keys(fields).filter((id) => id.toLowerCase().includes(text.toLowerCase()));
   const roles = ['measure', 'time', 'id'].map((value) => ({ value, label: roleName(value) }));
@@ -47,10 +49,22 @@ export function FieldRows({ form }) {
       ${opened === id && html`<${FieldMore} form=${field} id=${id} onRemove=${remove} />`}
     </li>`;
   };
+  const add = () => {
+    const id = idFor(added);
+    if (!id) return;
+    if (!Object.hasOwn(fields, id)) form.set('fields', { ...fields, [id]: {} });
+    if (Object.keys(fields).length >= MOST_SHOWN) setText(id);
+    open(id);
+    setAdded('');
+  };
   return html`
-    ${Object.keys(fields).length > MOST_SHOWN && html`<${SearchField} label=${t('Search the fields', '搜索字段')} value=${text} onChange=${setText} />`}
+    ${Object.keys(fields).length > MOST_SHOWN && html`<${SearchField} label=${t('Search the fields', '搜索字段')} value=${text} onChange=${setText} onKeyDown=${onEnter()} />`}
     <ul class="plain-list admin-fields" aria-label=${t('Fields', '字段')}>${ids.slice(0, MOST_SHOWN).map(row)}</ul>
-    ${ids.length > MOST_SHOWN && html`<p class="faint text-sm">${t(`Search to reach the other ${ids.length - MOST_SHOWN}.`, `还有 ${ids.length - MOST_SHOWN} 项，请搜索。`)}</p>`}`;
+    ${ids.length > MOST_SHOWN && html`<p class="faint text-sm">${t(`Search to reach the other ${ids.length - MOST_SHOWN}.`, `还有 ${ids.length - MOST_SHOWN} 项，请搜索。`)}</p>`}
+    <div class="row">
+      <${TextField} hideLabel label=${t('New field', '新字段')} placeholder=${t('New field', '新字段')} value=${added} onChange=${setAdded} onKeyDown=${onEnter(add)} />
+      <${Button} icon="plus" disabled=${!idFor(added)} onClick=${add}>${t('Add', '添加')}<//>
+    </div>`;
 }
 
 /** @param {{form: Form, id: string, onRemove: () => void}} props */

@@ -36,6 +36,8 @@ export function Draft({ source, current, onChange, onPublished }) {
   const [failure, setFailure] = useState(/** @type {Error | undefined} */ (undefined));
   const { definitions: { datasets = {}, metrics = {}, filters = {}, joins = [] }, notes, leftOut, replaces_the_demo: replacesDemo } = current();
   const publish = async () => {
+    const text = t('Publishing takes out the demo’s data, metrics, roles and users. The project file’s versions can bring them back.', '发布后会移除演示的数据、指标、角色和用户，可通过项目文件的历史版本恢复。');
+    if (replacesDemo && !(await confirm({ title: t('Replace the demo?', '替换演示数据？'), text, action: t('Replace it', '替换') }))) return;
     const definitions = chosenOf(current());
     const body = { definitions, keep_demo: current().keepDemo };
     const saved = await change('POST', `${entryPath('data-sources', source)}/publish`, { body }).catch((cause) => {
@@ -72,6 +74,5 @@ export function Draft({ source, current, onChange, onPublished }) {
     ${optional(t('Metrics', '指标'), 'metrics', Object.entries(metrics).map(([id, it]) => [id, id, it.expr]))}
     ${optional(t('Definitions', '业务口径'), 'filters', Object.entries(filters).map(([id, it]) => [id, id, it.where]))}
     ${optional(t('Joins', '关联'), 'joins', joins.map((it, at) => [at, '', `${listOf(it.from).join(', ')} → ${listOf(it.to).join(', ')}`]))}
-    ${replacesDemo && html`<${Notice} tone="warn">${t('Publishing takes out the demo’s data, metrics, roles and users. The project file’s versions can bring them back.', '发布后会移除演示的数据、指标、角色和用户，可通过项目文件的历史版本恢复。')}<//>`}
   <//>`;
 }

@@ -53,11 +53,11 @@ function FromField({ value, onChange }) {
   const choose = t('Choose…', '请选择…');
   const offered = fitting(picked.opening);
   return html`<div class="admin-grid three">
-    <${Choice} label=${t('Dataset', '数据集')} required none=${choose} options=${asOptions(datasets.data?.datasets)} error=${datasets.error?.message}
+    <${Choice} label=${t('Dataset', '数据集')} required=${!value} none=${choose} options=${asOptions(datasets.data?.datasets)} error=${datasets.error?.message}
       value=${picked.dataset} onChange=${(/** @type {string} */ it) => pick({ dataset: it, id: '' })} />
     <${Choice} label=${t('Take the', '汇总方式')} options=${functions.map(([it, label]) => ({ value: it, label }))}
       value=${picked.opening} onChange=${(/** @type {string} */ it) => pick({ opening: it })} />
-    <${Choice} label=${t('Field', '字段')} required none=${choose} options=${asOptions(offered)} error=${fields.error?.message}
+    <${Choice} label=${t('Field', '字段')} required=${!value} none=${choose} options=${asOptions(offered)} error=${fields.error?.message}
       hint=${fields.data && !offered.length && t('It has no measures. Try a count.', '该数据集没有度量，可改用计数。')}
       value=${picked.id} onChange=${(/** @type {string} */ it) => pick({ id: it })} />
   </div>`;
@@ -78,8 +78,8 @@ function FromMetrics({ value, onChange }) {
   });
   const operators = [['/', t('÷ divided by', '÷ 除以')], ['-', t('− minus', '− 减')], ['+', t('+ plus', '+ 加')], ['*', t('× times', '× 乘以')]];
   return html`<div class="admin-grid three">
-    <${Suggesting} label=${t('First metric', '第一个指标')} required suggestions=${ids} ...${bind('first')} />
+    <${Suggesting} label=${t('First metric', '第一个指标')} required=${!value} suggestions=${ids} ...${bind('first')} />
     <${Choice} label=${t('Operation', '运算')} options=${operators.map(([it, label]) => ({ value: it, label }))} ...${bind('operator')} />
-    <${Suggesting} label=${t('Second metric', '第二个指标')} required suggestions=${ids} ...${bind('second')} />
+    <${Suggesting} label=${t('Second metric', '第二个指标')} required=${!value} suggestions=${ids} ...${bind('second')} />
   </div>`;
 }

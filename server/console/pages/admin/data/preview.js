@@ -11,12 +11,12 @@ import { Group } from '../editing/controls.js';
 const UNSAVED = 'metric_in_preview';
 
 /**
- * The metric's value over all the data, from a dry run. Only what alters the figure starts another query.
+ * The metric's value over all the data, from a dry run. Only what alters the figure or its format starts another query.
  * @param {import('../editing/editor.js').Editing} props
  */
 export function Preview({ form: { draft }, id, isNew }) {
   const { expr, where, time, balance, format } = draft;
-  const typed = JSON.stringify({ expr, where, time, balance });
+  const typed = JSON.stringify({ expr, where, time, balance, format });
   const settled = useDebounced(typed, 500);
   const trial = useLoad(async (signal) => {
     const definition = JSON.parse(settled);
@@ -32,9 +32,8 @@ export function Preview({ form: { draft }, id, isNew }) {
   else if (reply?.status !== 'answered') content = html`<${Notice} tone="warn">${reply?.answer ?? trial.data?.notes.join('\n')}<//>`;
   else {
     const at = reply.columns.findIndex((/** @type {{kind: string}} */ { kind }) => kind === 'metric');
-    const shownAs = typeof format === 'string' ? { type: format } : { ...reply.columns[at]?.format, ...format };
     content = html`<div>
-        <p class="admin-value">${showValue(reply.rows[0]?.[at], shownAs)}</p>
+        <p class="admin-value">${showValue(reply.rows[0]?.[at], reply.columns[at]?.format)}</p>
         <p class="muted text-sm">${t('Over all the data. Nothing is saved yet.', '基于全部数据计算，尚未保存。')}</p>
       </div>
       ${reply.warnings?.length > 0 && html`<${Notice} tone="warn">${reply.warnings.join('\n')}<//>`}

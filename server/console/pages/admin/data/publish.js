@@ -7,11 +7,10 @@ import { html, useState } from '../../../core/ui.js';
 import { Button } from '../../../parts/button.js';
 import { Icon } from '../../../parts/icon.js';
 import { Loaded, Notice } from '../../../parts/states.js';
-import { askLink } from '../../catalogue/shared.js';
+import { Part, askLink } from '../../catalogue/shared.js';
 import { entryPath } from '../editing/change.js';
-import { Group } from '../editing/controls.js';
 import { useKept } from '../editing/kept.js';
-import { useApi } from '../shared.js';
+import { together, useApi } from '../shared.js';
 import { Draft } from './draft.js';
 import { Steps } from './steps.js';
 import { Tables } from './tables.js';
@@ -38,15 +37,14 @@ export function Publish({ id }) {
 
 /** @param {Drafted} props */
 function Published({ definitions: { datasets = {}, metrics = {} }, notes }) {
-  const setting = useApi('bootstrap');
-  const all = useApi('business-datasets');
+  const project = together(useApi('bootstrap'), useApi('business-datasets'));
   const spoken = (/** @type {string} */ id) => id.replaceAll('_', ' ');
   const show = () => {
     // The server's examples have passed every gate, but among other data they may be about that.
-    const isAlone = all.data.datasets.length === Object.keys(datasets).length;
+    const isAlone = project.data.datasets.length === Object.keys(datasets).length;
     const own = [...Object.keys(metrics).slice(0, 3).map(spoken),
       ...Object.keys(datasets).slice(0, 2).map((it) => t(`How many ${spoken(it)} are there?`, `一共有多少${spoken(it)}？`))];
-    const examples = /** @type {string[]} */ (setting.data.examples[language.value]);
+    const examples = /** @type {string[]} */ (project.data.examples[language.value]);
     return html`<ul class="plain-list card flush rows" aria-label=${t('Example questions', '示例问题')}>
       ${(isAlone && examples.length ? examples : own).map((question) => html`<li><a class="rows-item" href=${askLink(question)}>
         <span class="grow">${question}</span><${Icon} name="arrow-right" class="faint" />
@@ -55,7 +53,7 @@ function Published({ definitions: { datasets = {}, metrics = {} }, notes }) {
   };
   const counts = [counted(Object.keys(datasets).length, 'dataset', '个数据集'), counted(Object.keys(metrics).length, 'metric', '个指标')];
   return html`<${Notice} tone="good">${[t(`Published ${counts.join(' and ')}.`, `已发布 ${counts.join('和 ')}。`), ...notes].join('\n')}<//>
-    <${Group} title=${t('Try a question', '试着提个问题')}><${Loaded} of=${all}>${() => html`<${Loaded} of=${setting}>${show}<//>`}<//><//>
+    <${Part} title=${t('Try a question', '试着提个问题')}><${Loaded} of=${project}>${show}<//><//>
     <div class="form-actions">
       <${Button} href=${link(['admin', 'metrics', 'new'])}>${t('Add a metric', '添加指标')}<//>
       <${Button} kind="primary" icon="message-circle" href=${link(['ask'])}>${t('Ask your own', '自己提问')}<//>

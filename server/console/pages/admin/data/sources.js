@@ -1,4 +1,5 @@
-import { t } from '../../../core/i18n.js';
+import { api } from '../../../core/api.js';
+import { counted, t } from '../../../core/i18n.js';
 import { link } from '../../../core/router.js';
 import { html } from '../../../core/ui.js';
 import { Badge } from '../../../parts/badge.js';
@@ -6,6 +7,7 @@ import { Button } from '../../../parts/button.js';
 import { TextField } from '../../../parts/field.js';
 import { Icon } from '../../../parts/icon.js';
 import { Empty, Loaded } from '../../../parts/states.js';
+import { toast } from '../../../parts/toast.js';
 import { Group } from '../editing/controls.js';
 import { Editor } from '../editing/editor.js';
 import { Trial } from '../editing/trial.js';
@@ -14,6 +16,14 @@ import { Toolbar, editLink, useApi } from '../shared.js';
 /** @typedef {import('../shared.js').Entry} Entry */
 
 const isServer = (/** @type {string} */ address) => /^[a-z]+:\/\//.test(address);
+
+/** It brings its own datasets and metrics, and has no tables to choose. */
+export const servesMetrics = (/** @type {string} */ address) => address.startsWith('supersonic:');
+
+async function syncMetrics() {
+  const { ok, problems, metrics } = await api.post('/api/indicators/sync');
+  toast(ok ? counted(metrics, 'metric', '个指标') : problems.join(' '), ok ? 'good' : 'bad');
+}
 
 export function Sources() {
   const sources = useApi('data-sources');
@@ -33,7 +43,8 @@ export function Sources() {
         ${tested && !tested.ok && html`<p class="field-error">${tested.message}</p>`}
       </div>
       <div class="row">
-        <${Button} small icon="table" href=${link(['admin', 'sources', 'tables', id])}>${t('Choose tables', '选择数据表')}<//>
+        ${servesMetrics(address) ? html`<${Button} small icon="refresh-cw" onClick=${syncMetrics}>${t('Read its metrics', '同步指标')}<//>`
+          : html`<${Button} small icon="table" href=${link(['admin', 'sources', 'tables', id])}>${t('Choose tables', '选择数据表')}<//>`}
         <${Button} small icon="pencil" href=${editLink('sources', id)}>${t('Edit', '编辑')}<//>
       </div>
     </li>`;

@@ -1,6 +1,6 @@
 import { t } from '../../../core/i18n.js';
 import { link } from '../../../core/router.js';
-import { html } from '../../../core/ui.js';
+import { html, useLayoutEffect } from '../../../core/ui.js';
 import { Icon } from '../../../parts/icon.js';
 import { PageFrame } from '../../../parts/layout.js';
 
@@ -10,6 +10,7 @@ import { PageFrame } from '../../../parts/layout.js';
  */
 export function Steps({ title, step, children }) {
   const names = [t('Connect', '连接'), t('Choose tables', '选择数据表'), t('Look over the draft', '检查草稿'), t('Ask', '提问')];
+  useLayoutEffect(() => document.querySelector('.content')?.scrollTo(0, 0), [step]);
   return html`<${PageFrame} title=${title} back=${{ href: link(['admin', 'sources']), label: t('Sources', '数据源') }}>
     <div class="stack admin-narrow">
       <ol class="plain-list admin-steps">${names.map((name, at) => html`<li aria-current=${at === step ? 'step' : undefined} class=${at < step ? 'done' : undefined}>

@@ -1,7 +1,7 @@
 // Controls for the values of a definition. Each takes what `form.bind` gives.
 
 import { t } from '../../../core/i18n.js';
-import { html, useId, useState } from '../../../core/ui.js';
+import { html, useId, useLayoutEffect, useRef, useState } from '../../../core/ui.js';
 import { Button } from '../../../parts/button.js';
 import { Select, TextArea, TextField } from '../../../parts/field.js';
 import { Icon } from '../../../parts/icon.js';
@@ -18,6 +18,20 @@ export const Group = ({ title, note, action, children }) => html`<section class=
   <div class="row wrap"><div class="grow"><h2>${title}</h2>${note && html`<p class="muted text-sm">${note}</p>`}</div>${action}</div>
   ${children}
 </section>`;
+
+/** An `onKeyDown` by which Enter does this, and does not submit the form around it. */
+export const onEnter = (/** @type {() => void} */ action = () => {}) => (/** @type {KeyboardEvent} */ event) => {
+  if (event.key !== 'Enter' || event.isComposing) return;
+  event.preventDefault();
+  action();
+};
+
+/** A ref for an element whose first input keeps the form from being submitted while there is a mistake. */
+export function useObjection(/** @type {string} */ mistake) {
+  const element = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => element.current?.querySelector('input')?.setCustomValidity(mistake));
+  return element;
+}
 
 /** @param {Pick<Bound, 'hint' | 'error'>} props */
 export const Note = ({ hint, error }) => (error || hint) && html`<p class=${error ? 'field-error' : 'field-hint'}>${error || hint}</p>`;
@@ -62,7 +76,7 @@ export function Suggesting({ suggestions, ...props }) {
 }
 
 /** @param {Bound & {hideLabel?: boolean, placeholder?: string}} props */
-export function Tags({ label, hideLabel, placeholder, value, onChange, ...note }) {
+export function Tags({ label, hideLabel, placeholder, value, onChange, hint, error }) {
   const id = useId();
   const [text, setText] = useState('');
   const tags = value === '' ? [] : listOf(value);
@@ -71,21 +85,16 @@ export function Tags({ label, hideLabel, placeholder, value, onChange, ...note }
     if (text.trim()) put([...tags, ...text.split(/[,，、]/).map((it) => it.trim()).filter(Boolean)]);
     setText('');
   };
-  const onKeyDown = (/** @type {KeyboardEvent} */ event) => {
-    if (event.isComposing || event.key !== 'Enter') return;
-    event.preventDefault();
-    add();
-  };
   return html`<div class="field">
     <label for=${id} class=${hideLabel && 'visually-hidden'}>${label}</label>
     <div class="control admin-tags">
       ${tags.map((tag) => html`<span class="admin-tag" key=${tag}><span class="ellipsis">${tag}</span>
         <button type="button" aria-label=${t(`Remove ${tag}`, `删除 ${tag}`)} onClick=${() => put(tags.filter((it) => it !== tag))}><${Icon} name="x" size=${12} /></button>
       </span>`)}
-      <input id=${id} autocomplete="off" placeholder=${tags.length ? '' : placeholder} value=${text} onBlur=${add} onKeyDown=${onKeyDown}
+      <input id=${id} autocomplete="off" placeholder=${tags.length ? '' : placeholder} value=${text} onBlur=${add} onKeyDown=${onEnter(add)}
         onInput=${(/** @type {Typed} */ event) => setText(event.currentTarget.value)} />
     </div>
-    <${Note} ...${note} />
+    <${Note} hint=${hint} error=${error} />
   </div>`;
 }
 
@@ -107,15 +116,18 @@ export function Pairs({ label, names, add, keyCell = textCell, valueCell = textC
     onChange(all.some(([key]) => key) ? mapOf(all) : undefined);
   };
   const repeated = rows.find(([key], at) => key && rows.findIndex(([other]) => other === key) < at)?.[0];
+  const mistake = repeated ? t(`${repeated} is given twice.`, `${repeated} 重复了。`) : '';
+  // A map would keep only the last of the two, which in a role drops a rule.
+  const element = useObjection(mistake);
   const cell = { hideLabel: /** @type {const} */ (true), required: /** @type {const} */ (true) };
-  return html`<fieldset class="admin-set">
+  return html`<fieldset class="admin-set" ref=${element}>
     <legend>${label}</legend>
     ${rows.map(([key, held], at) => html`<div class="admin-pair" key=${at}>
       ${keyCell({ ...cell, label: names[0], value: key, onChange: (it) => put(rows.with(at, [it, held])) }, key)}
       ${valueCell({ ...cell, label: names[1], value: held, onChange: (it) => put(rows.with(at, [key, it ?? blank])) }, key)}
       <${Button} kind="quiet" icon="x" label=${t(`Remove ${key}`, `删除 ${key}`)} onClick=${() => put(rows.toSpliced(at, 1))} />
     </div>`)}
-    <${Note} hint=${hint} error=${repeated ? t(`${repeated} is given twice, and only the last counts.`, `${repeated} 重复了，只有最后一条生效。`) : error} />
+    <${Note} hint=${hint} error=${mistake || error} />
     <div><${Button} small icon="plus" onClick=${() => put([...rows, ['', blank]])}>${add}<//></div>
   </fieldset>`;
 }

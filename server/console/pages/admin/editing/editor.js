@@ -52,6 +52,8 @@ function Sheet({ kind, id: savedId, section, start, Fields, Aside, after, isSpok
   const fresh = { base: loaded, id: savedId ?? start?.id ?? '', draft: savedId ? loaded.definition : start?.draft ?? {} };
   const now = () => keptNow() ?? fresh;
   const [outcome, setOutcome] = useState(/** @type {{busy?: boolean, failure?: Error, theirs?: Read, diff?: string}} */ ({}));
+  // Controls keep what is half typed, so they start afresh when the draft is replaced.
+  const [round, setRound] = useState(0);
   const edit = (/** @type {Partial<Edit>} */ part) => {
     const edited = { ...now(), ...part };
     keep(edited.id === fresh.id && same(edited.draft, fresh.draft) ? undefined : edited);
@@ -106,12 +108,14 @@ function Sheet({ kind, id: savedId, section, start, Fields, Aside, after, isSpok
     if (!(await confirmDiscard())) return;
     keep(undefined);
     setOutcome({});
+    setRound(round + 1);
     reload();
   };
   const merge = (/** @type {Read} */ theirs) => {
     const { base, id, draft } = now();
     keep({ base: theirs, id, draft: changedKeys(base.definition, draft).reduce((all, key) => withValue(all, key, draft[key]), theirs.definition) });
     setOutcome({});
+    setRound(round + 1);
   };
 
   const { failure, theirs, diff } = outcome;
@@ -119,7 +123,7 @@ function Sheet({ kind, id: savedId, section, start, Fields, Aside, after, isSpok
   const editing = { form, id: now().id, isNew: !savedId, setId: (/** @type {string} */ id) => edit({ id }) };
   return html`<div class="admin-columns">
     <form class="stack" onSubmit=${submit}>
-      <${Fields} ...${editing} />
+      <${Fields} key=${round} ...${editing} />
       <div class="admin-bar">
         ${failure && html`<${Notice} tone="bad">${withoutLines(failure)}<//>`}
         ${theirs && html`<${Conflict} base=${now().base.definition} mine=${form.draft} theirs=${theirs.definition} onMerge=${() => merge(theirs)} />`}
@@ -127,6 +131,7 @@ function Sheet({ kind, id: savedId, section, start, Fields, Aside, after, isSpok
           ${savedId && html`<${Button} kind="quiet" icon="trash" onClick=${attempt(remove)}>${t('Remove', '删除')}<//>`}
           <span class="grow" />
           ${kept && html`
+            <span class="faint text-sm admin-unsaved">${t('Not saved', '尚未保存')}</span>
             <${Button} kind="quiet" onClick=${discard}>${t('Discard', '放弃修改')}<//>
             <${Button} onClick=${attempt(async () => ({ diff: (await send({ dryRun: true })).diff }))}>${t('Show the change', '查看改动')}<//>`}
           <${Button} kind="primary" type="submit" busy=${outcome.busy} disabled=${Boolean(savedId && !kept)}>${t('Save', '保存')}<//>

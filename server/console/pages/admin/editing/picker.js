@@ -4,7 +4,7 @@ import { Button } from '../../../parts/button.js';
 import { Checkbox, SearchField } from '../../../parts/field.js';
 import { Segmented } from '../../../parts/tabs.js';
 import { matching } from '../../catalogue/reading.js';
-import { Note } from './controls.js';
+import { Note, onEnter } from './controls.js';
 import { listOf } from './definition.js';
 
 /** @typedef {{id: string, name?: string, names?: string[], description?: string | null, extra?: import('../../../core/ui.js').Children}} Option */
@@ -29,8 +29,7 @@ export function Picker({ label, options, chosen, onChange }) {
   const areAllOn = found.every(({ id }) => picked.has(id));
   if (!all.length) return html`<p class="faint text-sm">${t('There are none to choose from.', '没有可选项。')}</p>`;
   return html`<div class="admin-picker" role="group" aria-label=${label}>
-    ${all.length >= SEARCHED_FROM && html`<${SearchField} label=${t('Search', '搜索')} value=${text} onChange=${setText}
-      onKeyDown=${(/** @type {KeyboardEvent} */ event) => event.key === 'Enter' && event.preventDefault()} />`}
+    ${all.length >= SEARCHED_FROM && html`<${SearchField} label=${t('Search', '搜索')} value=${text} onChange=${setText} onKeyDown=${onEnter()} />`}
     <ul class="plain-list">
       ${found.slice(0, MOST_SHOWN).map((option) => html`<li class="row" key=${option.id}>
         <${Checkbox} checked=${picked.has(option.id)} onChange=${(/** @type {boolean} */ on) => put([option], on)} label=${html`${option.id}

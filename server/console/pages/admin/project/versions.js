@@ -31,7 +31,7 @@ export function Versions({ query }) {
       { title: t('Version', '版本'), width: 210, value: (it) => it.number, render: (it) => html`<a class="mono" href=${versionLink(it.version)}>${it.version}</a>
         ${it === rows[0] && html` <${Badge} tone="good">${t('Serving', '当前')}<//>`}` },
       textColumn(t('Change', '改动'), (it) => `${changeName(it.action)} ${it.subject}`, 320, ''),
-      textColumn(t('By', '修改人'), (it) => it.by ?? t('From the file', '来自文件'), 140),
+      textColumn(t('By', '修改人'), (it) => it.by ?? t('Outside the console', '控制台之外'), 140),
       { title: t('When', '时间'), width: 140, value: (it) => it.saved_at, render: (it) => ago(it.saved_at) },
     ];
     return html`<${Table} label=${t('Versions', '历史版本')} columns=${columns} rows=${rows} maxHeight=${LIST_HEIGHT}
