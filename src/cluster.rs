@@ -14,6 +14,7 @@ use crate::{Outcome, output};
 const TEMPORAL: &str = "ASKGRAPH_TEMPORAL";
 
 #[derive(Args)]
+#[cfg_attr(not(feature = "temporal"), allow(dead_code, reason = "the help still shows them"))]
 pub struct Worker {
     /// How many runs it takes at once
     #[arg(long, default_value_t = 64, value_name = "NUMBER", value_parser = clap::value_parser!(u16).range(1..))]
@@ -21,6 +22,9 @@ pub struct Worker {
     /// How long runs get to finish after SIGTERM or Ctrl-C. Other workers go on with the rest
     #[arg(long, default_value_t = 25, value_name = "SECONDS")]
     grace: u16,
+    /// Serve /metrics for Prometheus here, with no sign-in
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    metrics: Option<std::net::SocketAddr>,
     #[command(flatten)]
     keep: Keep,
 }
@@ -62,12 +66,18 @@ pub async fn hand_over(agent: &Agent, address: &str) -> Result<(), Box<dyn std::
 }
 
 #[cfg(feature = "temporal")]
-pub async fn work(agent: Arc<Agent>, Worker { slots, grace, keep }: Worker) -> Outcome {
+pub async fn work(agent: Arc<Agent>, Worker { slots, grace, metrics, keep }: Worker) -> Outcome {
     use askgraph_worker::{Temporal, WorkerSettings};
 
     let address = temporal().ok_or(format!("Set {TEMPORAL} to Temporal's host:port."))?;
     agent.be_a_worker();
     let temporal = Temporal::connect(&address, &agent).await?;
+    if let Some(address) = metrics {
+        let listener = tokio::net::TcpListener::bind(address).await;
+        let listener = listener.map_err(|cause| format!("Cannot listen on {address}: {cause}."))?;
+        output::aside(&format!("Metrics are at http://{}/metrics", listener.local_addr()?));
+        tokio::spawn(askgraph_server::serve_metrics(agent.clone(), listener));
+    }
     let mut signals = crate::serve::Signals::new()?;
     let (stop, stopping) = tokio::sync::oneshot::channel();
     let settings = WorkerSettings {

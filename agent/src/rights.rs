@@ -103,6 +103,10 @@ impl StoredRun<'_> {
 
     /// The run's user as they began it, for going on with it, unless they have lost a right since.
     pub(crate) async fn caller_going_on(&self, project: &Project) -> Result<Caller, AgentError> {
+        // A server has let the run go on, and it had the claims that the request came with.
+        if self.agent.is_a_worker() {
+            return self.caller();
+        }
         let (then, today) = (self.caller()?, self.caller_today(project).await?);
         let scope = |caller| Scope::of(caller, project, Language::default()).ok();
         let is_covered = then == today

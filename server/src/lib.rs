@@ -43,6 +43,7 @@ use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 
+pub use telemetry::serve_metrics;
 pub use auth::{Access, new_token};
 pub use failure::Failure;
 pub use inspector::Inspector;

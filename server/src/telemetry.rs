@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
+use askgraph_agent::Agent;
 use askgraph_telemetry::{METRICS_TYPE, Parent};
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
@@ -13,6 +14,7 @@ use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tokio::net::TcpListener;
 
 use crate::extract::{Admin, At, Params, User};
 use crate::openapi::{about, about_file};
@@ -40,6 +42,12 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         )
 }
 
+/// Serves `/metrics` alone and with no sign-in, for a process that has no API. It never ends.
+pub async fn serve_metrics(agent: Arc<Agent>, listener: TcpListener) -> std::io::Result<()> {
+    let read = move || async move { metrics_of(&agent).await };
+    axum::serve(listener, axum::Router::new().route("/metrics", axum::routing::get(read))).await
+}
+
 /// Counts a request, and makes the runs that it starts children of its caller's span.
 pub async fn observe(State(server): Shared, request: Request, next: Next) -> Response {
     let (start, method) = (Instant::now(), request.method().clone());
@@ -55,8 +63,12 @@ pub async fn observe(State(server): Shared, request: Request, next: Next) -> Res
 }
 
 async fn metrics(State(server): Shared, _: Admin) -> Result<Response, Failure> {
+    metrics_of(&server.agent).await
+}
+
+async fn metrics_of(agent: &Agent) -> Result<Response, Failure> {
     let none = || Failure::new(StatusCode::NOT_FOUND, "This server keeps no metrics.");
-    let text = server.agent.telemetry().ok_or_else(none)?.metrics().await;
+    let text = agent.telemetry().ok_or_else(none)?.metrics().await;
     Ok(([(CONTENT_TYPE, METRICS_TYPE)], text).into_response())
 }
 

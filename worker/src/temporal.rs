@@ -19,6 +19,8 @@ use crate::chat::Chat;
 /// A request waits this long for a Temporal that is restarting.
 const PATIENCE: Duration = Duration::from_secs(30);
 const CONNECTING: Duration = Duration::from_secs(5);
+/// What a chat loses when its workflow is given to a worker that has frozen.
+const WORKFLOW_TASK: Duration = Duration::from_secs(4);
 
 #[derive(Clone)]
 pub struct Temporal {
@@ -58,7 +60,7 @@ impl Temporal {
             chat.update(part.as_deref().unwrap_or_default().as_bytes()).update(b"\xff");
         }
         let id = format!("chat-{}", &chat.finalize().to_hex()[..32]);
-        WorkflowStartOptions::new(&self.queue, id).build()
+        WorkflowStartOptions::new(&self.queue, id).task_timeout(WORKFLOW_TASK).build()
     }
 }
 

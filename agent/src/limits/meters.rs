@@ -15,6 +15,8 @@ use jiff::Timestamp;
 /// How long what was read from the project or the records is relied on.
 const ALLOWANCE_LIFE: Duration = Duration::from_secs(1);
 const TOKENS_LIFE: Duration = Duration::from_secs(10);
+/// Where workers spend the tokens, the records are all that a server has.
+const SHARED_TOKENS_LIFE: Duration = Duration::from_secs(1);
 const STORED_RUNS_LIFE: Duration = Duration::from_millis(250);
 /// A flood of requests must not become a flood of writes.
 const NOTED_REFUSALS: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
@@ -153,9 +155,10 @@ impl Meter {
     }
 
     /// `None` where the records must be asked.
-    pub(super) fn tokens(&self, day: Timestamp) -> Option<u64> {
+    pub(super) fn tokens(&self, day: Timestamp, is_shared: bool) -> Option<u64> {
+        let life = if is_shared { SHARED_TOKENS_LIFE } else { TOKENS_LIFE };
         let known = self.counts().tokens;
-        Some(known.filter(|(of, _, read)| *of == day && read.elapsed() < TOKENS_LIFE)?.1)
+        Some(known.filter(|(of, _, read)| *of == day && read.elapsed() < life)?.1)
     }
 
     /// The records may still lack what was just spent, so the count never falls within a day.

@@ -108,7 +108,7 @@ impl Agent {
         let today = zone.to_datetime(now).date();
         let [day, next] = [today, today.tomorrow().unwrap_or(today)]
             .map(|date| zone.to_timestamp(date.into()).unwrap_or(now));
-        let spent = match meter.tokens(day) {
+        let spent = match meter.tokens(day, self.storage.is_shared()) {
             Some(spent) => spent,
             None => meter.learn_tokens(
                 day,

@@ -10,7 +10,8 @@ use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::{Cluster, SLOW_QUESTION, TOKEN, eventually, route_of};
+use super::{Cluster, SLOW_QUESTION, TOKEN, TURNS, eventually, route_of};
+use crate::place::Place;
 
 const CLIENTS: usize = 10;
 
@@ -23,13 +24,14 @@ struct Load {
 }
 
 impl Load {
-    /// Asks in one chat until the load is over, and gives the events that it had for each question.
+    /// Asks a question and its follow-up in turns until the load is over, and gives the events that it had for each question.
     async fn client(&self, cluster: &Cluster, number: usize) -> Vec<Vec<Value>> {
         let mut all = Vec::new();
         while !self.is_over.load(SeqCst) {
             let (key, mut events) = (format!("{number}-{}", all.len()), Vec::<Value>::new());
-            let question =
-                json!({"question": SLOW_QUESTION, "session_id": format!("chat {number}")});
+            let (text, chat) = ([SLOW_QUESTION, "and last month?"][all.len() % 2], all.len() / 2);
+            let chat = format!("{number}-{chat}");
+            let question = json!({"question": text, "session_id": chat, "today": "2024-04-10"});
             while events.last().is_none_or(|last| last["type"] != "final") {
                 let server = self.servers.lock().unwrap()[fastrand::usize(..2)].clone();
                 let request = match events.last() {
@@ -54,9 +56,11 @@ impl Load {
 
     /// Waits until each client has had its question answered, and another after it.
     async fn recovers_from(&self, fault: &str) {
+        let began = std::time::Instant::now();
         let before = self.answered.each_ref().map(|it| it.load(SeqCst));
         let is_past = |(now, before): (&AtomicUsize, usize)| now.load(SeqCst) >= before + 2;
         eventually(fault, async || self.answered.iter().zip(before).all(is_past)).await;
+        println!("{fault}: {:.1?}", began.elapsed());
     }
 }
 
@@ -86,8 +90,8 @@ fn outline(events: &[Value]) -> Vec<String> {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL and Temporal"]
 async fn no_fault_loses_a_run_repeats_a_step_or_leaves_a_gap() {
-    let (cluster, load) = (Cluster::new().await, Load::default());
-    cluster.slow_down(Duration::from_millis(300));
+    let (cluster, load) = (Cluster::at(Place::with_project().await, TURNS).await, Load::default());
+    cluster.slow_down(Duration::from_millis(250));
     let worker = || cluster.worker(&["--slots", "4"]);
     let (mut doomed_server, server) = (cluster.server(), cluster.server());
     let (mut doomed_worker, frozen) = (worker(), worker());
@@ -116,14 +120,15 @@ async fn no_fault_loses_a_run_repeats_a_step_or_leaves_a_gap() {
         load.is_over.store(true, SeqCst);
     };
     let clients = join_all((0..CLIENTS).map(|number| load.client(&cluster, number)));
-    let questions = tokio::join!(clients, faults).0.concat();
+    let chats = tokio::join!(clients, faults).0;
+    let questions = chats.concat();
 
     let runs = server.get("/api/runs?limit=1000").await;
     assert_eq!(runs["runs"].as_array().unwrap().len(), questions.len());
     let mut taken_over = 0;
-    for events in &questions {
+    for (turn, events) in chats.iter().flat_map(|it| it.iter().enumerate()) {
         let (reply, mut stored) = (events.last().unwrap(), Vec::new());
-        assert_eq!(reply["rows"], json!([[1211.5]]), "{reply}");
+        assert_eq!(reply["rows"], json!([[[1211.5, 1204.5][turn % 2]]]), "{reply}");
         let whole = format!("{}/stream", route_of(reply));
         read(server.request(reqwest::Method::GET, &whole), &mut stored).await.unwrap();
         assert_eq!(outline(events), outline(&stored));

@@ -22,7 +22,7 @@ async fn answer(server: &Process, case: &Value) -> Value {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL and Temporal"]
 async fn the_golden_set_has_the_same_data_hashes_as_on_one_machine() {
-    let mut cluster = Cluster::at(Place::empty()).await;
+    let mut cluster = Cluster::at(Place::empty(), 1).await;
     // The demo lies in the home, so that has the same path everywhere.
     cluster.variables.retain(|(name, _)| !name.starts_with("ASKGRAPH_LLM"));
     cluster.variables.push(("ASKGRAPH_HOME", cluster.place.path("home").display().to_string()));
@@ -41,7 +41,7 @@ async fn the_golden_set_has_the_same_data_hashes_as_on_one_machine() {
     let compare = async |(place, line): (usize, &str)| {
         let case: Value = serde_json::from_str(line).unwrap();
         let (here, there) = (answer(&alone, &case).await, answer(&servers[place % 2], &case).await);
-        for key in ["status", "data_hash", "fingerprint", "rows", "answer"] {
+        for key in ["status", "data_hash", "fingerprint", "rows", "sql"] {
             assert_eq!(here[key], there[key], "{key} of {}: {there}", case["id"]);
         }
         if place % 10 == 0 {

@@ -23,8 +23,9 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use crate::http::send;
 use crate::place::Place;
 
-/// Each test starts several processes, and one kills the services.
-static TURN: Semaphore = Semaphore::const_new(1);
+/// Each test starts several processes, and the one that kills the services takes every turn.
+static TURN: Semaphore = Semaphore::const_new(TURNS as usize);
+const TURNS: u32 = 3;
 const TOKEN: &str = "secret";
 const SECRETS_KEY: &str = "0707070707070707070707070707070707070707070707070707070707070707";
 /// The grammar does not know it, so it goes to the model.
@@ -54,11 +55,11 @@ fn variable(name: &str) -> String {
 
 impl Cluster {
     pub async fn new() -> Self {
-        Self::at(Place::with_project().await).await
+        Self::at(Place::with_project().await, 1).await
     }
 
-    pub async fn at(place: Place) -> Self {
-        let _turn = TURN.acquire().await.unwrap();
+    pub async fn at(place: Place, turns: u32) -> Self {
+        let _turn = TURN.acquire_many(turns).await.unwrap();
         let model_ms = Arc::new(AtomicU64::new(0));
         let model = slow_model(model_ms.clone()).await;
         let store = format!("{}?schema=t{}", variable("ASKGRAPH_TEST_STORE"), fastrand::u64(..));

@@ -25,7 +25,7 @@ async fn use_and_move(cluster: &Cluster, uploads: bool) -> (String, Value) {
 
     let mut server = cluster.start(alone(&["serve", "--listen", "127.0.0.1:0"]));
     let answered = route_of(&server.ask("takings in Oldtown", "kept").await);
-    server.post(&format!("{answered}/feedback"), json!({"thumb": "up"})).await;
+    server.post(&format!("{answered}/feedback"), json!({"correction": "Leave out staff", "kind": "note"})).await;
     server.post("/api/memory/notes", json!({"text": "I like tables"})).await;
     server.post("/api/chat/sessions", json!({"title": "Plans"})).await;
     server.post("/api/eval/sets", json!({"name": "set"})).await;
@@ -90,7 +90,7 @@ async fn assert_it_goes_on(server: &Process, waiting: &str, token: &Value) {
     for (route, kept) in [
         ("/api/memory", "I like tables"),
         ("/api/chat/sessions", "Plans"),
-        ("/api/review", "takings in Oldtown"),
+        ("/api/review", "Leave out staff"),
         ("/api/audit", "secret.set"),
     ] {
         assert!(server.get(route).await.to_string().contains(kept), "{route}");

@@ -44,7 +44,7 @@ async fn uploads_tokens_keys_lessons_audit_and_evaluations_are_shared() {
     eventually("the revocation", async || ask(&one).await.0 == 401).await;
 
     let feedback = format!("{}/feedback", route_of(&replies[0].1));
-    let proposed = one.post(&feedback, json!({"thumb": "up"})).await;
+    let proposed = one.post(&feedback, json!({"correction": "takings in Oldtown", "kind": "question"})).await;
     let approve = format!("/api/review/{}/approve", proposed["proposed"][0]["id"]);
     assert_eq!(other.post(&approve, json!({})).await["status"], "approved", "{proposed}");
     let found = one.get("/api/knowledge/search?text=takings").await;
@@ -78,7 +78,7 @@ async fn an_edit_through_one_server_reaches_all_and_no_file_undoes_it() {
         one.request(Method::PUT, "/api/secrets/model_key").json(&json!({"value": "sesame"}));
     assert_eq!(send(secret).await.0, 200);
     let model =
-        format!("{{url: '{}', model: m, api_key: '${{secret:model_key}}'}}", cluster.model.url());
+        format!("{{url: '{}', model: m, key: '${{secret:model_key}}'}}", cluster.model.url());
     let edited = text(&one).await.replace("MAX(", "MIN(")
         + &format!("models: {{m: {model}}}\nagents: {{default: {{heavy: m}}}}\n");
     let version = one.get("/api/project").await["version"].clone();

@@ -37,7 +37,7 @@ async fn every_kind_of_run_goes_to_a_worker_and_temporal_sees_only_ids() {
     let (one, other) = (cluster.server(), cluster.server());
     let first = one.submit("income in Oldtown", CHAT).await;
     assert_eq!(other.get(&format!("{first}/checkpoints")).await["checkpoints"], json!([]));
-    let worker = cluster.worker(&[]);
+    let worker = cluster.worker(&["--metrics", "127.0.0.1:0"]);
     assert_eq!(other.reply(&first).await["status"], "needs_input");
 
     let resume = format!("{first}/resume");
@@ -62,6 +62,11 @@ async fn every_kind_of_run_goes_to_a_worker_and_temporal_sees_only_ids() {
         (&last["rows"], &one.get(&superseded).await["status"]),
         (&json!([[1204.5]]), &json!("cancelled"))
     );
+
+    let logs = cluster.logs();
+    let metrics = logs.split_whitespace().find(|it| it.ends_with("/metrics")).unwrap();
+    let metrics = cluster.client.get(metrics).send().await.unwrap().text().await.unwrap();
+    assert!(metrics.contains("\"answered\""), "{metrics}");
 
     let runs = one.get("/api/runs").await;
     let mut unseen =
