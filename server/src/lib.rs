@@ -43,11 +43,11 @@ use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 
-pub use telemetry::serve_metrics;
 pub use auth::{Access, new_token};
 pub use failure::Failure;
 pub use inspector::Inspector;
 pub use mcp::serve_mcp;
+pub use telemetry::serve_metrics;
 
 /// For whoever has not signed in. The others have the limit in the project file.
 const LARGEST_BODY: usize = 64 << 10;

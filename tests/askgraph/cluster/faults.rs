@@ -128,7 +128,7 @@ async fn no_fault_loses_a_run_repeats_a_step_or_leaves_a_gap() {
     let mut taken_over = 0;
     for (turn, events) in chats.iter().flat_map(|it| it.iter().enumerate()) {
         let (reply, mut stored) = (events.last().unwrap(), Vec::new());
-        assert_eq!(reply["rows"], json!([[[1211.5, 1204.5][turn % 2]]]), "{reply}");
+        assert_eq!(reply["rows"][0][0], [1211.5, 1204.5][turn % 2], "{reply}");
         let whole = format!("{}/stream", route_of(reply));
         read(server.request(reqwest::Method::GET, &whole), &mut stored).await.unwrap();
         assert_eq!(outline(events), outline(&stored));

@@ -25,7 +25,12 @@ async fn use_and_move(cluster: &Cluster, uploads: bool) -> (String, Value) {
 
     let mut server = cluster.start(alone(&["serve", "--listen", "127.0.0.1:0"]));
     let answered = route_of(&server.ask("takings in Oldtown", "kept").await);
-    server.post(&format!("{answered}/feedback"), json!({"correction": "Leave out staff", "kind": "note"})).await;
+    server
+        .post(
+            &format!("{answered}/feedback"),
+            json!({"correction": "Leave out staff", "kind": "note"}),
+        )
+        .await;
     server.post("/api/memory/notes", json!({"text": "I like tables"})).await;
     server.post("/api/chat/sessions", json!({"title": "Plans"})).await;
     server.post("/api/eval/sets", json!({"name": "set"})).await;

@@ -44,7 +44,8 @@ async fn uploads_tokens_keys_lessons_audit_and_evaluations_are_shared() {
     eventually("the revocation", async || ask(&one).await.0 == 401).await;
 
     let feedback = format!("{}/feedback", route_of(&replies[0].1));
-    let proposed = one.post(&feedback, json!({"correction": "takings in Oldtown", "kind": "question"})).await;
+    let proposed =
+        one.post(&feedback, json!({"correction": "takings in Oldtown", "kind": "question"})).await;
     let approve = format!("/api/review/{}/approve", proposed["proposed"][0]["id"]);
     assert_eq!(other.post(&approve, json!({})).await["status"], "approved", "{proposed}");
     let found = one.get("/api/knowledge/search?text=takings").await;
