@@ -149,11 +149,9 @@ def load(setup: Setup, question: str, clients: int, seconds: float) -> list[tupl
         return [span for spans in pool.map(client, range(clients)) for span in spans]
 
 
-def rate(spans: list[tuple[float, float]]) -> float:
-    """From the end of the first quarter of the answers until the last question was asked."""
-    ends, last = sorted(end for _, end in spans), max(asked for asked, _ in spans)
-    steady = [end for end in ends[len(ends) // 4 :] if end <= last]
-    return (len(steady) - 1) / (steady[-1] - steady[0])
+def rate(spans: list[tuple[float, float]], clients: int) -> float:
+    """By Little's law, since answers come in waves. Each client's first met an idle cluster."""
+    return clients / statistics.mean(end - asked for asked, end in sorted(spans)[clients:])
 
 
 def postgres_counters(schema: str) -> list[int]:
@@ -173,9 +171,9 @@ def growth(binary: str, home: str, options: argparse.Namespace) -> None:
             slots = workers * options.slots
             with set_up(binary, home, "temporal", workers, options.slots, model) as setup:
                 load(setup, SLOW, slots, 1)
-                rates.append(rate(load(setup, SLOW, 2 * slots, options.seconds)))
+                rates.append(rate(load(setup, SLOW, 2 * slots, options.seconds), 2 * slots))
             share = rates[-1] / (slots / (2 * options.model_seconds))
-            print(f"| {workers} | {rates[-1]:.1f} | {rates[-1] / rates[0]:.2f} | {share:.0%} |")
+            print(f"| {workers} | {rates[-1]:.2f} | {rates[-1] / rates[0]:.2f} | {share:.0%} |")
 
 
 def cost(binary: str, home: str, options: argparse.Namespace) -> None:
@@ -187,7 +185,8 @@ def cost(binary: str, home: str, options: argparse.Namespace) -> None:
             counted = postgres_counters(setup.schema) if shape != "sqlite" else []
             before = {role: processor_seconds(pids) for role, pids in setup.pids.items()}
             spans = load(setup, PLAIN, options.clients, options.seconds)
-            print(f"{shape}: {rate(spans):.0f} a second; {alone * 1e3:.1f} ms for a lone question")
+            speed = rate(spans, options.clients)
+            print(f"{shape}: {speed:.0f} a second; {alone * 1e3:.1f} ms for a lone question")
             for role, pids in setup.pids.items():
                 spent = (processor_seconds(pids) - before[role]) / len(spans)
                 print(f"  {role}: {spent * 1e3:.2f} ms of processor time a run")

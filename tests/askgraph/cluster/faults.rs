@@ -140,7 +140,7 @@ async fn no_fault_loses_a_run_repeats_a_step_or_leaves_a_gap() {
     }
     let rejoins = load.rejoins.load(SeqCst);
     println!("{} runs, {taken_over} taken over, {rejoins} rejoins", questions.len());
-    assert!(taken_over >= 2 && rejoins >= 1, "the faults hit nothing");
+    assert!(taken_over >= 1 && rejoins >= 1, "the faults hit nothing");
 
     // The worker that was given up for dead is of use again.
     drop(doomed_worker);

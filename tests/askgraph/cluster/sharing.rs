@@ -59,7 +59,8 @@ async fn uploads_tokens_keys_lessons_audit_and_evaluations_are_shared() {
     eventually("the report", async || one.get(&report).await["status"] != "running").await;
     let report = one.get(&report).await.to_string();
     let run = &report.split_once("\"run_id\":\"").expect(&report).1[..36];
-    assert_eq!(one.get(&format!("/api/runs/{run}")).await["reply"]["rows"], json!([[1211.5]]));
+    // The lesson narrows the question.
+    assert_eq!(one.get(&format!("/api/runs/{run}")).await["reply"]["rows"], json!([[1204.5]]));
 
     let trail = other.get("/api/audit").await.to_string();
     assert!(trail.contains("token.create") && trail.contains("total seats in halls"), "{trail}");
