@@ -42,13 +42,8 @@ impl Agent {
     where
         F: Future<Output = Result<Pending, AgentError>>,
     {
-        if !(1..=LONGEST_KEY).contains(&key.len()) {
-            return Err(AgentError::IdempotencyKey { most: LONGEST_KEY });
-        }
-        let principal = caller.principal();
-        let _held = self.key_locks.lock(&principal, key).await;
-        let key = IdempotencyKey::new(self.database.clone(), &principal, key, Timestamp::now());
-        let ticket = Arc::new(Ticket { key, request });
+        let ticket = Arc::new(self.ticket_for(caller, key, request)?);
+        let _held = self.key_locks.lock(&caller.principal(), key).await;
         if let Some(pending) = self.begun(caller, &ticket).await? {
             return Ok(pending);
         }
@@ -60,6 +55,24 @@ impl Agent {
         }
         // Another process may have had the same request, and only one of the two has the run.
         self.begun(caller, &ticket).await?.map_or(outcome, Ok)
+    }
+
+    /// The run that [`once`](Self::once) would give again, if there is one.
+    pub async fn begun_under(
+        &self,
+        caller: &Caller,
+        key: &str,
+        request: String,
+    ) -> Result<Option<Pending>, AgentError> {
+        self.begun(caller, &self.ticket_for(caller, key, request)?).await
+    }
+
+    fn ticket_for(&self, caller: &Caller, key: &str, request: String) -> Result<Ticket, AgentError> {
+        if !(1..=LONGEST_KEY).contains(&key.len()) {
+            return Err(AgentError::IdempotencyKey { most: LONGEST_KEY });
+        }
+        let (database, now) = (self.database.clone(), Timestamp::now());
+        Ok(Ticket { key: IdempotencyKey::new(database, &caller.principal(), key, now), request })
     }
 
     async fn begun(&self, caller: &Caller, ticket: &Ticket) -> Result<Option<Pending>, AgentError> {

@@ -202,10 +202,8 @@ impl Reply {
         let (sql, logical_sql, exploratory) =
             (state.sql(), state.logical_sql(), state.is_exploratory());
         let (python, spans) = (state.python(), spans(&state));
+        reply.parts = ReplyPart::all(&state);
         let model = state.model.unwrap_or_default();
-        let is_concluded = state.halt.is_none() && state.presentation.is_some();
-        let evidence = Some(model.evidence).filter(|all| all.len() > 1 && is_concluded);
-        reply.parts = evidence.unwrap_or(model.parts).into_iter().map(ReplyPart::of).collect();
         (reply.commentary, reply.model_calls) = (model.commentary, model.calls);
         (reply.language, reply.warnings) = (state.language, state.warnings);
         reply.today = state.clock.map(|clock| clock.today);

@@ -10,13 +10,28 @@ use askgraph_semantic::language::Language;
 use askgraph_semantic::project::Project;
 use serde_json::{Map, Value};
 
-use crate::projects::LOCATION;
+use crate::projects::{LOCATION, OpenProject};
 use crate::{Agent, AgentError, ProjectChoice, StoredRun};
 
 /// Stands in a list for the question of a run that its user may no longer open.
 pub const CLOSED_TITLE: &str = "(closed: a right that it had was taken away)";
 /// The newest claims that each OIDC subject was seen with, by principal.
 pub(crate) const PEOPLE: &str = "identity/people";
+
+/// All that decides which of a project's runs a reader may open. While it is equal, so are the verdicts.
+#[derive(Clone, PartialEq)]
+pub struct Standing {
+    reader: Caller,
+    /// The project's place and text, unless the reader may open every run.
+    project: Option<[Attachment; 2]>,
+}
+
+impl Standing {
+    fn of(reader: &Caller, project: Option<&OpenProject>) -> Self {
+        let project = project.map(|it| [it.location.clone(), it.text.clone()]);
+        Self { reader: reader.clone(), project }
+    }
+}
 
 /// The owner's rights never change, so their runs are spared the write.
 pub(crate) fn attachment(caller: &Caller) -> Option<Attachment> {
@@ -34,6 +49,15 @@ pub(crate) async fn asker(store: &Store, run: &RunRecord) -> Result<Option<Calle
 }
 
 impl Agent {
+    pub async fn standing(
+        &self,
+        project: &ProjectChoice,
+        reader: &Caller,
+    ) -> Result<Standing, AgentError> {
+        let open = if reader.is_admin() { None } else { Some(self.project(project).await?) };
+        Ok(Standing::of(reader, open.as_deref()))
+    }
+
     /// Whoever is filed under a principal, with today's rights. `None` once they have none.
     pub(crate) async fn person(
         &self,
@@ -85,6 +109,16 @@ impl Agent {
 }
 
 impl StoredRun<'_> {
+    /// Whether `standing` alone lets the reader open it. It does not for a run of another project, or
+    /// one over uploads.
+    pub async fn is_open_by(&self, standing: &Standing) -> bool {
+        if self.reader.is_admin() {
+            return *standing == Standing::of(&self.reader, None);
+        }
+        let today = self.todays_project().await;
+        today.is_ok_and(|today| *standing == Standing::of(&self.reader, Some(&*today)))
+    }
+
     /// The run's user with today's rights, for a run that begins anew.
     pub(crate) async fn caller_today(&self, project: &Project) -> Result<Caller, AgentError> {
         let then = self.caller()?;

@@ -123,44 +123,74 @@ impl GraphState {
     }
 
     /// The answer, then the outputs, then the other results that it drew on. A run that was not
-    /// answered has none.
+    /// answered has only those of its parts that were.
     pub fn artifacts(&self, run: &RunRecord) -> Vec<Artifact> {
-        let is_answered = self.response.as_ref().is_some_and(|it| it.status == Status::Answered);
-        let Some(table) = self.table.as_ref().filter(|_| is_answered) else { return Vec::new() };
-        let mut answer = Artifact::new(run, 0, &self.question, self.operation(), table.into());
-        answer.about = About {
-            version: self.version(),
-            changes: self.changes(),
-            parents: self.parent.iter().map(|parent| parent.run.into()).collect(),
-            fingerprint: self.contract.as_ref().map(Contract::fingerprint),
-            contract: self.contract.clone(),
-            sql: self.sql(),
-            snapshot_at: self.reused().map(|snapshot| snapshot.taken_at.clone()),
-            chart: self.presentation.as_ref().and_then(|it| it.chart.clone()),
-            ..answer.about
-        };
-        let mut all = vec![answer];
-        for Output { title, operation, parents, content } in &self.outputs {
-            // The answer itself is not listed twice.
-            if *operation == all[0].about.operation && content.table() == Some(table) {
-                all[0].about.parents.extend(parents);
-                continue;
-            }
-            let mut made = Artifact::new(run, all.len(), title, operation, content.clone());
+        let mut all = Vec::new();
+        if let Some(table) = self.answer_table() {
+            let answer = Artifact::new(run, 0, &self.question, self.operation(), table.into());
+            let parent = self.parent.iter().map(|parent| parent.run.into());
+            let own = self.outputs.iter().filter(|it| self.is_the_answer(it));
+            let about = About {
+                version: self.version(),
+                changes: self.changes(),
+                parents: parent.chain(own.flat_map(|it| it.parents.clone())).collect(),
+                fingerprint: self.contract.as_ref().map(Contract::fingerprint),
+                contract: self.contract.clone(),
+                sql: self.sql(),
+                snapshot_at: self.reused().map(|snapshot| snapshot.taken_at.clone()),
+                chart: self.presentation.as_ref().and_then(|it| it.chart.clone()),
+                ..answer.about
+            };
+            all.push(Artifact { about, content: answer.content });
+        }
+        let mut number = 0;
+        for Output { title, operation, parents, content } in self.further_outputs() {
+            number += 1;
+            let mut made = Artifact::new(run, number, title, operation, content.clone());
             made.about.parents.clone_from(parents);
             all.push(made);
         }
-        let parts = self.model.iter().flat_map(|model| model.evidence.iter().chain(&model.parts));
-        // Python's results are among the outputs.
-        let parts = parts.filter(|it| it.table != *table && it.basis != Basis::Python);
-        for Part { question, basis, table, sql, .. } in parts {
+        for Part { question, basis, table, sql, chart, .. } in self.further_parts() {
+            number += 1;
             let operation = if *basis == Basis::Exploratory { "sql" } else { "query" };
-            let mut part = Artifact::new(run, all.len(), question, operation, table.into());
-            part.about.sql.clone_from(sql);
+            let mut part = Artifact::new(run, number, question, operation, table.into());
+            (part.about.sql, part.about.chart) = (sql.clone(), chart.clone());
             all.push(part);
         }
         all.retain(|it| it.content.table().is_none_or(|table| !table.columns.is_empty()));
         all
+    }
+
+    /// That of the artifact which holds these rows, if one does.
+    pub fn artifact_number(&self, table: &Arc<Table>) -> Option<usize> {
+        let outputs = self.further_outputs().map(|it| it.content.table());
+        let parts = self.further_parts().map(|it| Some(&it.table));
+        let mut tables = [self.answer_table()].into_iter().chain(outputs).chain(parts);
+        tables.position(|it| it == Some(table)).filter(|_| !table.columns.is_empty())
+    }
+
+    fn answer_table(&self) -> Option<&Arc<Table>> {
+        let is_answered = self.response.as_ref().is_some_and(|it| it.status == Status::Answered);
+        self.table.as_ref().filter(|_| is_answered)
+    }
+
+    fn is_the_answer(&self, output: &Output) -> bool {
+        output.operation == self.operation() && output.content.table() == self.answer_table()
+    }
+
+    fn further_outputs(&self) -> impl Iterator<Item = &Output> {
+        self.outputs.iter().filter(|it| self.answer_table().is_some() && !self.is_the_answer(it))
+    }
+
+    fn further_parts(&self) -> impl Iterator<Item = &Part> {
+        let answer = self.answer_table();
+        let evidence = self.model.iter().flat_map(|it| &it.evidence).filter(move |_| answer.is_some());
+        let parts = evidence.chain(self.model.iter().flat_map(|it| &it.parts));
+        parts.filter(move |it| match answer {
+            // Python's results are among the outputs.
+            Some(table) => it.table != *table && it.basis != Basis::Python,
+            None => it.status == Status::Answered,
+        })
     }
 
     fn operation(&self) -> &'static str {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use askgraph_analysis::Table;
+use askgraph_analysis::{Chart, Table};
 use askgraph_knowledge::Subagent;
 use askgraph_llm::{Allowance, CallLog, Message};
 use askgraph_prompts::errands::Errand;
@@ -117,6 +117,8 @@ pub struct Part {
     /// Those that it is about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub periods: Vec<Window>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chart: Option<Chart>,
 }
 
 /// Where a result comes from.
@@ -236,6 +238,7 @@ impl GraphState {
             logical_sql: self.logical_sql().pop(),
             python: self.python().pop(),
             notices: Vec::new(),
+            chart: self.presentation.as_ref().and_then(|it| it.chart.clone()),
             periods: periods.flatten().collect(),
         }
     }

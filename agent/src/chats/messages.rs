@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Agent, AgentError, CLOSED_TITLE, Reply};
+use crate::{Agent, AgentError, CLOSED_TITLE, Reply, Thumb};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Message {
@@ -22,6 +22,8 @@ pub struct Message {
     pub superseded: bool,
     /// `None` until the run has stopped.
     pub reply: Option<Reply>,
+    /// Your feedback on it.
+    pub thumb: Option<Thumb>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -70,19 +72,20 @@ impl Agent {
 
     async fn message(&self, caller: &Caller, id: RunId) -> Result<Message, AgentError> {
         let run = self.run(caller, id).await?;
+        let thumb = run.thumb().await?;
         if run.record.status == RunStatus::Cancelled {
             let state: GraphState = run.store.state(id).await?;
             if state.clarification.is_some() && state.response.is_none() {
                 let asked = Reply::ended(Ending::Paused(Default::default()), state);
                 let reply = Reply { options: Vec::new(), ..asked.of_run(&run.record) };
-                return Ok(Message { superseded: true, ..Message::new(run.record, Some(reply)) });
+                return Ok(Message { superseded: true, thumb, ..Message::new(run.record, Some(reply)) });
             }
         }
         let reply = match run.record.status.has_stopped() {
             true => Reply::stored(&run.store, &run.record).await?,
             false => None,
         };
-        Ok(Message::new(run.record, reply))
+        Ok(Message { thumb, ..Message::new(run.record, reply) })
     }
 }
 
@@ -90,6 +93,6 @@ impl Message {
     fn new(run: RunRecord, reply: Option<Reply>) -> Self {
         let RunRecord { id: run_id, title: question, started_at: asked_at, status, .. } = run;
         let running = status == RunStatus::Running;
-        Self { run_id, question, asked_at, status, running, superseded: false, reply }
+        Self { run_id, question, asked_at, status, running, superseded: false, reply, thumb: None }
     }
 }

@@ -101,6 +101,12 @@ impl StoredRun<'_> {
         Ok(Receipt { run_id, thumb, proposed, only_a_note })
     }
 
+    /// The reader's own. A run whose project file is gone has none.
+    pub(crate) async fn thumb(&self) -> Result<Option<Thumb>, AgentError> {
+        let Ok(open) = self.todays_project().await else { return Ok(None) };
+        Ok(open.learning.thumb(&self.reader, self.record.id).await?)
+    }
+
     async fn rules_given(&self) -> Result<Vec<String>, AgentError> {
         if self.record.compacted {
             return Ok(Vec::new());

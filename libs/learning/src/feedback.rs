@@ -29,6 +29,12 @@ impl Learning {
         Ok(down.filter_map(|(run, it)| Some((run.parse().ok()?, it.correction))).collect())
     }
 
+    /// What the caller last said of a run.
+    pub async fn thumb(&self, caller: &Caller, run: RunId) -> Learnt<Option<Thumb>> {
+        let (all, own) = (self.records.feedback::<Feedback>(&run.to_string()).await?, caller.principal());
+        Ok(all.into_iter().find(|it| it.by == own).map(|it| it.body.thumb))
+    }
+
     /// Replaces what the caller said before. A new verdict weighs on those of the caller's rules that
     /// the run was given.
     pub async fn note_feedback(

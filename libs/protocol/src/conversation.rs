@@ -1,6 +1,7 @@
 //! A thread as a tree of checkpoints, read off its runs' logs.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use askgraph_runtime::{
     Ending, EventKind, RunId, RunRecord, RunStatus, RuntimeError, StepPath, Store,
@@ -10,11 +11,15 @@ use uuid::Uuid;
 
 use crate::error::{Error, Result};
 use crate::host::{Host, Place};
+use crate::memo::Memo;
 use crate::thread::Threads;
 use crate::ticket::{CheckpointId, Stage, Ticket, derived_id};
 
 /// The place of a run's initial state in its log.
 const FIRST: u64 = 1;
+
+/// The stretches of runs that can take no more steps, by run and by whether it is compacted.
+pub(crate) type Outlines = Memo<(RunId, bool), Arc<[Stretch]>>;
 
 #[derive(Default)]
 pub(crate) struct Conversation {
@@ -57,11 +62,14 @@ pub(crate) struct Turn {
     pub last: CheckpointId,
     pub ending: Option<Ending>,
     pub is_running: bool,
+    /// In a host's own queue, the run that it waits for, and where that one's stretch began.
+    pub behind: Option<(RunId, u64)>,
     pub updated_at: Timestamp,
 }
 
 /// The part of a run from a start, a fork or a resumption to the next stop.
-struct Stretch {
+#[derive(Clone)]
+pub(crate) struct Stretch {
     after: u64,
     /// Those of the outermost graph.
     steps: Vec<(u64, StepPath)>,
@@ -94,26 +102,36 @@ impl Checkpoint {
     }
 }
 
+impl Turn {
+    /// Its run, and where its stretch of that began, unless it has stopped.
+    pub fn running(&self) -> Option<(RunId, u64)> {
+        match self.ticket.stage {
+            Stage::Begun { run, after } if self.is_running => Some((run, after)),
+            _ => None,
+        }
+    }
+}
+
 impl Conversation {
-    pub async fn read<H: Host>(host: &H, threads: &Threads, id: &str) -> Result<Self> {
+    pub async fn read<H: Host>(host: &H, outlines: &Outlines, threads: &Threads, id: &str) -> Result<Self> {
         // A ticket is saved after its run, so in this order no ticket seems to have lost its run.
         let mut tickets = threads.tickets(id).await?;
         let mut conversation = Self::default();
         for mut record in threads.runs(id, u32::MAX).await?.into_iter().rev() {
-            let stretches = match stretches(host.store(), &record).await {
+            let stretches = match outline(host.store(), outlines, &record).await {
                 Err(RuntimeError::RunNotFound(_)) => continue,
                 read => read?,
             };
             // The run may have stopped since its record was read.
             record.status = stretches.last().and_then(|it| it.status).unwrap_or(record.status);
-            conversation.add_run(host, &record, stretches, &mut tickets);
+            conversation.add_run(host, &record, &stretches, &mut tickets);
         }
         let never_begun = tickets.into_iter().filter(|it| !matches!(it.stage, Stage::Begun { .. }));
         for ticket in never_begun {
             let base = ticket.parent.filter(|id| conversation.has(*id));
             let base = base.unwrap_or(conversation.head());
             let (ending, updated_at) = (None, ticket.created_at);
-            let turn = Turn { ticket, base, last: base, ending, is_running: false, updated_at };
+            let turn = Turn { ticket, base, last: base, ending, is_running: false, behind: None, updated_at };
             conversation.turns.push(turn);
         }
         conversation.turns.sort_by_key(|turn| turn.ticket.created_at);
@@ -155,12 +173,12 @@ impl Conversation {
         &mut self,
         host: &H,
         record: &RunRecord,
-        stretches: Vec<Stretch>,
+        stretches: &[Stretch],
         tickets: &mut Vec<Ticket>,
     ) {
         let (mut last, count) = (None, stretches.len());
         for (number, Stretch { after, steps, ending, stopped_at, .. }) in
-            stretches.into_iter().enumerate()
+            stretches.iter().cloned().enumerate()
         {
             let ticket = take_ticket(tickets, record, number, after);
             if ticket.is_rolled_back {
@@ -171,6 +189,7 @@ impl Conversation {
                 None => self.open(record, after.max(FIRST), &ticket),
             };
             let mut message_id = ticket.message_id.clone().filter(|_| number > 0);
+            let is_unbegun = number == 0 && steps.is_empty() && record.forked_from.is_none();
             let stop = steps.last().map(|(seq, _)| *seq).filter(|_| ending.is_some());
             for (seq, step) in steps {
                 let before = self.checkpoints.last_mut().expect("the run has been opened");
@@ -202,7 +221,11 @@ impl Conversation {
             let updated_at = if is_latest { record.updated_at } else { ticket.created_at };
             (end.at, last) = (end.at.max(updated_at), Some(end.id()));
             let is_running = ending.is_none() && record.status != RunStatus::Interrupted;
-            self.turns.push(Turn { ticket, base, last: end.id(), ending, is_running, updated_at });
+            let last = end.id();
+            let behind = (is_running && is_unbegun && host.keeps_a_queue())
+                .then(|| self.turns.iter().rev().find_map(Turn::running))
+                .flatten();
+            self.turns.push(Turn { ticket, base, last, ending, is_running, behind, updated_at });
         }
     }
 
@@ -274,6 +297,23 @@ fn take_ticket(tickets: &mut Vec<Ticket>, record: &RunRecord, number: usize, aft
         },
     };
     Ticket { stage: began(after), ..ticket }
+}
+
+async fn outline(
+    store: &Store,
+    outlines: &Outlines,
+    record: &RunRecord,
+) -> std::result::Result<Arc<[Stretch]>, RuntimeError> {
+    let key = (record.id, record.compacted);
+    if let Some(known) = outlines.get(&key) {
+        return Ok(known);
+    }
+    let read: Arc<[Stretch]> = stretches(store, record).await?.into();
+    // A run that failed may be tried again.
+    if matches!(record.status, RunStatus::Finished | RunStatus::Cancelled) {
+        outlines.put(key, read.clone(), read.iter().map(|it| it.steps.len() + 1).sum());
+    }
+    Ok(read)
 }
 
 async fn stretches(

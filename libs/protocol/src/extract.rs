@@ -14,11 +14,13 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
-use crate::host::Host;
+use crate::host::{Host, Key};
 use crate::service::{Service, Visit};
 
 /// A JSON body. None, or `null`, is an empty object.
 pub(crate) struct Input<T>(pub T);
+/// The body of a request that sets a run going, with its `Idempotency-Key`.
+pub(crate) struct Keyed<T>(pub T, pub Option<Key>);
 pub(crate) struct At<T>(pub T);
 /// The query string, in which the SDKs repeat a name for a list and leave a value empty for none.
 pub(crate) struct Params(Vec<(String, String)>);
@@ -37,13 +39,38 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Input<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        let body = Bytes::from_request(request, state).await;
-        let body = body.map_err(|refused| Error::new(refused.status(), refused.body_text()))?;
-        let json: &[u8] = if matches!(&*body, b"" | b"null") { b"{}" } else { &body };
-        serde_json::from_slice(json).map(Self).map_err(|cause| {
-            Error::invalid(format!("This server does not take that body: {cause}."))
-        })
+        parse(&body(request, state).await?).map(Self)
     }
+}
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Keyed<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let name = request.headers().get("idempotency-key");
+        let name = name.map(|name| name.as_bytes().escape_ascii().to_string());
+        // A client whose stream broke may ask again for the values alone.
+        let path = request.uri().path();
+        let route = path.trim_end_matches("/stream").trim_end_matches("/wait").to_owned();
+        let body = body(request, state).await?;
+        let key = name.map(|name| {
+            let request = serde_json::json!([route, parse::<serde_json::Value>(&body)?]);
+            let request = blake3::hash(request.to_string().as_bytes()).to_string();
+            Ok::<_, Error>(Key { name, request })
+        });
+        Ok(Self(parse(&body)?, key.transpose()?))
+    }
+}
+
+async fn body<S: Send + Sync>(request: Request, state: &S) -> Result<Bytes> {
+    let body = Bytes::from_request(request, state).await;
+    body.map_err(|refused| Error::new(refused.status(), refused.body_text()))
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let json: &[u8] = if matches!(body, b"" | b"null") { b"{}" } else { body };
+    serde_json::from_slice(json)
+        .map_err(|cause| Error::invalid(format!("This server does not take that body: {cause}.")))
 }
 
 impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for At<T> {
@@ -91,6 +118,12 @@ impl<H: Host> OperationInput for Visit<H> {}
 impl OperationInput for Params {}
 
 impl<T: JsonSchema> OperationInput for Input<T> {
+    fn operation_input(context: &mut GenContext, operation: &mut Operation) {
+        Json::<T>::operation_input(context, operation);
+    }
+}
+
+impl<T: JsonSchema> OperationInput for Keyed<T> {
     fn operation_input(context: &mut GenContext, operation: &mut Operation) {
         Json::<T>::operation_input(context, operation);
     }

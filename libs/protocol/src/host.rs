@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::thread::{Thread, Threads};
 use crate::values::View;
 
@@ -35,6 +35,18 @@ pub trait Host: Send + Sync + 'static {
 
     /// Starts or continues a run, filed under the order's thread and the caller's principal.
     async fn begin(&self, caller: &Self::Caller, order: Order) -> Result<RunId>;
+
+    /// Whether [`begin`](Self::begin) saves an input to a busy thread at once, as a run that waits
+    /// for those before it. Otherwise it waits in this process, and fails if that stops first.
+    fn keeps_a_queue(&self) -> bool {
+        false
+    }
+
+    /// The run that an order with this key has begun or resumed, if one has. A host that answers this
+    /// carries out at most one order for each key.
+    async fn begun_under(&self, _caller: &Self::Caller, _key: &Key) -> Result<Option<RunId>> {
+        Err(Error::unsupported("the header `Idempotency-Key`"))
+    }
 
     /// What a thread's `values` are at one place in one of its runs.
     async fn view(&self, caller: &Self::Caller, place: Place<'_>) -> Result<View>;
@@ -137,6 +149,17 @@ pub struct Order {
     pub break_before: Vec<String>,
     /// The nodes to pause after.
     pub break_after: Vec<String>,
+    /// Only a host that [keeps keys](Host::begun_under) gets one.
+    pub key: Option<Key>,
+}
+
+/// A request's `Idempotency-Key`.
+#[derive(Clone, Debug)]
+pub struct Key {
+    /// As the client sent it.
+    pub name: String,
+    /// A hash of all that the request asks for.
+    pub request: String,
 }
 
 /// How a run begins.

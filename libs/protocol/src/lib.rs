@@ -28,7 +28,7 @@
 //! ```
 //!
 //! This crate never knows what a graph is for, never answers a request that has no caller, and
-//! keeps no copy of a state: threads and streams are read off the runs' logs.
+//! stores no copy of a state: threads and streams are read off the runs' logs.
 
 #![warn(missing_docs)]
 
@@ -38,6 +38,8 @@ mod extract;
 mod frames;
 mod graph;
 mod host;
+mod memo;
+mod once;
 mod request;
 mod routes;
 mod service;
@@ -51,7 +53,8 @@ mod values;
 pub use async_trait::async_trait;
 pub use error::Error;
 pub use graph::{Graph, User};
-pub use host::{Action, Assistant, Drawing, Host, Order, Place};
+pub use host::{Action, Assistant, Drawing, Host, Key, Order, Place};
+pub use memo::Memo;
 pub use routes::routes;
 pub use thread::{Thread, Threads};
 pub use token::require_token;

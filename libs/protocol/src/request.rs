@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::host::Key;
 use crate::thread::check_metadata;
 use crate::ticket::CheckpointId;
 
@@ -46,6 +47,8 @@ pub(crate) struct RunRequest {
     /// An answer that no interrupt waits for is always refused.
     #[serde(rename = "strict_resume")]
     _strict_resume: Option<bool>,
+    #[serde(skip)]
+    pub key: Option<Key>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -157,6 +160,10 @@ impl CheckpointRef {
 }
 
 impl RunRequest {
+    pub fn under(self, key: Option<Key>) -> Self {
+        Self { key, ..self }
+    }
+
     pub fn check(&self) -> Result<()> {
         let command = self.command.clone().unwrap_or_default();
         let lacking = [

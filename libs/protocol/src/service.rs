@@ -6,16 +6,21 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use serde_json::{Map, Value};
 use tokio::sync::OwnedMutexGuard;
 
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, Outlines};
 use crate::error::{Error, Result};
 use crate::host::{Assistant, Host};
+use crate::memo::Memo;
 use crate::thread::{Thread, Threads, is_id};
 use crate::ticket::derived_id;
+
+/// In steps, each of which takes some 100 bytes.
+const MOST_OUTLINED: usize = 200_000;
 
 type Door = tokio::sync::Mutex<()>;
 
 pub(crate) struct Service<H> {
     pub host: H,
+    outlines: Outlines,
     /// By principal and thread, while someone decides what runs there next.
     doors: Mutex<HashMap<(String, String), Weak<Door>>>,
 }
@@ -27,7 +32,7 @@ pub(crate) struct Visit<H: Host> {
 
 impl<H> Service<H> {
     pub fn new(host: H) -> Arc<Self> {
-        Arc::new(Self { host, doors: Mutex::default() })
+        Arc::new(Self { host, outlines: Memo::new(MOST_OUTLINED), doors: Mutex::default() })
     }
 }
 
@@ -87,7 +92,7 @@ impl<H: Host> Visit<H> {
 
     /// That of a thread which is known to exist.
     pub async fn read(&self, id: &str) -> Result<Conversation> {
-        Conversation::read(self.host(), &self.threads(), id).await
+        Conversation::read(self.host(), &self.service.outlines, &self.threads(), id).await
     }
 
     pub async fn conversation(&self, id: &str) -> Result<Conversation> {

@@ -132,7 +132,7 @@ impl ThreadTask {
 impl Turn {
     pub fn status(&self) -> &'static str {
         match (&self.ticket.stage, &self.ending) {
-            _ if self.ticket.is_queued() => "pending",
+            _ if self.ticket.is_queued() || self.behind.is_some() => "pending",
             _ if self.is_running => "running",
             (Stage::Cancelled, _) | (_, Some(Ending::Cancelled)) => "interrupted",
             (Stage::Idle, _) | (_, Some(Ending::Finished | Ending::Paused(_))) => "success",
@@ -180,8 +180,12 @@ impl<H: Host> Visit<H> {
     /// Without its values, which cost more to read.
     pub async fn summary(&self, thread: Thread) -> Result<ThreadSummary> {
         let latest = self.threads().runs(&thread.id, 1).await?.pop();
+        // A run may be cancelled while it waits behind another.
+        let is_busy = latest.as_ref().is_some_and(|run| run.status == RunStatus::Cancelled)
+            && self.read(&thread.id).await?.turns.iter().any(Turn::is_active);
         let Thread { id: thread_id, metadata, created_at, updated_at } = thread;
         let status = match latest.as_ref().map(|run| run.status) {
+            _ if is_busy => "busy",
             Some(RunStatus::Running) => "busy",
             Some(RunStatus::Paused) => "interrupted",
             Some(RunStatus::Failed | RunStatus::Interrupted) => "error",

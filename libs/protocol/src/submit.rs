@@ -1,16 +1,19 @@
 //! Takes a request for a run: makes room in the thread, and turns the request into a host's order.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use askgraph_runtime::{Ending, EventKind, RunId, RunStatus, StepPath};
 use axum::http::StatusCode;
+use futures_util::future::select;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use crate::conversation::{Checkpoint, Conversation, Turn};
 use crate::error::{Error, Result};
-use crate::host::{Action, Assistant, Host, Order};
+use crate::host::{Action, Assistant, Host, Key, Order};
+use crate::once::Ids;
 use crate::request::{IfMissing, RunRequest, Strategy};
 use crate::service::Visit;
 use crate::snapshot::interrupt_id;
@@ -41,36 +44,53 @@ async fn detached<T: Send + 'static>(
 }
 
 impl<H: Host> Visit<H> {
-    /// With no thread, the run gets one of its own. Returns the ids of the thread and the run.
+    /// With no thread, the run gets one of its own.
     pub async fn submit(
         &self,
         thread: Option<String>,
         request: RunRequest,
-    ) -> Result<(String, Uuid)> {
+    ) -> Result<Ids> {
         request.check()?;
         let (visit, assistant) = (self.clone(), self.assistant(&request.assistant_id).await?);
         detached(async move {
-            let is_stateless = thread.is_none();
-            let id = Thread::new(thread)?.id;
-            let _door = visit.enter(&id).await;
-            if !is_stateless {
-                visit.file_under(&id, &assistant, &request).await?;
-            }
-            let ticket = visit.admit(&id, assistant.name, request).await?;
-            Ok((id, ticket))
+            let key = request.key.clone();
+            visit.once(key.as_ref(), visit.submit_anew(thread, assistant, request)).await
         })
         .await
     }
 
-    /// Returns the id of the run that the edit began.
-    pub async fn edit(&self, thread: String, edit: Edit) -> Result<Uuid> {
+    async fn submit_anew(
+        &self,
+        thread: Option<String>,
+        assistant: Assistant,
+        request: RunRequest,
+    ) -> Result<Ids> {
+        let is_stateless = thread.is_none();
+        let id = Thread::new(thread)?.id;
+        let _door = self.enter(&id).await;
+        if !is_stateless {
+            self.file_under(&id, &assistant, &request).await?;
+        }
+        let ticket = self.admit(&id, assistant.name, request).await?;
+        Ok((id, ticket))
+    }
+
+    /// Returns the run that the edit began.
+    pub async fn edit(&self, thread: String, edit: Edit, key: Option<Key>) -> Result<Ids> {
         if !self.host().may_edit(&self.caller) {
             return Err(Error::new(StatusCode::FORBIDDEN, "Only an administrator may edit state."));
         }
         let visit = self.clone();
         detached(async move {
-            let _door = visit.enter(&thread).await;
-            let conversation = visit.conversation(&thread).await?;
+            let request = RunRequest::default().under(key);
+            visit.once(request.key.as_ref(), visit.edit_anew(thread, edit, &request)).await
+        })
+        .await
+    }
+
+    async fn edit_anew(&self, thread: String, edit: Edit, request: &RunRequest) -> Result<Ids> {
+            let _door = self.enter(&thread).await;
+            let conversation = self.conversation(&thread).await?;
             if conversation.turns.iter().any(Turn::is_active) {
                 return Err(busy());
             }
@@ -78,18 +98,16 @@ impl<H: Host> Visit<H> {
             let at =
                 at.ok_or(Error::conflict("There is no state to edit before the first run."))?;
             let step = match edit.as_node {
-                Some(node) => visit.step_of(at, &node).await?,
+                Some(node) => self.step_of(at, &node).await?,
                 None => at.step.clone(),
             };
             let assistant = conversation.turn(at.turn)?.ticket.assistant.clone();
-            let mut ticket = Ticket { is_edit: true, ..Ticket::new(assistant) };
+            let mut ticket = Ticket { is_edit: true, ..Ticket::new(assistant, request) };
             let action = Action::Fork { run: at.run, step, edit: Some(edit.patch) };
-            let run = visit.order(&thread, &ticket, &RunRequest::default(), action).await?;
+            let run = self.order(&thread, &ticket, request, action).await?;
             ticket.stage = Stage::Begun { run, after: 0 };
-            visit.threads().save_ticket(&thread, &ticket).await?;
-            Ok(ticket.id)
-        })
-        .await
+            self.threads().save_ticket(&thread, &ticket).await?;
+            Ok((thread, ticket.id))
     }
 
     /// Stops a queued or running run. The caller has [entered](Self::enter) the thread.
@@ -122,17 +140,30 @@ impl<H: Host> Visit<H> {
         while self.threads().ticket(thread, run).await?.is_some_and(|ticket| ticket.is_queued()) {
             tokio::time::sleep(QUEUE_POLL).await;
         }
-        self.read(thread).await
+        loop {
+            let conversation = self.read(thread).await?;
+            let turn = conversation.turn(run)?;
+            let Some((ahead, own)) = turn.behind.zip(turn.running()) else {
+                return Ok(conversation);
+            };
+            let ahead = pin!(self.next_ending(ahead.0, ahead.1));
+            let own = pin!(self.next_ending(own.0, own.1));
+            if select(ahead, own).await.factor_first().0.is_none() {
+                tokio::time::sleep(QUEUE_POLL).await;
+            }
+        }
     }
 
     /// Waits until the run has stopped.
     pub async fn stopped(&self, thread: &str, run: Uuid) -> Result<Conversation> {
+        // Waiting first spares most requests one reading of the thread.
+        let ticket = self.threads().ticket(thread, run).await?;
+        if let Some(Stage::Begun { run, after }) = ticket.map(|it| it.stage) {
+            self.next_ending(run, after).await;
+        }
         let conversation = self.begun(thread, run).await?;
-        let turn = conversation.turn(run)?;
-        let (Stage::Begun { run, after }, true) = (&turn.ticket.stage, turn.is_running) else {
-            return Ok(conversation);
-        };
-        self.next_ending(*run, *after).await;
+        let Some((run, after)) = conversation.turn(run)?.running() else { return Ok(conversation) };
+        self.next_ending(run, after).await;
         self.read(thread).await
     }
 
@@ -173,7 +204,7 @@ impl<H: Host> Visit<H> {
             modes: request.modes(),
             shows_subgraphs: request.stream_subgraphs == Some(true),
             message_id: message_id(&request)?,
-            ..Ticket::new(assistant)
+            ..Ticket::new(assistant, &request)
         };
         let mut conversation = self.read(thread).await?;
         conversation.named(request.checkpoint()?)?;
@@ -186,6 +217,12 @@ impl<H: Host> Visit<H> {
             Strategy::Enqueue if active.len() > MOST_QUEUED => {
                 let detail = format!("A thread may have {MOST_QUEUED} runs waiting.");
                 return Err(Error::new(StatusCode::TOO_MANY_REQUESTS, detail));
+            }
+            // Only an input can wait in the host's queue, and any other wait could be lost.
+            Strategy::Enqueue if self.host().keeps_a_queue() => {
+                if request.input().is_none() {
+                    return Err(busy());
+                }
             }
             Strategy::Enqueue => {
                 ticket.stage = Stage::Queued { until: Timestamp::now() + QUEUE_LEASE };
@@ -249,13 +286,16 @@ impl<H: Host> Visit<H> {
         let id = conversation.named(request.checkpoint()?)?;
         let (at, is_head) = (conversation.get(id), id == conversation.head());
         let answer = request.command.as_ref().and_then(|command| command.resume.as_ref());
-        ticket.parent = Some(id);
+        // The thread's head moves on while a run waits, and the run follows wherever it ends.
+        let follows_head =
+            request.checkpoint()?.is_none() && conversation.turns.iter().any(|it| it.is_running);
+        ticket.parent = Some(id).filter(|_| !follows_head);
         let action = match (request.input(), answer, at) {
             (Some(input), ..) => {
                 let mut earlier: Vec<_> = conversation.lineage(id).map(|it| it.run).collect();
                 earlier.dedup();
                 earlier.truncate(MOST_EARLIER);
-                let after = at.map(|it| (it.run, (!it.is_end).then(|| it.step.clone())));
+                let after = at.map(|it| (it.run, (!it.is_end && !follows_head).then(|| it.step.clone())));
                 let input = self.without_known(input.clone(), thread, conversation, id).await?;
                 Some(Action::Start { input, after, earlier })
             }
@@ -280,6 +320,11 @@ impl<H: Host> Visit<H> {
                     && at.is_some_and(|it| it.ending.is_none());
                 let run = self.order(thread, &ticket, request, action).await?;
                 match at.filter(|it| it.run == run) {
+                    // It asked back just now, and the host took the input for the answer.
+                    Some(_) if follows_head => {
+                        let latest = self.read(thread).await?.turns.pop();
+                        return Ok(latest.ok_or_else(busy)?.ticket.id);
+                    }
                     // A recovered run goes on as the one that was cut off.
                     Some(at) if !at.is_end => return Ok(at.turn),
                     // The host took the input for an answer, and is asking again.
@@ -310,7 +355,9 @@ impl<H: Host> Visit<H> {
         let conversation = self.read(thread).await?;
         let kept = conversation.checkpoints.iter().find(|it| it.run == run).map_or(0, |it| it.seq);
         let (after, _) = self.next_ending(run, kept).await.ok_or_else(not_waiting)?;
-        self.order(thread, &ticket, request, Action::Resume { run, answers }).await?;
+        // The key has been spent on the fork.
+        let request = request.clone().under(None);
+        self.order(thread, &ticket, &request, Action::Resume { run, answers }).await?;
         ticket.stage = Stage::Begun { run, after };
         self.threads().save_ticket(thread, &ticket).await?;
         Ok(ticket.id)
@@ -326,8 +373,8 @@ impl<H: Host> Visit<H> {
     ) -> Result<RunId> {
         let (break_before, break_after) = request.breakpoints();
         let (assistant, thread) = (ticket.assistant.clone(), thread.to_owned());
-        let context = request.context();
-        let order = Order { assistant, thread, action, context, break_before, break_after };
+        let (context, key) = (request.context(), request.key.clone());
+        let order = Order { assistant, thread, action, context, break_before, break_after, key };
         let run = self.host().begin(&self.caller, order).await?;
         self.host().store().events(run, 0).next().await?;
         Ok(run)
@@ -372,8 +419,9 @@ impl<H: Host> Visit<H> {
 }
 
 impl Ticket {
-    fn new(assistant: String) -> Self {
-        Self { id: Uuid::now_v7(), assistant, created_at: Timestamp::now(), ..Self::default() }
+    fn new(assistant: String, request: &RunRequest) -> Self {
+        let key = request.key.as_ref().map(Key::mark);
+        Self { id: Uuid::now_v7(), assistant, created_at: Timestamp::now(), key, ..Self::default() }
     }
 }
 

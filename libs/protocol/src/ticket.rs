@@ -29,6 +29,9 @@ pub(crate) struct Ticket {
     pub is_repeat: bool,
     pub is_edit: bool,
     pub is_rolled_back: bool,
+    /// Stands for its `Idempotency-Key`.
+    #[serde(default)]
+    pub key: Option<Uuid>,
     pub stage: Stage,
 }
 

@@ -45,6 +45,11 @@ impl Message {
         Ok(Self(to_raw_value(message)?.into()))
     }
 
+    /// The length of its JSON.
+    pub fn bytes(&self) -> usize {
+        self.0.get().len()
+    }
+
     pub(crate) fn envelope(&self) -> Envelope {
         serde_json::from_str(self.0.get()).unwrap_or_default()
     }

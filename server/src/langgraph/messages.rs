@@ -1,13 +1,15 @@
 //! Questions and replies as LangChain's messages.
 
-use askgraph_agent::{Agent, AgentError, Caller, ContractRequest, Question, Reply};
+use askgraph_agent::{AgentError, Caller, ContractRequest, Question, Reply};
 use askgraph_protocol::{Error, Message, Place};
 use askgraph_runtime::RuntimeError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::past::Past;
 use super::{Result, refusal};
+use crate::Server;
 
 /// One of the two.
 #[derive(Deserialize, JsonSchema)]
@@ -108,11 +110,16 @@ pub fn interrupt(prompt: &Value) -> Value {
 
 /// The messages that a checkpoint adds to its thread.
 pub async fn at(
-    agent: &Agent,
+    (server, past): (&Server, &Past),
     caller: &Caller,
     place: Place<'_>,
     is_gate: bool,
 ) -> Result<Vec<Message>> {
+    let agent = &server.agent;
+    let standing = agent.standing(&server.project, caller).await.map_err(refusal)?;
+    if let Some(messages) = past.get(place, &standing) {
+        return Ok(messages);
+    }
     let own_id = |who: &str| format!("{}-{}-{who}", place.run, place.step);
     let human = |content: &str, id: Option<&str>| {
         let id = id.map_or_else(
@@ -145,6 +152,7 @@ pub async fn at(
         let step = Some(place.step).filter(|_| !place.is_end);
         messages.push(ai(&run.reply_at(ending, step).await.map_err(refusal)?)?);
     }
+    past.keep((&run, place), standing, &messages).await;
     Ok(messages)
 }
 

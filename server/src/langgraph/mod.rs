@@ -1,14 +1,15 @@
 //! The agent over the LangGraph Agent Server protocol: agents are assistants, and chats are threads.
 
 mod messages;
+mod past;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use aide::axum::ApiRouter;
-use askgraph_agent::{AgentError, Caller, Chat, ForkRequest, Question, START, StepSummary};
+use askgraph_agent::{Agent, AgentError, Caller, Chat, ForkRequest, Pending, ProjectChoice, Question, START, StepSummary};
 use askgraph_protocol::{
-    Action, Assistant, Drawing, Error, Host, Order, Place, Thread, Threads, View, async_trait,
+    Action, Assistant, Drawing, Error, Host, Key, Order, Place, Thread, Threads, View, async_trait,
 };
 use askgraph_runtime::{EventKind, OpenGate, RunId, StepPath, Store};
 use jiff::civil::Date;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::messages::ChatInput;
+use self::past::Past;
 use crate::{Failure, Server};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -25,6 +27,14 @@ struct Chats {
     server: Arc<Server>,
     drawing: Drawing,
     gates: Vec<String>,
+    past: Past,
+}
+
+/// An order, in the agent's terms.
+enum Task {
+    Ask(Box<Question>),
+    Resume(RunId, Option<String>),
+    Fork(RunId, ForkRequest),
 }
 
 /// A run's `context`, or its `config.configurable`.
@@ -42,7 +52,7 @@ pub fn routes(server: &Arc<Server>) -> ApiRouter<Arc<Server>> {
     let shape = askgraph_agent::workflow_shape();
     let gates = shape.nodes.iter().filter(|node| node.kind == "gate").map(|node| node.id.clone());
     let (gates, drawing) = (gates.collect(), Drawing::from(&shape));
-    askgraph_protocol::routes(Chats { server: server.clone(), drawing, gates })
+    askgraph_protocol::routes(Chats { server: server.clone(), drawing, gates, past: Past::new() })
 }
 
 /// Removes what clients of the protocol kept with a chat that has been deleted.
@@ -60,20 +70,18 @@ fn refusal(error: AgentError) -> Error {
     Error { retry_after, ..Error::new(Failure::from(error).status(), detail) }
 }
 
-impl Chats {
-    async fn ask(&self, caller: &Caller, order: Order) -> Result<RunId> {
+impl Task {
+    fn of(order: Order, caller: &Caller) -> Result<Self> {
         let Order { assistant, thread, action, context, .. } = order;
-        let (agent, project) = (&self.server.agent, &self.server.project);
-        let open = async |run| agent.run(caller, run).await.map_err(refusal);
         let Context { today, explain } = serde_json::from_value(context.into())
             .map_err(|cause| Error::invalid(format!("The context cannot be read: {cause}.")))?;
-        let pending = match action {
+        Ok(match action {
             Action::Start { input, after, mut earlier } => {
                 // In the middle of a run there was no answer yet for a follow-up to change.
                 if after.is_some_and(|(_, step)| step.is_some()) {
                     earlier.clear();
                 }
-                let question = Question {
+                Self::Ask(Box::new(Question {
                     session: Some(thread),
                     today,
                     caller: caller.clone(),
@@ -81,19 +89,45 @@ impl Chats {
                     explain_only: explain,
                     branch: Some(earlier),
                     ..ChatInput::question(input)?
-                };
-                agent.ask(project, question, false).await
+                }))
             }
             Action::Resume { run, answers } => {
-                let option = messages::option_id(answers.first().map(|(_, answer)| answer))?;
-                open(run).await?.resume(Some(&option), false).await
+                Self::Resume(run, Some(messages::option_id(answers.first().map(|it| &it.1))?))
             }
-            Action::Continue(run) => open(run).await?.resume(None, false).await,
+            Action::Continue(run) => Self::Resume(run, None),
             Action::Fork { run, step, edit } => {
                 let step = if step == StepPath::start() { START.into() } else { step.to_string() };
                 let edit = messages::as_edit(edit.unwrap_or_default())?;
-                let request = ForkRequest { step: Some(step), edit, session_id: Some(thread) };
-                open(run).await?.fork(request, false).await
+                Self::Fork(run, ForkRequest { step: Some(step), edit, session_id: Some(thread) })
+            }
+        })
+    }
+
+    async fn begin(
+        self,
+        agent: &Agent,
+        project: &ProjectChoice,
+        caller: &Caller,
+    ) -> std::result::Result<Pending, AgentError> {
+        match self {
+            Self::Ask(question) => agent.ask(project, *question, false).await,
+            Self::Resume(run, option) => {
+                agent.run(caller, run).await?.resume(option.as_deref(), false).await
+            }
+            Self::Fork(run, request) => agent.run(caller, run).await?.fork(request, false).await,
+        }
+    }
+}
+
+impl Chats {
+    async fn ask(&self, caller: &Caller, mut order: Order) -> Result<RunId> {
+        let (agent, project) = (&self.server.agent, &self.server.project);
+        let (key, task) = (order.key.take(), Task::of(order, caller)?);
+        let pending = match key {
+            None => task.begin(agent, project, caller).await,
+            Some(Key { name, request }) => {
+                let begin = |agent: Agent| async move { task.begin(&agent, project, caller).await };
+                agent.once(caller, &name, request, begin).await
             }
         };
         Ok(pending.map_err(refusal)?.run_id())
@@ -159,9 +193,18 @@ impl Host for Chats {
         self.ask(caller, order).await
     }
 
+    fn keeps_a_queue(&self) -> bool {
+        true
+    }
+
+    async fn begun_under(&self, caller: &Caller, key: &Key) -> Result<Option<RunId>> {
+        let begun = self.server.agent.begun_under(caller, &key.name, key.request.clone()).await;
+        Ok(begun.map_err(refusal)?.map(|pending| pending.run_id()))
+    }
+
     async fn view(&self, caller: &Caller, place: Place<'_>) -> Result<View> {
         let is_gate = self.is_checkpoint(place.step);
-        messages::at(&self.server.agent, caller, place, is_gate).await.map(View::Added)
+        messages::at((&self.server, &self.past), caller, place, is_gate).await.map(View::Added)
     }
 
     async fn admit(&self, caller: &Caller, run: RunId) -> Result<()> {

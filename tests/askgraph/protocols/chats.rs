@@ -3,7 +3,8 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{PROJECT, Team, frames, saying, transcript, with};
+use super::{PROJECT, Team, Visitor, frames, saying, transcript, with};
+use crate::http::send;
 
 fn asking(text: &str) -> Value {
     saying("default", text)
@@ -173,4 +174,93 @@ async fn every_pause_comes_with_its_interrupt_however_soon_it_is_read() {
         let asked = team.owner.wait("", asking("income")).await;
         assert_eq!(asked["__interrupt__"].as_array().unwrap().len(), 1);
     }
+}
+
+#[tokio::test]
+async fn queued_runs_outlive_the_server_and_follow_the_answers_before_them() {
+    let team = Team::start().await;
+    let (owner, thread) = (&team.owner, team.owner.thread().await);
+    let mut runs = Vec::new();
+    for text in ["eternity", "takings by town", "only Newtown", "tips"] {
+        runs.push(owner.start(&thread, asking(text)).await);
+    }
+    let regenerating = json!({"assistant_id": "default"});
+    assert_eq!(owner.post(&format!("{thread}/runs"), regenerating).await.0, 409);
+    let rollback = owner.request(Method::POST, &format!("{}/cancel?action=rollback", runs[3]));
+    assert_eq!(rollback.send().await.unwrap().status(), 204);
+    assert_eq!(owner.get(&thread).await.1["status"], "busy");
+
+    let team = team.restarted();
+    let owner = &team.owner;
+    assert_eq!(owner.get(&runs[2]).await.1["status"], "pending");
+    let stream = frames(owner.request(Method::GET, &format!("{}/stream", runs[2])));
+    let cancel = owner.request(Method::POST, &format!("{}/cancel", runs[0])).send();
+    let (streamed, _) = tokio::join!(stream, cancel);
+    // Its first values have the answer that it waited for.
+    assert_eq!(transcript(&streamed[1].2).len(), 5);
+    let values = &streamed.last().unwrap().2;
+    assert_eq!((transcript(values).len(), &reply(values)["rows"]), (6, &json!([["Newtown", 7]])));
+    assert_eq!(owner.get(&runs[1]).await.1["status"], "success");
+}
+
+#[tokio::test]
+async fn a_repeated_key_gets_the_same_run() {
+    let keyed = |visitor: &Visitor, path: &str, key: &str, body: &Value| {
+        send(visitor.request(Method::POST, path).header("idempotency-key", key).json(body))
+    };
+    let team = Team::start().await;
+    let (takings, thread) = (asking("takings"), team.owner.thread().await);
+    let [one, other] = [(); 2].map(|()| keyed(&team.owner, "/runs", "alone", &takings));
+    let ((_, first), (_, second)) = tokio::join!(one, other);
+    assert!(first["run_id"].is_string() && first["run_id"] == second["run_id"], "{second}");
+
+    let team = team.restarted();
+    let (owner, runs) = (&team.owner, format!("{thread}/runs"));
+    let again = keyed(owner, "/runs", "alone", &takings).await.1;
+    assert_eq!((&again["run_id"], &again["thread_id"]), (&first["run_id"], &first["thread_id"]));
+    assert_eq!(transcript(&keyed(owner, "/runs/wait", "alone", &takings).await.1).len(), 2);
+    assert_eq!(keyed(owner, "/runs", "alone", &asking("tips")).await.0, 409);
+    assert_ne!(keyed(&team.user, "/runs", "alone", &takings).await.1["run_id"], first["run_id"]);
+
+    owner.wait(&thread, asking("income")).await;
+    let answer = json!({"assistant_id": "default", "command": {"resume": "2"}});
+    let edit = json!({"values": {"question": "tips"}, "as_node": "__start__"});
+    for (path, body) in [(format!("{runs}/wait"), answer), (format!("{thread}/state"), edit)] {
+        let done = keyed(owner, &path, &path, &body).await;
+        assert_eq!((done.0, &keyed(owner, &path, &path, &body).await), (200, &done));
+    }
+    // A repeat does not interrupt the run that it repeats.
+    let endless = with(asking("eternity"), "multitask_strategy", json!("interrupt"));
+    let begun = keyed(owner, &runs, "endless", &endless).await.1;
+    let again = keyed(owner, &runs, "endless", &endless).await.1;
+    assert_eq!((&again["run_id"], &again["status"]), (&begun["run_id"], &json!("running")));
+
+    let desk = Visitor::of_the_example().await;
+    let (status, refused) = keyed(&desk, "/runs", "any", &saying("desk", "hi")).await;
+    assert!(status == 422 && refused["detail"].as_str().unwrap().contains("Idempotency-Key"));
+}
+
+#[tokio::test]
+async fn replies_that_were_read_before_close_when_a_right_is_taken_away() {
+    let team = Team::start().await;
+    let (user, thread) = (&team.user, team.user.thread().await);
+    user.wait(&thread, asking("takings")).await;
+    let state = format!("{thread}/state");
+    assert!(user.get(&state).await.1.to_string().contains("1,230"));
+    let moved = json!({"definition": {"attributes": {"town": "Newtown"}}});
+    assert_eq!(send(team.owner.request(Method::PATCH, "/api/users/old").json(&moved)).await.0, 200);
+    let closed = user.get(&state).await.1.to_string();
+    assert!(closed.contains("rights have changed") && !closed.contains("1,230"), "{closed}");
+}
+
+#[test]
+fn a_memo_drops_what_was_used_least_lately() {
+    let memo = askgraph_protocol::Memo::new(10);
+    memo.put('a', 1, 4);
+    memo.put('b', 2, 9);
+    memo.put('b', 2, 4);
+    memo.put('c', 3, 4);
+    memo.get(&'b');
+    memo.put('d', 4, 4);
+    assert_eq!(['a', 'b', 'c', 'd'].map(|key| memo.get(&key)), [None, Some(2), None, Some(4)]);
 }

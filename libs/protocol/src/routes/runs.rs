@@ -21,9 +21,10 @@ use uuid::Uuid;
 use super::{Routes, ThreadPath, about, page};
 use crate::conversation::Turn;
 use crate::error::{Error, Result};
-use crate::extract::{At, Input, Params};
+use crate::extract::{At, Keyed, Params};
 use crate::frames::{FrameId, Frames};
 use crate::host::Host;
+use crate::once::Ids;
 use crate::request::{OnDisconnect, RunRequest, check_modes};
 use crate::service::Visit;
 use crate::snapshot::ThreadRun;
@@ -35,8 +36,6 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 type Answer = Result<NoApi<Response>>;
-/// The ids of a thread and of a run in it.
-type Ids = (String, Uuid);
 
 #[derive(Deserialize, JsonSchema)]
 struct ThreadRunPath {
@@ -69,10 +68,10 @@ pub(super) fn routes<H: Host>() -> Routes<H> {
     ];
     let mut routes = ApiRouter::new();
     for (ending, manner, id, summary) in starts {
-        let in_thread = move |visit: Visit<H>, At(path): At<ThreadPath>, Input(request)| {
+        let in_thread = move |visit: Visit<H>, At(path): At<ThreadPath>, request: Keyed<RunRequest>| {
             start(visit, Some(path.thread_id), request, manner)
         };
-        let stateless = move |visit: Visit<H>, Input(request)| start(visit, None, request, manner);
+        let stateless = move |visit: Visit<H>, request: Keyed<RunRequest>| start(visit, None, request, manner);
         let alone = format!("{summary}, in a thread of its own");
         routes = routes
             .api_route(
@@ -142,11 +141,11 @@ fn address((thread, run): &Ids) -> String {
 async fn start<H: Host>(
     visit: Visit<H>,
     thread: Option<String>,
-    request: RunRequest,
+    Keyed(request, key): Keyed<RunRequest>,
     manner: Manner,
 ) -> Answer {
     let cancels = request.on_disconnect == Some(OnDisconnect::Cancel);
-    let ids = visit.submit(thread, request).await?;
+    let ids = visit.submit(thread, request.under(key)).await?;
     let named = [(CONTENT_LOCATION, address(&ids))];
     let response = match manner {
         Manner::Background => describe(&visit, &ids).await?.into_response(),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{Object, Routes, ThreadPath, about, holds, page};
 use crate::conversation::Checkpoint;
 use crate::error::Result;
-use crate::extract::{At, Input};
+use crate::extract::{At, Input, Keyed};
 use crate::host::Host;
 use crate::request::CheckpointRef;
 use crate::service::Visit;
@@ -121,13 +121,13 @@ async fn by_body<H: Host>(
 async fn edit<H: Host>(
     visit: Visit<H>,
     At(ThreadPath { thread_id }): At<ThreadPath>,
-    Input(edit): Input<StateEdit>,
+    Keyed(edit, key): Keyed<StateEdit>,
 ) -> Result<Json<Value>> {
     visit.thread(&thread_id).await?;
     let checkpoint =
         CheckpointRef::either(edit.checkpoint.as_ref(), edit.checkpoint_id.as_deref())?;
     let edit = Edit { checkpoint, as_node: edit.as_node, patch: edit.values.unwrap_or_default() };
-    let run = visit.edit(thread_id.clone(), edit).await?;
+    let (_, run) = visit.edit(thread_id.clone(), edit, key).await?;
     let last = visit.stopped(&thread_id, run).await?.turn(run)?.last;
     let name = CheckpointName::new(&thread_id, last);
     Ok(Json(json!({"checkpoint": name, "configurable": name, "checkpoint_id": name.checkpoint_id})))

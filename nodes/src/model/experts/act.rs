@@ -99,6 +99,7 @@ pub(super) fn part(basis: Basis, question: &str, answer: String, table: Table) -
         python: None,
         notices: Vec::new(),
         periods: Vec::new(),
+        chart: None,
     }
 }
 

@@ -53,6 +53,7 @@ pub async fn run(
             python: None,
             notices: explored.notices,
             periods: Vec::new(),
+            chart: None,
         })),
         Err(Halt { fault: Some(Fault::Statement), issues, .. }) => {
             Ok(Outcome::Failed(issues.into_iter().map(|issue| issue.message).collect()))
