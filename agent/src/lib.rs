@@ -101,7 +101,7 @@ pub use reconcile::{Pairing, may_be_a_dataset, reconcile};
 pub use reply::{Choice, Reply};
 pub use reply_part::ReplyPart;
 pub use reply_spans::Span;
-pub use rights::{CLOSED_TITLE, Standing};
+pub use rights::{CLOSED_TITLE, Footing};
 pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Keeping, Pruned, Pruning, QueryPlan, ReplayReport,
     ReplayStep, RunReport, START, StoredRun, step_path,

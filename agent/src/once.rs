@@ -67,7 +67,12 @@ impl Agent {
         self.begun(caller, &self.ticket_for(caller, key, request)?).await
     }
 
-    fn ticket_for(&self, caller: &Caller, key: &str, request: String) -> Result<Ticket, AgentError> {
+    fn ticket_for(
+        &self,
+        caller: &Caller,
+        key: &str,
+        request: String,
+    ) -> Result<Ticket, AgentError> {
         if !(1..=LONGEST_KEY).contains(&key.len()) {
             return Err(AgentError::IdempotencyKey { most: LONGEST_KEY });
         }

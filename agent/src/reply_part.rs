@@ -34,12 +34,15 @@ impl ReplyPart {
     pub(crate) fn all(state: &GraphState) -> Vec<Self> {
         let Some(model) = &state.model else { return Vec::new() };
         let is_concluded = state.halt.is_none() && state.presentation.is_some();
-        let parts = if model.evidence.len() > 1 && is_concluded { &model.evidence } else { &model.parts };
+        let parts =
+            if model.evidence.len() > 1 && is_concluded { &model.evidence } else { &model.parts };
         parts.iter().map(|it| Self::of(it.clone(), state.artifact_number(&it.table))).collect()
     }
 
     fn of(part: Part, artifact_number: Option<usize>) -> Self {
-        let Part { question, status, answer, basis, table, sql, logical_sql, python, chart, .. } = part;
+        let Part {
+            question, status, answer, basis, table, sql, logical_sql, python, chart, ..
+        } = part;
         let Table { columns, rows, truncated, data_hash } = Arc::unwrap_or_clone(table);
         Self {
             question,

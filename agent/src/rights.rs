@@ -20,13 +20,13 @@ pub(crate) const PEOPLE: &str = "identity/people";
 
 /// All that decides which of a project's runs a reader may open. While it is equal, so are the verdicts.
 #[derive(Clone, PartialEq)]
-pub struct Standing {
+pub struct Footing {
     reader: Caller,
     /// The project's place and text, unless the reader may open every run.
     project: Option<[Attachment; 2]>,
 }
 
-impl Standing {
+impl Footing {
     fn of(reader: &Caller, project: Option<&OpenProject>) -> Self {
         let project = project.map(|it| [it.location.clone(), it.text.clone()]);
         Self { reader: reader.clone(), project }
@@ -49,13 +49,13 @@ pub(crate) async fn asker(store: &Store, run: &RunRecord) -> Result<Option<Calle
 }
 
 impl Agent {
-    pub async fn standing(
+    pub async fn footing(
         &self,
         project: &ProjectChoice,
         reader: &Caller,
-    ) -> Result<Standing, AgentError> {
+    ) -> Result<Footing, AgentError> {
         let open = if reader.is_admin() { None } else { Some(self.project(project).await?) };
-        Ok(Standing::of(reader, open.as_deref()))
+        Ok(Footing::of(reader, open.as_deref()))
     }
 
     /// Whoever is filed under a principal, with today's rights. `None` once they have none.
@@ -109,14 +109,14 @@ impl Agent {
 }
 
 impl StoredRun<'_> {
-    /// Whether `standing` alone lets the reader open it. It does not for a run of another project, or
+    /// Whether `footing` alone lets the reader open it. It does not for a run of another project, or
     /// one over uploads.
-    pub async fn is_open_by(&self, standing: &Standing) -> bool {
+    pub async fn is_open_by(&self, footing: &Footing) -> bool {
         if self.reader.is_admin() {
-            return *standing == Standing::of(&self.reader, None);
+            return *footing == Footing::of(&self.reader, None);
         }
         let today = self.todays_project().await;
-        today.is_ok_and(|today| *standing == Standing::of(&self.reader, Some(&*today)))
+        today.is_ok_and(|today| *footing == Footing::of(&self.reader, Some(&*today)))
     }
 
     /// The run's user with today's rights, for a run that begins anew.

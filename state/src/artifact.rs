@@ -184,7 +184,8 @@ impl GraphState {
 
     fn further_parts(&self) -> impl Iterator<Item = &Part> {
         let answer = self.answer_table();
-        let evidence = self.model.iter().flat_map(|it| &it.evidence).filter(move |_| answer.is_some());
+        let evidence =
+            self.model.iter().flat_map(|it| &it.evidence).filter(move |_| answer.is_some());
         let parts = evidence.chain(self.model.iter().flat_map(|it| &it.parts));
         parts.filter(move |it| match answer {
             // Python's results are among the outputs.

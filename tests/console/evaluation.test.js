@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { startServer, visit } from './harness.js';
+import { PHONE, startServer, visit } from './harness.js';
 import { button, detail, onStep } from './inspecting.js';
 
 const server = await startServer();
@@ -57,6 +57,12 @@ test('make a set, go from a failed case to its node, mend the case, and compare 
   await page.getByRole('tab', { name: 'All cases' }).click();
   await page.getByRole('link', { name: 'how many suppliers' }).waitFor();
   await check('eval-cases');
+  const desktop = page.viewportSize();
+  await page.setViewportSize(PHONE);
+  await page.getByRole('columnheader', { name: 'ID' }).waitFor({ state: 'detached' });
+  const outcome = await page.getByRole('cell', { name: 'Declined' }).boundingBox();
+  assert.ok(outcome.x + outcome.width < PHONE.width);
+  await page.setViewportSize(desktop);
   await button(page, 'Compare').click();
   await page.getByRole('menuitem').click();
   assert.match(await page.getByRole('region', { name: 'Better' }).locator('tbody').innerText(), /may\s+Wrong\s+confirm.*Right/s);

@@ -120,8 +120,12 @@ async function saveOtherLooks(page, name) {
   const own = await speak();
   await settle(page);
   await page.screenshot({ path: join(SCREENSHOTS, `${name}.${own === 'en' ? 'zh' : 'en'}.png`) });
-  await speak(own);
   await page.setViewportSize(PHONE);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await settle(page);
+  await page.screenshot({ path: join(SCREENSHOTS, `${name}.opposite.png`) });
+  await page.emulateMedia({ colorScheme: 'light' });
+  await speak(own);
   await settle(page);
   await page.screenshot({ path: join(SCREENSHOTS, `${name}.phone.png`) });
   await page.setViewportSize(viewport);

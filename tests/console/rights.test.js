@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { answered, ask, button, cells, shop } from './asking.js';
 import { startServer, visit } from './harness.js';
+import { status } from './inspecting.js';
 
 const server = await startServer({ files: shop() });
 const { token } = await server.api('POST', '/api/tokens', { user: 'east', name: 'browser' });
@@ -63,6 +64,26 @@ test('SQL waits until an administrator approves it in another browser', async (t
   await turn.locator('table').waitFor();
   assert.deepEqual(await cells(turn), [['East', '4000']]);
   await turn.getByText('Exploratory', { exact: true }).waitFor();
+});
+
+test('the inspector shows waiting SQL to both, and lets only an administrator decide', async (t) => {
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const body = JSON.stringify({ sql: 'SELECT region, COUNT(*) AS n FROM sales GROUP BY region' });
+  const submit = async () => `/console/runs/${(await (await fetch(`${server.url}/api/chat/sql`, { method: 'POST', headers, body })).json()).run_id}`;
+  const address = await submit();
+  const asker = await visit(t, server, address, { token });
+  await asker.page.locator('.run-banner').getByText('COUNT').waitFor();
+  assert.equal(await button(asker.page, /^Run it/).count(), 0);
+
+  const { page, check } = await visit(t, server, address);
+  await button(page, /^Run it/).waitFor();
+  await check('run-approval');
+  await button(page, /^Run it/).click();
+  await status(page, 'Answered');
+  await status(asker.page, 'Answered');
+  await page.goto(await submit());
+  await button(page, 'Do not run it').click();
+  await status(page, 'Refused');
 });
 
 test('an administrator views as a user until they stop', async (t) => {

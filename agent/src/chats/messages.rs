@@ -78,7 +78,11 @@ impl Agent {
             if state.clarification.is_some() && state.response.is_none() {
                 let asked = Reply::ended(Ending::Paused(Default::default()), state);
                 let reply = Reply { options: Vec::new(), ..asked.of_run(&run.record) };
-                return Ok(Message { superseded: true, thumb, ..Message::new(run.record, Some(reply)) });
+                return Ok(Message {
+                    superseded: true,
+                    thumb,
+                    ..Message::new(run.record, Some(reply))
+                });
             }
         }
         let reply = match run.record.status.has_stopped() {

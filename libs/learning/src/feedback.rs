@@ -31,7 +31,8 @@ impl Learning {
 
     /// What the caller last said of a run.
     pub async fn thumb(&self, caller: &Caller, run: RunId) -> Learnt<Option<Thumb>> {
-        let (all, own) = (self.records.feedback::<Feedback>(&run.to_string()).await?, caller.principal());
+        let (all, own) =
+            (self.records.feedback::<Feedback>(&run.to_string()).await?, caller.principal());
         Ok(all.into_iter().find(|it| it.by == own).map(|it| it.body.thumb))
     }
 

@@ -113,7 +113,12 @@ impl Turn {
 }
 
 impl Conversation {
-    pub async fn read<H: Host>(host: &H, outlines: &Outlines, threads: &Threads, id: &str) -> Result<Self> {
+    pub async fn read<H: Host>(
+        host: &H,
+        outlines: &Outlines,
+        threads: &Threads,
+        id: &str,
+    ) -> Result<Self> {
         // A ticket is saved after its run, so in this order no ticket seems to have lost its run.
         let mut tickets = threads.tickets(id).await?;
         let mut conversation = Self::default();
@@ -131,7 +136,15 @@ impl Conversation {
             let base = ticket.parent.filter(|id| conversation.has(*id));
             let base = base.unwrap_or(conversation.head());
             let (ending, updated_at) = (None, ticket.created_at);
-            let turn = Turn { ticket, base, last: base, ending, is_running: false, behind: None, updated_at };
+            let turn = Turn {
+                ticket,
+                base,
+                last: base,
+                ending,
+                is_running: false,
+                behind: None,
+                updated_at,
+            };
             conversation.turns.push(turn);
         }
         conversation.turns.sort_by_key(|turn| turn.ticket.created_at);

@@ -45,11 +45,7 @@ async fn detached<T: Send + 'static>(
 
 impl<H: Host> Visit<H> {
     /// With no thread, the run gets one of its own.
-    pub async fn submit(
-        &self,
-        thread: Option<String>,
-        request: RunRequest,
-    ) -> Result<Ids> {
+    pub async fn submit(&self, thread: Option<String>, request: RunRequest) -> Result<Ids> {
         request.check()?;
         let (visit, assistant) = (self.clone(), self.assistant(&request.assistant_id).await?);
         detached(async move {
@@ -89,25 +85,24 @@ impl<H: Host> Visit<H> {
     }
 
     async fn edit_anew(&self, thread: String, edit: Edit, request: &RunRequest) -> Result<Ids> {
-            let _door = self.enter(&thread).await;
-            let conversation = self.conversation(&thread).await?;
-            if conversation.turns.iter().any(Turn::is_active) {
-                return Err(busy());
-            }
-            let at = conversation.get(conversation.named(edit.checkpoint)?);
-            let at =
-                at.ok_or(Error::conflict("There is no state to edit before the first run."))?;
-            let step = match edit.as_node {
-                Some(node) => self.step_of(at, &node).await?,
-                None => at.step.clone(),
-            };
-            let assistant = conversation.turn(at.turn)?.ticket.assistant.clone();
-            let mut ticket = Ticket { is_edit: true, ..Ticket::new(assistant, request) };
-            let action = Action::Fork { run: at.run, step, edit: Some(edit.patch) };
-            let run = self.order(&thread, &ticket, request, action).await?;
-            ticket.stage = Stage::Begun { run, after: 0 };
-            self.threads().save_ticket(&thread, &ticket).await?;
-            Ok((thread, ticket.id))
+        let _door = self.enter(&thread).await;
+        let conversation = self.conversation(&thread).await?;
+        if conversation.turns.iter().any(Turn::is_active) {
+            return Err(busy());
+        }
+        let at = conversation.get(conversation.named(edit.checkpoint)?);
+        let at = at.ok_or(Error::conflict("There is no state to edit before the first run."))?;
+        let step = match edit.as_node {
+            Some(node) => self.step_of(at, &node).await?,
+            None => at.step.clone(),
+        };
+        let assistant = conversation.turn(at.turn)?.ticket.assistant.clone();
+        let mut ticket = Ticket { is_edit: true, ..Ticket::new(assistant, request) };
+        let action = Action::Fork { run: at.run, step, edit: Some(edit.patch) };
+        let run = self.order(&thread, &ticket, request, action).await?;
+        ticket.stage = Stage::Begun { run, after: 0 };
+        self.threads().save_ticket(&thread, &ticket).await?;
+        Ok((thread, ticket.id))
     }
 
     /// Stops a queued or running run. The caller has [entered](Self::enter) the thread.
@@ -295,7 +290,8 @@ impl<H: Host> Visit<H> {
                 let mut earlier: Vec<_> = conversation.lineage(id).map(|it| it.run).collect();
                 earlier.dedup();
                 earlier.truncate(MOST_EARLIER);
-                let after = at.map(|it| (it.run, (!it.is_end && !follows_head).then(|| it.step.clone())));
+                let after =
+                    at.map(|it| (it.run, (!it.is_end && !follows_head).then(|| it.step.clone())));
                 let input = self.without_known(input.clone(), thread, conversation, id).await?;
                 Some(Action::Start { input, after, earlier })
             }

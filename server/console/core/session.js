@@ -1,4 +1,5 @@
 import { ApiError, VIEW_AS_KEY, api, signedOut } from './api.js';
+import { navigate } from './router.js';
 import { Store } from './store.js';
 
 /**
@@ -16,9 +17,17 @@ export const session = new Store({});
 
 export const isAdmin = () => session.value.me?.admin === true;
 
+const ADDRESS_KEY = 'askgraph.address';
+
+/** The way back from an OIDC issuer leads to the first page, and the console goes on from there. */
+export const rememberAddress = () => sessionStorage.setItem(ADDRESS_KEY, location.pathname + location.search);
+
 export async function refreshSession() {
   try {
-    session.set({ me: await api.get('/api/me') });
+    const [me, address] = [await api.get('/api/me'), sessionStorage.getItem(ADDRESS_KEY)];
+    sessionStorage.removeItem(ADDRESS_KEY);
+    if (address?.startsWith('/console/')) navigate(address, { replace: true });
+    session.set({ me });
     signedOut.set(false);
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 401)) session.set({ error: /** @type {Error} */ (error) });

@@ -39,8 +39,11 @@ export function Loaded({ of, children }) {
 
 const NOTICE_ICONS = { info: 'info', good: 'circle-check', warn: 'triangle-alert', bad: 'circle-alert', neutral: 'info' };
 
+/** The server's messages put names between backticks. */
+const withCode = (/** @type {string} */ text) => text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? html`<code>${piece}</code>` : piece));
+
 /** @param {{tone?: keyof typeof NOTICE_ICONS, children: Children}} props */
 export const Notice = ({ tone = 'info', children }) => html`
   <div class="notice tone-${tone}" role=${tone === 'bad' ? 'alert' : undefined}>
-    <${Icon} name=${NOTICE_ICONS[tone]} /><div>${children}</div>
+    <${Icon} name=${NOTICE_ICONS[tone]} /><div>${typeof children === 'string' ? withCode(children) : children}</div>
   </div>`;

@@ -1,6 +1,7 @@
 import { compareValues, showValue } from '../core/format.js';
 import { useVisibleRows } from '../core/hooks.js';
 import { t } from '../core/i18n.js';
+import { Store } from '../core/store.js';
 import { classes, html, useMemo, useRef, useState } from '../core/ui.js';
 import { Icon } from './icon.js';
 
@@ -13,12 +14,17 @@ import { Icon } from './icon.js';
  * @property {boolean} [numeric] Aligns it to the right, as a format does.
  * @property {number} [width] In pixels. By default it is taken from the values.
  * @property {boolean} [sortable]
+ * @property {boolean} [minor] On a phone it is left out, and the other columns share the screen.
  * @property {string} [blank] What stands for a missing value, in place of "(none)".
  */
 /** @typedef {{at: number, descending: boolean} | null} Order */
 
 const ROW_HEIGHT = 36;
 const MEASURED_ROWS = 200;
+
+const phone = matchMedia('(width < 600px)');
+const isPhone = new Store(phone.matches);
+phone.addEventListener('change', () => isPhone.set(phone.matches));
 
 /**
  * The columns of a reply, whose rows are arrays.
@@ -38,24 +44,28 @@ export const resultColumns = (columns) =>
  * @param {(row: any) => void} [props.onRowClick] Also put a link or a button in the row, for the keyboard.
  * @param {(row: any) => boolean} [props.isSelected]
  */
-export function Table({ label, columns, rows, maxHeight = 11.5 * ROW_HEIGHT, onRowClick, isSelected }) {
+export function Table({ label, columns: all, rows, maxHeight = 11.5 * ROW_HEIGHT, onRowClick, isSelected }) {
+  const isFitted = isPhone.use() && all.some((column) => column.minor);
+  const columns = isFitted ? all.filter((column) => !column.minor) : all;
   const scroller = useRef(/** @type {HTMLElement | null} */ (null));
   const [order, setOrder] = useState(/** @type {Order} */ (null));
-  const sorted = useMemo(() => sort(rows, columns, order), [rows, order]);
+  const sorted = useMemo(() => sort(rows, all, order), [rows, order]);
   const titles = columns.map((column) => column.title).join();
   const widths = useMemo(() => columns.map((column) => column.width ?? widthOf(column, rows)), [rows, titles]);
   const { first, end } = useVisibleRows(scroller, rows.length, ROW_HEIGHT);
   const total = widths.reduce((sum, width) => sum + width, 0);
+  // Where it is fitted, the first column takes what the others leave.
+  const share = (/** @type {number} */ width, /** @type {number} */ at) => (!isFitted ? `${(100 * width) / total}%` : at ? width : 'auto');
   const spacer = (/** @type {number} */ count) =>
     count > 0 && html`<tr aria-hidden="true" style=${{ height: count * ROW_HEIGHT }}></tr>`;
   const click = (/** @type {any} */ row) => (/** @type {{target: Element}} */ event) =>
     event.target.closest('a, button, input, [popover]') || onRowClick?.(row);
 
   return html`<div class="table" ref=${scroller} style=${{ maxHeight }} tabindex="0" role="group" aria-label=${label}>
-    <table aria-label=${label} aria-rowcount=${rows.length + 1} style=${{ minWidth: total }}>
-      <colgroup>${widths.map((width) => html`<col style=${{ width: `${(100 * width) / total}%` }} />`)}</colgroup>
+    <table aria-label=${label} aria-rowcount=${rows.length + 1} style=${{ minWidth: isFitted ? undefined : total }}>
+      <colgroup>${widths.map((width, at) => html`<col style=${{ width: share(width, at) }} />`)}</colgroup>
       <thead><tr aria-rowindex="1">
-        ${columns.map((column, at) => html`<${Heading} column=${column} at=${at} order=${order} onOrder=${setOrder} />`)}
+        ${columns.map((column) => html`<${Heading} column=${column} at=${all.indexOf(column)} order=${order} onOrder=${setOrder} />`)}
       </tr></thead>
       <tbody>
         ${spacer(first)}

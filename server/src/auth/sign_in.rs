@@ -8,7 +8,7 @@ use aide::transform::TransformOperation;
 use askgraph_agent::Profile;
 use axum::Json;
 use axum::extract::State;
-use axum::http::header::{CACHE_CONTROL, REFERRER_POLICY, SET_COOKIE};
+use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, REFERRER_POLICY, REFRESH, SET_COOKIE};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use schemars::JsonSchema;
@@ -116,16 +116,28 @@ async fn detour(State(server): Shared, headers: HeaderMap) -> Reply {
     Ok(setting([site.set_detour(Some(&detour.secret))], Redirect::to(&detour.address)))
 }
 
-async fn come_back(
-    State(server): Shared,
-    headers: HeaderMap,
-    Params(Callback { code, state, error }): Params<Callback>,
-) -> Reply {
+/// A browser is told of a failure by the console, and only by its status, so that a link cannot put
+/// words on that page.
+async fn come_back(State(server): Shared, headers: HeaderMap, Params(given): Params<Callback>) -> Reply {
+    let is_a_page = headers.get(ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
+    match end_detour(&server, &headers, given).await {
+        Err(failure) if is_a_page => {
+            // No redirect, so that logs and limits still see a failure.
+            let onward = format!("0; url=/console/?signin_failed={}", failure.status().as_u16());
+            let page = [(REFRESH, onward), (CONTENT_TYPE, "text/plain; charset=utf-8".into())];
+            Ok(setting([], (page, failure)))
+        }
+        outcome => outcome,
+    }
+}
+
+async fn end_detour(server: &Server, headers: &HeaderMap, given: Callback) -> Reply {
+    let Callback { code, state, error } = given;
     if let Some(error) = error {
         let message = format!("The issuer refused this sign-in: {error}.");
         return Err(Failure::new(StatusCode::UNAUTHORIZED, message));
     }
-    let site = Site::of(&server, &headers).await;
+    let site = Site::of(server, headers).await;
     let (secret, callback) = (site.detour(), format!("{}{CALLBACK}", site.origin));
     let session = server.door().come_back(secret.as_deref(), (&code, &state), &callback).await?;
     Ok(setting([site.set_session(Some(&session)), site.set_detour(None)], Redirect::to("/")))

@@ -116,8 +116,8 @@ pub async fn at(
     is_gate: bool,
 ) -> Result<Vec<Message>> {
     let agent = &server.agent;
-    let standing = agent.standing(&server.project, caller).await.map_err(refusal)?;
-    if let Some(messages) = past.get(place, &standing) {
+    let footing = agent.footing(&server.project, caller).await.map_err(refusal)?;
+    if let Some(messages) = past.get(place, &footing) {
         return Ok(messages);
     }
     let own_id = |who: &str| format!("{}-{}-{who}", place.run, place.step);
@@ -152,7 +152,7 @@ pub async fn at(
         let step = Some(place.step).filter(|_| !place.is_end);
         messages.push(ai(&run.reply_at(ending, step).await.map_err(refusal)?)?);
     }
-    past.keep((&run, place), standing, &messages).await;
+    past.keep((&run, place), footing, &messages).await;
     Ok(messages)
 }
 

@@ -7,7 +7,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use aide::axum::ApiRouter;
-use askgraph_agent::{Agent, AgentError, Caller, Chat, ForkRequest, Pending, ProjectChoice, Question, START, StepSummary};
+use askgraph_agent::{
+    Agent, AgentError, Caller, Chat, ForkRequest, Pending, ProjectChoice, Question, START,
+    StepSummary,
+};
 use askgraph_protocol::{
     Action, Assistant, Drawing, Error, Host, Key, Order, Place, Thread, Threads, View, async_trait,
 };

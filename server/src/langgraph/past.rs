@@ -1,7 +1,7 @@
 //! The messages of ended runs. Every reply repeats them, and opening their runs again is most of
 //! what a long thread would cost.
 
-use askgraph_agent::{Standing, StoredRun};
+use askgraph_agent::{Footing, StoredRun};
 use askgraph_protocol::{Memo, Message, Place};
 use askgraph_runtime::{Ending, RunId, RunStatus};
 
@@ -19,29 +19,29 @@ struct Spot {
 }
 
 /// Messages are given again only to a reader who stands as when their rights were checked.
-pub struct Past(Memo<Spot, (Standing, Vec<Message>)>);
+pub struct Past(Memo<Spot, (Footing, Vec<Message>)>);
 
 impl Past {
     pub fn new() -> Self {
         Self(Memo::new(MOST_BYTES))
     }
 
-    pub fn get(&self, place: Place<'_>, today: &Standing) -> Option<Vec<Message>> {
+    pub fn get(&self, place: Place<'_>, today: &Footing) -> Option<Vec<Message>> {
         self.0.get(&place.into()).filter(|(then, _)| then == today).map(|(_, messages)| messages)
     }
 
-    /// `standing` is from before the run was opened.
+    /// `footing` is from before the run was opened.
     pub async fn keep(
         &self,
         (run, place): (&StoredRun<'_>, Place<'_>),
-        standing: Standing,
+        footing: Footing,
         messages: &[Message],
     ) {
         if matches!(run.record().status, RunStatus::Finished | RunStatus::Cancelled)
-            && run.is_open_by(&standing).await
+            && run.is_open_by(&footing).await
         {
             let bytes = ENTRY_BYTES + messages.iter().map(Message::bytes).sum::<usize>();
-            self.0.put(place.into(), (standing, messages.to_vec()), bytes);
+            self.0.put(place.into(), (footing, messages.to_vec()), bytes);
         }
     }
 }

@@ -68,10 +68,12 @@ pub(super) fn routes<H: Host>() -> Routes<H> {
     ];
     let mut routes = ApiRouter::new();
     for (ending, manner, id, summary) in starts {
-        let in_thread = move |visit: Visit<H>, At(path): At<ThreadPath>, request: Keyed<RunRequest>| {
-            start(visit, Some(path.thread_id), request, manner)
-        };
-        let stateless = move |visit: Visit<H>, request: Keyed<RunRequest>| start(visit, None, request, manner);
+        let in_thread =
+            move |visit: Visit<H>, At(path): At<ThreadPath>, request: Keyed<RunRequest>| {
+                start(visit, Some(path.thread_id), request, manner)
+            };
+        let stateless =
+            move |visit: Visit<H>, request: Keyed<RunRequest>| start(visit, None, request, manner);
         let alone = format!("{summary}, in a thread of its own");
         routes = routes
             .api_route(

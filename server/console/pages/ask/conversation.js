@@ -8,7 +8,7 @@ import { awaitsApproval } from './answer/choices.js';
 import { chatPath, loadChats } from './chats.js';
 
 /** @typedef {import('./types.js').Turn} Turn */
-/** @typedef {{run_id: string, question: string, status: string, reply: import('./types.js').Reply | null}} Message */
+/** @typedef {{run_id: string, question: string, status: string, reply: import('./types.js').Reply | null, thumb?: string | null}} Message */
 /**
  * @typedef {object} State
  * @property {Turn[]} turns
@@ -72,7 +72,10 @@ export class Conversation extends Store {
   }
 
   async loadEarlier() {
-    const page = await this.#page(this.value.nextBefore);
+    const before = this.value.nextBefore;
+    const page = await this.#page(before);
+    // The chat was read again meanwhile, or this page came twice.
+    if (this.value.nextBefore !== before) return;
     this.update({ turns: [...page.messages.map(turnOf), ...this.value.turns], nextBefore: page.next_before });
   }
 
@@ -118,6 +121,14 @@ export class Conversation extends Store {
     if (reply) this.#change(key, { reply, failure: undefined });
     else if (status === 'interrupted') this.#follow(key, `/api/runs/${runId}/resume/stream`, {});
     else this.#follow(key, `/api/runs/${runId}/stream`);
+  }
+
+  /**
+   * @param {Turn} turn
+   * @param {string} thumb
+   */
+  mark({ key }, thumb) {
+    this.#change(key, { thumb });
   }
 
   async stop() {
@@ -167,6 +178,8 @@ export class Conversation extends Store {
   async #follow(key, path, body, headers) {
     /** @type {NonNullable<Turn['steps']>} */
     let steps = [];
+    /** @type {Map<string, string>} By step, since parts write side by side, and a model may begin again. */
+    const drafts = new Map();
     let [draft, hasBegun] = ['', false];
     this.#change(key, { reply: undefined, failure: undefined, steps, draft });
     try {
@@ -174,7 +187,10 @@ export class Conversation extends Store {
         if (!hasBegun) this.#begin(key, event.run_id);
         hasBegun = true;
         if (event.type === 'step_finished') steps = [...steps, { node: event.node, note: event.note }];
-        if (event.type === 'chunk') draft += event.text;
+        if (event.type === 'chunk') {
+          draft = (drafts.get(event.step) ?? '') + event.text;
+          drafts.set(event.step, draft);
+        }
         this.#change(key, { steps, draft, reply: event.type === 'final' ? /** @type {any} */ (event) : undefined });
       }
     } catch (error) {
@@ -207,13 +223,14 @@ export class Conversation extends Store {
  * @param {Message} message
  * @returns {Turn}
  */
-function turnOf({ run_id: runId, question, status, reply }) {
+function turnOf({ run_id: runId, question, status, reply, thumb }) {
   const wasCutOff = !reply && status === 'interrupted';
   return {
     key: runId,
     runId,
     question,
     reply: reply ?? undefined,
+    thumb,
     isSql: reply?.logical_sql?.some((sql) => sql.trim() === question),
     failure: wasCutOff ? new Error(t('The server stopped before this was answered.', '服务器在回答之前停止了。')) : undefined,
   };

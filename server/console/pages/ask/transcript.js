@@ -23,6 +23,18 @@ export function Transcript({ conversation, ...shared }) {
     if (turn) scroller.current?.scrollTo({ top: turn.offsetTop + 1 });
   }, [last?.key]);
 
+  // Earlier questions come in above the one that was first, which stays where it is.
+  const anchor = useRef(/** @type {{turn: HTMLElement, top: number} | null} */ (null));
+  const showEarlier = () => {
+    const turn = /** @type {HTMLElement} */ (scroller.current?.querySelector('.turn'));
+    anchor.current = { turn, top: turn.getBoundingClientRect().top };
+    return conversation.loadEarlier();
+  };
+  useLayoutEffect(() => {
+    if (anchor.current) scroller.current?.scrollBy(0, anchor.current.turn.getBoundingClientRect().top - anchor.current.top);
+    anchor.current = null;
+  }, [turns[0]?.key]);
+
   // Someone else decides these, in another browser.
   const waiting = turns.filter((turn) => awaitsApproval(turn.reply));
   useEffect(() => {
@@ -33,7 +45,7 @@ export function Transcript({ conversation, ...shared }) {
 
   return html`<div class="transcript" ref=${scroller}>
     ${nextBefore && html`<div class="earlier">
-      <${Button} small onClick=${() => conversation.loadEarlier()}>${t('Show earlier questions', '显示更早的提问')}<//>
+      <${Button} small onClick=${showEarlier}>${t('Show earlier questions', '显示更早的提问')}<//>
     </div>`}
     ${turns.map((turn) => html`<${Turn} key=${turn.key} turn=${turn} conversation=${conversation} isLast=${turn === last} ...${shared} />`)}
     <p class="visually-hidden announcement" role="status">${last?.steps && last.reply?.answer}</p>

@@ -10,7 +10,8 @@
  * @typedef {{layer: string, owner: string, column?: string}} Origin
  * @typedef {{from: Origin, to: Origin, kind: string, expressions: string[], filters: string[], place: string | null}} Flow
  * @typedef {{start: Origin[], nodes: Origin[], edges: Flow[], truncated: boolean}} Lineage
- * @typedef {Rows & {question: string, status: string, answer: string, basis: string, sql: string[], python?: string}} Part
+ * @typedef {Rows & {question: string, status: string, answer: string, basis: string, sql: string[], python?: string,
+ *   data_hash: string, artifact_number: number | null}} Part
  */
 
 /**
@@ -53,6 +54,7 @@
  * @property {string} [runId]
  * @property {object} [request] What was sent, to be sent again if it did not arrive.
  * @property {Reply} [reply]
+ * @property {string | null} [thumb]
  * @property {Error} [failure] Of the request, where the run itself gave no reply.
  * @property {{node: string, note: string}[]} [steps]
  * @property {string} [draft] What a model has written so far.

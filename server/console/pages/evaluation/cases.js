@@ -27,9 +27,9 @@ export function Cases({ set, onImport }) {
   /** @type {import('../../parts/table.js').TableColumn[]} */
   const columns = [
     { title: t('Question', '问题'), width: 320, value: (it) => it.question, render: (it) => html`<a href=${address(it)} title=${it.question}>${it.question}</a>` },
-    { title: 'ID', width: 130, value: (it) => it.id, render: (it) => html`<span class="mono muted">${it.id}</span>` },
+    { title: 'ID', width: 130, minor: true, value: (it) => it.id, render: (it) => html`<span class="mono muted">${it.id}</span>` },
     { title: t('Judged by', '判定依据'), width: 150, value: (it) => references()[referenceOf(it)] },
-    { title: t('Tags', '标签'), width: 150, value: (it) => it.tags?.join(', ') ?? '' },
+    { title: t('Tags', '标签'), width: 150, minor: true, value: (it) => it.tags?.join(', ') ?? '' },
   ];
   const chosen = () => (search.trim() ? { ids: found.map((it) => it.id) } : { tags: [tag] });
   return html`

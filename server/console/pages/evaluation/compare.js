@@ -43,7 +43,7 @@ export function ReportComparison({ id, earlier }) {
     api.get(`${reportPath(id)}/compare`, { with: earlier }, { signal }),
     ...[earlier, id].map((one) => api.get(reportPath(one), {}, { signal })),
   ]), [id, earlier]);
-  const sides = loading.data?.slice(1).map((/** @type {KeptReport} */ it) => html`<a href=${reportLink(it.id)}>${showTime(it.started_at)}</a>`);
+  const sides = loading.data?.slice(1).map((/** @type {KeptReport} */ it) => html`<a class="eval-date" href=${reportLink(it.id)}>${showTime(it.started_at)}</a>`);
   return html`<${PageFrame} title=${t('Compare two reports', '对比两份报告')} back=${{ href: reportLink(id), label: t('The report', '返回报告') }}
     description=${sides && html`${loading.data?.[2].set_name}: ${sides[0]} → ${sides[1]}`}>
     <${Loaded} of=${loading}>${(/** @type {[Compared, KeptReport, KeptReport]} */ [compared, ...reports]) => html`<${Changes} compared=${compared} reports=${reports} />`}<//>
@@ -58,9 +58,9 @@ function Changes({ compared, reports }) {
   /** @type {import('../../parts/table.js').TableColumn[]} */
   const columns = [
     { title: t('Question', '问题'), width: 300, value: ([, now]) => now.question },
-    { title: 'ID', width: 120, value: ([, now]) => now.id, render: ([, now]) => html`<span class="mono muted">${now.id}</span>` },
+    { title: 'ID', width: 120, minor: true, value: ([, now]) => now.id, render: ([, now]) => html`<span class="mono muted">${now.id}</span>` },
     ...[t('Before', '之前'), t('After', '之后')].map((title, at) => ({
-      title, width: 220, value: (/** @type {CaseReport[]} */ pair) => pair[at].outcome, render: (/** @type {CaseReport[]} */ pair) => standing(pair[at]),
+      title, width: at ? 160 : 220, minor: !at, value: (/** @type {CaseReport[]} */ pair) => pair[at].outcome, render: (/** @type {CaseReport[]} */ pair) => standing(pair[at]),
     })),
   ];
   /** @type {(title: string, changes: {id: string}[]) => unknown} */

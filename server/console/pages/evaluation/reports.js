@@ -38,11 +38,11 @@ export function Reports({ set }) {
   const columns = [
     { title: t('Started', '开始时间'), width: 180, value: (it) => it.started_at, render: (it) => html`<a href=${reportLink(it.id)}>${showTime(it.started_at)}</a>` },
     { title: t('Result', '结果'), width: 140, value: (it) => it.bad, render: (it) => html`<${ReportBadge} head=${it} />` },
-    ...(set ? [] : [{ title: t('Set', '评测集'), width: 180, value: (/** @type {ReportHead} */ it) => it.set_name }]),
-    { title: t('Outcomes', '结果分布'), width: 140, sortable: false, value: () => '', render: (it) => it.summary && html`<${OutcomeBar} tally=${it.summary} />` },
-    { title: t('Cases', '用例数'), width: 80, numeric: true, value: (it) => it.done },
-    { title: t('Accuracy', '准确率'), width: 100, numeric: true, value: (it) => it.summary?.strict_accuracy, render: (it) => showShare(it.summary?.strict_accuracy) },
-    { title: t('Score', '得分'), width: 80, numeric: true, value: (it) => it.summary?.score, render: (it) => showScore(it.summary?.score) },
+    ...(set ? [] : [{ title: t('Set', '评测集'), width: 180, minor: true, value: (/** @type {ReportHead} */ it) => it.set_name }]),
+    { title: t('Outcomes', '结果分布'), width: 140, minor: true, sortable: false, value: () => '', render: (it) => it.summary && html`<${OutcomeBar} tally=${it.summary} />` },
+    { title: t('Cases', '用例数'), width: 80, minor: true, numeric: true, value: (it) => it.done },
+    { title: t('Accuracy', '准确率'), width: 100, minor: true, numeric: true, value: (it) => it.summary?.strict_accuracy, render: (it) => showShare(it.summary?.strict_accuracy) },
+    { title: t('Score', '得分'), width: 80, minor: true, numeric: true, value: (it) => it.summary?.score, render: (it) => showScore(it.summary?.score) },
   ];
   return html`<${Loaded} of=${loading}>${(/** @type {{reports: ReportHead[], next_before: string | null}} */ { reports, next_before: more }) => (reports.length ? html`
     <${Table} label=${t('Reports', '评测报告')} rows=${reports} columns=${columns} onRowClick=${(/** @type {ReportHead} */ it) => navigate(reportLink(it.id))} />

@@ -48,11 +48,11 @@ export function Breakdown({ title, tallies }) {
   /** @type {TableColumn[]} */
   const columns = [
     { title, width: 160, value: (it) => it.name },
-    { title: t('Outcomes', '结果分布'), width: 200, sortable: false, value: () => '', render: (it) => html`<${OutcomeBar} tally=${it} />` },
+    { title: t('Outcomes', '结果分布'), width: 200, minor: true, sortable: false, value: () => '', render: (it) => html`<${OutcomeBar} tally=${it} />` },
     { title: t('Cases', '用例数'), width: 80, numeric: true, value: (it) => it.cases },
     { title: t('Accuracy', '准确率'), width: 100, numeric: true, value: (it) => it.strict_accuracy, render: (it) => showShare(it.strict_accuracy) },
-    { title: t('Score', '得分'), width: 80, numeric: true, value: (it) => it.score, render: (it) => showScore(it.score) },
-    { title: t('Median time', '耗时中位数'), width: 120, numeric: true, value: (it) => it.latency_ms?.p50, render: (it) => showLatency(it.latency_ms?.p50) },
+    { title: t('Score', '得分'), width: 80, minor: true, numeric: true, value: (it) => it.score, render: (it) => showScore(it.score) },
+    { title: t('Median time', '耗时中位数'), width: 120, minor: true, numeric: true, value: (it) => it.latency_ms?.p50, render: (it) => showLatency(it.latency_ms?.p50) },
   ];
   return rows.length > 0 && html`<${Table} label=${title} rows=${rows} columns=${columns} />`;
 }
@@ -64,11 +64,11 @@ export function CaseResults({ cases }) {
   /** @type {TableColumn[]} */
   const columns = [
     { title: t('Question', '问题'), width: 300, value: (it) => it.question, render: (it) => html`<a href=${checkpointLink(it)} title=${it.question}>${it.question}</a>` },
-    { title: 'ID', width: 120, value: (it) => it.id, render: (it) => html`<span class="mono muted">${it.id}</span>` },
+    { title: 'ID', width: 120, minor: true, value: (it) => it.id, render: (it) => html`<span class="mono muted">${it.id}</span>` },
     { title: t('Outcome', '结果'), width: 110, value: (it) => outcomeName(it.outcome), render: (it) => html`<${OutcomeBadge} outcome=${it.outcome} />` },
-    { title: t('Node', '节点'), width: 130, value: (it) => it.blamed_node, render: (it) => it.blamed_node },
-    { title: t('Score', '得分'), width: 80, numeric: true, value: (it) => it.score, render: (it) => showScore(it.score) },
-    { title: t('Time', '耗时'), width: 90, numeric: true, value: (it) => it.milliseconds, render: (it) => showLatency(it.milliseconds) },
+    { title: t('Node', '节点'), width: 130, minor: true, value: (it) => it.blamed_node, render: (it) => it.blamed_node },
+    { title: t('Score', '得分'), width: 80, minor: true, numeric: true, value: (it) => it.score, render: (it) => showScore(it.score) },
+    { title: t('Time', '耗时'), width: 90, minor: true, numeric: true, value: (it) => it.milliseconds, render: (it) => showLatency(it.milliseconds) },
   ];
   return html`<div class="stack">
     <div class="row eval-filters"><${SearchField} label=${t('Search the cases', '搜索用例')} value=${search} onChange=${setSearch} /></div>

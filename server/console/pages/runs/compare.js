@@ -77,7 +77,7 @@ function Steps({ sides, compared, chosen, address }) {
     { title: t('Step', '步骤'), width: 150, value: (row) => row.step, render: ({ step }) => html`<a href=${address({ step })} title=${step}>${step}</a>` },
     { title: t('Result', '结果'), width: 104, value: (row) => verdict(row)?.label, render: (row) => (verdict(row)
       ? html`<${Badge} tone=${verdict(row)?.tone}>${verdict(row)?.label}<//>` : html`<span class="faint">${t('Same', '相同')}</span>`) },
-    ...SIDES.map((title, at) => ({ title, width: 80, numeric: true, value: (/** @type {Pair} */ row) => row.sides[at]?.duration_us,
+    ...SIDES.map((title, at) => ({ title, width: 80, minor: true, numeric: true, value: (/** @type {Pair} */ row) => row.sides[at]?.duration_us,
       render: (/** @type {Pair} */ { sides: { [at]: step } }) => step && showDuration(step.duration_us) })),
   ];
   return html`<div class="compare-steps">

@@ -2,6 +2,7 @@
 
 import { t } from '../../core/i18n.js';
 import { parseJson } from '../../core/json.js';
+import { isAdmin } from '../../core/session.js';
 import { html, useState } from '../../core/ui.js';
 import { Button } from '../../parts/button.js';
 import { Code } from '../../parts/code.js';
@@ -12,6 +13,8 @@ import { stepName } from './status.js';
 import { Value } from './value.js';
 
 /** @typedef {(body: object) => Promise<void>} Resume */
+
+const APPROVE = 'approve';
 
 /** @param {import('./follow.js').Followed & {onChange: () => void}} props */
 export function Standing({ run: { id, reply }, outline: { status, ending }, onChange }) {
@@ -53,9 +56,9 @@ const Banner = ({ tone = 'warn', icon = 'circle-pause', title, action, children 
 /** @param {{reply: {answer: string, logical_sql?: string[], options: {id: string, label: string, recommended: boolean}[]}, resume: Resume}} props */
 const Options = ({ reply, resume }) => html`<div class="run-gates"><${Banner} title=${reply.answer}>
   ${reply.logical_sql?.map((text) => html`<${Code} language="sql" text=${text} />`)}
-  <div class="row wrap">${reply.options.map(({ id, label, recommended }) => html`
-    <${Button} small kind=${recommended ? 'primary' : 'plain'} onClick=${() => resume({ option_id: id })}>${label}<//>`)}
-  </div>
+  ${(isAdmin() || reply.options[0].id !== APPROVE) && html`<div class="row wrap">${reply.options.map(({ id, label, recommended }) => html`
+    <${Button} small kind=${recommended || id === APPROVE ? 'primary' : 'plain'} onClick=${() => resume({ option_id: id })}>${label}<//>`)}
+  </div>`}
 <//></div>`;
 
 /** @param {{path: string, prompt: unknown, resume: Resume}} props */

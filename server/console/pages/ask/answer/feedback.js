@@ -9,13 +9,12 @@ import { toast } from '../../../parts/toast.js';
 
 /** @typedef {{proposed: {id: number, caution?: string}[], only_a_note?: string}} Receipt */
 
-/** @param {{runId: string, unknownWords?: string}} props */
-export function Feedback({ runId, unknownWords }) {
-  const [thumb, setThumb] = useState('');
+/** @param {{runId: string, unknownWords?: string, thumb?: string | null, onThumb: (thumb: string) => void}} props */
+export function Feedback({ runId, unknownWords, thumb, onThumb }) {
   const [correcting, setCorrecting] = useState(false);
   const send = async (/** @type {{thumb: string}} */ feedback) => {
     const receipt = await api.post('/api/feedback', { run_id: runId, ...feedback });
-    setThumb(feedback.thumb);
+    onThumb(feedback.thumb);
     return receipt;
   };
   const praise = () => send({ thumb: 'up' }).then(() => toast(t('Thank you', '感谢反馈')));

@@ -53,7 +53,7 @@ export function Turn(props) {
 function Answer({ turn, reply, conversation }) {
   const { status, answer, commentary, warnings = [], parts = [] } = reply;
   const lang = locale(reply.language);
-  const isOwnPart = (/** @type {import('../types.js').Part & {data_hash?: string}} */ part) => part.data_hash === reply.data_hash;
+  const isOwnPart = (/** @type {import('../types.js').Part} */ part) => part.data_hash === reply.data_hash;
   // The sentence of several questions is their parts' sentences, one to a line.
   const isMadeOfParts = parts.length > 0 && parts.every((part) => answer.includes(`“${part.question}”`));
   const rest = isMadeOfParts ? parts.reduce(withoutPart, answer).trim() : answer;
@@ -70,11 +70,14 @@ function Answer({ turn, reply, conversation }) {
     ${parts.map((part) => (isMadeOfParts || !isOwnPart(part)) && html`<div class="part">
       <h3>${part.question}</h3>
       <${Sentences} text=${part.answer} lang=${lang} />
-      <${Result} result=${part} title=${part.question} artifact=${isOwnPart(part) ? reply.run_id : null} />
+      <${Result} result=${part} title=${part.question} artifact=${artifactOf(reply, part)} />
       <${Labels} result=${part} />
       ${part.sql.length > 0 && html`<${Fold} title="SQL"><${Code} language="sql" text=${part.sql.join(';\n\n')} /><//>`}
     </div>`)}`;
 }
+
+/** @type {(reply: Reply, part: import('../types.js').Part) => string | null} */
+const artifactOf = ({ run_id: run }, { artifact_number: number }) => (number == null ? null : number ? `${run}.${number}` : run);
 
 /**
  * @param {string} text
@@ -84,7 +87,7 @@ const withoutPart = (text, { question, answer }) =>
   text.replace(`“${question}”: ${answer}`, '').replace(`“${question}”：${answer}`, '');
 
 /** @param {TurnProps & {reply: Reply}} props */
-function Footer({ turn, reply, setting, onEditSql }) {
+function Footer({ turn, reply, conversation, setting, onEditSql }) {
   const [open, setOpen] = useState(false);
   const runId = String(reply.run_id);
   const ownSql = turn.isSql ? turn.question : reply.logical_sql?.at(-1);
@@ -95,13 +98,15 @@ function Footer({ turn, reply, setting, onEditSql }) {
         <${Icon} name="chevron-right" size=${14} class="chevron" />
         ${reply.sql.length ? t('SQL and evidence', 'SQL 与依据') : t('Evidence', '依据')}
       </button>
-      <span class="grow" />
-      ${ownSql && onEditSql && html`<${Button} kind="quiet" small icon="pencil" label=${t('Edit the SQL', '修改 SQL')} onClick=${() => onEditSql(ownSql)} />`}
-      <${CopyButton} text=${reply.answer} label=${t('Copy the answer', '复制回答')} />
-      <${Feedback} runId=${runId} unknownWords=${reply.issues?.[0]?.words} />
-      <${Button} kind="quiet" small icon="workflow" href=${link(['runs', runId])} label=${t('Inspect the run', '查看运行过程')}>
-        <span class="roomy">${t('Inspect', '查看运行')}</span>
-      <//>
+      <div class="turn-actions">
+        ${ownSql && onEditSql && html`<${Button} kind="quiet" small icon="pencil" label=${t('Edit the SQL', '修改 SQL')} onClick=${() => onEditSql(ownSql)} />`}
+        <${CopyButton} text=${reply.answer} label=${t('Copy the answer', '复制回答')} />
+        <${Feedback} runId=${runId} unknownWords=${reply.issues?.[0]?.words} thumb=${turn.thumb}
+          onThumb=${(/** @type {string} */ thumb) => conversation.mark(turn, thumb)} />
+        <${Button} kind="quiet" small icon="workflow" href=${link(['runs', runId])} label=${t('Inspect the run', '查看运行过程')}>
+          <span class="roomy">${t('Inspect', '查看运行')}</span>
+        <//>
+      </div>
     </div>
     ${open && html`<${Evidence} reply=${reply} />`}`;
 }
