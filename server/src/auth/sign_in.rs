@@ -8,7 +8,9 @@ use aide::transform::TransformOperation;
 use askgraph_agent::Profile;
 use axum::Json;
 use axum::extract::State;
-use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, REFERRER_POLICY, REFRESH, SET_COOKIE};
+use axum::http::header::{
+    ACCEPT, CACHE_CONTROL, CONTENT_TYPE, REFERRER_POLICY, REFRESH, SET_COOKIE,
+};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use schemars::JsonSchema;
@@ -118,7 +120,11 @@ async fn detour(State(server): Shared, headers: HeaderMap) -> Reply {
 
 /// A browser is told of a failure by the console, and only by its status, so that a link cannot put
 /// words on that page.
-async fn come_back(State(server): Shared, headers: HeaderMap, Params(given): Params<Callback>) -> Reply {
+async fn come_back(
+    State(server): Shared,
+    headers: HeaderMap,
+    Params(given): Params<Callback>,
+) -> Reply {
     let is_a_page = headers.get(ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
     match end_detour(&server, &headers, given).await {
         Err(failure) if is_a_page => {
