@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { after, test } from 'node:test';
-import { ask, button, exported, send, shop } from './asking.js';
+import { PARTS, ask, button, exported, send, shop } from './asking.js';
 import { PHONE, startServer, visit } from './harness.js';
 
 const SQL = 'SELECT region, COUNT(*) AS n FROM sales GROUP BY region';
@@ -29,25 +29,34 @@ after(() => model.close().closeAllConnections());
 const files = shop({ url: `http://127.0.0.1:${model.address().port}/v1` });
 const server = await startServer({ files: { ...files, 'askgraph.yaml': files['askgraph.yaml'].replace('stream: false', 'stream: true') } });
 
-async function askInParts(page, questions) {
-  Object.assign(script, { tasks: questions.map((words) => ({ expert: 'query', words })), words: [' '] });
-  return ask(page, questions.join(' '));
+function pause() {
+  let resolve;
+  return { promise: new Promise((release) => (resolve = release)), resolve };
+}
+
+/** The last question is beyond the grammar, so the model is asked to part them. */
+function askInParts(page) {
+  const questions = [PARTS.query, 'What is rice by product?'];
+  script.tasks = [...questions.map((words) => ({ expert: 'query', words })), { expert: 'operations', words: PARTS.operations }];
+  script.words = [' '];
+  return ask(page, script.tasks.map(({ words }) => words).join(' '));
 }
 
 test('each part has its chart and its export', async (t) => {
   const { page, check } = await visit(t, server);
-  const parts = (await askInParts(page, ['What are takings by region?', 'What is rice by product?'])).locator('.part');
-  for (const [at, heading] of [/^\W*region,takings/, /^\W*product,rice/].entries()) {
+  const parts = (await askInParts(page)).locator('.part');
+  for (const [at, heading] of [/"region","takings"/, /"product","rice"/].entries()) {
     await parts.nth(at).locator('.result svg text, .result canvas').first().waitFor();
     assert.match((await exported(page, parts.nth(at), 'CSV')).content, heading);
   }
+  await parts.first().scrollIntoViewIfNeeded();
   await check('part-charts');
 });
 
 test('a part that was answered exports, though another was refused', async (t) => {
   const { token } = await server.api('POST', '/api/tokens', { user: 'east' });
   const { page } = await visit(t, server, '/', { token });
-  const turn = await askInParts(page, ['What are takings by region?', 'What is rice by product?']);
+  const turn = await askInParts(page);
   assert.match((await exported(page, turn.locator('.part').first(), 'CSV')).content, /East/);
   assert.equal(await button(turn, 'Export').count(), 1);
 });
@@ -55,7 +64,7 @@ test('a part that was answered exports, though another was refused', async (t) =
 test('a model’s sentences appear as they come, and one with a false figure never does', async (t) => {
   const { page, check } = await visit(t, server);
   for (const last of ['West has 4000 too.', 'West has 77.']) {
-    const [second, end] = [Promise.withResolvers(), Promise.withResolvers()];
+    const [second, end] = [pause(), pause()];
     const question = 'Look into how busy each place has been';
     script.tasks = [{ expert: 'analysis', words: question }];
     script.words = ['East has ', '4000. The regions ', second.promise, 'are level. ', `${last} `, 'That ', end.promise, 'is all.'];
