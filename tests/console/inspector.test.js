@@ -65,7 +65,7 @@ test('fork with an edit, compare the fork with its origin, replay and export', a
   const id = await ask('GMV by channel last month', { today: '2025-06-18' });
   const { page, check } = await visit(t, server, `/console/runs/${id}?step=start`, { expected: [/status of 400/] });
   await forkWith(page, '{"results": []}');
-  await page.getByRole('alert').getByText('`results` cannot be edited').waitFor();
+  await page.getByRole('alert').getByText('results cannot be edited').waitFor();
   assert.equal(await page.getByRole('alert').locator('code').first().textContent(), 'results');
   await check('run-fork');
   await page.getByRole('textbox').fill('{"as_of": "2025-03-15"}');

@@ -16,9 +16,11 @@ const model = createServer(async (request, response) => {
   const offers = (name) => tools.some((tool) => tool.function.name === name);
   const write = (delta, reason) => response.write(`data: ${JSON.stringify({ choices: [{ delta, finish_reason: reason }] })}\n\n`);
   const call = (name, given) => write({ tool_calls: [{ index: 0, id: name, type: 'function', function: { name, arguments: JSON.stringify(given) } }] });
+  const hasResult = messages.some(({ role }) => role === 'tool');
   response.setHeader('content-type', 'text/event-stream');
   if (offers('route')) call('route', { tasks: script.tasks });
-  else if (offers('run_sql') && !messages.some(({ role }) => role === 'tool')) call('run_sql', { sql: SQL });
+  else if (offers('recent_runs')) call(...(hasResult ? ['finish', { status: 'DONE' }] : ['recent_runs', {}]));
+  else if (offers('run_sql') && !hasResult) call('run_sql', { sql: SQL });
   else for (const piece of script.words) write({ content: (await piece) ?? '' });
   write({}, 'stop');
   response.end('data: [DONE]\n\n');
@@ -72,6 +74,7 @@ test('a model’s sentences appear as they come, and one with a false figure nev
     await send(page, question);
     const draft = page.locator('.progress .sentence');
     assert.equal((await draft.textContent()).trim(), 'East has 4000.');
+    assert.equal(await page.locator('.progress [aria-current]').textContent(), 'Answering');
     second.resolve();
     await draft.getByText('East has 4000. The regions are level.').waitFor();
     const isTrue = last.includes('4000');

@@ -8,7 +8,8 @@ const STAGE_AFTER = new Map([['plan', 1], ['validate', 2], ['approve', 2], ['ana
 /** @param {{turn: import('../types.js').Turn}} props */
 export function Progress({ turn: { steps = [], draft } }) {
   const stages = [t('Reading', '理解问题'), t('Checking', '校验与授权'), t('Querying', '查询数据'), t('Answering', '生成回答')];
-  const stage = steps.map(({ node }) => STAGE_AFTER.get(node)).findLast((it) => it !== undefined) ?? 0;
+  const reached = steps.map(({ node }) => STAGE_AFTER.get(node.split('/').at(-1) ?? '')).findLast((it) => it !== undefined) ?? 0;
+  const stage = draft ? stages.length - 1 : reached;
   // A refusal on the way is not the outcome, as a model may yet read the question.
   const last = steps.findLast(({ note }) => !/^[A-Z]+-\d+/.test(note));
   return html`<div class="progress">
