@@ -27,7 +27,7 @@ const MOST_VALUES: usize = 30;
 
 pub(super) enum Outcome {
     Text(String),
-    Result(Part),
+    Result(Box<Part>),
     /// A result, what else the model is told, and the artifacts that were made.
     Computed {
         result: Box<Part>,
@@ -74,6 +74,7 @@ pub async fn run(state: &GraphState, env: &Env, call: Call, context: &Context) -
         Outcome::Stopped(update) => return Ok(*update),
         Outcome::Text(text) => ("looked it up".into(), false, text, None),
         Outcome::Result(part) => {
+            let part = *part;
             let hints =
                 cautions::unmentioned(&part, state, env)?.filter(|_| part.logical_sql.is_some());
             let note = counted(part.table.rows.len(), "row", "rows");
@@ -137,7 +138,7 @@ async fn documents(
     let language = state.language;
     let table = Table::plain(&[("source", "出处"), ("text", "内容")], rows, language);
     let answer = say!(language, "These passages bear on the question.", "这些内容与问题有关。");
-    Ok(Outcome::Result(part(Basis::Documents, text, answer, table)))
+    Ok(Outcome::Result(Box::new(part(Basis::Documents, text, answer, table))))
 }
 
 async fn values(

@@ -70,7 +70,7 @@ pub async fn freshness(
         ("state", "状态"),
     ];
     let table = Table::plain(&columns, rows, language);
-    Ok(Outcome::Result(part(Basis::Operations, "freshness", answer, table)))
+    Ok(Outcome::Result(Box::new(part(Basis::Operations, "freshness", answer, table))))
 }
 
 /// An administrator sees everyone's questions, and a user their own.
@@ -125,5 +125,5 @@ pub async fn runs(
         ("milliseconds", "毫秒"),
     ];
     let table = Table { truncated: found > listed, ..Table::plain(&columns, rows, language) };
-    Ok(Outcome::Result(part(Basis::Operations, "runs", answer, table)))
+    Ok(Outcome::Result(Box::new(part(Basis::Operations, "runs", answer, table))))
 }

@@ -42,7 +42,7 @@ pub async fn run(
         return stopped(Update { held: vec![held], ..submitted });
     }
     match run_sql(sql, &state.approved, state, env, context).await? {
-        Ok(explored) => Ok(Outcome::Result(Part {
+        Ok(explored) => Ok(Outcome::Result(Box::new(Part {
             question: state.question.clone(),
             status: Status::Answered,
             answer: rows_returned(&explored.table, state.language),
@@ -54,7 +54,7 @@ pub async fn run(
             notices: explored.notices,
             periods: Vec::new(),
             chart: None,
-        })),
+        }))),
         Err(Halt { fault: Some(Fault::Statement), issues, .. }) => {
             Ok(Outcome::Failed(issues.into_iter().map(|issue| issue.message).collect()))
         }
