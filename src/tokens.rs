@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use askgraph_agent::{Age, Agent, Caller, Token, TokenRequest};
+use askgraph_agent::{Age, Agent, Caller, Former, Token, TokenRequest};
 use clap::{Args, Subcommand};
 use jiff::Timestamp;
 
@@ -36,6 +36,10 @@ enum Action {
         /// Such as 90d or 12h [default: it lasts until it is revoked]
         #[arg(long, value_name = "AGE")]
         expires_in: Option<Age>,
+        /// Where an earlier user of this name was removed: `keep` their chats, uploads and memory for
+        /// the same person, or `erase` them for a new one
+        #[arg(long, value_parser = ["keep", "erase"])]
+        former: Option<String>,
     },
     /// List the project's tokens, without their secrets
     List,
@@ -48,9 +52,10 @@ enum Action {
 
 pub async fn run(agent: &Agent, Tokens { action, project, json }: Tokens) -> Outcome {
     match action {
-        Action::Create { user, name, expires_in, .. } => {
+        Action::Create { user, name, expires_in, former, .. } => {
+            let former = former.map(|it| if it == "erase" { Former::Erase } else { Former::Keep });
             let (project, request) =
-                (project.choice(None), TokenRequest { user, name, expires_in });
+                (project.choice(None), TokenRequest { user, name, expires_in, former });
             let issued = agent.create_token(&project, &Caller::Owner, request, None).await?;
             if json {
                 output::json(&issued);

@@ -7,7 +7,7 @@ use askgraph_demo::DemoError;
 use askgraph_learning::LearningError;
 use askgraph_runtime::{ParsePathError, RunId, RuntimeError};
 use askgraph_semantic::project::ProjectError;
-use askgraph_sources::SourceError;
+use askgraph_sources::{Fault, SourceError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum AgentError {
@@ -75,6 +75,13 @@ pub enum AgentError {
     UploadTooLarge { mebibytes: usize, files: usize, gibibytes: usize },
     #[error("You have no upload `{0}` in this session.")]
     NoUpload(String),
+    #[error(
+        "An earlier user `{0}` was removed, and their chats, uploads and memory are still filed under that name. \
+         Set `former` to `keep` if this is the same person, or to `erase` to delete all that for a new one."
+    )]
+    NameInDoubt(String),
+    #[error("The threads cannot be removed. {0}")]
+    Threads(String),
     #[error("You have a chat `{0}` already.")]
     ChatExists(String),
     #[error("A title has 1 to {most} characters, and no control characters.")]
@@ -87,6 +94,8 @@ pub enum AgentError {
     NotTransformable(String),
     #[error("You have no artifact `{0}`.")]
     NoArtifact(String),
+    #[error("Several fields have that name. Say which: {0}.")]
+    WhichField(String),
     #[error("There is no {0} `{1}`.")]
     NoSuch(&'static str, String),
     #[error("A server of metrics answers for `{0}`, and gives no single rows.")]
@@ -134,7 +143,7 @@ pub enum ErrorKind {
     NotFound,
     /// The run is not in a state that allows this.
     Conflict,
-    /// The store or Temporal is away. The same request may succeed later.
+    /// A source, the store or Temporal is away. The same request may succeed later.
     Unavailable,
     /// The caller is past one of their limits.
     TooMany,
@@ -164,6 +173,8 @@ impl AgentError {
             (Self::ProjectChanged(..), _) => "project_changed",
             (Self::RightsChanged(_), _) => "rights_changed",
             (Self::DataChanged(_), _) => "data_changed",
+            (Self::Source(error), _) => crate::reply::error_code(Some(error.fault), false),
+            (Self::NameInDoubt(_), _) => "name_in_doubt",
             (Self::KeyReused, _) => "idempotency_key_reused",
             (Self::Runtime(RuntimeError::Interrupted(_) | RuntimeError::StoreClosed), _) => {
                 "interrupted"
@@ -187,6 +198,7 @@ impl AgentError {
             | Self::ChatTitle { .. }
             | Self::IdempotencyKey { .. }
             | Self::Today
+            | Self::WhichField(_)
             | Self::UnknownAgent(_)
             | Self::NotEditable { .. }
             | Self::NoRuling(_)
@@ -222,6 +234,7 @@ impl AgentError {
             | Self::ForeignRun(_)
             | Self::ChatExists(_)
             | Self::KeyReused
+            | Self::NameInDoubt(_)
             | Self::NotTransformable(_)
             | Self::Exported
             | Self::NoReply(_)
@@ -243,6 +256,10 @@ impl AgentError {
             Self::Runtime(Runtime::StoreUnreachable(_) | Runtime::NotDispatched { .. }) => {
                 ErrorKind::Unavailable
             }
+            Self::Source(SourceError {
+                fault: Fault::Address | Fault::Unreadable | Fault::Locked | Fault::Timeout,
+                ..
+            }) => ErrorKind::Unavailable,
             Self::OverLimit { .. } => ErrorKind::TooMany,
             Self::Records(error) | Self::Learning(LearningError::Store(error))
                 if error.is_passing() =>

@@ -87,8 +87,8 @@ pub use export::{Download, ExportFormat};
 pub use feed::Feed;
 pub use health::Readiness;
 pub use identity::{
-    Admission, Credential, Detour, Door, IdentityError, IssuedToken, OwnersToken, Profile, RECHECK,
-    Session, Token, TokenRequest, new_secret,
+    Admission, Credential, Detour, Door, Former, IdentityError, IssuedToken, OwnersToken, Profile,
+    RECHECK, Session, Token, TokenRequest, new_secret,
 };
 pub use knowledge::{Found, SkillReport};
 pub use learning::{CorrectionKind, FeedbackRequest, Notebook, Proposed, Receipt, Rejected};

@@ -252,7 +252,7 @@ impl From<AgentError> for Reply {
     }
 }
 
-fn error_code(fault: Option<Fault>, is_sql: bool) -> &'static str {
+pub(crate) fn error_code(fault: Option<Fault>, is_sql: bool) -> &'static str {
     match fault {
         Some(Fault::Statement | Fault::Overflow) if is_sql => "bad_sql",
         Some(Fault::Address | Fault::Unreadable | Fault::Locked) => "source_unavailable",

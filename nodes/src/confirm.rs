@@ -40,15 +40,32 @@ pub fn run(state: &GraphState, env: &Env) -> Step {
 
 /// An option that the role forbids would name what it withholds.
 fn permitted(asked: Clarification, state: &GraphState, env: &Env, scope: &Scope) -> Stop {
-    let Clarification { issue, mut options } = asked;
+    let Clarification { issue, options: all } = asked;
+    let mut options = all.clone();
     options.retain(|it| leads_somewhere(&state.decisions, &it.decision, state, env, scope));
     for (number, option) in (1_usize..).zip(&mut options) {
         (option.id, option.recommended) = (number.to_string(), number == 1);
     }
     match options.is_empty() {
-        true => scope.refusal(&issue.words).into(),
+        true => match shared_refusal(&all, state, env) {
+            Some(issues) => Stop::Refuse(issues),
+            None => scope.refusal(&issue.words).into(),
+        },
         false => Stop::Ask(Clarification { issue, options }),
     }
+}
+
+/// Why the question fails whichever option is picked. That is not the role's doing, and names no option.
+fn shared_refusal(options: &[Offer], state: &GraphState, env: &Env) -> Option<Vec<Issue>> {
+    let mut refusals = options.iter().map(|option| {
+        let made = [&state.decisions[..], std::slice::from_ref(&option.decision)].concat();
+        match env.resolver(state).ok()?.with_decisions(&made).propose(state.discovered.as_ref()?) {
+            Err(Stop::Refuse(issues)) => Some(issues),
+            _ => None,
+        }
+    });
+    let first = refusals.next()??;
+    (options.len() > 1 && refusals.all(|it| it.as_ref() == Some(&first))).then_some(first)
 }
 
 fn leads_somewhere(

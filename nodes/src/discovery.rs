@@ -41,7 +41,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
     let search = |world: Arc<World>| async move {
         Lookups::new(&world, env, scope, fields)?.run(&resolver, fields).await
     };
-    Ok(match context.effect("values", &request, search).await? {
+    Ok(match context.effect("values", &request, env.reading(search)).await? {
         Ok(found) => Update { note: note(&found), discovered: Some(found), ..Update::default() },
         Err(error) => source_failed("discovery", Gate::Execution, error),
     })
@@ -98,14 +98,14 @@ impl<'a> Lookups<'a> {
         Ok(Self { project, scope, databases })
     }
 
-    /// A file that cannot be read stops only the questions with a word that the others lack.
+    /// A file or a column that cannot be read stops only the questions with a word that the others lack.
     async fn run(
         &self,
         resolver: &Resolver<'_>,
         fields: &[FieldId],
     ) -> Result<Discovered, SourceError> {
         let error = match self.among(resolver, fields).await {
-            Err(error) if error.fault == Fault::Unreadable => error,
+            Err(error) if matches!(error.fault, Fault::Unreadable | Fault::Statement) => error,
             found => return found,
         };
         let tried = join_all(fields.iter().map(|it| self.values(resolver, it))).await;
@@ -156,7 +156,9 @@ impl<'a> Lookups<'a> {
                 .await
                 .map(|differing| differing.is_empty().then_some(check.agreement))
         });
-        let mut near = resolver.near(&hits, &indexes);
+        let mut listed = indexes.clone();
+        listed.retain(|(field, _)| self.scope.may_list(field));
+        let mut near = resolver.near(&hits, &listed);
         near.retain(|near| match resolver.senses_offered(near) {
             [] => true,
             senses => senses.iter().any(|sense| self.scope.may_know(sense)),

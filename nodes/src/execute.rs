@@ -59,10 +59,15 @@ pub async fn run(state: &GraphState, env: &Env, query: Query, context: &Context)
             }
         }
     };
-    Ok(match context.effect("query", &(statement.source(), statement.sql()), fetch).await? {
-        Ok(rows) => done(Executed { sql: statement.sql().to_owned(), rows }, ""),
-        Err(error) => source_failed("execute", Gate::Execution, error),
-    })
+    Ok(
+        match context
+            .effect("query", &(statement.source(), statement.sql()), env.reading(fetch))
+            .await?
+        {
+            Ok(rows) => done(Executed { sql: statement.sql().to_owned(), rows }, ""),
+            Err(error) => source_failed("execute", Gate::Execution, error),
+        },
+    )
 }
 
 /// Whether these rows would refuse the question, or say that the data ends too soon.
@@ -84,6 +89,7 @@ pub(crate) fn shows_in_the_reply(state: &GraphState, query: &Query, rows: &[Row]
 /// What the source must say of its columns before the plan can be rendered.
 pub(crate) async fn schema(
     plan: &AuthorizedPlan<'_>,
+    env: &Env,
     context: &Context,
 ) -> Result<Result<Schema, SourceError>, NodeError> {
     let wanted = &wanted(plan);
@@ -93,7 +99,7 @@ pub(crate) async fn schema(
     let ask = |world: Arc<World>| async move {
         world.sources.open(source(plan))?.schema(plan.project(), wanted).await
     };
-    Ok(context.effect("schema", wanted, ask).await?)
+    Ok(context.effect("schema", wanted, env.reading(ask)).await?)
 }
 
 /// The query's statement, or the update that stops the run.
@@ -103,7 +109,7 @@ pub(crate) async fn statement(
     plan: &AuthorizedPlan<'_>,
     context: &Context,
 ) -> Result<Result<Statement, Update>, NodeError> {
-    let schema = &match schema(plan, context).await? {
+    let schema = &match schema(plan, env, context).await? {
         Ok(schema) => schema,
         Err(error) => return Ok(Err(source_failed("execute", Gate::Execution, error))),
     };
@@ -115,7 +121,7 @@ pub(crate) async fn statement(
         world.sources.open(first.source())?.number_storage(probes).await
     };
     let request: Vec<_> = probes.iter().map(|(_, probe)| probe.sql()).collect();
-    let found = match context.effect("digits", &digest(&request), look).await? {
+    let found = match context.effect("digits", &digest(&request), env.reading(look)).await? {
         Ok(found) => found,
         Err(error) => return Ok(Err(source_failed("execute", Gate::Execution, error))),
     };

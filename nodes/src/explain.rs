@@ -27,7 +27,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
             }
             continue;
         }
-        match schema(&plan, context).await? {
+        match schema(&plan, env, context).await? {
             Ok(schema) => statements.push(render(&plan, &schema).sql().to_owned()),
             Err(error) => return Ok(source_failed("explain", Gate::Execution, error)),
         }

@@ -76,7 +76,7 @@ pub(crate) async fn run_sql(
         let ask = |world: Arc<World>| async move {
             world.sources.open(source)?.schema(&env.project, wanted).await
         };
-        known.schema = match context.effect("schema", wanted, ask).await? {
+        known.schema = match context.effect("schema", wanted, env.reading(ask)).await? {
             Ok(schema) => schema,
             Err(error) => return failed(&admitted, error),
         };
@@ -103,7 +103,10 @@ pub(crate) async fn run_sql(
     let fetch = |world: Arc<World>| async move {
         world.sources.open(statement.source())?.rows(statement).await.and_then(small_enough)
     };
-    let rows = match context.effect("query", &(statement.source(), statement.sql()), fetch).await? {
+    let rows = match context
+        .effect("query", &(statement.source(), statement.sql()), env.reading(fetch))
+        .await?
+    {
         Ok(rows) => rows,
         Err(error) => return failed(&admitted, error),
     };
@@ -164,7 +167,7 @@ pub(crate) async fn look_at(
     loop {
         let query = Query::TimeSpan { field: field.clone(), storage: storage.clone() };
         let plan = authorize(&query, &scope).map_err(|issue| issue.message)?;
-        let statement = &match schema(&plan, context).await? {
+        let statement = &match schema(&plan, env, context).await? {
             Ok(schema) => render(&plan, &schema),
             Err(error) => return Ok(Err(error)),
         };
@@ -172,7 +175,7 @@ pub(crate) async fn look_at(
             world.sources.open(statement.source())?.fact(statement).await
         };
         let request = (statement.source(), statement.sql());
-        let rows = match context.effect("query", &request, fetch).await? {
+        let rows = match context.effect("query", &request, env.reading(fetch)).await? {
             Ok(rows) => rows,
             Err(error) => return Ok(Err(error)),
         };

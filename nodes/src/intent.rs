@@ -3,7 +3,7 @@
 use askgraph_policies::gates::fits_project;
 use askgraph_runtime::{RunId, RuntimeError};
 use askgraph_semantic::issue::{Gate, Issue};
-use askgraph_semantic::proposal::Proposal;
+use askgraph_semantic::proposal::{Binding, Condition, Filter, Proposal, Test};
 use askgraph_semantic::resolver::{Intent, Resolver, unsupported};
 use askgraph_semantic::say;
 use askgraph_state::{Clock, GraphState, LooseReading, Parent, Status, Update};
@@ -124,9 +124,12 @@ async fn last_question(
         }
         if state.response.as_ref().is_some_and(|response| response.status == Status::Answered) {
             let parent = Parent { run: run.id, version: state.version() };
-            // The rows that it picked were read under the rights of then.
+            // The rows that it picked, and the values that it names, were read under the rights of then.
             let is_open = world.clearance(env).allows(&world.store, run.id).await?;
-            let ledger = if is_open { with_its_rows(&state, env) } else { state.proposal.clone() };
+            let ledger = match is_open {
+                true => with_its_rows(&state, env),
+                false => state.proposal.clone().filter(|it| !names_a_stored_value(it)),
+            };
             return Ok(ledger.map(|ledger| (ledger, state.readings, parent)));
         }
         if !matches!(state.intent, Some(Intent::SmallTalk | Intent::Fragment { .. })) {
@@ -134,6 +137,21 @@ async fn last_question(
         }
     }
     Ok(None)
+}
+
+fn names_a_stored_value(proposal: &Proposal) -> bool {
+    fn is_on_a_value(filter: &Filter) -> bool {
+        match &filter.condition {
+            Condition::Field(_, test) => matches!(test, Test::OneOf(_)),
+            Condition::Any(filters) => filters.iter().any(is_on_a_value),
+            Condition::Named(_) | Condition::Related(_) | Condition::Counted(_) => false,
+        }
+    }
+    proposal.ledger.iter().any(|entry| match &entry.binding {
+        Binding::Filter(filter) => is_on_a_value(filter),
+        Binding::Share(share) => share.part.iter().any(is_on_a_value),
+        _ => false,
+    })
 }
 
 /// The ledger, with the rows that it picked where the caller may filter by them.

@@ -22,7 +22,11 @@ pub async fn run(state: &GraphState, env: &Env, query: &Query, context: &Context
         Err(issues) => return Ok(refuse("execute", issues)),
     };
     let fetch = |world: Arc<World>| async move {
-        world.sources.open(request.source())?.served(request).await.map(Arc::new)
+        let served = async { world.sources.open(request.source())?.served(request).await };
+        served.await.map(Arc::new).map_err(|stop| match stop {
+            Stop::Failed(error) => Stop::Failed(env.telling()(error)),
+            refused @ Stop::Refused(_) => refused,
+        })
     };
     Ok(match context.effect("served", request, fetch).await? {
         Ok(rows) => Update {

@@ -15,6 +15,8 @@ use askgraph_semantic::project::{AgentSettings, Project};
 use askgraph_semantic::resolver::Resolver;
 use askgraph_sources::{SourceError, Sources};
 use askgraph_state::{GraphState, Halt, Update};
+use futures_util::TryFutureExt;
+use futures_util::future::MapErr;
 use jiff::tz::TimeZone;
 
 /// What every node may read. It is outside the state, so editing a checkpoint cannot change it.
@@ -42,6 +44,7 @@ pub struct World {
     pub models_fault: Option<String>,
 }
 
+type Telling = fn(SourceError) -> SourceError;
 pub(crate) type Context = askgraph_runtime::Context<World>;
 pub(crate) type Step = Result<Update, NodeError>;
 
@@ -71,6 +74,20 @@ impl Env {
     /// The caller's rights, for a node that has no way to refuse. `intent` admitted the caller.
     pub(crate) fn admitted(&self, state: &GraphState) -> Result<Scope<'_>, NodeError> {
         self.scope(state).map_err(|issue| issue.message.into())
+    }
+
+    /// How a source's failure is put to this caller.
+    pub fn telling(&self) -> Telling {
+        if self.caller.is_admin() { std::convert::identity } else { SourceError::for_a_user }
+    }
+
+    /// An effect on a source. The caller can read the journal, so it too gets only what they are told.
+    pub(crate) fn reading<T, F: Future<Output = Result<T, SourceError>>>(
+        &self,
+        read: impl FnOnce(Arc<World>) -> F,
+    ) -> impl FnOnce(Arc<World>) -> MapErr<F, Telling> {
+        let telling = self.telling();
+        move |world| read(world).map_err(telling)
     }
 
     /// Reads the machine's settings, so it belongs inside an effect.

@@ -26,7 +26,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         let opened = sources.iter().try_for_each(|name| world.sources.open(name).map(drop));
         std::future::ready(opened)
     };
-    if let Err(error) = context.effect("source", &sources, open_all).await? {
+    if let Err(error) = context.effect("source", &sources, env.reading(open_all)).await? {
         return Ok(source_failed("skill_audit", Gate::Source, error));
     }
     let source = match sources.join(", ") {

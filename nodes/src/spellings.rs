@@ -47,7 +47,7 @@ pub async fn look_up(
         });
         futures_util::future::try_join_all(each).await
     };
-    let stored = context.effect("values", &request, look_up).await?;
+    let stored = context.effect("values", &request, env.reading(look_up)).await?;
     Ok(stored.map(|values| wanted.iter().cloned().zip(values).collect()))
 }
 
@@ -66,12 +66,13 @@ pub async fn nearest_to_missing(
 ) -> Result<Suggestions, NodeError> {
     let missing = stored.iter().filter(|(_, found)| found.is_empty());
     let mut missing: Vec<_> = missing.map(|(wanted, _)| wanted).collect();
+    let scope = env.admitted(state)?;
+    missing.retain(|(field, _)| scope.may_list(field));
     missing.dedup_by_key(|(field, _)| field.clone());
     if missing.is_empty() {
         return Ok(Vec::new());
     }
-    let (scope, today, missing) =
-        (env.admitted(state)?, given(&state.clock, "clock")?.today, &missing);
+    let (today, missing) = (given(&state.clock, "clock")?.today, &missing);
     let request = ("nearest", missing, scope.row_rules());
     let search = |world: Arc<World>| async move {
         let fields: Vec<_> = missing.iter().map(|(field, _)| field.clone()).collect();

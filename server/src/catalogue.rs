@@ -118,7 +118,7 @@ struct Typed {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ValuesWanted {
-    /// As `dataset.field`.
+    /// As `dataset.field`, or just `field` where only one dataset has it.
     field: String,
     #[serde(default)]
     text: String,
@@ -153,7 +153,20 @@ struct FilterList {
     filters: Vec<FilterEntry>,
 }
 
+/// Where no agent is named, it holds what any of the caller's covers.
 async fn open<'a>(
+    server: &'a Server,
+    caller: &Caller,
+    view: Viewpoint,
+    text: &str,
+) -> Result<Catalogue<'a>, Failure> {
+    let names_an_agent = view.agent.is_some();
+    let catalogue = for_asking(server, caller, view, text).await?;
+    Ok(if names_an_agent { catalogue } else { catalogue.of_every_agent() })
+}
+
+/// That of the agent which a question would go to.
+async fn for_asking<'a>(
     server: &'a Server,
     caller: &Caller,
     Viewpoint { agent, language }: Viewpoint,
@@ -172,7 +185,7 @@ async fn bootstrap(
     user: User,
     Params(view): Params<Viewpoint>,
 ) -> Answer<Bootstrap> {
-    Ok(Json(open(&server, &user, view, "").await?.bootstrap().await?))
+    Ok(Json(for_asking(&server, &user, view, "").await?.bootstrap().await?))
 }
 
 async fn metrics(
@@ -260,6 +273,6 @@ async fn completions(
     user: User,
     Params(Typed { text, agent, language, limit }): Params<Typed>,
 ) -> Answer<Completions> {
-    let catalogue = open(&server, &user, Viewpoint { agent, language }, &text).await?;
+    let catalogue = for_asking(&server, &user, Viewpoint { agent, language }, &text).await?;
     Ok(Json(catalogue.completions(&text, limit.unwrap_or(8).into()).await?))
 }

@@ -394,3 +394,68 @@ async fn the_key_moves_to_the_environment_and_a_missing_one_is_named() {
     let server = Server::with_variables(&place, Some("t"), &[("ASKGRAPH_SECRETS_KEY", &second)]);
     assert_eq!(doorman.hears(&server, "pg").await, PASSWORD);
 }
+
+#[tokio::test]
+async fn a_rollback_brings_back_the_passwords_and_keys_that_were_typed_into_the_file() {
+    let (place, doorman) = (Place::with_project().await, Doorman::start());
+    let server = Server::start(&place, Some("t"));
+    let on_disk = || std::fs::read_to_string(place.path("askgraph.yaml")).unwrap();
+    let version = async || read(&server, "/api/project").await["version"].clone();
+    let roll_back = async |version: &Value| {
+        let path = format!("/api/project/versions/{}/rollback", version.as_str().unwrap());
+        done(&server, Method::POST, &path, json!({})).await
+    };
+    let (plain, first) = (on_disk(), version().await);
+    let comments = format!(
+        "# standby: {}\n# key: sk-hush-one\n# key: [id], api_key = \"hush4567\"\n",
+        doorman.address("other:hush2")
+    );
+    let source = format!("{{pg: '{}', db:", doorman.address("me:hush1"));
+    let typed = plain.replace("{db:", &source).replace("{time:", "{source: db, time:") + &comments;
+    std::fs::write(place.path("askgraph.yaml"), &typed).unwrap();
+    let second = version().await;
+
+    let file = read(&server, "/api/project/file").await;
+    assert!(file["text"].as_str().unwrap().ends_with("# key: [id], api_key = \"xxxxx\"\n"));
+    let same =
+        server.request(Method::PUT, "/api/project/file").json(&json!({"text": file["text"]}));
+    assert_eq!(send(same.header("If-Match", second.as_str().unwrap())).await.1["changed"], false);
+    done(&server, Method::POST, "/api/chat/query", json!({"question": "takings"})).await;
+
+    let back = roll_back(&first).await;
+    assert!(back["notes"][0].as_str().unwrap().contains("`typed_"), "{back}");
+    assert!(on_disk() == plain && !holds(&place.path(""), "hush"));
+    let forth = roll_back(&second).await;
+    assert!(on_disk().ends_with(&comments), "{}", on_disk());
+    assert_eq!(doorman.hears(&server, "pg").await, "hush1");
+    assert!(
+        !format!("{file}{back}{forth}").contains("hush") && !holds(&place.path("home"), "hush")
+    );
+
+    // What an editor takes out was never stored.
+    std::fs::write(place.path("askgraph.yaml"), format!("{plain}# old token: hush7890\n")).unwrap();
+    let third = version().await;
+    std::fs::write(place.path("askgraph.yaml"), &plain).unwrap();
+    let lost = roll_back(&third).await;
+    assert!(lost["notes"][0].as_str().unwrap().starts_with("Line 7 has `xxxxx`"), "{lost}");
+}
+
+#[tokio::test]
+async fn a_null_takes_a_password_out_and_a_new_address_says_that_it_has_none() {
+    let (place, doorman) = (Place::with_project().await, Doorman::start());
+    let server = Server::start(&place, Some("t"));
+    let patch = async |definition: Value| {
+        let body = json!({"definition": definition});
+        done(&server, Method::PATCH, "/api/data-sources/pg", body).await
+    };
+    let new = json!({"id": "pg", "definition": {"address": doorman.address("me")}});
+    done(&server, Method::POST, "/api/data-sources", new).await;
+    for address in [doorman.address("me"), doorman.address("me").replace("me@", "")] {
+        patch(json!({"address": address, "password": PASSWORD})).await;
+        assert_eq!(patch(json!({"password": null})).await["changed"], true);
+        assert_eq!(read(&server, "/api/data-sources/pg").await["definition"]["address"], address);
+    }
+    patch(json!({"password": PASSWORD})).await;
+    let moved = patch(json!({"address": doorman.address("you")})).await;
+    assert!(moved["notes"][0].as_str().unwrap().contains("no password"), "{moved}");
+}

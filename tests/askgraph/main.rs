@@ -14,6 +14,7 @@ mod http;
 mod identity;
 mod learning;
 mod operations;
+mod panics;
 mod place;
 mod protocols;
 mod reconcile;

@@ -148,9 +148,10 @@ impl Catalogue<'_> {
         let plan =
             authorize(&query, scope).ok().filter(|_| !shown.is_empty()).ok_or_else(refused)?;
         let source = &project[&dataset].source;
-        let database = self.open.sources.open(source)?;
-        let statement = database.statement(&plan).await?;
-        let mut rows = database.rows(&statement).await?;
+        let told = self.env.telling();
+        let database = self.open.sources.open(source).map_err(told)?;
+        let statement = database.statement(&plan).await.map_err(told)?;
+        let mut rows = database.rows(&statement).await.map_err(told)?;
         let truncated = rows.len() > limit;
         rows.truncate(limit);
         let detail = json!({"sql": statement.sql(), "rows": rows.len(), "sample_of": dataset});

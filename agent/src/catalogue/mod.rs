@@ -86,6 +86,12 @@ impl Agent {
 }
 
 impl Catalogue<'_> {
+    /// With what any of the caller's agents covers, and for an administrator with everything.
+    pub fn of_every_agent(mut self) -> Self {
+        self.env.project = self.open.project.clone();
+        self
+    }
+
     fn project(&self) -> &Project {
         &self.env.project
     }

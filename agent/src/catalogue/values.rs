@@ -66,10 +66,9 @@ impl Catalogue<'_> {
         text: &str,
         limit: usize,
     ) -> Result<Values, AgentError> {
-        let (project, scope, id) = (self.project(), &self.scope()?, &FieldId::new(field));
-        if !project.fields.contains_key(id) || !scope.may_know(&Sense::Field(id.clone())) {
-            return Err(absent("field", field));
-        }
+        let (project, scope) = (self.project(), &self.scope()?);
+        let id = self.known_field(field, scope)?;
+        let field = id.as_str();
         let (list, key) = (self.list(id, scope).await?, folded(text));
         let is_named = |names: &[String]| names.iter().any(|name| folded(name).contains(&key));
         let aliased = (project[id].aliases.iter())
@@ -96,6 +95,22 @@ impl Catalogue<'_> {
         Ok(Values { field: field.to_owned(), values, total: list.count(), truncated })
     }
 
+    /// By its id, or by its own part of that where no other field has the same.
+    fn known_field(&self, name: &str, scope: &Scope) -> Result<&FieldId, AgentError> {
+        let fields = self.project().fields.iter();
+        let named = fields.filter(|(id, field)| id.as_str() == name || field.naming.id == name);
+        let known =
+            named.map(|(id, _)| id).filter(|id| scope.may_know(&Sense::Field((*id).clone())));
+        match known.collect::<Vec<_>>()[..] {
+            [] => Err(absent("field", name)),
+            [id] => Ok(id),
+            ref several => {
+                let ids: Vec<_> = several.iter().map(|id| format!("`{id}`")).collect();
+                Err(AgentError::WhichField(ids.join(" or ")))
+            }
+        }
+    }
+
     /// Once begun, the reading goes on for the next request even if this one gives up on it.
     pub(super) async fn list(
         &self,
@@ -104,11 +119,13 @@ impl Catalogue<'_> {
     ) -> Result<Arc<ValueList>, AgentError> {
         let (project, sources) = (self.project(), &self.open.sources);
         let query = Query::Values { field: field.clone(), limit: MOST_VALUES + 1 };
-        let refused = |_| AgentError::NotAdmitted(scope.refusal(field.as_str()).message);
-        let plan = authorize(&query, scope).map_err(refused)?;
+        let refused = || AgentError::NotAdmitted(scope.refusal(field.as_str()).message);
+        let plan =
+            authorize(&query, scope).ok().filter(|_| scope.may_list(field)).ok_or_else(refused)?;
+        let told = self.env.telling();
         let (dataset, lists) = (&project[field].dataset, &self.agent.shelves.values);
         let source = project[dataset].source.clone();
-        let database = sources.open(&source)?;
+        let database = sources.open(&source).map_err(told)?;
         let reader = database.clone();
         let reading = if project.is_served(dataset) {
             let request = Request::of(&plan).ok();
@@ -121,11 +138,11 @@ impl Catalogue<'_> {
                 }
             })
         } else {
-            let statement = database.statement(&plan).await?;
+            let statement = database.statement(&plan).await.map_err(told)?;
             let key = (source, statement.sql().to_owned());
             lists.read(key, sources, &database, async move { reader.rows(&statement).await })
         };
-        Ok(reading.await?.0)
+        Ok(reading.await.map_err(told)?.0)
     }
 }
 

@@ -20,6 +20,7 @@ use serde::Serialize;
 
 pub(crate) use rejected::rejected;
 
+use crate::projects::OpenProject;
 use crate::{Agent, AgentError, ProjectChoice};
 
 /// Queries that wait for a connection would run into the time limit.
@@ -97,6 +98,16 @@ impl Agent {
             metrics: project.metrics.len(),
         })
     }
+}
+
+/// Which of these datasets and their fields the sources do not have. It reads no rows.
+pub(crate) async fn unreadable(open: &OpenProject, datasets: Vec<&DatasetId>) -> Vec<Finding> {
+    let (checker, mut findings) =
+        (Checker { project: &open.project, sources: &open.sources }, Vec::new());
+    for id in datasets {
+        findings.extend(checker.columns(id).await);
+    }
+    findings
 }
 
 async fn each<T, Found: IntoIterator, Test: Future<Output = Found>>(

@@ -74,7 +74,7 @@ pub fn put_away(file: &mut Tree, old: &Value, secrets: &mut Secrets) -> Result<(
             });
             let password = password.ok_or_else(|| {
                 ConfigError::Invalid(format!(
-                    "The password of `{id}` is masked, and none is known for its user and host. Type it again."
+                    "The password of `{id}` is masked, and none is known for its user and host. Type it again, in its definition or in the file's text."
                 ))
             })?;
             *address = Tree::Text(with_password(

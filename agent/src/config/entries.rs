@@ -1,7 +1,9 @@
 //! The named entries of the project file, read and written in the shape that they have there.
 
 use askgraph_semantic::project::{AgentSettings, DatasetId, Project, Sense, from_yaml};
-use askgraph_sources::{Address, is_for_a_server, with_password, without_passwords};
+use askgraph_sources::{
+    Address, is_for_a_server, with_no_password, with_password, without_passwords,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +46,7 @@ impl Section {
         }
     }
 
-    fn key(self) -> String {
+    pub(super) fn key(self) -> String {
         format!("{}s", self.noun())
     }
 
@@ -153,6 +155,10 @@ impl Configuration<'_> {
     ) -> Result<Saved, AgentError> {
         let merged = |mut entry: Tree| {
             entry.merge(patch);
+            // It is a part of the address, and no key that the merge could remove.
+            if section == Section::Sources && patch.get("password") == Some(&Tree::Null) {
+                *entry.slot("password") = Tree::Null;
+            }
             entry
         };
         self.write(section, "change", id, saving, |found| found.map(merged)).await
@@ -226,7 +232,7 @@ impl Configuration<'_> {
         Ok(())
     }
 
-    /// A definition may give the `password` apart from the address.
+    /// A definition may give the `password` apart from the address. A null takes it out.
     fn source_entry(
         &self,
         edit: &mut Edit,
@@ -234,8 +240,9 @@ impl Configuration<'_> {
         mut definition: Tree,
     ) -> Result<Tree, ConfigError> {
         let old = edit.file()?.at("sources").at(id).clone();
-        let password =
-            definition.remove("password").filter(|it| it.text().is_some_and(|it| !it.is_empty()));
+        let password = definition.remove("password");
+        let is_removed = password == Some(Tree::Null);
+        let password = password.filter(|it| it.text().is_some_and(|it| !it.is_empty()));
         for (key, address) in definition.entries_mut() {
             let was = if key == "address" { old.get(key).unwrap_or(&old) } else { old.at(key) };
             let Some(text) = address.text() else { continue };
@@ -254,6 +261,15 @@ impl Configuration<'_> {
             let reference =
                 credentials::stored(&format!("source_{id}"), password, &mut edit.secrets)?;
             *definition.slot("address") = Tree::Text(with_password(address, &reference));
+        }
+        let has_one = |address: &Tree| address.text().is_some_and(|it| with_no_password(it) != it);
+        if let Some(address) = definition.at("address").text().filter(|_| is_removed) {
+            *definition.slot("address") = Tree::Text(with_no_password(address));
+        } else if has_one(old.get("address").unwrap_or(&old)) && !has_one(definition.at("address"))
+        {
+            edit.notes.push(
+                "The new address has no password. Give `password` with it if it needs one.".into(),
+            );
         }
         let is_short = !matches!(old, Tree::Map(_)) && definition.keys().eq(["address"]);
         Ok(if is_short { definition.at("address").clone() } else { definition })
@@ -302,7 +318,9 @@ impl Configuration<'_> {
                 _ => false,
             });
             let datasets: Vec<_> = datasets.map(|(id, _)| id).collect();
-            edit.notes = remove_datasets(file, &open.project, &datasets)?;
+            let notes = remove_datasets(file, &open.project, &datasets)?;
+            super::mentions::check_unnamed(file, section, id)?;
+            edit.notes = notes;
             Ok(())
         };
         self.save(section.intent("remove", id), saving, change).await

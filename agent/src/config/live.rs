@@ -65,11 +65,15 @@ impl Agent {
     /// Loads each edit as it is made, and lists it among the versions. It never ends. Where nothing
     /// is logged, an edit that does not load is told to `complain`.
     pub async fn follow_project(&self, choice: &ProjectChoice, complain: fn(&str)) {
-        let mut told = None;
+        let (mut told, mut noted) = (None, String::new());
         loop {
             let follow = async {
                 let live = self.live(choice).await?;
                 let open = self.projects.manage(&live).await?;
+                if noted != open.version {
+                    self.note_removed_users(&open).await?;
+                    noted.clone_from(&open.version);
+                }
                 let problem = live.state().problem.as_ref().map(|it| complaint(&open, it));
                 Ok::<_, AgentError>(problem.or_else(|| live.origin.overruled()))
             };

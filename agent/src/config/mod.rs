@@ -4,7 +4,9 @@ mod credentials;
 mod drafting;
 mod entries;
 mod error;
+mod fit;
 mod live;
+mod mentions;
 mod origin;
 mod permissions;
 mod render;
@@ -14,6 +16,7 @@ mod splice;
 mod syntax;
 mod tree;
 mod trials;
+mod typed_secrets;
 mod versions;
 mod waiting;
 
@@ -76,6 +79,7 @@ impl Agent {
         only_for(caller)?;
         let live = self.live(project).await?;
         let open = self.projects.manage(&live).await?;
+        self.note_removed_users(&open).await?;
         Ok(Configuration { agent: self, caller: caller.clone(), live, open })
     }
 }

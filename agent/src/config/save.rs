@@ -93,10 +93,23 @@ impl Configuration<'_> {
     /// Also gives the project as it is, or would be, after the change.
     pub(super) async fn save_and_open(
         &self,
-        Intent { action, subject }: Intent<'_>,
+        intent: Intent<'_>,
         saving: &Saving,
         make: impl FnOnce(&mut Edit) -> Result<(), ConfigError>,
     ) -> Result<(Saved, Arc<OpenProject>), AgentError> {
+        let (mut saved, [before, after]) = self.apply(intent, saving, make).await?;
+        // A source may be slow, so this does not hold up the next change.
+        saved.notes.extend(super::fit::misfits(&before, &after).await);
+        Ok((saved, after))
+    }
+
+    /// Gives the project before and after, and reads no source.
+    pub(super) async fn apply(
+        &self,
+        Intent { action, subject }: Intent<'_>,
+        saving: &Saving,
+        make: impl FnOnce(&mut Edit) -> Result<(), ConfigError>,
+    ) -> Result<(Saved, [Arc<OpenProject>; 2]), AgentError> {
         let (projects, live) = (&self.agent.projects, &*self.live);
         let _turn = live.turn.lock().await;
         let open = projects.look(live).await?;
@@ -126,7 +139,7 @@ impl Configuration<'_> {
         let old = from_yaml(written).map_err(ConfigError::Mistakes)?;
         make(&mut edit)?;
         edit.finish(&old)?;
-        let Edit { text, secrets: entered, notes, has_served_before, .. } = edit;
+        let Edit { text, secrets: entered, mut notes, has_served_before, .. } = edit;
         if text.len() as u64 > LARGEST_FILE {
             return Err(ConfigError::Invalid(format!(
                 "A project file may have {} MiB.",
@@ -145,6 +158,12 @@ impl Configuration<'_> {
         };
         let new = load.await.map_err(ConfigError::of_loading)?;
 
+        notes.extend(self.agent.notes_on_users(&open, &new).await?);
+        let dropped = self.dropped_secrets(written, &text);
+        if !dropped.is_empty() {
+            notes.push(super::typed_secrets::KEPT.into());
+        }
+
         let changed = on_disk.as_deref() != Some(&text);
         let [before, after] = [written, &text].map(without_passwords);
         let diff = similar::TextDiff::from_lines(&before, &after)
@@ -160,6 +179,7 @@ impl Configuration<'_> {
             preview: None,
         };
         if changed && !saving.dry_run {
+            self.keep_dropped(&dropped).await?;
             for (name, value) in &entered {
                 projects.vault.put(name, value).await?;
             }
@@ -179,7 +199,8 @@ impl Configuration<'_> {
                 subject: subject.to_owned(),
             };
             projects.record_if_managed(live, &new, by).await;
+            self.agent.see_users_off(&self.caller, &open, &new).await?;
         }
-        Ok((saved, new))
+        Ok((saved, [open, new]))
     }
 }

@@ -123,7 +123,8 @@ impl Configuration<'_> {
         self.agent.audit(&self.caller, &action, id, json!({"saved": false})).await;
         let saving = Saving { dry_run: true, ..Saving::default() };
         let change = |edit: &mut Edit| self.put(edit, section, id, definition);
-        Ok(self.save_and_open(Intent { action, subject: id }, &saving, change).await?.1)
+        let (_, [_, tried]) = self.apply(Intent { action, subject: id }, &saving, change).await?;
+        Ok(tried)
     }
 
     pub async fn test_source(

@@ -1,6 +1,6 @@
 //! The list of a project's versions, and going back to one.
 
-use askgraph_sources::without_passwords;
+use askgraph_sources::{MASK, with_passwords_of, without_passwords};
 use askgraph_store::ProjectVersion;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -126,9 +126,16 @@ impl Configuration<'_> {
     pub async fn roll_back(&self, version: &str, saving: &Saving) -> Result<Saved, AgentError> {
         let text = self.text_of(version).await?.text;
         let intent = Intent { action: "config.rollback".into(), subject: version };
+        let dropped = self.kept_lines().await?.join("\n");
         let restore = |edit: &mut Edit| {
             edit.has_served_before = true;
-            edit.take_text(&text)
+            edit.take_text(&text)?;
+            edit.text = with_passwords_of(&dropped, &edit.text);
+            let masked = (1..).zip(edit.text.lines()).filter(|(_, line)| line.contains(MASK));
+            edit.notes.extend(masked.map(|(number, _)| {
+                format!("Line {number} has `{MASK}` in place of a password or key that is no longer known.")
+            }));
+            Ok(())
         };
         self.save(intent, saving, restore).await
     }

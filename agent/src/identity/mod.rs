@@ -3,6 +3,7 @@
 //! A credential only says who someone is. Their rights come from today's project file each time.
 
 mod browser;
+mod former;
 mod issuer;
 mod oidc;
 mod tokens;
@@ -22,6 +23,7 @@ use serde::Serialize;
 use serde_json::json;
 
 pub use self::browser::Session;
+pub use self::former::Former;
 pub use self::oidc::Detour;
 pub use self::tokens::{IssuedToken, Token, TokenRequest};
 use crate::projects::OpenProject;

@@ -105,10 +105,13 @@ impl Door<'_> {
     async fn by_claims(self, claims: Claims, open: &OpenProject) -> Checked<Admission> {
         // Claims that grant nothing are noted too, since they end what earlier ones granted.
         self.note(&claims).await?;
-        let caller = Caller::of_claims(&claims, &open.project).ok_or_else(|| {
+        let Some(caller) = Caller::of_claims(&claims, &open.project) else {
             let message = "The issuer knows you, but your claims match no role in this project.";
-            IdentityError::Forbidden(message.into())
-        })?;
+            self.agent
+                .audit_refusal(&without_rights(&claims), "sign-in", "forbidden", message)
+                .await;
+            return Err(IdentityError::Forbidden(message.into()));
+        };
         let seconds = claims.get("exp").and_then(Value::as_f64).unwrap_or_default();
         let expires_at = Timestamp::from_second(seconds as i64).ok();
         let project = Some(open.project.clone());
@@ -173,4 +176,18 @@ async fn exchange(issuer: &Issuer, client: &str, form: Vec<(&str, &str)>) -> Che
         let cause = error.unwrap_or_else(|| "it gave no ID token".into());
         IdentityError::Unknown(format!("The issuer refused this sign-in: {cause}."))
     })
+}
+
+/// For the audit. No role has an empty name.
+fn without_rights(claims: &Claims) -> Caller {
+    let text = |name| claims.get(name).and_then(Value::as_str).unwrap_or_default().to_owned();
+    let (issuer, subject, role) = (text("iss"), text("sub"), Some(String::new()));
+    let name = subject.clone();
+    Caller::Vouched(Arc::new(Vouched {
+        issuer,
+        subject,
+        name,
+        role,
+        attributes: Default::default(),
+    }))
 }

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Admission, Basis, Checked, IdentityError, has_passed, new_secret, no_user, unknown_token,
+    Admission, Basis, Checked, Former, IdentityError, has_passed, new_secret, no_user,
+    unknown_token,
 };
 use crate::projects::OpenProject;
-use crate::{Age, Agent, ProjectChoice};
+use crate::{Age, Agent, AgentError, ProjectChoice};
 
 /// It lets a scanner for leaked secrets know one.
 pub(super) const PREFIX: &str = "agt_";
@@ -35,6 +36,8 @@ pub struct TokenRequest {
     /// Such as `90d` or `12h`. By default it lasts until it is revoked.
     #[schemars(with = "Option<String>")]
     pub expires_in: Option<Age>,
+    /// Needed once where an earlier user of this name was removed, and otherwise without effect.
+    pub former: Option<Former>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -76,7 +79,7 @@ impl Agent {
         &self,
         project: &ProjectChoice,
         caller: &Caller,
-        TokenRequest { user, name, expires_in }: TokenRequest,
+        TokenRequest { user, name, expires_in, former }: TokenRequest,
         limit: Option<Timestamp>,
     ) -> Checked<IssuedToken> {
         let open = self.project(project).await?;
@@ -92,6 +95,7 @@ impl Agent {
         };
         let limit = limit.filter(|_| principal == caller.principal());
         let expires_at = expires_in.map(end).transpose()?.into_iter().chain(limit).min();
+        self.hand_over_name(caller, &open, &holder, former).await?;
         let mut held = self.tokens_in(&open).await?;
         held.retain(|it| it.principal == principal && !has_passed(it.expires_at));
         if held.len() >= MOST_FOR_A_USER {
@@ -136,12 +140,32 @@ impl Agent {
         let id = id_in(id).unwrap_or(id);
         let token = self.record(id).await?.map(|it| it.about).filter(|it| it.is_managed_by(caller));
         let token = token.ok_or(IdentityError::NotFound("There is no such token.".into()))?;
+        self.end_token(caller, &token).await?;
+        Ok(token)
+    }
+
+    pub(super) async fn revoke_tokens_of(
+        &self,
+        caller: &Caller,
+        open: &OpenProject,
+        user: &Caller,
+    ) -> Result<(), AgentError> {
+        for token in self.tokens_in(open).await? {
+            if token.principal == user.principal() {
+                self.end_token(caller, &token).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn end_token(&self, caller: &Caller, token: &Token) -> Result<(), AgentError> {
+        let id = &token.id;
         self.store.memory(TOKENS).delete(id).await?;
         self.recent.forget();
         self.store.memory(USES).delete(id).await?;
         let detail = json!({"for": token.principal, "name": token.name});
         self.audit(caller, "token.revoke", id, detail).await;
-        Ok(token)
+        Ok(())
     }
 
     pub(super) async fn by_token(&self, token: &str, open: &OpenProject) -> Checked<Admission> {
@@ -164,6 +188,9 @@ impl Agent {
         let gone =
             || IdentityError::Unknown("This token's user is no longer in the project.".into());
         let caller = self.person(&token.principal, &open.project).await?.ok_or_else(gone)?;
+        if caller.local_name().is_some() && self.is_in_doubt(open, caller.name()).await? {
+            return Err(gone());
+        }
         let (uses, now) = (self.store.memory(USES), Timestamp::now());
         let last: Option<Timestamp> = uses.get(&token.id).await?;
         if last.is_none_or(|last| now.duration_since(last).unsigned_abs() > BETWEEN_NOTED_USES) {
@@ -180,7 +207,7 @@ impl Agent {
         }
     }
 
-    async fn tokens_in(&self, open: &OpenProject) -> Checked<Vec<Token>> {
+    async fn tokens_in(&self, open: &OpenProject) -> Result<Vec<Token>, AgentError> {
         let records = self.store.memory(TOKENS).list::<Record>("").await?.into_iter();
         Ok(records.filter(|it| it.1.project == open.learning.key()).map(|it| it.1.about).collect())
     }

@@ -83,6 +83,15 @@ impl Vault {
         wanted.map(|row| Ok((row.name.clone(), opened(row, &ring)?))).collect()
     }
 
+    /// Those that can be read and whose names begin so, newest first.
+    pub async fn values_under(&self, prefix: &str) -> Result<Vec<String>, AgentError> {
+        let _held = hold(&self.home, "secrets").await?;
+        let (mut rows, ring) = (self.rows.all().await?, Ring::read(&self.home)?);
+        rows.retain(|row| row.name.starts_with(prefix));
+        rows.sort_by_key(|row| std::cmp::Reverse(row.saved_at));
+        Ok(rows.iter().filter_map(|row| opened(row, &ring).ok()).collect())
+    }
+
     pub async fn put(&self, name: &str, value: &str) -> Result<SecretInfo, AgentError> {
         let _held = hold(&self.home, "secrets").await?;
         let key = self.ring_to_write()?.first()?;

@@ -180,13 +180,28 @@ impl Agent {
         self.discard(found.ok_or_else(|| AgentError::NoUpload(id.into()))?).await
     }
 
-    /// Removes those that are this old, in chats that have no run left.
-    pub(crate) async fn prune_uploads(&self, age: Duration) -> Result<(), AgentError> {
-        let chats = match self.upload_rows() {
+    /// In all of the principal's chats, also those that have nothing else.
+    pub(crate) async fn remove_uploads_of(&self, principal: &str) -> Result<(), AgentError> {
+        for chat in self.chat_folders().await? {
+            for record in self.records(&chat).await? {
+                if record.principal == principal {
+                    self.discard(&record).await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn chat_folders(&self) -> Result<Vec<PathBuf>, AgentError> {
+        Ok(match self.upload_rows() {
             Some(rows) => shared::chats(&rows, &self.uploads_folder()).await?,
             None => folders_in(&self.uploads_folder()).collect(),
-        };
-        for chat in chats {
+        })
+    }
+
+    /// Removes those that are this old, in chats that have no run left.
+    pub(crate) async fn prune_uploads(&self, age: Duration) -> Result<(), AgentError> {
+        for chat in self.chat_folders().await? {
             for record in self.records(&chat).await? {
                 let runs = RunFilter {
                     thread: Some(record.session.clone()),

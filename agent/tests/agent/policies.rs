@@ -260,3 +260,11 @@ async fn an_edited_fork_has_the_rights_of_whoever_asked() {
     }
     assert!(!place.holds("home", "zqpass"));
 }
+
+#[tokio::test]
+async fn a_question_that_no_option_would_save_is_not_blamed_on_the_role() {
+    let shop = Fixture::shop().await;
+    let question = "top customers with no orders";
+    let reply = shop.ask_as(Caller::User("coast".into()), None, question).await;
+    assert!(reply.answer.contains("“no”"), "{}", reply.answer);
+}

@@ -36,6 +36,18 @@ impl SourceError {
         Self { fault, message }
     }
 
+    /// Without the paths, hosts and logins that only an administrator is told of.
+    pub fn for_a_user(self) -> Self {
+        let message = match self.fault {
+            Fault::Address | Fault::Unreadable => {
+                "The data cannot be read just now. An administrator who asks the same is told why."
+            }
+            Fault::Locked => "Another program has locked the data. Try again shortly.",
+            Fault::Timeout | Fault::Statement | Fault::Overflow => return self,
+        };
+        Self::new(self.fault, message.into())
+    }
+
     pub fn overflow() -> Self {
         let message = "A sum overflows: it has more digits than can be computed exactly, which is 28 at most. Narrow the question, or scale the field down in its `expr`.";
         Self::new(Fault::Overflow, message.into())

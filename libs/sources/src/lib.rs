@@ -9,6 +9,7 @@ mod bare_table;
 #[cfg(feature = "files")]
 mod batches;
 mod browse;
+mod comment_keys;
 mod database;
 pub mod engine;
 mod error;
@@ -47,8 +48,8 @@ pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;
 pub use outline::Outline;
 pub use passwords::{
-    MASK, PASSWORD_VARIABLE, Secrets, is_for_a_server, login_of, password_in, with_password,
-    with_passwords_of, without_passwords,
+    MASK, PASSWORD_VARIABLE, Secrets, is_for_a_server, login_of, password_in, with_no_password,
+    with_password, with_passwords_of, without_passwords,
 };
 pub use pour::{Export, Funnel, judged};
 use replica::Replica;

@@ -7,6 +7,8 @@ use std::ops::Range;
 use askgraph_semantic::project::{Dialect, SECRET};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use crate::comment_keys::{with_keys_of, without_keys};
+
 /// Stands in a drafted project file for the password that it was drafted with.
 pub const PASSWORD_VARIABLE: &str = "ASKGRAPH_DB_PASSWORD";
 
@@ -16,7 +18,7 @@ pub type Secrets = HashMap<String, String>;
 /// Stands for a password that is not shown.
 pub const MASK: &str = "xxxxx";
 
-/// A project file's text without its passwords, including those in comments.
+/// A project file's text without its passwords, including those in comments, and the keys there.
 pub fn without_passwords(text: &str) -> String {
     let hide = |address: &str| {
         let mut address = address.to_owned();
@@ -27,7 +29,8 @@ pub fn without_passwords(text: &str) -> String {
         }
         address
     };
-    text.split_inclusive('\n').flat_map(at_each_address).map(hide).collect()
+    let masked = |line| without_keys(at_each_address(line).into_iter().map(hide).collect());
+    text.split_inclusive('\n').map(masked).collect()
 }
 
 /// The edited text with the passwords that `without_passwords` took out of the original. One goes
@@ -41,7 +44,7 @@ pub fn with_passwords_of(original: &str, edited: &str) -> String {
             variable(password).is_none().then(|| (login_of(address), masked, password))
         })
         .collect();
-    let mut restored = String::new();
+    let (mut restored, edited) = (String::new(), with_keys_of(original, edited));
     for line in edited.split_inclusive('\n') {
         for address in at_each_address(line) {
             let mut address = address.to_owned();
@@ -95,6 +98,20 @@ pub fn with_password(address: &str, text: &str) -> String {
         (_, Some(at)) => format!("{}:{text}{}", &address[..at], &address[at..]),
         _ => format!("{address}{}password={text}", if address.contains('?') { '&' } else { '?' }),
     }
+}
+
+/// The address with no place for a password.
+pub fn with_no_password(address: &str) -> String {
+    let mut rest = address.to_owned();
+    for Range { start, end } in passwords_in(address).into_iter().rev() {
+        let before = address[..start].strip_suffix("password=").map(str::len);
+        match before {
+            Some(option) if address[end..].starts_with('&') => rest.drain(option..=end),
+            Some(option) => rest.drain(option - 1..end),
+            None => rest.drain(start - 1..end),
+        };
+    }
+    rest
 }
 
 /// Fills in a password that is written `${secret:NAME}`. The error is a predicate for "The source".

@@ -9,6 +9,7 @@ mod chats;
 mod database;
 mod evaluations;
 mod feedback;
+mod forgetting;
 mod idempotency;
 mod memory;
 mod project_text;

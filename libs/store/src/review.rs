@@ -7,7 +7,7 @@ use sqlx::AssertSqlSafe;
 
 use crate::{Records, Stored, query_as, time};
 
-const TABLE: &str = "review_items";
+pub(crate) const TABLE: &str = "review_items";
 const SELECT: &str = "SELECT id, status, author, proposed_at, changed_at, body FROM review_items";
 
 type Row = (i64, String, String, i64, i64, Vec<u8>);

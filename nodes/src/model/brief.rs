@@ -181,9 +181,9 @@ async fn few_values(
     context: &Context,
 ) -> Result<Vec<(FieldId, Vec<Value>)>, NodeError> {
     // A label names single things, often people, who are none of a provider's business.
-    let kinds = excerpt.dimensions().filter(|id| !env.project.is_label(id));
-    let fields: Vec<_> = kinds.take(MOST_LISTED_FIELDS).cloned().collect();
-    let (scope, fields) = (env.admitted(state)?, &fields);
+    let scope = env.admitted(state)?;
+    let kinds = excerpt.dimensions().filter(|id| !env.project.is_label(id) && scope.may_list(id));
+    let fields = &kinds.take(MOST_LISTED_FIELDS).cloned().collect::<Vec<_>>();
     let request = (fields, scope.row_rules());
     let list = |world: Arc<World>| async move {
         // They only help. A source that is down fails the query that needs it.

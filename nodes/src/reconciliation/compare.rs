@@ -103,7 +103,7 @@ pub async fn run(state: &GraphState, env: &Env, check: usize, context: &Context)
     let compare = |world: Arc<World>| async move {
         pour_all(&world.sources, env, statements, matching, None).await
     };
-    Ok(match context.effect("reconcile", &(&sql, matching), compare).await? {
+    Ok(match context.effect("reconcile", &(&sql, matching), env.reading(compare)).await? {
         Ok(outcome) => Update {
             note: format!(
                 "{} among {}",

@@ -41,7 +41,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
             let indexes: Vec<_> = fields.iter().zip(indexes.iter().map(Arc::as_ref)).collect();
             Ok::<_, SourceError>(resolver.hits(&indexes))
         };
-        match context.effect("values", &request, search).await? {
+        match context.effect("values", &request, env.reading(search)).await? {
             Ok(hits) => reading = read(&hits)?.1,
             Err(error) => return Ok(source_failed("reconciliation", Gate::Execution, error)),
         }

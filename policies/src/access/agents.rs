@@ -59,14 +59,18 @@ impl Caller {
 }
 
 impl<'a> Reach<'a> {
-    /// Outside any one agent, a user reaches what some agent of theirs covers.
-    pub fn of(caller: &Caller, project: &'a Project, role: Option<(&str, &'a Role)>) -> Self {
-        let (name, role) = role.unzip();
-        let own = Self {
+    pub fn of_role(role: Option<&'a Role>) -> Self {
+        Self {
             datasets: role.and_then(|it| it.datasets.as_deref()).map(Cow::from),
             metrics: role.and_then(|it| it.metrics.as_deref()).map(Cow::from),
             is_narrowed_by_an_agent: false,
-        };
+        }
+    }
+
+    /// Outside any one agent, a user reaches what some agent of theirs covers.
+    pub fn of(caller: &Caller, project: &'a Project, role: Option<(&str, &'a Role)>) -> Self {
+        let (name, role) = role.unzip();
+        let own = Self::of_role(role);
         let agents = match &project.acting {
             Some(agent) => vec![agent],
             None if role.is_none() => return own,

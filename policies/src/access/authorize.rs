@@ -21,21 +21,27 @@ pub struct AuthorizedPlan<'a> {
 ///
 /// It judges the query alone, and so holds whatever was done to the state that it came from.
 pub fn authorize<'a>(query: &'a Query, scope: &'a Scope<'a>) -> Result<AuthorizedPlan<'a>, Issue> {
-    let allowed = scope.may_read(query.dataset(scope.project))
-        && match query {
-            Query::Aggregation(query) => scope.may_aggregate(query),
-            Query::TimeSpan { field, .. }
-            | Query::NotNumber { field }
-            | Query::Filled { field, .. }
-            | Query::Values { field, .. }
-            | Query::ValuesIn { field, .. } => scope.may_use(field),
-            // It reads only what a join would, and returns no value.
-            Query::Repeats(_) => true,
-            Query::Disagreement { joins, filters: (first, second), .. } => {
-                scope.may_select(joins, [first].into_iter().chain(second), &None)
+    let allows = |scope: &Scope| {
+        scope.may_read(query.dataset(scope.project))
+            && match query {
+                Query::Aggregation(query) => scope.may_aggregate(query),
+                Query::TimeSpan { field, .. }
+                | Query::NotNumber { field }
+                | Query::Filled { field, .. }
+                | Query::Values { field, .. }
+                | Query::ValuesIn { field, .. } => scope.may_use(field),
+                // It reads only what a join would, and returns no value.
+                Query::Repeats(_) => true,
+                Query::Disagreement { joins, filters: (first, second), .. } => {
+                    scope.may_select(joins, [first].into_iter().chain(second), &None)
+                }
             }
-        };
-    if allowed { Ok(AuthorizedPlan { scope, query }) } else { Err(scope.refusal("")) }
+    };
+    if allows(scope) {
+        Ok(AuthorizedPlan { scope, query })
+    } else {
+        Err(scope.refusal_of("", allows))
+    }
 }
 
 impl<'a> AuthorizedPlan<'a> {

@@ -16,7 +16,9 @@ impl Scope<'_> {
         }
         let contract = Contract::compile(proposal);
         let refused = proposal.ledger.iter().filter(|it| !self.may_bind(&it.binding, &contract));
-        let mut issues: Vec<_> = refused.map(|entry| self.refusal(&entry.words)).collect();
+        let mut issues: Vec<_> = refused
+            .map(|it| self.refusal_of(&it.words, |scope| scope.may_bind(&it.binding, &contract)))
+            .collect();
         issues.dedup();
         if issues.is_empty() { Ok(()) } else { Err(issues) }
     }
@@ -57,9 +59,7 @@ impl Scope<'_> {
         match measure {
             Measure::Metric(metric) => self.may_ask_for(metric),
             Measure::Aggregate(function, field) => self.may_take(*function, field),
-            Measure::Own(field) => {
-                self.may_use(field) && !self.spells_out_a_withheld_metric(&[field])
-            }
+            Measure::Own(field) => self.may_list(field),
             Measure::Count(dataset) => self.may_count(dataset),
         }
     }

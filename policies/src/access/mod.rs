@@ -142,6 +142,11 @@ impl<'a> Scope<'a> {
         self.may_read(&self.project[field].dataset) && !self.columns.contains_key(field)
     }
 
+    /// Whether the field's values may be shown in a list or as suggestions, and not just matched.
+    pub fn may_list(&self, field: &FieldId) -> bool {
+        self.may_use(field) && !self.spells_out_a_withheld_metric(&[field])
+    }
+
     fn may_use_all<'f>(&self, fields: impl IntoIterator<Item = &'f FieldId>) -> bool {
         fields.into_iter().all(|field| self.may_use(field))
     }
@@ -154,6 +159,19 @@ impl<'a> Scope<'a> {
     fn may_read(&self, dataset: &DatasetId) -> bool {
         self.reach.datasets.as_ref().is_none_or(|granted| granted.contains(dataset))
             && !self.rows.closed.contains(dataset)
+    }
+
+    /// The refusal of what `allows` turned down. It blames the agent only if the role has the right.
+    fn refusal_of(&self, words: &str, allows: impl Fn(&Scope) -> bool) -> Issue {
+        let user = self.user.as_ref().filter(|_| self.reach.is_narrowed_by_an_agent);
+        let by_role = user.map(|&(_, role)| Scope {
+            user: self.user.clone(),
+            columns: self.columns.clone(),
+            rows: rows::RowRules::of(self.project, role),
+            reach: agents::Reach::of_role(Some(role)),
+            ..*self
+        });
+        by_role.as_ref().filter(|it| !allows(it)).unwrap_or(self).refusal(words)
     }
 
     /// It names only the caller's own words, never what they would have led to.

@@ -1,4 +1,4 @@
-import { api } from '../core/api.js';
+import { ApiError, api } from '../core/api.js';
 import { showAgo, showTime } from '../core/format.js';
 import { useLoad } from '../core/hooks.js';
 import { counted, t } from '../core/i18n.js';
@@ -22,8 +22,16 @@ export function Panel({ user, onClose }) {
   const [name, setName] = useState('');
   const [life, setLife] = useState('90d');
   const [secret, setSecret] = useState('');
+  // Empty until the server asks who has a removed user's name now.
+  const [former, setFormer] = useState('');
   const create = async () => {
-    setSecret((await api.post('/api/tokens', { user, name, expires_in: life || undefined })).token);
+    const request = { user, name, expires_in: life || undefined, former: ['keep', 'erase'].find((it) => it === former) };
+    const made = await api.post('/api/tokens', request).catch((/** @type {unknown} */ error) => {
+      if (error instanceof ApiError && error.body?.error === 'name_in_doubt') setFormer('unsaid');
+      throw error;
+    });
+    setSecret(made.token);
+    setFormer('');
     setName('');
     tokens.reload();
   };
@@ -44,6 +52,11 @@ export function Panel({ user, onClose }) {
       <${TextField} label=${t('What it is for', '用途')} required autofocus value=${name} onChange=${setName} />
       <${Select} label=${t('Lasts', '有效期')} value=${life} onChange=${setLife}
         options=${[...lives, { value: '', label: t('Until it is revoked', '直到被撤销') }]} />
+      ${former && html`<${Select} label=${t('The former user of this name', '此前的同名用户')} value=${former} onChange=${setFormer} options=${[
+        { value: 'unsaid', label: t('Choose…', '请选择…') },
+        { value: 'keep', label: t('Is the same person: keep everything', '是同一个人：全部保留') },
+        { value: 'erase', label: t('Is someone else: erase their chats, uploads and memory', '不是同一个人：删除其对话、上传和记忆') },
+      ]} />`}
     <//>
   </div><//>`;
 }

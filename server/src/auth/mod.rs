@@ -11,7 +11,7 @@ use askgraph_agent::{Admission, Credential, Door, IdentityError, OwnersToken, RE
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
@@ -47,6 +47,30 @@ impl Server {
     fn door(&self) -> Door<'_> {
         Door { agent: &self.agent, project: &self.project, owners_token: self.access.0 }
     }
+
+    /// Audits a 403 under the name of whom the credential stands for, if it stands for anyone.
+    async fn turned_away(
+        &self,
+        credential: &Credential,
+        (method, uri): (&Method, &Uri),
+        failure: Failure,
+    ) -> Failure {
+        if let Ok(Admission { caller, .. }) = self.door().admit(credential).await {
+            let request = format!("{method} {}", uri.path());
+            self.agent.audit_refusal(&caller, &request, "forbidden", failure.message()).await;
+        }
+        failure
+    }
+
+    /// The cookie counts only where the server's own page sent it.
+    async fn check_page(&self, site: &Site<'_>, request: (&Method, &Uri)) -> Result<(), Failure> {
+        match (site.check_own_page(request.0), site.session()) {
+            (Err(failure), Some(secret)) => {
+                Err(self.turned_away(&Credential::Session(secret), request, failure).await)
+            }
+            (checked, _) => checked,
+        }
+    }
 }
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
@@ -70,8 +94,14 @@ pub fn cors(server: Arc<Server>) -> CorsLayer {
 pub async fn require(State(server): Shared, request: Request, next: Next) -> Response {
     let (mut parts, body) = request.into_parts();
     let admitted = async {
-        let presented = Presented::of(&server, &parts.method, &parts.headers).await?;
-        Ok::<_, Failure>((presented.admit(&server).await?, presented))
+        let (method, uri) = (&parts.method, &parts.uri);
+        let presented = Presented::of(&server, (method, uri), &parts.headers).await?;
+        match presented.admit(&server).await {
+            Err(error @ IdentityError::Forbidden(_)) if presented.view_as.is_some() => {
+                Err(server.turned_away(&presented.credential, (method, uri), error.into()).await)
+            }
+            admission => Ok::<_, Failure>((admission?, presented)),
+        }
     };
     let (admission, presented) = match admitted.await {
         Ok(admitted) => admitted,
@@ -117,7 +147,11 @@ fn while_admitted(body: Body, server: Arc<Server>, presented: Presented, then: A
 }
 
 impl Presented {
-    async fn of(server: &Server, method: &Method, headers: &HeaderMap) -> Result<Self, Failure> {
+    async fn of(
+        server: &Server,
+        request: (&Method, &Uri),
+        headers: &HeaderMap,
+    ) -> Result<Self, Failure> {
         let credential = match token_in(headers) {
             Some(token) => Credential::Token(token.to_owned()),
             None => {
@@ -127,7 +161,7 @@ impl Presented {
                     Failure::new(StatusCode::UNAUTHORIZED, message)
                 };
                 let secret = site.session().ok_or_else(nobody)?;
-                site.check_own_page(method)?;
+                server.check_page(&site, request).await?;
                 Credential::Session(secret)
             }
         };

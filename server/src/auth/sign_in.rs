@@ -11,7 +11,7 @@ use axum::extract::State;
 use axum::http::header::{
     ACCEPT, CACHE_CONTROL, CONTENT_TYPE, REFERRER_POLICY, REFRESH, SET_COOKIE,
 };
-use axum::http::{HeaderMap, Method, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -107,7 +107,7 @@ async fn by_link(State(server): Shared, headers: HeaderMap, Params(link): Params
 async fn sign_out(State(server): Shared, headers: HeaderMap) -> Reply {
     let site = Site::of(&server, &headers).await;
     let Some(secret) = site.session() else { return Ok(StatusCode::NO_CONTENT.into_response()) };
-    site.check_own_page(&Method::POST)?;
+    server.check_page(&site, (&Method::POST, &Uri::from_static("/api/signout"))).await?;
     server.door().sign_out(&secret).await?;
     Ok(setting([site.set_session(None)], StatusCode::NO_CONTENT))
 }

@@ -8,6 +8,9 @@ use std::sync::Arc;
 use askgraph_runtime::{Inspection, Launch, RunRecord, RuntimeError, State, Store, Workflow};
 use axum::Router;
 use tokio::net::TcpListener;
+use tower_http::catch_panic::CatchPanicLayer;
+
+use crate::Failure;
 
 type Setting<E, W> = dyn Fn(&RunRecord) -> (Arc<E>, Arc<W>) + Send + Sync;
 
@@ -53,7 +56,8 @@ impl<S: State, E: Send + Sync + 'static, W: Send + Sync + 'static> Inspector<S, 
     /// `/`, `/signin` and what is under `/api` and `/console`, to merge with routes of your own.
     /// Whoever has `token` reads every run and may edit its state. An empty one admits nobody.
     pub fn router(self, token: &str) -> Router {
-        sign_in::guard(self.routes(), token).merge(crate::console::routes())
+        let routes = sign_in::guard(self.routes(), token).merge(crate::console::routes());
+        routes.layer(CatchPanicLayer::custom(Failure::of_a_panic))
     }
 
     async fn record(&self, id: &str) -> Result<RunRecord, RuntimeError> {

@@ -1,8 +1,10 @@
 //! Who gets in, and what they reach.
 
 mod browser;
+mod former;
 mod issuer;
 mod oidc;
+mod refusals;
 mod rights;
 mod tokens;
 mod walk;

@@ -3,8 +3,10 @@
 mod audit;
 mod backup;
 mod catalogue;
+mod changes;
 mod evaluation;
 mod limits;
+mod withheld;
 
 use std::time::{Duration, Instant};
 

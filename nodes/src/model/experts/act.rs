@@ -152,7 +152,7 @@ async fn values(
     if !env.project.fields.contains_key(field) {
         return Ok(Outcome::Failed("There is no such field. Write it as dataset.field.".into()));
     }
-    if !scope.may_use(field) {
+    if !scope.may_list(field) {
         return Ok(Outcome::Stopped(Box::new(refuse("act", vec![scope.refusal("")]))));
     }
     let (today, request) = (given(&state.clock, "clock")?.today, (field, like, scope.row_rules()));
