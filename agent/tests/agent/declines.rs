@@ -41,6 +41,19 @@ async fn words_that_would_change_the_number_if_dropped() {
 }
 
 #[tokio::test]
+async fn two_questions_in_one() {
+    check(&[
+        ("What are sales by region? What is postage by channel?", "channel"),
+        ("sales by region; sales by channel", "channel"),
+        ("Sales by region. Orders by channel.", "channel"),
+        ("What were sales in 2024? What are units by channel?", "channel"),
+        ("各大区的销售额是多少？各渠道的订单数是多少？", "渠道"),
+        ("各大区销售额和各渠道订单数", "渠道"),
+    ])
+    .await;
+}
+
+#[tokio::test]
 async fn what_the_model_cannot_relate() {
     check(&[
         ("target in March", "target"),

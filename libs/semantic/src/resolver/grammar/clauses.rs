@@ -20,12 +20,14 @@ impl Parser<'_> {
         }
         self.free_nouns()?;
         self.check_measures()?;
+        self.check_further_sentences()?;
         for at in 0..self.parts.len() {
             self.describe_condition(at)?;
         }
         for at in 0..self.parts.len() {
             self.collect(at)?;
         }
+        self.check_pairs()?;
         let sentence = &mut self.sentence;
         // "And in total?" is about the rows last shown.
         if let Some(span) = sentence

@@ -16,6 +16,7 @@ mod quantities;
 mod ranked;
 mod ranking;
 mod sentence;
+mod several;
 mod shares;
 mod shown;
 mod sorting;
