@@ -296,7 +296,7 @@ impl Configuration<'_> {
         format!("{scheme}{}", std::path::Path::new(&base).join(path).display())
     }
 
-    /// With `cascade`, a source takes its datasets along, and a dataset its joins, metrics and filters.
+    /// With `cascade`, a source takes its datasets and `etl` along, and a dataset its joins, metrics and filters.
     pub async fn remove(
         &self,
         section: Section,
@@ -312,6 +312,12 @@ impl Configuration<'_> {
                 return Err(ConfigError::Conflict(cause.into()));
             }
             file.slot(&section.key()).remove(id);
+            if cascade
+                && section == Section::Sources
+                && file.at("etl").at("source").text() == Some(id)
+            {
+                file.remove("etl");
+            }
             let datasets = open.project.datasets.iter().filter(|(its, it)| match section {
                 Section::Sources => cascade && it.source == id,
                 Section::Datasets => cascade && its.as_str() == id,

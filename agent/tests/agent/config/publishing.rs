@@ -80,6 +80,22 @@ async fn the_demo_makes_way_for_a_source_that_outlasts_a_restart_and_the_day() {
 }
 
 #[tokio::test]
+async fn a_source_takes_its_scripts_along() {
+    let shop = Fixture::shop().await;
+    let text = "sources: {old: 'sqlite:data.sqlite', new: 'sqlite:data.sqlite'}
+etl: {scripts: load.sql, source: old}
+datasets:
+  lines: {source: old, table: lines, fields: {id: {}}}
+  parcels: {source: new, table: orders, fields: {id: {}}}
+";
+    std::fs::write(shop.path("load.sql"), "").unwrap();
+    std::fs::write(shop.path("askgraph.yaml"), text).unwrap();
+    shop.configure().await.remove(Section::Sources, "old", true, SAVE).await.unwrap();
+    assert!(!shop.file_text().contains("etl"));
+    assert_eq!(answer(&shop, &shop.its_file(), "how many parcels").await, "6");
+}
+
+#[tokio::test]
 async fn a_draft_keeps_its_changes() {
     let shop = Fixture::shop().await;
     let data = ProjectChoice::Data(shop.path("data.sqlite").to_string_lossy().into());
