@@ -1,4 +1,4 @@
-"""Times askgraph against DuckDB on one large file, and prints the table in docs/files.md.
+"""Times askgraph against DuckDB on one large file, and prints the table in docs/reference/files.md.
 
     cargo build --release
     pip install -r bench/requirements.txt

@@ -1,7 +1,7 @@
 """Scores `askgraph ask "why ..."` on incidents with labelled causes.
 
 The folder holds `cases.jsonl` (id, file, timestamp, dimensions, cause) and a CSV file for each case
-(min, the dimensions, value, cnt), as docs/attribution.md describes.
+(min, the dimensions, value, cnt), as docs/reference/attribution.md describes.
 """
 
 import argparse

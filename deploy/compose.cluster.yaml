@@ -1,4 +1,4 @@
-# Servers and workers on PostgreSQL and Temporal. See docs/scaling.md.
+# Servers and workers on PostgreSQL and Temporal. See docs/reference/scaling.md.
 name: askgraph-cluster
 
 x-askgraph: &askgraph

@@ -1,4 +1,4 @@
-# One process with SQLite. See docs/scaling.md.
+# One process with SQLite. See docs/reference/scaling.md.
 name: askgraph
 
 services:

@@ -49,7 +49,7 @@ async fn every_outcome_replays_without_the_database_or_the_project_file() {
 async fn the_demo_answers_its_own_examples() {
     let shop = Fixture::shop().await;
     let demo = askgraph_agent::ProjectChoice::Demo(Some(jiff::civil::date(2025, 6, 18)));
-    let examples = include_str!("../../../docs/demo.md")
+    let examples = include_str!("../../../docs/reference/demo.md")
         .split("## ")
         .find(|it| it.starts_with("Questions"))
         .unwrap();

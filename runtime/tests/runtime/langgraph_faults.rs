@@ -1,4 +1,4 @@
-//! One test for each row of the table of faults in `docs/from-langgraph.md`.
+//! One test for each row of the table of faults in `docs/reference/from-langgraph.md`.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -66,7 +66,7 @@ async fn the_graph_has_what_a_drawing_needs() {
 fn the_client_guides_examples_print_what_it_says() {
     let place = Place::empty();
     let server = Server::start(&place, Some("secret"));
-    let blocks = include_str!("../../../docs/clients.md").split("```").skip(1).step_by(2);
+    let blocks = include_str!("../../../docs/reference/clients.md").split("```").skip(1).step_by(2);
     let blocks: Vec<_> = blocks.map(|block| block.split_once('\n').unwrap()).collect();
     assert!(blocks.len() >= 6);
     for pair in blocks.chunks(2) {

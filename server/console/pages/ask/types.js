@@ -1,4 +1,4 @@
-// The parts of the API's objects that this page reads. docs/command.md describes them all.
+// The parts of the API's objects that this page reads. docs/reference/command.md describes them all.
 
 /**
  * @typedef {{name: string, title: string, kind: 'time' | 'dimension' | 'metric' | 'derived', format?: import('../../core/format.js').Format}} Column
