@@ -1,4 +1,4 @@
-"""Times askgraph's runtime against LangGraph, and prints the table in docs/reference/runtime-speed.md.
+"""Times askgraph's runtime against LangGraph, for docs/reference/runtime-speed.md.
 
     cargo build --release --example runtime_bench
     pip install -r bench/requirements.txt

@@ -1,4 +1,4 @@
-"""Times `askgraph reconcile` against a full outer join in DuckDB, for docs/reference/reconciliation.md.
+"""Times `askgraph reconcile` against a join in DuckDB, for docs/reference/reconciliation.md.
 
     cargo build --release
     pip install -r bench/requirements.txt
