@@ -110,6 +110,7 @@ impl<'a> Resolver<'a> {
                 }
                 Failure::CountOrList(span) => self.count_or_list(span),
                 Failure::Through(span) => self.during_or_until(span),
+                Failure::Several(span) => self.several(span),
                 Failure::Period(error, span) => self.bad_period(&error, span).into(),
             })?;
         bind::bind(self, sentence, found)
@@ -172,7 +173,12 @@ impl<'a> Resolver<'a> {
         let whole = |sentence: &Sentence| self.earlier.is_some() || sentence.asks_something();
         match &best {
             Ok(sentence) if whole(sentence) => best,
-            Err(Failure::Unknown(_) | Failure::CountOrList(_) | Failure::Through(_)) => best,
+            Err(
+                Failure::Unknown(_)
+                | Failure::CountOrList(_)
+                | Failure::Through(_)
+                | Failure::Several(_),
+            ) => best,
             _ => readings.flatten().find(whole).map_or(best, Ok),
         }
     }

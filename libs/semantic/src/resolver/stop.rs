@@ -107,6 +107,16 @@ impl Resolver<'_> {
         Issue::new(Gate::Grammar, words, message).into()
     }
 
+    pub(super) fn several(&self, span: Range<usize>) -> Stop {
+        let words = self.words(&span);
+        let message = say!(
+            self.language,
+            "This is more than one question, and “{words}” belongs to only one of them. Ask each on its own.",
+            "这里不止一个问题，“{words}”只属于其中一个。请分开提问。"
+        );
+        Issue::new(Gate::Grammar, words, message).into()
+    }
+
     pub(super) fn count_or_list(&self, span: Range<usize>) -> Stop {
         let (language, words) = (self.language, self.words(&span));
         let (before, after) = (&self.question[..span.start], &self.question[span.end..]);

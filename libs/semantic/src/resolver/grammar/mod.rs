@@ -49,6 +49,8 @@ pub(super) enum Failure {
     CountOrList(Range<usize>),
     /// "Through 2024" is that year, or all time up to its end.
     Through(Range<usize>),
+    /// A split that belongs to one of two questions.
+    Several(Range<usize>),
 }
 
 #[derive(Clone, Debug)]

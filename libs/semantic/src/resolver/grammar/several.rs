@@ -17,7 +17,9 @@ impl Parser<'_> {
             false => !further.is_empty() || !things.is_empty(),
         };
         match further_groups.iter().find(is_new) {
-            Some(at) if has_a_subject && !measures.is_empty() => self.misplaced(*at),
+            Some(at) if has_a_subject && !measures.is_empty() => {
+                Err(Failure::Several(self.span(*at)))
+            }
             _ => Ok(()),
         }
     }
@@ -39,7 +41,7 @@ impl Parser<'_> {
             inner.iter().find(|it| is_inside(it.start)).cloned()
         };
         match between(&groups, &measures) {
-            Some(group) if between(&measures, &groups).is_some() => Err(Failure::Misplaced(group)),
+            Some(group) if between(&measures, &groups).is_some() => Err(Failure::Several(group)),
             _ => Ok(()),
         }
     }
