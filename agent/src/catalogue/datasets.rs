@@ -5,7 +5,7 @@ use askgraph_lineage::Trace;
 use askgraph_policies::{Scope, authorize};
 use askgraph_semantic::project::{DatasetId, FieldId, FieldRole, Relation, Sense};
 use askgraph_semantic::proposal::Measure;
-use askgraph_semantic::query::{Aggregated, Aggregation, Purpose, Query};
+use askgraph_semantic::query::{Aggregated, Aggregation, Query};
 use askgraph_semantic::table::Row;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -236,19 +236,11 @@ impl Catalogue<'_> {
 }
 
 fn listing(dataset: &DatasetId, fields: &[&FieldId], limit: usize) -> Query {
+    let aggregates = fields.iter().map(|field| Aggregated::Own((*field).clone())).collect();
     Query::Aggregation(Aggregation {
-        dataset: dataset.clone(),
-        joins: Vec::new(),
-        keys: Vec::new(),
-        aggregates: fields.iter().map(|field| Aggregated::Own((*field).clone())).collect(),
-        filters: Vec::new(),
-        conditions_of: Vec::new(),
-        time: None,
-        without: None,
-        closing: false,
+        aggregates,
         listing: true,
-        purpose: Purpose::Answer,
-        order: Vec::new(),
         limit,
+        ..Aggregation::over(dataset)
     })
 }

@@ -184,19 +184,5 @@ impl Checker<'_> {
 }
 
 fn counting(dataset: &DatasetId) -> Aggregation {
-    Aggregation {
-        dataset: dataset.clone(),
-        joins: Vec::new(),
-        keys: Vec::new(),
-        aggregates: vec![Aggregated::Rows],
-        filters: Vec::new(),
-        conditions_of: Vec::new(),
-        time: None,
-        without: None,
-        closing: false,
-        listing: false,
-        purpose: Default::default(),
-        order: Vec::new(),
-        limit: 1,
-    }
+    Aggregation { aggregates: vec![Aggregated::Rows], limit: 1, ..Aggregation::over(dataset) }
 }

@@ -8,7 +8,6 @@
 //! caller merely may not see, or that a filter has cut off.
 
 mod labels;
-mod narrow;
 mod plan;
 mod read;
 mod report;

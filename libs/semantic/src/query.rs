@@ -76,6 +76,27 @@ pub struct Aggregation {
     pub limit: usize,
 }
 
+impl Aggregation {
+    /// Over all of the dataset's rows, with nothing yet to group by or to compute.
+    pub fn over(dataset: &DatasetId) -> Self {
+        Self {
+            dataset: dataset.clone(),
+            joins: Vec::new(),
+            keys: Vec::new(),
+            aggregates: Vec::new(),
+            filters: Vec::new(),
+            conditions_of: Vec::new(),
+            time: None,
+            without: None,
+            closing: false,
+            listing: false,
+            purpose: Purpose::Answer,
+            order: Vec::new(),
+            limit: usize::MAX,
+        }
+    }
+}
+
 /// A search for the children of an aggregation's rows, with joins of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Absent {
