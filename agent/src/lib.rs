@@ -24,7 +24,6 @@ mod knowledge;
 mod learning;
 mod limits;
 mod locks;
-mod markdown;
 mod moving;
 mod once;
 mod pending;
@@ -33,8 +32,6 @@ mod projects;
 mod reconcile;
 mod rehearsal;
 mod reply;
-mod reply_part;
-mod reply_spans;
 mod rights;
 mod runs;
 mod secrets;
@@ -98,9 +95,7 @@ pub use pending::Pending;
 pub use progress::{Progress, ProgressKind, StepSummary};
 pub use projects::ProjectChoice;
 pub use reconcile::{Pairing, may_be_a_dataset, reconcile};
-pub use reply::{Choice, Reply};
-pub use reply_part::ReplyPart;
-pub use reply_spans::Span;
+pub use reply::{Choice, Reply, ReplyPart, Span};
 pub use rights::{CLOSED_TITLE, Footing};
 pub use runs::{
     Age, Checkpoint, Comparison, ForkRequest, Keeping, Pruned, Pruning, QueryPlan, ReplayReport,

@@ -7,6 +7,7 @@ mod compare;
 mod fork;
 mod housekeeping;
 mod query_plan;
+mod recorded;
 mod replay;
 mod trace;
 mod transcript;

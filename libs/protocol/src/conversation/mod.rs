@@ -5,11 +5,11 @@ mod stretches;
 
 use std::collections::HashMap;
 
-pub(crate) use self::stretches::Outlines;
 use askgraph_runtime::{Ending, RunId, RunStatus, StepPath};
 use jiff::Timestamp;
 use uuid::Uuid;
 
+pub(crate) use self::stretches::Outlines;
 use crate::error::{Error, Result};
 use crate::host::Place;
 use crate::ticket::{CheckpointId, Stage, Ticket};

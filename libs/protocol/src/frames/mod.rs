@@ -9,12 +9,12 @@ mod sending;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-pub(crate) use self::id::FrameId;
 use askgraph_runtime::{Ending, Event, EventKind, EventStream, RunId};
 use axum::response::sse;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+pub(crate) use self::id::FrameId;
 use crate::error::Result;
 use crate::host::{Host, Place};
 use crate::request::Mode;

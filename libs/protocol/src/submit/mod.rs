@@ -5,11 +5,11 @@ mod edit;
 mod queue;
 mod waiting;
 
-pub(crate) use self::edit::Edit;
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use uuid::Uuid;
 
+pub(crate) use self::edit::Edit;
 use crate::conversation::Turn;
 use crate::error::{Error, Result};
 use crate::host::{Assistant, Host, Key};

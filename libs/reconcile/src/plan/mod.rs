@@ -6,7 +6,6 @@ mod rules;
 mod streams;
 mod units;
 
-pub(crate) use self::streams::Stream;
 use askgraph_matching::{Judge, Matching};
 use askgraph_policies::Scope;
 use askgraph_semantic::describe::Describer;
@@ -16,6 +15,7 @@ use askgraph_semantic::query::{Aggregation, Query};
 use jiff::civil::Date;
 
 pub use self::rights::partial_sides;
+pub(crate) use self::streams::Stream;
 pub use self::streams::{holds, listing};
 use crate::{Check, Labels, Request, Subject};
 

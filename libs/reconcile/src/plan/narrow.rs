@@ -14,13 +14,13 @@ use askgraph_semantic::proposal::{Condition, Filter, Group};
 use askgraph_semantic::query::{Aggregation, Key};
 use askgraph_semantic::say;
 
-use crate::plan::Stream;
+use super::{Planner, Stream};
+use crate::Labels;
 use crate::request::described;
-use crate::{Labels, Planner};
 
 impl Planner<'_> {
     /// The queries, and the streams that the last of them narrow.
-    pub(crate) fn conditioned(
+    pub(super) fn conditioned(
         &self,
         judge: &Judge,
         streams: &[Stream],

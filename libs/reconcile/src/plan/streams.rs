@@ -35,7 +35,7 @@ pub fn holds(field: &Field) -> Holds {
 }
 
 impl Planner<'_> {
-    pub(crate) fn plan(&self, contract: &Contract) -> Result<Plan, Issue> {
+    pub(super) fn plan(&self, contract: &Contract) -> Result<Plan, Issue> {
         Plan::new(contract, self.lessons, self.describer, &|it| self.scope.may_use(it))
     }
 
@@ -88,7 +88,7 @@ impl Planner<'_> {
             .expand(&mut |slot| Ok(Formula::Term(Slot { query: first + slot.query, ..*slot })))
     }
 
-    pub(crate) fn join(&self, query: &mut Aggregation, to: &DatasetId) {
+    pub(super) fn join(&self, query: &mut Aggregation, to: &DatasetId) {
         for hop in self.describer.project.route(&query.dataset, to).iter().flat_map(|it| &it.hops) {
             query.joins.extend(Some(hop.clone()).filter(|it| !query.joins.contains(it)));
         }

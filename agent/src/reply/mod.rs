@@ -1,5 +1,9 @@
 //! The one object that every front end returns, whatever the outcome.
 
+mod markdown;
+mod part;
+mod spans;
+
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -19,8 +23,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::reply_spans::{Span, spans};
-use crate::{AgentError, ReplyPart};
+pub use self::part::ReplyPart;
+pub use self::spans::Span;
+use self::spans::spans;
+use crate::AgentError;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Reply {
