@@ -1,11 +1,12 @@
 //! The agents of a project: which ones a caller may use, and the project as each of them has it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use askgraph_policies::Caller;
 use askgraph_semantic::language::Language;
 use askgraph_semantic::project::{AgentSettings, Project};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::projects::OpenProject;
@@ -71,7 +72,7 @@ impl OpenProject {
         if !agent.has_its_own_view() {
             return self.project.clone();
         }
-        let mut views = self.views.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut views = self.views.0.lock();
         let make = || {
             let project = Project::parse(&self.own_text());
             let mut project = project.expect("it was read before, and only passwords are left out");

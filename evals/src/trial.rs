@@ -1,7 +1,7 @@
 //! Asks one case's questions, and fetches its references, from the sources or from a recording.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use askgraph_agent::{
@@ -10,6 +10,7 @@ use askgraph_agent::{
 use askgraph_semantic::project::Project;
 use askgraph_semantic::table::Row;
 use askgraph_sources::{BareDatabase, SourceError};
+use parking_lot::Mutex;
 
 use crate::Case;
 use crate::recording::{LACKING, Tape};
@@ -107,7 +108,7 @@ impl Trial<'_> {
     }
 
     fn database(&self, address: String) -> Result<Arc<BareDatabase>, SourceError> {
-        let mut open = self.databases.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.databases.lock();
         if let Some(database) = open.get(&address) {
             return Ok(database.clone());
         }

@@ -2,7 +2,7 @@
 //! this caller without a model.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use askgraph_policies::Scope;
@@ -12,6 +12,7 @@ use askgraph_semantic::project::{Project, Sense};
 use askgraph_semantic::proposal::Measure;
 use askgraph_semantic::say;
 use askgraph_state::{GraphState, Status};
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -37,7 +38,7 @@ type Made = (Weak<Project>, Instant, Examples);
 
 impl Catalogue<'_> {
     pub(super) async fn examples(&self, scope: &Scope<'_>) -> Result<Examples, AgentError> {
-        let known = || self.agent.shelves.examples.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.agent.shelves.examples.0.lock();
         let key = format!("{:?}", (&self.env.agent.name, scope.role(), scope.row_rules()));
         let project = Arc::downgrade(&self.open.project);
         known().retain(|_, (project, made, _)| project.strong_count() > 0 && made.elapsed() < LIFE);

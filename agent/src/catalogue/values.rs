@@ -1,7 +1,7 @@
 //! The stored values of a field, among the rows that the caller may see.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use askgraph_policies::{Scope, authorize};
@@ -13,6 +13,7 @@ use askgraph_sources::{Database, SourceError, Sources};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use indexmap::IndexSet;
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
@@ -154,7 +155,7 @@ impl Lists {
         version: &Arc<Database>,
         rows: impl Future<Output = Result<Vec<Row>, SourceError>> + Send + 'static,
     ) -> Reading {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.0.lock();
         let (sources, version) = (Arc::downgrade(sources), Arc::downgrade(version));
         let is_good = |kept: &&Kept| match kept.reading.peek() {
             _ if !kept.sources.ptr_eq(&sources) => false,

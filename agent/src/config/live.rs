@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use askgraph_learning::Archive;
 use askgraph_store::SecretRows;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::origin::Origin;
 use super::shared_text::SharedText;
@@ -94,7 +95,7 @@ impl Agent {
 
 impl Live {
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     pub fn serve(&self, open: Arc<OpenProject>) {
@@ -115,7 +116,7 @@ impl Projects {
     }
 
     fn all(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Live>>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        self.open.lock()
     }
 
     pub fn is_open(&self, location: &Path) -> bool {

@@ -1,18 +1,19 @@
 //! An OIDC issuer: its addresses and keys, and whether it signed a token.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use askgraph_semantic::project::is_safe_to_trust;
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header, Validation};
+use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Checked, IdentityError, lock, unknown_token};
+use super::{Checked, IdentityError, unknown_token};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const LARGEST_REPLY: usize = 1 << 20;
@@ -97,7 +98,7 @@ impl Issuer {
 
     /// Fetched again where it is old, or not `enough`.
     pub async fn published(&self, enough: impl Fn(&Published) -> bool) -> Checked<Arc<Published>> {
-        let within = |age| lock(&self.published).clone().filter(|it| it.fetched_at.elapsed() < age);
+        let within = |age| self.published.lock().clone().filter(|it| it.fetched_at.elapsed() < age);
         if let Some(fresh) = within(FRESH_FOR).filter(|it| enough(it)) {
             return Ok(fresh);
         }
@@ -110,7 +111,7 @@ impl Issuer {
         if attempt.as_ref().is_none_or(|(at, _)| at.elapsed() >= BETWEEN_FETCHES) {
             // A caller who hangs up stops the fetch, and that counts as an attempt too.
             *attempt = Some((Instant::now(), Some("it has not answered yet".into())));
-            let kept = self.fetch().await.map(|it| *lock(&self.published) = Some(Arc::new(it)));
+            let kept = self.fetch().await.map(|it| *self.published.lock() = Some(Arc::new(it)));
             *attempt = Some((Instant::now(), kept.err()));
         }
         let fault = attempt.as_ref().and_then(|(_, fault)| fault.clone());

@@ -9,7 +9,7 @@ mod oidc;
 mod tokens;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use askgraph_policies::{Caller, Scope};
@@ -18,6 +18,7 @@ use askgraph_semantic::language::Language;
 use askgraph_semantic::project::Project;
 use indexmap::IndexMap;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
@@ -232,7 +233,7 @@ impl Admission {
 
 impl Recent {
     fn admission(&self, key: &blake3::Hash, today: &Arc<Project>) -> Option<Admission> {
-        let admissions = lock(&self.admissions);
+        let admissions = self.admissions.lock();
         let (until, admission) = admissions.get(key)?;
         let holds = Instant::now() < *until
             && !has_passed(admission.expires_at)
@@ -241,7 +242,7 @@ impl Recent {
     }
 
     fn remember(&self, key: blake3::Hash, until: Instant, admission: Admission) {
-        let (mut admissions, now) = (lock(&self.admissions), Instant::now());
+        let (mut admissions, now) = (self.admissions.lock(), Instant::now());
         if admissions.len() == admissions.capacity() {
             admissions.retain(|_, (until, _)| now < *until);
         }
@@ -252,18 +253,14 @@ impl Recent {
     }
 
     fn forget(&self) {
-        lock(&self.admissions).clear();
+        self.admissions.lock().clear();
     }
 
     fn is_a_new_view(&self, principal: String) -> bool {
-        let mut views = lock(&self.views);
+        let mut views = self.views.lock();
         views.retain(|_, since| since.elapsed() < BETWEEN_VIEW_ENTRIES);
         !views.contains_key(&principal) && views.insert(principal, Instant::now()).is_none()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// It shows nothing of the secret, or of what is derived from that for another purpose.

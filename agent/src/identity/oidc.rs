@@ -14,8 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::issuer::{self, Claims, Issuer, refused};
 use super::{
-    Admission, Basis, Checked, Door, IdentityError, Session, derived, lock, new_secret,
-    unknown_token,
+    Admission, Basis, Checked, Door, IdentityError, Session, derived, new_secret, unknown_token,
 };
 use crate::projects::OpenProject;
 use crate::rights::PEOPLE;
@@ -135,7 +134,7 @@ impl Door<'_> {
     }
 
     fn issuer(self, oidc: &Oidc) -> Arc<Issuer> {
-        let mut known = lock(&self.agent.recent.issuer);
+        let mut known = self.agent.recent.issuer.lock();
         known.take_if(|it| it.address != oidc.issuer);
         known.get_or_insert_with(|| Arc::new(Issuer::at(&oidc.issuer))).clone()
     }

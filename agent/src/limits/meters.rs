@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use askgraph_policies::Caller;
@@ -11,6 +11,7 @@ use askgraph_semantic::project::Allowance;
 use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
 
 /// How long what was read from the project or the records is relied on.
 const ALLOWANCE_LIFE: Duration = Duration::from_secs(1);
@@ -95,7 +96,7 @@ impl Meters {
     }
 
     fn all(&self) -> MutexGuard<'_, HashMap<String, Meter>> {
-        self.by_principal.lock().unwrap_or_else(PoisonError::into_inner)
+        self.by_principal.lock()
     }
 
     pub fn runs_begun(&self) -> u64 {
@@ -185,7 +186,7 @@ impl Meter {
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

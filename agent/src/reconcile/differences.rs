@@ -1,7 +1,7 @@
 //! Every finding as CSV, however many there are.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use askgraph_nodes::{pour_all, reconciliation_jobs};
 use askgraph_policies::{Scope, authorize};
@@ -9,6 +9,7 @@ use askgraph_reconcile::Sheet;
 use askgraph_sources::Export;
 use askgraph_sql::{probes, render_exactly, source, wanted};
 use askgraph_state::GraphState;
+use parking_lot::Mutex;
 
 use crate::export::CsvTable;
 use crate::{AgentError, StoredRun};
@@ -32,7 +33,7 @@ impl Differences {
     pub fn of_check(&self, check: usize) -> Export {
         let (sheet, table) = (self.sheet.clone(), self.table.clone());
         Box::new(move |findings| {
-            let mut table = table.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut table = table.lock();
             findings
                 .iter()
                 .try_for_each(|it| table.add(&sheet.row(check, it), |_, number| number.to_string()))
@@ -40,7 +41,7 @@ impl Differences {
     }
 
     pub fn end(&self) -> Result<(), AgentError> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner).flush().map_err(unwritten)
+        self.table.lock().flush().map_err(unwritten)
     }
 }
 

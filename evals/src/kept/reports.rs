@@ -2,11 +2,11 @@
 //!
 //! Progress and cancelling go through the records, so they work from any server that shares them.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use askgraph_agent::RunId;
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -173,7 +173,7 @@ impl Evaluations {
 
     async fn make(self, mut head: ReportHead, cases: Vec<Case>, settings: Settings) {
         let (clock, ended) = (Instant::now(), Mutex::new(Vec::new()));
-        let ended = || ended.lock().unwrap_or_else(PoisonError::into_inner);
+        let ended = || ended.lock();
         let count = |head: &mut ReportHead| {
             let ended = ended();
             let bad = ended.iter().filter(|case: &&CaseReport| case.is_bad()).count();

@@ -1,12 +1,13 @@
 //! Each user's long-term notes. Every change is a new version.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use askgraph_policies::{Caller, Scope};
 use askgraph_semantic::language::Language;
 use askgraph_semantic::phrase_key::loose_key;
 use askgraph_store::Version;
 use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use crate::{Learning, LearningError, Learnt};
@@ -57,7 +58,7 @@ impl Learning {
     }
 
     fn scratch(&self) -> Option<MutexGuard<'_, Option<Memory>>> {
-        Some(self.scratch.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+        Some(self.scratch.as_ref()?.lock())
     }
 
     /// Without the notes about what the user may no longer know. They return with the right.

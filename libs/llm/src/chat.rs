@@ -7,7 +7,6 @@ use reqwest::header::SERVER;
 use serde_json::{Value, json};
 
 use crate::budget::{Cap, SHORTEST_REPLY};
-use crate::client::lock;
 use crate::dialect::Dialect;
 use crate::fault::Fault;
 use crate::reply::Reply;
@@ -41,7 +40,7 @@ impl Client {
             client: self,
             request,
             allowance,
-            dialect: *lock(&self.dialect),
+            dialect: *self.dialect.lock(),
             retries: Retries::of(self),
             log: CallLog::default(),
         };
@@ -175,7 +174,7 @@ impl Chat<'_> {
     }
 
     fn remember(&self, reply: &Reply) {
-        let mut known = lock(&self.client.dialect);
+        let mut known = self.client.dialect.lock();
         let Dialect { tools, cap, starts_thinking, .. } = self.dialect;
         *known = Dialect {
             tools: if tools == ToolStyle::Auto { known.tools } else { tools },

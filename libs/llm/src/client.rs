@@ -1,10 +1,10 @@
 //! One model on one server, and what has been learned of it.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use askgraph_semantic::project::ModelSettings;
+use parking_lot::Mutex;
 
 use crate::breaker::Breaker;
 use crate::dialect::Dialect;
@@ -76,8 +76,4 @@ impl fmt::Debug for Client {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Client").field("model", &self.name()).finish_non_exhaustive()
     }
-}
-
-pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

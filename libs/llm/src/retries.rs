@@ -1,10 +1,10 @@
 //! The attempts of one call: whether to make another, and when.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 use crate::breaker::{Admission, Breaker};
-use crate::client::lock;
 use crate::fault::Fault;
 use crate::{Client, FailureKind};
 
@@ -33,7 +33,7 @@ impl<'a> Retries<'a> {
     /// Counts an attempt, unless the breaker is open.
     pub fn begin(&mut self) -> Result<(), Fault> {
         if self.attempts == 0 {
-            match lock(self.breaker).admit(Instant::now()) {
+            match self.breaker.lock().admit(Instant::now()) {
                 Admission::Call => {}
                 Admission::Probe => self.retried = RETRIES,
                 Admission::Wait(rest) => {
@@ -74,8 +74,8 @@ impl<'a> Retries<'a> {
     pub fn report(&self, fault: Option<&Fault>) {
         match fault.filter(|it| it.kind == FailureKind::Down) {
             _ if self.attempts == 0 => {}
-            Some(fault) => lock(self.breaker).failed(Instant::now(), fault.long_wait()),
-            None => lock(self.breaker).succeeded(),
+            Some(fault) => self.breaker.lock().failed(Instant::now(), fault.long_wait()),
+            None => self.breaker.lock().succeeded(),
         }
     }
 

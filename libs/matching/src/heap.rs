@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::tz::TimeZone;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::group::each_group;
@@ -62,7 +63,7 @@ impl Heap {
             _ if bytes.is_empty() => return Ok(()),
             Ok(_) => Chunk::Held(std::mem::take(bytes)),
             Err(_) => {
-                let mut file = locked(&self.file);
+                let mut file = self.file.lock();
                 let file = match &mut *file {
                     Some(file) => file,
                     none => none.insert(tempfile::tempfile()?),
@@ -73,18 +74,18 @@ impl Heap {
                 chunk
             }
         };
-        locked(&self.parts[part]).push((stream, chunk));
+        self.parts[part].lock().push((stream, chunk));
         Ok(())
     }
 
     /// Blocks until every key is judged. The outcome does not depend on the order of the rows.
     pub fn judge(&self, mut export: Option<Export>) -> io::Result<Outcome> {
         let (mut counts, mut listing) = (Counts::default(), Listing::new(&self.matching));
-        let parts: Vec<_> = self.parts.iter().filter(|part| !locked(part).is_empty()).collect();
+        let parts: Vec<_> = self.parts.iter().filter(|part| !part.lock().is_empty()).collect();
         let is_whole = export.is_some();
         for parts in parts.chunks(MOST_PARTS_AT_ONCE.min(4 * rayon::current_num_threads())) {
             let judge = |part: &&Mutex<Vec<(usize, Chunk)>>| -> io::Result<_> {
-                let chunks = self.read(std::mem::take(&mut *locked(part)))?;
+                let chunks = self.read(std::mem::take(&mut *part.lock()))?;
                 let mut judging = Judging::new(&self.matching, listing.further(is_whole));
                 each_group(&self.matching, &chunks, |group| judging.group(group));
                 Ok((judging.counts, judging.listing.sorted()))
@@ -103,7 +104,7 @@ impl Heap {
         let read = |(stream, chunk)| match chunk {
             Chunk::Held(bytes) => Ok((stream, bytes)),
             Chunk::Spilled { start, bytes } => {
-                let (mut chunk, mut file) = (vec![0; bytes], locked(&self.file));
+                let (mut chunk, mut file) = (vec![0; bytes], self.file.lock());
                 let file = file.as_mut().ok_or(io::ErrorKind::NotFound)?;
                 file.seek(SeekFrom::Start(start))?;
                 file.read_exact(&mut chunk).map(|()| (stream, chunk))
@@ -111,8 +112,4 @@ impl Heap {
         };
         chunks.into_iter().map(read).collect()
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,9 +1,9 @@
 //! Keeps what was read of runs that have ended, since those never change.
 
 use std::hash::Hash;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashlink::LruCache;
+use parking_lot::Mutex;
 
 /// A cache within a budget, from which the entries that were used least lately go first.
 pub struct Memo<K, V> {
@@ -24,12 +24,12 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
 
     /// The value, if it is still kept.
     pub fn get(&self, key: &K) -> Option<V> {
-        self.lock().entries.get(key).map(|(value, _)| value.clone())
+        self.kept.lock().entries.get(key).map(|(value, _)| value.clone())
     }
 
     /// Adds or replaces an entry.
     pub fn put(&self, key: K, value: V, weight: usize) {
-        let mut kept = self.lock();
+        let mut kept = self.kept.lock();
         let replaced = kept.entries.insert(key, (value, weight)).map_or(0, |(_, old)| old);
         kept.weight = kept.weight + weight - replaced;
         while kept.weight > self.budget
@@ -37,9 +37,5 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         {
             kept.weight -= dropped;
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Kept<K, V>> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,8 +1,9 @@
 //! A host, as one caller reaches it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio::sync::OwnedMutexGuard;
 
@@ -103,7 +104,7 @@ impl<H: Host> Visit<H> {
     /// Keeps the caller's other requests from changing the thread, in the order of their coming.
     pub async fn enter(&self, thread: &str) -> OwnedMutexGuard<()> {
         let door = {
-            let mut doors = self.service.doors.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut doors = self.service.doors.lock();
             doors.retain(|_, door| door.strong_count() > 0);
             let key = (self.host().principal(&self.caller), thread.to_owned());
             let slot = doors.entry(key).or_default();

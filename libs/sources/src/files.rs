@@ -1,7 +1,7 @@
 //! CSV, Excel and Parquet files, and folders of them.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use askgraph_draft::{Column, Table};
@@ -12,6 +12,7 @@ use askgraph_semantic::table::Row;
 use askgraph_sql::{Columns, Layout, Type};
 use async_trait::async_trait;
 use jiff::tz::TimeZone;
+use parking_lot::Mutex;
 
 use crate::batches::Pouring;
 use crate::engine::Sample;
@@ -44,7 +45,7 @@ impl FileEngine {
         &self,
         is_stale: impl FnOnce(&Files) -> bool,
     ) -> Result<Arc<Files>, SourceError> {
-        let mut listed = self.listed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listed = self.listed.lock();
         let files = match listed.take().filter(|files| !is_stale(files)) {
             Some(files) => files,
             None => Files::list(&self.path, &self.options, self.copies.get().map(PathBuf::as_path))

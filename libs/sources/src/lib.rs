@@ -29,7 +29,7 @@ pub mod supersonic;
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use askgraph_semantic::project::Project;
@@ -47,6 +47,7 @@ pub use engine::{Engine, Version};
 pub use error::{Fault, SourceError};
 pub use memory::MOST_LISTED;
 pub use outline::Outline;
+use parking_lot::Mutex;
 pub use passwords::{
     MASK, PASSWORD_VARIABLE, Secrets, is_for_a_server, login_of, password_in, with_no_password,
     with_password, with_passwords_of, without_passwords,
@@ -134,7 +135,7 @@ impl Sources {
                 old.filter(|it| it.making == source.making && it.engine.served().is_none())
             {
                 source.engine = old.engine.clone();
-                source.open = Mutex::new(memory::locked(&old.open).clone().filter(|_| with_facts));
+                source.open = Mutex::new(old.open.lock().clone().filter(|_| with_facts));
             }
         }
     }
@@ -210,7 +211,7 @@ impl Source {
     fn open(&self) -> Result<Arc<Database>, SourceError> {
         let version = self.engine.version()?;
         let (is_untold, version) = (version == Version::Untold, version.for_keeping());
-        let mut open = memory::locked(&self.open);
+        let mut open = self.open.lock();
         if let Some((_, database)) =
             open.as_ref().filter(|(known, _)| Some(known) == version.as_ref())
         {

@@ -1,8 +1,8 @@
 //! Facts and value indexes, which hold until the source changes.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use askgraph_semantic::digits::NumberStorage;
@@ -11,6 +11,7 @@ use askgraph_semantic::resolver::ValueIndex;
 use askgraph_semantic::table::{Row, Value};
 use askgraph_sql::{Keep, Statement};
 use futures_util::future::try_join_all;
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
@@ -93,11 +94,11 @@ impl Database {
     /// Drops what is kept of the statement, if it is from before `start` and may be stale.
     pub fn forget(&self, statement: &Statement, start: Instant) -> bool {
         let (memory, sql) = (&self.memory, statement.sql());
-        let is_new = locked(&memory.learned).get(sql).is_some_and(|at| *at >= start);
+        let is_new = memory.learned.lock().get(sql).is_some_and(|at| *at >= start);
         let forgets = memory.may_be_stale && !is_new;
         if forgets {
-            locked(&memory.facts.slots).remove(sql);
-            locked(&memory.indexes.slots).remove(sql);
+            memory.facts.slots.lock().remove(sql);
+            memory.indexes.slots.lock().remove(sql);
             memory.shelf.iter().for_each(|shelf| shelf.remove(sql));
         }
         forgets
@@ -105,7 +106,7 @@ impl Database {
 
     /// A rejected statement may have been written for columns that have changed since.
     pub(crate) fn forget_declarations(&self) {
-        for (key, _) in locked(&self.memory.declarations.slots).drain() {
+        for (key, _) in self.memory.declarations.slots.lock().drain() {
             self.memory.shelf.iter().for_each(|shelf| shelf.remove(&key));
         }
     }
@@ -184,13 +185,9 @@ impl Database {
 impl Memory {
     fn note(&self, statement: &Statement) {
         if self.may_be_stale {
-            locked(&self.learned).insert(statement.sql().to_owned(), Instant::now());
+            self.learned.lock().insert(statement.sql().to_owned(), Instant::now());
         }
     }
-}
-
-pub(crate) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<T> Slots<T> {
@@ -213,7 +210,7 @@ impl<T> Slots<T> {
         bytes: impl FnOnce(&T) -> usize,
     ) -> Result<Arc<T>, SourceError> {
         let slot = {
-            let mut slots = locked(&self.slots);
+            let mut slots = self.slots.lock();
             if self.bytes.load(Ordering::Relaxed) > MOST_BYTES_IN_MEMORY {
                 slots.clear();
                 self.bytes.store(0, Ordering::Relaxed);

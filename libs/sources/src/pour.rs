@@ -1,13 +1,13 @@
 //! Pours a statement's rows into a heap as they come, so that no table has to fit in memory.
 
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use askgraph_matching::{Finding, Heap, Outcome, Writer};
 use askgraph_semantic::table::Row;
 use askgraph_sql::{Overflow, Statement};
+use parking_lot::Mutex;
 
-use crate::memory::locked;
 use crate::{Database, Fault, SourceError};
 
 /// Takes every finding of the listed kinds, some at a time.
@@ -36,7 +36,7 @@ impl Funnel {
 
     /// The first failure is kept for the end.
     pub fn take(&self, row: Row) {
-        let (writer, failure) = &mut *locked(&self.poured);
+        let (writer, failure) = &mut *self.poured.lock();
         let row = match &self.statement {
             _ if failure.is_some() => return,
             Some(statement) => statement.read(row).map_err(|Overflow| SourceError::overflow()),
@@ -48,11 +48,11 @@ impl Funnel {
 
     /// Whether a row has come, after which the statement cannot begin again.
     pub(crate) fn is_wet(&self) -> bool {
-        locked(&self.poured).0.is_some()
+        self.poured.lock().0.is_some()
     }
 
     pub(crate) fn close(&self) -> Result<(), SourceError> {
-        match std::mem::take(&mut *locked(&self.poured)) {
+        match std::mem::take(&mut *self.poured.lock()) {
             (_, Some(failure)) => Err(failure),
             (writer, None) => writer.map_or(Ok(()), |mut it| it.finish().map_err(spill_failed)),
         }

@@ -1,6 +1,6 @@
 //! A faster copy of a source, which may be of another kind.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use askgraph_policies::AuthorizedPlan;
@@ -8,8 +8,8 @@ use askgraph_semantic::digits::NumberStorage;
 use askgraph_semantic::query::Query;
 use askgraph_semantic::table::Row;
 use askgraph_sql::{Statement, probes, render_exactly, source, wanted_by};
+use parking_lot::Mutex;
 
-use crate::memory::locked;
 use crate::{Fault, Source, SourceError, Sources};
 
 /// How long a replica that could not be reached is passed over.
@@ -32,7 +32,7 @@ impl Sources {
         good_enough: Option<&Judge<'_>>,
     ) -> Option<Answer> {
         let replica = self.replicas.get(source(plan))?;
-        let failed = || locked(&replica.failed);
+        let failed = || replica.failed.lock();
         if failed().is_some_and(|at| at.elapsed() < REST) {
             return None;
         }

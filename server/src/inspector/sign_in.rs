@@ -1,7 +1,7 @@
 //! One token, and the sessions that browsers trade it for. Those end with the process.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::extract::{Request, State};
@@ -11,6 +11,7 @@ use axum::response::{IntoResponse, NoContent, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use blake3::Hash;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
 use crate::auth::cookies::Site;
@@ -85,7 +86,7 @@ impl Door {
 
     /// Those that have not run out.
     fn sessions(&self) -> MutexGuard<'_, HashMap<Hash, Instant>> {
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = self.sessions.lock();
         sessions.retain(|_, began| began.elapsed() < SESSION_LIFE);
         sessions
     }

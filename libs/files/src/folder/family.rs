@@ -3,7 +3,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::{Entry, Format, Labels, formats, names};
 use crate::Options;
@@ -93,7 +95,7 @@ impl Family {
         options: &Options,
         copies: Option<&Copies>,
     ) -> Result<Vec<Arc<Table>>> {
-        let mut known = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.tables.lock();
         if let Some(tables) = &*known {
             return Ok(tables.clone());
         }

@@ -1,11 +1,12 @@
 //! One open file, or a buffer, that many readers share.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use datafusion::parquet::errors::{ParquetError, Result};
 use datafusion::parquet::file::reader::{ChunkReader, Length};
+use parking_lot::Mutex;
 
 pub trait Stored: Read + Seek + Send {}
 
@@ -28,7 +29,7 @@ impl Shared {
 
 impl Read for Shared {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stored = self.stored.lock();
         stored.seek(SeekFrom::Start(self.position))?;
         stored.read(buffer).inspect(|length| self.position += *length as u64)
     }

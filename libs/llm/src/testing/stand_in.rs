@@ -1,17 +1,16 @@
 //! A server that answers each request with a function of it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
-
-use crate::client::lock;
 
 #[derive(Clone, Debug)]
 pub struct Received {
@@ -36,10 +35,10 @@ impl StandIn {
         let received = Arc::<Mutex<Vec<Received>>>::default();
         let (log, answer) = (received.clone(), Arc::new(Mutex::new(answer)));
         let handle = move |uri: Uri, headers: HeaderMap, Json(body): Json<Value>| async move {
-            let mut answer = lock(&answer);
+            let mut answer = answer.lock();
             let request =
-                Received { number: lock(&log).len(), path: uri.to_string(), headers, body };
-            lock(&log).push(request.clone());
+                Received { number: log.lock().len(), path: uri.to_string(), headers, body };
+            log.lock().push(request.clone());
             answer(&request)
         };
         let routes = Router::new().fallback(handle).layer(DefaultBodyLimit::disable());
@@ -53,7 +52,7 @@ impl StandIn {
     }
 
     pub fn received(&self) -> Vec<Received> {
-        lock(&self.received).clone()
+        self.received.lock().clone()
     }
 }
 

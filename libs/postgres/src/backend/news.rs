@@ -4,11 +4,11 @@
 //! that notifies commit at a time. So one can be lost, and followers also look now and then.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use askgraph_runtime::RunId;
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use sqlx::{PgPool, query};
 use tokio::sync::{mpsc, watch};
 
@@ -28,7 +28,7 @@ pub(super) struct News {
 impl News {
     pub fn of(&self, run: RunId) -> BoxFuture<'static, ()> {
         self.is_wanted.send_if_modified(|is_wanted| !std::mem::replace(is_wanted, true));
-        let mut follower = self.followed().entry(run).or_default().subscribe();
+        let mut follower = self.followed.lock().entry(run).or_default().subscribe();
         Box::pin(async move { drop(follower.changed().await) })
     }
 
@@ -37,14 +37,14 @@ impl News {
     }
 
     pub fn wake(&self, payload: &str) {
-        let mut followed = self.followed();
+        let mut followed = self.followed.lock();
         for run in payload.split(' ').filter_map(|run| run.parse::<RunId>().ok()) {
             followed.remove(&run);
         }
     }
 
     pub fn wake_all(&self) {
-        self.followed().clear();
+        self.followed.lock().clear();
     }
 
     /// Tells every process of the runs in `changed`, up to a `None`.
@@ -71,9 +71,5 @@ impl News {
             }
         }
         self.wake_all();
-    }
-
-    fn followed(&self) -> MutexGuard<'_, HashMap<RunId, watch::Sender<()>>> {
-        self.followed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

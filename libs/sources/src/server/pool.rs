@@ -3,17 +3,17 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::{Fetched, Link, Protocol};
-use crate::memory::locked;
 use crate::{Fault, Funnel};
 
 const CONNECTIONS: usize = 8;
@@ -60,7 +60,7 @@ impl Pool {
         let turn = timeout(self.longest_wait, self.turns.acquire());
         let _turn = turn.await.or(Err((Fault::Timeout, String::new())))?;
         let rested = {
-            let mut resting = locked(&self.resting);
+            let mut resting = self.resting.lock();
             resting.retain(|(since, _)| since.elapsed() < LONGEST_REST);
             resting.pop()
         };
@@ -68,7 +68,7 @@ impl Pool {
             match self.run(link, sql, limit, into).await {
                 // The server may have restarted meanwhile. A statement only reads, so it can run again.
                 Err((Fault::Unreadable, _)) if !into.is_some_and(Funnel::is_wet) => {
-                    locked(&self.resting).clear()
+                    self.resting.lock().clear()
                 }
                 outcome => return outcome,
             }
@@ -85,16 +85,16 @@ impl Pool {
         into: Option<&Funnel>,
     ) -> Result<Fetched, Failure> {
         let running = Running(COUNTER.fetch_add(1, Ordering::Relaxed));
-        locked(&RUNNING).insert(running.0, Stop(self.protocol.clone(), link.stopping()));
+        RUNNING.lock().insert(running.0, Stop(self.protocol.clone(), link.stopping()));
         let fetched = timeout(limit + GRACE, link.fetch(sql, limit, into)).await;
         let fetched = fetched.or(Err((Fault::Timeout, String::new())))?;
-        locked(&RUNNING).remove(&running.0);
+        RUNNING.lock().remove(&running.0);
         let outcome = fetched.map_err(|error| match error.as_database_error() {
             Some(told) => (self.protocol.fault(told), words(&error)),
             None => (Fault::Unreadable, words(&error)),
         });
         if !matches!(outcome, Err((Fault::Unreadable, _))) {
-            locked(&self.resting).push((Instant::now(), link));
+            self.resting.lock().push((Instant::now(), link));
         }
         outcome
     }
@@ -126,11 +126,11 @@ struct Running(u64);
 impl Drop for Running {
     /// Closing the connection would leave the server working until it next writes to it.
     fn drop(&mut self) {
-        let (number, stop) = (self.0, locked(&RUNNING).get(&self.0).cloned());
+        let (number, stop) = (self.0, RUNNING.lock().get(&self.0).cloned());
         if let (Some(stop), Ok(runtime)) = (stop, Handle::try_current()) {
             runtime.spawn(async move {
                 stop.send().await;
-                locked(&RUNNING).remove(&number);
+                RUNNING.lock().remove(&number);
             });
         }
     }
@@ -146,6 +146,6 @@ impl Stop {
 
 /// Stops what servers are still doing for this process. Call it before the process ends.
 pub async fn stop_queries() {
-    let running: Vec<_> = locked(&RUNNING).values().cloned().collect();
+    let running: Vec<_> = RUNNING.lock().values().cloned().collect();
     join_all(running.iter().map(Stop::send)).await;
 }

@@ -5,7 +5,7 @@ mod readers;
 mod stamps;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use askgraph_draft::Table;
@@ -13,9 +13,9 @@ use askgraph_semantic::project::{Dialect, Relation};
 use askgraph_semantic::table::Row;
 use askgraph_sql::Layout;
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use rusqlite::ErrorCode;
 
-use crate::memory::locked;
 use crate::{Engine, Fault, Funnel, Setting, SourceError, Version};
 use readers::{Failure, Readers};
 use stamps::Stamps;
@@ -50,7 +50,7 @@ impl Engine for Sqlite {
         let settled = Some(stamps).filter(Stamps::is_settled);
         let version =
             settled.as_ref().map_or(Version::Changing, |it| Version::Settled(format!("{it:?}")));
-        let mut open = locked(&self.open);
+        let mut open = self.open.lock();
         if settled.is_none() || open.version != settled {
             *open = Open { version: settled, readers: None };
         }
@@ -105,7 +105,7 @@ impl Sqlite {
         take: impl FnMut(Vec<Row>),
     ) -> Result<(), SourceError> {
         let open = || Readers::new(&self.path, LOCK_WAIT.min(self.setting.timeout)).into();
-        let readers = locked(&self.open).readers.get_or_insert_with(open).clone();
+        let readers = self.open.lock().readers.get_or_insert_with(open).clone();
         let patience = self.setting.timeout.max(2 * LOCK_WAIT);
         readers.fetch(sql, patience, timeout, take).await.map_err(|it| self.explain(it))
     }

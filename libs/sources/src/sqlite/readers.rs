@@ -4,15 +4,15 @@
 //! which costs more than a small query does. Here a small query makes one.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use askgraph_semantic::table::{Row, Value};
+use parking_lot::Mutex;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use tokio::sync::{Semaphore, mpsc};
 
-use crate::memory::locked;
 
 const CONNECTIONS: usize = 8;
 const ROWS_PER_BATCH: usize = 1_024;
@@ -62,7 +62,7 @@ impl Readers {
         tokio::task::spawn_blocking(move || {
             let last = self.connection().map_err(Failure::from).and_then(|mut connection| {
                 let last = read(&mut connection, &sql, Instant::now() + timeout, &sender);
-                locked(&self.idle).push(connection);
+                self.idle.lock().push(connection);
                 last
             });
             drop(permit);
@@ -78,7 +78,7 @@ impl Readers {
     }
 
     fn connection(&self) -> rusqlite::Result<Connection> {
-        if let Some(idle) = locked(&self.idle).pop() {
+        if let Some(idle) = self.idle.lock().pop() {
             return Ok(idle);
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;

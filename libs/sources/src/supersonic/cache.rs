@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
@@ -30,7 +31,7 @@ impl<T> Cache<T> {
         learn: impl Future<Output = Result<T, E>>,
     ) -> Result<Arc<T>, E> {
         let slot = {
-            let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut slots = self.0.lock();
             slots.retain(|_, (since, _)| since.elapsed() < LIFE);
             let key = askgraph_semantic::table::digest(key);
             slots.entry(key).or_insert_with(|| (Instant::now(), Arc::default())).1.clone()
