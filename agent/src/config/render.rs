@@ -6,7 +6,7 @@ use super::Tree;
 
 /// What fits in this many characters is written on one line.
 const WIDTH: usize = 88;
-pub const INDENT: usize = 2;
+const INDENT: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::experts::Expert;
 use crate::reply::{arguments, text, tool};
 
-pub const MOST_ERRANDS: usize = 6;
+const MOST_ERRANDS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Errand {

@@ -4,7 +4,7 @@ use askgraph_analysis::Table;
 use askgraph_semantic::table::Value;
 use askgraph_semantic::text::cut;
 
-pub const MOST_ROWS_SENT: usize = 30;
+const MOST_ROWS_SENT: usize = 30;
 const MOST_COLUMNS_SENT: usize = 24;
 const LONGEST_CELL: usize = 120;
 const LONGEST_PASSAGE: usize = 1_200;

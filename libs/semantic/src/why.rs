@@ -55,7 +55,7 @@ impl Moments {
         self.end.duration_since(self.start)
     }
 
-    pub fn last_minute(self) -> DateTime {
+    fn last_minute(self) -> DateTime {
         self.end.saturating_sub(MINUTE)
     }
 

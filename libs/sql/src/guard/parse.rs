@@ -11,7 +11,7 @@ use super::problem::{Limit, Problem};
 /// In characters.
 pub const LONGEST_SQL: usize = 20_000;
 /// Words and signs, which is what a tree's depth grows with. Values and commas are not counted.
-pub const MOST_WORDS: usize = 5_000;
+const MOST_WORDS: usize = 5_000;
 pub const DEEPEST_NESTING: usize = 32;
 
 pub fn one_query(sql: &str) -> Result<Box<Query>, Problem> {
