@@ -1,39 +1,24 @@
-//! The HTTP API. It checks who is calling and translates; the agent decides everything else.
+//! The HTTP API, MCP, the LangGraph protocol and the console, over one agent.
+//!
+//! It learns who is calling and translates. It never decides what they may see, and never opens
+//! a source.
 
-mod audit;
+mod api;
 mod auth;
-mod catalogue;
-mod chat;
-mod chats;
-mod config;
 mod connections;
 pub mod console;
-mod contract;
-mod differences;
-mod evaluation;
 pub mod extract;
 mod failure;
 mod inspector;
-mod knowledge;
 mod langgraph;
-mod learning;
 mod limits;
 mod mcp;
 pub mod openapi;
-mod paging;
-mod repeatable;
-mod runs;
-mod status;
-mod steps;
-mod stream;
 mod telemetry;
-mod time_travel;
-mod workspace;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use aide::axum::ApiRouter;
 use aide::openapi::OpenApi;
 use askgraph_agent::{Agent, ProjectChoice};
 use axum::extract::DefaultBodyLimit;
@@ -61,6 +46,7 @@ pub struct Server {
 }
 
 type Shared = axum::extract::State<Arc<Server>>;
+type Answer<T> = Result<axum::Json<T>, Failure>;
 
 impl Server {
     /// Serves until `shutdown` completes, then lets the requests in progress finish.
@@ -78,31 +64,15 @@ impl Server {
     fn router(self) -> Router {
         let server = Arc::new(self);
         let mut document = OpenApi::default();
-        ApiRouter::new()
-            .merge(chat::routes())
-            .merge(chats::routes())
-            .merge(contract::routes())
-            .merge(stream::routes())
-            .merge(runs::routes())
-            .merge(differences::routes())
-            .merge(time_travel::routes())
-            .merge(steps::routes())
-            .merge(knowledge::routes())
-            .merge(config::routes())
-            .merge(status::routes())
-            .merge(catalogue::routes())
-            .merge(evaluation::routes())
-            .merge(audit::routes())
+        api::routes()
             .merge(auth::routes())
-            .merge(learning::routes())
-            .merge(workspace::routes())
             .merge(telemetry::routes())
             .merge(langgraph::routes(&server))
             .merge(mcp::routes())
             .route_layer(middleware::from_fn_with_state(server.clone(), limits::hold))
             // Every route above this line needs the token.
             .route_layer(middleware::from_fn_with_state(server.clone(), auth::require))
-            .merge(status::public_routes())
+            .merge(api::status::public_routes())
             .merge(auth::public_routes())
             .finish_api_with(&mut document, openapi::complete)
             .route("/api/openapi.json", openapi::serve(document))

@@ -16,9 +16,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
+use crate::api::runs::{RunPath, open};
 use crate::extract::{Admin, At, Params, User};
 use crate::openapi::{about, about_file};
-use crate::runs::{RunPath, open};
 use crate::{Failure, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]

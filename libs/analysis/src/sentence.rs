@@ -6,6 +6,7 @@ use askgraph_semantic::language::Language;
 use askgraph_semantic::project::{DatasetId, Function};
 use askgraph_semantic::proposal::Ranking;
 use askgraph_semantic::say;
+use askgraph_semantic::text::capitalized;
 
 use crate::{ColumnKind, DataEnd, Findings, Table};
 
@@ -299,9 +300,4 @@ impl Writer<'_> {
             self.cell(rows[0], self.findings.column)
         )
     }
-}
-
-fn capitalized(sentence: &str) -> String {
-    let mut characters = sentence.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }

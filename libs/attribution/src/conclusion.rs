@@ -5,6 +5,7 @@ use askgraph_semantic::project::FieldId;
 use askgraph_semantic::proposal::Measure;
 use askgraph_semantic::say;
 use askgraph_semantic::table::Value;
+use askgraph_semantic::text::capitalized;
 use askgraph_semantic::why::Direction;
 
 use crate::account::{Account, Line, minus, number};
@@ -36,7 +37,7 @@ impl Writer<'_> {
         let filters: Vec<_> =
             inquiry.contract.filters.iter().map(|it| self.describer.filter(it)).collect();
         let metric = match language.all_of(&filters) {
-            none if none.is_empty() => capital(&self.metric),
+            none if none.is_empty() => capitalized(&self.metric),
             all => say!(language, "Where {all}, {}", "{all}时，{}", self.metric),
         };
         let [earlier, own] = self.describer.compared(inquiry.contract);
@@ -230,9 +231,4 @@ fn lengths(Inquiry { contract, why, .. }: &Inquiry) -> Option<[i64; 2]> {
         Some(moments) => Some(moments.map(|it| it.length().as_mins())),
         None => Some([days(contract.earlier_period()?)?, days(contract.period?)?]),
     }
-}
-
-fn capital(text: &str) -> String {
-    let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }

@@ -15,12 +15,12 @@ use serde_json::Value;
 
 use super::Inspector;
 use crate::Failure;
+use crate::api::runs::{RunPage, RunPath, WhichRuns};
+use crate::api::status::Drawing;
+use crate::api::steps::{self, Since};
+use crate::api::stream::{Events, Format, Position};
+use crate::api::time_travel::{Sides, StepPath as AtStep, exported};
 use crate::extract::{At, Input, Params};
-use crate::runs::{RunPage, RunPath, WhichRuns};
-use crate::status::Drawing;
-use crate::steps::{self, Since};
-use crate::stream::{Events, Format, Position};
-use crate::time_travel::{Sides, StepPath as AtStep, exported};
 
 const HEARTBEAT: Duration = Duration::from_secs(15);
 

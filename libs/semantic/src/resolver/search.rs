@@ -7,6 +7,7 @@ use super::{Hit, Resolver};
 use crate::project::{FieldId, FieldRole};
 use crate::query::Search;
 use crate::table::Value;
+use crate::text::capitalized;
 
 /// A question with more unknown phrases than this is not a matter of spelling.
 const MOST_UNKNOWN: usize = 4;
@@ -65,10 +66,6 @@ impl Resolver<'_> {
 
 /// As typed, in lower case, in capitals, and with each word capitalized.
 fn spellings(text: &str) -> [String; 4] {
-    let capitalized = |word: &str| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
-    };
     let lower = text.to_lowercase();
     let titled = lower.split_inclusive(|it: char| !it.is_alphanumeric()).map(capitalized).collect();
     [text.to_owned(), lower, text.to_uppercase(), titled]

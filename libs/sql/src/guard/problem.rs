@@ -7,6 +7,7 @@ use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::language::Language;
 use askgraph_semantic::project::nearest;
 use askgraph_semantic::say;
+use askgraph_semantic::text::cut;
 
 use super::parse::{DEEPEST_NESTING, LONGEST_SQL};
 
@@ -162,11 +163,7 @@ impl Problem {
 }
 
 pub fn quotation(part: impl Display) -> String {
-    let text = part.to_string();
-    match text.trim().char_indices().nth(LONGEST_QUOTATION) {
-        Some((end, _)) => format!("{}…", &text.trim()[..end]),
-        None => text.trim().to_owned(),
-    }
+    cut(part.to_string().trim(), LONGEST_QUOTATION)
 }
 
 /// Names are compared without their table, so that a column of another table is found too.

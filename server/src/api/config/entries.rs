@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::{Changed, Named, Terms, changed, open};
 use crate::extract::{Admin, At, Input, User};
 use crate::openapi::about;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 const TAG: &str = "administration";
 
@@ -66,7 +66,7 @@ macro_rules! listing {
             version: String,
             $key: Vec<Definition>,
         }
-        async fn list(State(server): Shared, admin: Admin) -> Result<Json<$name>, Failure> {
+        async fn list(State(server): Shared, admin: Admin) -> Answer<$name> {
             let project = open(&server, &admin).await?;
             Ok(Json($name { version: project.version(), $key: project.entries($section)? }))
         }
@@ -174,7 +174,7 @@ fn doing(
     }
 }
 
-async fn themes(State(server): Shared, User(user): User) -> Result<Json<Themes>, Failure> {
+async fn themes(State(server): Shared, User(user): User) -> Answer<Themes> {
     let (mut entries, mut version) = (Vec::new(), None);
     if user.is_admin() {
         let project = server.agent.configure(&server.project, &user).await?;
@@ -193,7 +193,7 @@ async fn prompt(
     State(server): Shared,
     admin: Admin,
     At(Named { id }): At<Named>,
-) -> Result<Json<Versioned<Prompt>>, Failure> {
+) -> Answer<Versioned<Prompt>> {
     let project = open(&server, &admin).await?;
     let prompt =
         project.entry(Section::Agents, &id)?.at("prompt").text().unwrap_or_default().into();
@@ -216,6 +216,6 @@ async fn permissions(
     State(server): Shared,
     admin: Admin,
     At(Named { id }): At<Named>,
-) -> Result<Json<Permissions>, Failure> {
+) -> Answer<Permissions> {
     Ok(Json(open(&server, &admin).await?.permissions(&id)?))
 }

@@ -16,9 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::extract::{At, Params, User};
 use crate::openapi::about;
-use crate::{Failure, Server, Shared};
-
-type Answer<T> = Result<Json<T>, Failure>;
+use crate::{Answer, Failure, Server, Shared};
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
     let about = |id, summary| about("catalogue", id, summary);

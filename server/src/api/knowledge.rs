@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::extract::{Admin, Params, User};
 use crate::openapi::{Object, about, list};
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -37,10 +37,10 @@ async fn search(
     State(server): Shared,
     user: User,
     Params(Search { text, agent }): Params<Search>,
-) -> Result<Json<Object<Found>>, Failure> {
+) -> Answer<Object<Found>> {
     Ok(Json(Object(server.agent.search(&server.project, &user, agent.as_deref(), &text).await?)))
 }
 
-async fn skills(State(server): Shared, admin: Admin) -> Result<Json<Skills>, Failure> {
+async fn skills(State(server): Shared, admin: Admin) -> Answer<Skills> {
     Ok(Json(Skills { skills: server.agent.skills(&server.project, &admin).await? }))
 }

@@ -1,29 +1,25 @@
-//! Sets of cases and their reports, for administrators.
+//! Sets of cases, and the cases in them.
 
 use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, post_with, put_with};
-use askgraph_evals::kept::{
-    Changed, Evaluations, KeptReport, ReportHead, RunOptions, Set, SetHead,
-};
-use askgraph_evals::{Case, Comparison, EvalError};
+use askgraph_evals::kept::{Changed, Set, SetHead};
+use askgraph_evals::{Case, EvalError};
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::StatusCode;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, NoContent, Response};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::{Id, kept};
+use crate::api::attachment;
 use crate::extract::{Admin, At, File, Input, Params};
 use crate::openapi::{about, about_file};
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 const LARGEST_SET: usize = 32 << 20;
-
-type Answer<T> = Result<Json<T>, Failure>;
 
 pub fn routes() -> ApiRouter<Arc<Server>> {
     let about = |id, summary| about("evaluation", id, summary);
@@ -34,8 +30,6 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         .delete_with(delete_set, about("delete_set", "Delete a set, and keep its reports"));
     let one_case = put_with(replace_case, about("replace_case", "Replace a case"))
         .delete_with(delete_case, about("delete_case", "Delete a case"));
-    let one_report = get_with(report, about("read_report", "Progress, and then the report"))
-        .delete_with(delete_report, about("delete_report", "Delete a report"));
     ApiRouter::new()
         .api_route("/api/eval/sets", sets)
         .api_route(
@@ -68,45 +62,6 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
             "/api/eval/sets/{id}/from-feedback",
             post_with(add_feedback, about("add_feedback_cases", "Add a case for each thumb down")),
         )
-        .api_route(
-            "/api/eval/sets/{id}/run",
-            post_with(start, about("run_set", "Begin to evaluate a set")),
-        )
-        .api_route(
-            "/api/eval/reports",
-            get_with(reports, about("list_reports", "The reports, newest first")),
-        )
-        .api_route("/api/eval/reports/{id}", one_report)
-        .api_route(
-            "/api/eval/reports/{id}/cancel",
-            post_with(cancel, about("cancel_report", "Start no more of its cases")),
-        )
-        .api_route(
-            "/api/eval/reports/{id}/compare",
-            get_with(
-                compare,
-                about("compare_reports", "What got better and worse since another report"),
-            ),
-        )
-}
-
-impl From<EvalError> for Failure {
-    fn from(error: EvalError) -> Self {
-        let code = match error {
-            EvalError::Agent(error) => return error.into(),
-            EvalError::Mistakes(_) | EvalError::Request(_) | EvalError::NoCases => {
-                StatusCode::BAD_REQUEST
-            }
-            EvalError::Unfinished(_) => StatusCode::CONFLICT,
-            _ => StatusCode::INTERNAL_SERVER_ERROR,
-        };
-        Self::new(code, error.to_string())
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Id {
-    id: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -141,39 +96,9 @@ struct Importing {
     replace: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct ReportsWanted {
-    set_id: Option<String>,
-    before: Option<String>,
-    /// 50 by default.
-    limit: Option<u32>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Earlier {
-    /// The earlier report.
-    with: String,
-}
-
 #[derive(Serialize, JsonSchema)]
 struct SetList {
     sets: Vec<SetHead>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct ReportList {
-    reports: Vec<ReportHead>,
-    next_before: Option<String>,
-}
-
-/// `since`, `before`, `after`, `better`, `worse`, `moved`, `added` and `removed`.
-#[derive(Serialize, JsonSchema)]
-struct ReportComparison(#[schemars(with = "serde_json::Value")] Option<Comparison>);
-
-async fn kept(server: &Server, admin: &Admin) -> Result<Evaluations, EvalError> {
-    Evaluations::open(&server.agent, admin, &server.project).await
 }
 
 async fn sets(State(server): Shared, admin: Admin) -> Answer<SetList> {
@@ -226,10 +151,7 @@ async fn export(
     At(Id { id }): At<Id>,
 ) -> Result<Response, Failure> {
     let set = kept(&server, &admin).await?.set(&id).await?;
-    let headers = [
-        (CONTENT_TYPE, "application/x-ndjson"),
-        (CONTENT_DISPOSITION, "attachment; filename=\"cases.jsonl\""),
-    ];
+    let headers = attachment("cases.jsonl", "application/x-ndjson");
     Ok((headers, set.cases.iter().map(Case::to_line).collect::<String>()).into_response())
 }
 
@@ -266,54 +188,4 @@ async fn add_feedback(
     At(Id { id }): At<Id>,
 ) -> Answer<Changed> {
     Ok(Json(kept(&server, &admin).await?.add_feedback(&id).await?))
-}
-
-async fn start(
-    State(server): Shared,
-    admin: Admin,
-    At(Id { id }): At<Id>,
-    Input(options): Input<RunOptions>,
-) -> Answer<ReportHead> {
-    Ok(Json(kept(&server, &admin).await?.start(&id, options).await?))
-}
-
-async fn reports(
-    State(server): Shared,
-    admin: Admin,
-    Params(wanted): Params<ReportsWanted>,
-) -> Answer<ReportList> {
-    let (set, before, limit) = (
-        wanted.set_id.as_deref(),
-        wanted.before.as_deref(),
-        crate::paging::page_size(wanted.limit),
-    );
-    let reports = kept(&server, &admin).await?.reports(set, before, limit).await?;
-    let last = reports.last().filter(|_| reports.len() == limit as usize);
-    Ok(Json(ReportList { next_before: last.map(|it| it.id.clone()), reports }))
-}
-
-async fn report(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answer<KeptReport> {
-    Ok(Json(kept(&server, &admin).await?.report(&id).await?))
-}
-
-async fn cancel(State(server): Shared, admin: Admin, At(Id { id }): At<Id>) -> Answer<ReportHead> {
-    Ok(Json(kept(&server, &admin).await?.cancel(&id).await?))
-}
-
-async fn delete_report(
-    State(server): Shared,
-    admin: Admin,
-    At(Id { id }): At<Id>,
-) -> Result<NoContent, Failure> {
-    kept(&server, &admin).await?.delete_report(&id).await?;
-    Ok(NoContent)
-}
-
-async fn compare(
-    State(server): Shared,
-    admin: Admin,
-    At(Id { id }): At<Id>,
-    Params(earlier): Params<Earlier>,
-) -> Answer<ReportComparison> {
-    Ok(Json(ReportComparison(kept(&server, &admin).await?.compare(&id, &earlier.with).await?)))
 }

@@ -15,10 +15,11 @@ use axum::response::{IntoResponse, NoContent, Response};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::paging::{newest, page_size};
+use super::{CSV, attachment};
 use crate::extract::{Admin, At, Input, Params, User};
 use crate::openapi::{about, about_file};
-use crate::paging::{newest, page_size};
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct RunPath {
@@ -106,7 +107,7 @@ async fn list(
     State(server): Shared,
     user: User,
     Params(which): Params<WhichRuns>,
-) -> Result<Json<RunPage>, Failure> {
+) -> Answer<RunPage> {
     let filter = which.filter();
     let limit = filter.limit;
     Ok(Json(RunPage::of(server.agent.runs(&user, filter).await?, limit)))
@@ -132,27 +133,15 @@ async fn csv(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<
     let (csv, truncated) = (reply.and_then(|reply| Some((reply.csv()?, reply.truncated))))
         .ok_or_else(|| Failure::new(StatusCode::CONFLICT, format!("Run {id} has no answer.")))?;
     run.audit_export("result", rows).await?;
-    let headers = [
-        ("content-type", "text/csv; charset=utf-8".to_owned()),
-        ("content-disposition", format!("attachment; filename=\"{id}.csv\"")),
-        ("askgraph-truncated", truncated.to_string()),
-    ];
-    Ok((headers, csv).into_response())
+    let file = attachment(&format!("{id}.csv"), CSV);
+    Ok((file, [("askgraph-truncated", truncated.to_string())], csv).into_response())
 }
 
-async fn one(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-) -> Result<Json<RunReport>, Failure> {
+async fn one(State(server): Shared, user: User, At(run): At<RunPath>) -> Answer<RunReport> {
     Ok(Json(open(&server, &user, &run.id).await?.report().await?))
 }
 
-async fn query_plan(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-) -> Result<Json<QueryPlan>, Failure> {
+async fn query_plan(State(server): Shared, user: User, At(run): At<RunPath>) -> Answer<QueryPlan> {
     Ok(Json(open(&server, &user, &run.id).await?.query_plan().await?))
 }
 
@@ -161,17 +150,13 @@ async fn checkpoints(
     user: User,
     At(run): At<RunPath>,
     Params(page): Params<WhichCheckpoints>,
-) -> Result<Json<CheckpointPage>, Failure> {
+) -> Answer<CheckpointPage> {
     let all = open(&server, &user, &run.id).await?.checkpoints().await?;
     let (checkpoints, next_before) = newest(all, |it| it.seq, page.before, page.limit);
     Ok(Json(CheckpointPage { checkpoints, next_before }))
 }
 
-async fn cancel(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-) -> Result<Json<RunRecord>, Failure> {
+async fn cancel(State(server): Shared, user: User, At(run): At<RunPath>) -> Answer<RunRecord> {
     Ok(Json(server.agent.cancel(&user, run_id(&run.id)?).await?))
 }
 
@@ -188,6 +173,6 @@ async fn prune(
     State(server): Shared,
     admin: Admin,
     Input(pruning): Input<Pruning>,
-) -> Result<Json<Pruned>, Failure> {
+) -> Answer<Pruned> {
     Ok(Json(server.agent.prune(&admin, &pruning).await?))
 }

@@ -12,10 +12,10 @@ use axum::response::NoContent;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::paging::opened_page_size;
 use crate::extract::{At, Input, Params, User};
 use crate::openapi::about;
-use crate::paging::opened_page_size;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ChatPath {
@@ -61,11 +61,7 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         .api_route("/api/chat/sessions/{id}/messages", messages)
 }
 
-async fn list(
-    State(server): Shared,
-    user: User,
-    Params(page): Params<Page>,
-) -> Result<Json<ChatPage>, Failure> {
+async fn list(State(server): Shared, user: User, Params(page): Params<Page>) -> Answer<ChatPage> {
     Ok(Json(server.agent.chats(&user, page.before, opened_page_size(page.limit)).await?))
 }
 
@@ -78,11 +74,7 @@ async fn create(
     Ok((StatusCode::CREATED, Json(chat)))
 }
 
-async fn one(
-    State(server): Shared,
-    user: User,
-    At(chat): At<ChatPath>,
-) -> Result<Json<Chat>, Failure> {
+async fn one(State(server): Shared, user: User, At(chat): At<ChatPath>) -> Answer<Chat> {
     Ok(Json(server.agent.chat(&user, &chat.id).await?))
 }
 
@@ -91,7 +83,7 @@ async fn rename(
     user: User,
     At(chat): At<ChatPath>,
     Input(to): Input<Renaming>,
-) -> Result<Json<Chat>, Failure> {
+) -> Answer<Chat> {
     Ok(Json(server.agent.rename_chat(&user, &chat.id, &to.title).await?))
 }
 
@@ -110,7 +102,7 @@ async fn messages(
     user: User,
     At(chat): At<ChatPath>,
     Params(page): Params<Page>,
-) -> Result<Json<MessagePage>, Failure> {
+) -> Answer<MessagePage> {
     let limit = opened_page_size(page.limit);
     Ok(Json(server.agent.messages(&user, &chat.id, page.before, limit).await?))
 }

@@ -22,9 +22,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::runs::{RunPath, open};
 use crate::extract::{At, Params, User};
 use crate::openapi::{about, add_header, content};
-use crate::runs::{RunPath, open};
 use crate::{Failure, Server, Shared};
 
 const NDJSON: &str = "application/x-ndjson";

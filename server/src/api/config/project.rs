@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Changed, Named, Terms, changed, open};
 use crate::extract::{Admin, At, Input, Params};
 use crate::openapi::about;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -65,11 +65,11 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         )
 }
 
-async fn status(State(server): Shared, admin: Admin) -> Result<Json<ProjectStatus>, Failure> {
+async fn status(State(server): Shared, admin: Admin) -> Answer<ProjectStatus> {
     Ok(Json(open(&server, &admin).await?.status()))
 }
 
-async fn text(State(server): Shared, admin: Admin) -> Result<Json<ProjectText>, Failure> {
+async fn text(State(server): Shared, admin: Admin) -> Answer<ProjectText> {
     Ok(Json(open(&server, &admin).await?.text()))
 }
 
@@ -86,7 +86,7 @@ async fn versions(
     State(server): Shared,
     admin: Admin,
     Params(page): Params<VersionPage>,
-) -> Result<Json<Versions>, Failure> {
+) -> Answer<Versions> {
     let limit = page.limit.unwrap_or(50).clamp(1, 1_000);
     let mut versions = open(&server, &admin).await?.versions(page.before, limit + 1).await?;
     let has_more = versions.len() > limit as usize;
@@ -99,7 +99,7 @@ async fn version(
     State(server): Shared,
     admin: Admin,
     At(Named { id }): At<Named>,
-) -> Result<Json<ProjectText>, Failure> {
+) -> Answer<ProjectText> {
     Ok(Json(open(&server, &admin).await?.text_of(&id).await?))
 }
 

@@ -12,7 +12,7 @@ use axum::http::StatusCode;
 
 use crate::extract::{Admin, Params};
 use crate::openapi::about;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -32,7 +32,7 @@ async fn entries(
     admin: Admin,
     Params(mut filter): Params<AuditFilter>,
     only: Option<&'static str>,
-) -> Result<Json<AuditPage>, Failure> {
+) -> Answer<AuditPage> {
     if let Some(only) = only
         && *filter.action.get_or_insert_with(|| only.to_owned()) != only
     {

@@ -12,11 +12,11 @@ use axum::extract::State;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::runs::{RunPath, open};
+use super::time_travel::StepPath as AtStep;
 use crate::extract::{At, Params, User};
 use crate::openapi::{Object, about};
-use crate::runs::{RunPath, open};
-use crate::time_travel::StepPath as AtStep;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 pub const OUTLINE: &str = "/api/runs/{id}/steps";
 pub const STEP: &str = "/api/runs/{id}/steps/{*step}";
@@ -44,22 +44,15 @@ async fn all(
     user: User,
     At(run): At<RunPath>,
     Params(since): Params<Since>,
-) -> Result<Json<Object<RunOutline>>, Failure> {
+) -> Answer<Object<RunOutline>> {
     outline(open(&server, &user, &run.id).await?.inspection(), since).await
 }
 
-async fn one(
-    State(server): Shared,
-    user: User,
-    At(at): At<AtStep>,
-) -> Result<Json<Object<StepDetail>>, Failure> {
+async fn one(State(server): Shared, user: User, At(at): At<AtStep>) -> Answer<Object<StepDetail>> {
     detail(open(&server, &user, &at.id).await?.inspection(), step_path(&at.step)?).await
 }
 
-pub async fn outline(
-    run: Inspection,
-    Since { after }: Since,
-) -> Result<Json<Object<RunOutline>>, Failure> {
+pub async fn outline(run: Inspection, Since { after }: Since) -> Answer<Object<RunOutline>> {
     if let Some(after) = after {
         // With no news in time, the outline says so.
         let _ = tokio::time::timeout(LONGEST_WAIT, run.changed(after)).await;
@@ -68,7 +61,7 @@ pub async fn outline(
 }
 
 /// All that is left of a compacted run is its final state, which stands at its start.
-pub async fn detail(run: Inspection, step: StepPath) -> Result<Json<Object<StepDetail>>, Failure> {
+pub async fn detail(run: Inspection, step: StepPath) -> Answer<Object<StepDetail>> {
     Ok(Json(Object(match run.record().compacted {
         true if step == StepPath::start() => {
             StepDetail { state: Some(run.state(None).await?), ..StepDetail::default() }

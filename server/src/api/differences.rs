@@ -11,9 +11,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tokio::io::AsyncReadExt;
 
+use super::runs::{RunPath, open};
+use super::{CSV, attachment};
 use crate::extract::{At, User};
 use crate::openapi::about_file;
-use crate::runs::{RunPath, open};
 use crate::{Failure, Server, Shared};
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -41,9 +42,5 @@ async fn csv(State(server): Shared, user: User, At(run): At<RunPath>) -> Result<
             let mut chunk = Vec::with_capacity(CHUNK_BYTES);
             file.read_buf(&mut chunk).await.map(|bytes| (bytes > 0).then_some((chunk, file)))
         });
-    let headers = [
-        ("content-type", "text/csv; charset=utf-8"),
-        ("content-disposition", "attachment; filename=\"differences.csv\""),
-    ];
-    Ok((headers, Body::from_stream(chunks)).into_response())
+    Ok((attachment("differences.csv", CSV), Body::from_stream(chunks)).into_response())
 }

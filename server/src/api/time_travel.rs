@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, post_with};
-use askgraph_agent::{Agent, Caller, Comparison, ForkRequest, Pending, ReplayReport, RunId};
+use askgraph_agent::{Agent, Comparison, ForkRequest, ReplayReport, RunId};
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::attachment;
+use super::delivery::{Delivery, Whole};
+use super::repeatable::Repeatable;
+use super::runs::{RunPath, open};
+use super::stream::Format;
 use crate::extract::{Admin, At, File, Params, User};
-use crate::failure::Replied;
 use crate::openapi::{Object, about, about_file};
-use crate::repeatable::Repeatable;
-use crate::runs::{RunPath, open};
-use crate::stream::{Events, Format};
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 const TAG: &str = "time travel";
 const LARGEST_EXPORT: usize = 256 << 20;
@@ -68,10 +68,13 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
             "/api/runs/{id}/replay",
             post_with(replay, about("replay", "Replay a run from its journal")),
         )
-        .api_route("/api/runs/{id}/fork", post_with(fork, about("fork", "Branch off after a step")))
+        .api_route(
+            "/api/runs/{id}/fork",
+            post_with(fork::<Whole>, about("fork", "Branch off after a step")),
+        )
         .api_route(
             "/api/runs/{id}/fork/stream",
-            post_with(fork_stream, about("fork_stream", "Branch off, and follow the new run")),
+            post_with(fork::<Format>, about("fork_stream", "Branch off, and follow the new run")),
         )
 }
 
@@ -79,7 +82,7 @@ async fn state_after(
     State(server): Shared,
     user: User,
     At(at): At<StepPath>,
-) -> Result<Json<Object<Value>>, Failure> {
+) -> Answer<Object<Value>> {
     Ok(Json(Object(open(&server, &user, &at.id).await?.state(Some(&at.step)).await?)))
 }
 
@@ -88,57 +91,31 @@ async fn diff(
     user: User,
     At(run): At<RunPath>,
     Params(Sides { step, other, other_step }): Params<Sides>,
-) -> Result<Json<Comparison>, Failure> {
+) -> Answer<Comparison> {
     let left = open(&server, &user, &run.id).await?;
     let right = open(&server, &user, &other.unwrap_or(run.id)).await?;
     Ok(Json(left.compare(step.as_deref(), &right, other_step.as_deref()).await?))
 }
 
-async fn fork(
+async fn fork<D: Delivery>(
     State(server): Shared,
     user: User,
     At(run): At<RunPath>,
+    delivery: D,
     body: Repeatable<ForkRequest>,
-) -> Result<Replied, Failure> {
-    Ok(Replied(branch_off(&server, &user, run, body, false).await?.reply().await))
-}
-
-async fn fork_stream(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-    format: Format,
-    body: Repeatable<ForkRequest>,
-) -> Result<Events, Failure> {
-    Ok(format.of(branch_off(&server, &user, run, body, true).await?.into_feed()))
-}
-
-async fn branch_off(
-    server: &Server,
-    caller: &Caller,
-    run: RunPath,
-    body: Repeatable<ForkRequest>,
-    watch: bool,
-) -> Result<Pending, Failure> {
+) -> Result<D::Output, Failure> {
+    let caller = &user.0;
     let begin = |service: Arc<Agent>, request| async move {
-        service.run(caller, run.id.parse()?).await?.fork(request, watch).await
+        service.run(caller, run.id.parse()?).await?.fork(request, D::IS_WATCHED).await
     };
-    body.begin(server, caller, begin).await
+    Ok(delivery.deliver(body.begin(&server, caller, begin).await?).await)
 }
 
-async fn replay(
-    State(server): Shared,
-    user: User,
-    At(run): At<RunPath>,
-) -> Result<Json<ReplayReport>, Failure> {
+async fn replay(State(server): Shared, user: User, At(run): At<RunPath>) -> Answer<ReplayReport> {
     Ok(Json(open(&server, &user, &run.id).await?.replay().await?))
 }
 
-async fn replay_file(
-    State(server): Shared,
-    _: Admin,
-    File(file): File,
-) -> Result<Json<ReplayReport>, Failure> {
+async fn replay_file(State(server): Shared, _: Admin, File(file): File) -> Answer<ReplayReport> {
     Ok(Json(server.agent.exported_run(&file).await?.replay().await?))
 }
 
@@ -152,7 +129,5 @@ async fn export(
 }
 
 pub fn exported(run: RunId, file: Vec<u8>) -> Response {
-    let name = format!("attachment; filename=\"{run}.json\"");
-    ([(CONTENT_TYPE, "application/json".to_owned()), (CONTENT_DISPOSITION, name)], file)
-        .into_response()
+    (attachment(&format!("{run}.json"), "application/json"), file).into_response()
 }

@@ -1,33 +1,32 @@
-//! Artifacts, their exports, and uploads.
+//! A chat's artifacts, and their exports.
 
 use std::sync::Arc;
 
 use aide::axum::ApiRouter;
-use aide::axum::routing::{delete_with, get_with, post_with};
+use aide::axum::routing::{get_with, post_with};
 use askgraph_agent::{
-    Agent, ArtifactPage, ArtifactView, Chat, ChatPage, Download, LARGEST_UPLOAD, RunFilter, RunId,
-    Upload,
+    Agent, ArtifactPage, ArtifactView, Chat, ChatPage, Download, RunFilter, RunId, Upload,
 };
 use axum::Json;
-use axum::extract::{DefaultBodyLimit, State};
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, NoContent, Response};
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::chats::{ChatPath, Page};
-use crate::extract::{At, File, Params, User};
+use super::attachment;
+use super::chats::{ChatPath, Page};
+use super::paging::opened_page_size;
+use super::repeatable::Repeatable;
+use crate::extract::{At, Params, User};
 use crate::failure::Replied;
 use crate::openapi::{about, about_file};
-use crate::paging::opened_page_size;
-use crate::repeatable::Repeatable;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
-const TAG: &str = "workspace";
+pub const TAG: &str = "workspace";
 
 #[derive(Deserialize, JsonSchema)]
-struct Named {
-    id: String,
+pub struct Named {
+    pub id: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,25 +42,6 @@ struct Selection {
 struct Export {
     #[schemars(extend("enum" = ["csv", "json", "xlsx"]))]
     format: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct InChat {
-    session_id: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct NewUpload {
-    session_id: String,
-    /// The file's name, whose extension says how to read it.
-    name: String,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Uploads {
-    uploads: Vec<Upload>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -92,13 +72,6 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
     let one = get_with(one, |it| {
         it.with(about("get_artifact", "Read an artifact")).response::<200, Json<ArtifactView>>()
     });
-    let uploads = get_with(uploads, about("list_uploads", "List your files in a chat")).post_with(
-        upload,
-        |it| {
-            it.with(about("upload", "Add a CSV, Excel or Parquet file to a chat"))
-                .response::<201, Json<Upload>>()
-        },
-    );
     ApiRouter::new()
         .api_route(
             "/api/artifacts",
@@ -128,18 +101,13 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
             "/api/artifacts/{id}/export",
             download("export_artifact", "The same as /download"),
         )
-        .api_route("/api/uploads", uploads.layer(DefaultBodyLimit::max(LARGEST_UPLOAD)))
-        .api_route(
-            "/api/uploads/{id}",
-            delete_with(remove_upload, about("remove_upload", "Remove a file from a chat")),
-        )
 }
 
 async fn list(
     State(server): Shared,
     user: User,
     Params(which): Params<Selection>,
-) -> Result<Json<ArtifactPage>, Failure> {
+) -> Answer<ArtifactPage> {
     let Selection { session_id, before, limit } = which;
     let limit = opened_page_size(limit);
     let filter = RunFilter { thread: session_id, before, limit, ..RunFilter::default() };
@@ -150,7 +118,7 @@ async fn workspaces(
     State(server): Shared,
     user: User,
     Params(which): Params<Selection>,
-) -> Result<Json<WorkspacePage>, Failure> {
+) -> Answer<WorkspacePage> {
     let ChatPage { sessions, next_before } = match &which.session_id {
         Some(id) => {
             ChatPage { sessions: vec![server.agent.chat(&user, id).await?], next_before: None }
@@ -169,7 +137,7 @@ async fn artifacts_in(
     user: User,
     At(chat): At<ChatPath>,
     Params(Page { before, limit }): Params<Page>,
-) -> Result<Json<ArtifactPage>, Failure> {
+) -> Answer<ArtifactPage> {
     let session_id = Some(server.agent.chat(&user, &chat.id).await?.id);
     list(server, user, Params(Selection { session_id, before, limit })).await
 }
@@ -204,40 +172,10 @@ async fn export(
     let Download { file_name, media_type, bytes } =
         server.agent.download(&user, artifact, format).await?;
     let headers = [
-        ("content-type", media_type.to_owned()),
-        ("content-disposition", format!("attachment; filename=\"{file_name}\"")),
         // An SVG chart can hold a script.
         ("content-security-policy", "sandbox".to_owned()),
         ("x-content-type-options", "nosniff".to_owned()),
         ("askgraph-truncated", truncated.to_string()),
     ];
-    Ok((headers, bytes).into_response())
-}
-
-async fn upload(
-    State(server): Shared,
-    user: User,
-    Params(NewUpload { session_id, name }): Params<NewUpload>,
-    File(file): File,
-) -> Result<(StatusCode, Json<Upload>), Failure> {
-    let upload = server.agent.upload(&server.project, (&user, &session_id), &name, file).await?;
-    Ok((StatusCode::CREATED, Json(upload)))
-}
-
-async fn uploads(
-    State(server): Shared,
-    user: User,
-    Params(chat): Params<InChat>,
-) -> Result<Json<Uploads>, Failure> {
-    Ok(Json(Uploads { uploads: server.agent.uploads(&user, &chat.session_id).await? }))
-}
-
-async fn remove_upload(
-    State(server): Shared,
-    user: User,
-    At(at): At<Named>,
-    Params(chat): Params<InChat>,
-) -> Result<NoContent, Failure> {
-    server.agent.remove_upload(&user, &chat.session_id, &at.id).await?;
-    Ok(NoContent)
+    Ok((attachment(&file_name, media_type), headers, bytes).into_response())
 }

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::extract::{Admin, User};
 use crate::openapi::about;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Server, Shared};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Drawing {
@@ -77,7 +77,7 @@ async fn health(State(server): Shared) -> (StatusCode, Json<Health>) {
     (code, Json(Health { status, version: env!("CARGO_PKG_VERSION"), checks }))
 }
 
-async fn details(State(server): Shared, admin: Admin) -> Result<Json<HealthDetails>, Failure> {
+async fn details(State(server): Shared, admin: Admin) -> Answer<HealthDetails> {
     let project = &server.agent.configure(&server.project, &admin).await?;
     let mut tests = Vec::new();
     for source in project.entries(Section::Sources)? {

@@ -23,12 +23,12 @@ use serde_json::json;
 
 use crate::extract::{Admin, Params};
 use crate::openapi::add_header;
-use crate::{Failure, Server};
+use crate::{Answer, Failure, Server};
 
 /// The largest project file, with room for JSON's escapes.
 const LARGEST_BODY: usize = 48 << 20;
 
-type Changed = Result<Json<Saved>, Failure>;
+type Changed = Answer<Saved>;
 
 #[derive(Deserialize, JsonSchema)]
 struct Named {

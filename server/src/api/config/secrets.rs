@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::Named;
 use crate::extract::{Admin, At, Input};
 use crate::openapi::about;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Failure, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -48,7 +48,7 @@ pub fn routes() -> ApiRouter<Arc<Server>> {
         )
 }
 
-async fn list(State(server): Shared, admin: Admin) -> Result<Json<Secrets>, Failure> {
+async fn list(State(server): Shared, admin: Admin) -> Answer<Secrets> {
     Ok(Json(Secrets { secrets: server.agent.secrets(&admin).await? }))
 }
 
@@ -57,7 +57,7 @@ async fn set(
     admin: Admin,
     At(Named { id }): At<Named>,
     Input(SecretValue { value }): Input<SecretValue>,
-) -> Result<Json<SecretInfo>, Failure> {
+) -> Answer<SecretInfo> {
     let value = value
         .as_str()
         .ok_or_else(|| Failure::new(StatusCode::BAD_REQUEST, "`value` must be a string."))?;
@@ -69,11 +69,11 @@ async fn remove(
     State(server): Shared,
     admin: Admin,
     At(Named { id }): At<Named>,
-) -> Result<Json<Secrets>, Failure> {
+) -> Answer<Secrets> {
     server.agent.remove_secret(&admin, &id).await?;
     list(State(server), admin).await
 }
 
-async fn rotate(State(server): Shared, admin: Admin) -> Result<Json<Rotation>, Failure> {
+async fn rotate(State(server): Shared, admin: Admin) -> Answer<Rotation> {
     Ok(Json(server.agent.rotate_secrets_key(&admin).await?))
 }

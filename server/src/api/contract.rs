@@ -10,10 +10,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::repeatable::Repeatable;
 use crate::extract::User;
 use crate::failure::Replied;
 use crate::openapi::about;
-use crate::repeatable::Repeatable;
 use crate::{Failure, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::{Changed, Named, Terms, changed, open};
 use crate::extract::{Admin, At, Input, Params};
 use crate::openapi::about;
-use crate::{Failure, Server, Shared};
+use crate::{Answer, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -110,7 +110,7 @@ async fn test_model(
     admin: Admin,
     At(Named { id }): At<Named>,
     Input(trial): Input<ModelTrial>,
-) -> Result<Json<Tested>, Failure> {
+) -> Answer<Tested> {
     Ok(Json(open(&server, &admin).await?.test_model(&id, trial.definition, trial.embedding).await?))
 }
 
@@ -119,7 +119,7 @@ async fn test_source(
     admin: Admin,
     At(Named { id }): At<Named>,
     Input(trial): Input<SourceTrial>,
-) -> Result<Json<Tested>, Failure> {
+) -> Answer<Tested> {
     Ok(Json(open(&server, &admin).await?.test_source(&id, trial.definition).await?))
 }
 
@@ -127,7 +127,7 @@ async fn databases(
     State(server): Shared,
     admin: Admin,
     At(Named { id }): At<Named>,
-) -> Result<Json<Databases>, Failure> {
+) -> Answer<Databases> {
     Ok(Json(Databases { databases: open(&server, &admin).await?.databases(&id).await? }))
 }
 
@@ -135,7 +135,7 @@ async fn tables(
     State(server): Shared,
     admin: Admin,
     At(Named { id }): At<Named>,
-) -> Result<Json<Tables>, Failure> {
+) -> Answer<Tables> {
     Ok(Json(Tables { tables: open(&server, &admin).await?.tables(&id).await? }))
 }
 
@@ -144,7 +144,7 @@ async fn columns(
     admin: Admin,
     At(Named { id }): At<Named>,
     Params(OfTable { table }): Params<OfTable>,
-) -> Result<Json<Columns>, Failure> {
+) -> Answer<Columns> {
     Ok(Json(Columns { columns: open(&server, &admin).await?.columns(&id, &table).await? }))
 }
 
@@ -153,7 +153,7 @@ async fn draft(
     admin: Admin,
     At(Named { id }): At<Named>,
     Input(choice): Input<TableChoice>,
-) -> Result<Json<Drafted>, Failure> {
+) -> Answer<Drafted> {
     Ok(Json(open(&server, &admin).await?.draft(&id, &choice).await?))
 }
 
@@ -177,9 +177,6 @@ async fn sync_fields(
     changed(open(&server, &admin).await?.sync_fields(&id, &sync, &terms.saving).await)
 }
 
-async fn sync_catalogues(
-    State(server): Shared,
-    admin: Admin,
-) -> Result<Json<CatalogueSync>, Failure> {
+async fn sync_catalogues(State(server): Shared, admin: Admin) -> Answer<CatalogueSync> {
     Ok(Json(open(&server, &admin).await?.sync_catalogues().await?))
 }

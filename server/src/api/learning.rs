@@ -13,13 +13,11 @@ use axum::extract::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::paging::newest;
+use super::runs::{RunPath, open};
 use crate::extract::{Admin, At, Input, Params, User};
 use crate::openapi::{Object, about, list};
-use crate::paging::newest;
-use crate::runs::{RunPath, open};
-use crate::{Failure, Server, Shared};
-
-type Response<T> = Result<Json<T>, Failure>;
+use crate::{Answer, Server, Shared};
 
 #[derive(Deserialize, JsonSchema)]
 struct Numbered {
@@ -177,7 +175,7 @@ async fn feedback(
     server: Shared,
     user: User,
     Input(given): Input<FeedbackOnRun>,
-) -> Response<Receipt> {
+) -> Answer<Receipt> {
     let FeedbackOnRun { run_id: id, thumb, correction, kind } = given;
     let request = FeedbackRequest { thumb, correction, kind };
     feedback_on(server, user, At(RunPath { id }), Input(request)).await
@@ -188,27 +186,23 @@ async fn feedback_on(
     user: User,
     At(run): At<RunPath>,
     Input(request): Input<FeedbackRequest>,
-) -> Response<Receipt> {
+) -> Answer<Receipt> {
     Ok(Json(open(&server, &user, &run.id).await?.feedback(request).await?))
 }
 
-async fn gaps(State(server): Shared, user: User) -> Response<Gaps> {
+async fn gaps(State(server): Shared, user: User) -> Answer<Gaps> {
     Ok(Json(Gaps { gaps: notebook(&server, &user).await?.gaps().await? }))
 }
 
-async fn memory(State(server): Shared, user: User) -> Response<Object<Memory>> {
+async fn memory(State(server): Shared, user: User) -> Answer<Object<Memory>> {
     Ok(Json(Object(notebook(&server, &user).await?.memory().await?)))
 }
 
-async fn change(
-    State(server): Shared,
-    user: User,
-    change: MemoryChange,
-) -> Response<Object<Memory>> {
+async fn change(State(server): Shared, user: User, change: MemoryChange) -> Answer<Object<Memory>> {
     Ok(Json(Object(notebook(&server, &user).await?.change_memory(change).await?)))
 }
 
-async fn erase(server: Shared, user: User) -> Response<Object<Memory>> {
+async fn erase(server: Shared, user: User) -> Answer<Object<Memory>> {
     change(server, user, MemoryChange::Erase).await
 }
 
@@ -216,15 +210,11 @@ async fn add_note(
     server: Shared,
     user: User,
     Input(note): Input<NewNote>,
-) -> Response<Object<Memory>> {
+) -> Answer<Object<Memory>> {
     change(server, user, MemoryChange::Add(note.text)).await
 }
 
-async fn forget_note(
-    server: Shared,
-    user: User,
-    At(note): At<Numbered>,
-) -> Response<Object<Memory>> {
+async fn forget_note(server: Shared, user: User, At(note): At<Numbered>) -> Answer<Object<Memory>> {
     change(server, user, MemoryChange::Forget(note.id)).await
 }
 
@@ -232,27 +222,27 @@ async fn roll_back_memory(
     server: Shared,
     user: User,
     Input(to): Input<MemoryRollback>,
-) -> Response<Object<Memory>> {
+) -> Answer<Object<Memory>> {
     change(server, user, MemoryChange::Rollback(to.version)).await
 }
 
-async fn history(State(server): Shared, user: User) -> Response<MemoryVersions> {
+async fn history(State(server): Shared, user: User) -> Answer<MemoryVersions> {
     Ok(Json(MemoryVersions { versions: notebook(&server, &user).await?.memory_history().await? }))
 }
 
-async fn episodes(State(server): Shared, user: User) -> Response<Episodes> {
+async fn episodes(State(server): Shared, user: User) -> Answer<Episodes> {
     Ok(Json(Episodes { episodes: notebook(&server, &user).await?.episodes().await? }))
 }
 
-async fn rules(State(server): Shared, user: User) -> Response<Rules> {
+async fn rules(State(server): Shared, user: User) -> Answer<Rules> {
     Ok(Json(Rules { rules: notebook(&server, &user).await?.rules().await? }))
 }
 
-async fn refute_rule(State(server): Shared, user: User, At(rule): At<Numbered>) -> Response<Rules> {
+async fn refute_rule(State(server): Shared, user: User, At(rule): At<Numbered>) -> Answer<Rules> {
     Ok(Json(Rules { rules: notebook(&server, &user).await?.refute_rule(rule.id).await? }))
 }
 
-async fn roll_back_rules(State(server): Shared, user: User) -> Response<Rules> {
+async fn roll_back_rules(State(server): Shared, user: User) -> Answer<Rules> {
     Ok(Json(Rules { rules: notebook(&server, &user).await?.roll_back_rules().await? }))
 }
 
@@ -260,17 +250,17 @@ async fn queue(
     State(server): Shared,
     admin: Admin,
     Params(page): Params<Queue>,
-) -> Response<ReviewPage> {
+) -> Answer<ReviewPage> {
     let items = notebook(&server, &admin).await?.review_items(page.status).await?;
     let (items, next_before) = newest(items, |item| item.id, page.before, page.limit);
     Ok(Json(ReviewPage { items: items.into_iter().map(Object).collect(), next_before }))
 }
 
-async fn recheck(State(server): Shared, admin: Admin) -> Response<ReviewItems> {
+async fn recheck(State(server): Shared, admin: Admin) -> Answer<ReviewItems> {
     Ok(Json(ReviewItems { items: notebook(&server, &admin).await?.recheck().await? }))
 }
 
-async fn scan(State(server): Shared, admin: Admin) -> Response<ReviewItems> {
+async fn scan(State(server): Shared, admin: Admin) -> Answer<ReviewItems> {
     Ok(Json(ReviewItems { items: notebook(&server, &admin).await?.scan().await? }))
 }
 
@@ -279,6 +269,6 @@ async fn decide(
     admin: Admin,
     At(item): At<Numbered>,
     status: ReviewStatus,
-) -> Response<Object<ReviewItem>> {
+) -> Answer<Object<ReviewItem>> {
     Ok(Json(Object(notebook(&server, &admin).await?.decide(item.id, status).await?)))
 }
