@@ -13,6 +13,7 @@ use std::ops::ControlFlow;
 
 use askgraph_semantic::project::Function;
 use askgraph_semantic::time::Grain;
+use askgraph_semantic::walk;
 pub use dates::{Bounds, days_of};
 pub use of_project::Physical;
 pub use parse::leeway;
@@ -20,7 +21,7 @@ use parse::{arguments, literal};
 pub use predicates::{Operator, Predicate};
 use sqlparser::ast::{
     Expr, GroupByExpr, LimitClause, OrderByKind, OrderBySort, Query, Select, SelectItem, SetExpr,
-    TableFactor, Visit, Visitor, visit_expressions,
+    TableFactor, Visit, Visitor,
 };
 
 /// In lower case. The table is `None` where the query does not say, or the project does not know it.
@@ -96,7 +97,7 @@ impl Shape {
         let (aliases, computed, shape) = Default::default();
         let mut reader = Reader { physical, aliases, computed, shape };
         let _ = query.visit(&mut reader);
-        let _ = visit_expressions(&query, |expr| {
+        let _ = walk::query(&query, &mut |expr| {
             reader.note_aggregate(expr);
             reader.note_test(expr);
             ControlFlow::<()>::Continue(())
@@ -166,7 +167,7 @@ impl Reader<'_> {
             Expr::Subquery(query) => parse::shown(query).unwrap_or_default(),
             _ => {
                 let mut found = Columns::new();
-                let _ = visit_expressions(expr, |it| {
+                let _ = walk::expressions(expr, |it| {
                     found.extend(self.column(it));
                     ControlFlow::<()>::Continue(())
                 });

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use askgraph_semantic::project::Function;
+use askgraph_semantic::walk;
 use sqlparser::ast::{
     self, BinaryOperator, DuplicateTreatment, Expr, FunctionArg, FunctionArgExpr,
-    FunctionArguments, Query, SelectItem, SetExpr, UnaryOperator, Value, visit_expressions,
+    FunctionArguments, Query, SelectItem, SetExpr, UnaryOperator, Value,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::keywords::Keyword;
@@ -81,7 +82,7 @@ pub fn aggregate(expr: &Expr) -> Option<(Function, Option<&Expr>)> {
 pub fn holds_aggregate(expr: &Expr) -> bool {
     let stop =
         |it: &Expr| aggregate(it).map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()));
-    visit_expressions(expr, stop).is_break()
+    walk::expressions(expr, stop).is_break()
 }
 
 /// A constant as text, also behind a cast or a call such as `date('2024-03-01')` or `lower('A')`.

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use askgraph_semantic::project::FieldRole;
 use askgraph_semantic::walk;
-use sqlparser::ast::{BinaryOperator, Expr, Ident, ObjectName, VisitMut, visit_relations_mut};
+use sqlparser::ast::{BinaryOperator, Expr, Ident, ObjectName, visit_relations_mut};
 
 use crate::model::{Carried, Model, Relation};
 use crate::{Format, Part, spellings, sql, sqlite};
@@ -114,7 +114,7 @@ impl Porter {
                 });
                 // Any other database is given a query as it is written.
                 if self.target == Target::Sqlite {
-                    self.translate(&mut query)?;
+                    walk::rewrite_query(&mut query, |node| self.respell(node))?;
                 }
                 *text = query.to_string();
             }
@@ -138,11 +138,15 @@ impl Porter {
         Ok(())
     }
 
-    fn translate(&self, tree: &mut impl VisitMut) -> Carried<()> {
-        sql::each_node(tree, |node| match spellings::portable(node)? {
+    fn translate(&self, tree: &mut Expr) -> Carried<()> {
+        walk::rewrite(tree, |node| self.respell(node))
+    }
+
+    fn respell(&self, node: &mut Expr) -> Carried<()> {
+        match spellings::portable(node)? {
             Some(text) => sql::parse(&text).map(|tree| *node = tree),
             None if self.target == Target::Sqlite => sqlite::translate(node, &self.dates),
             None => Ok(()),
-        })
+        }
     }
 }

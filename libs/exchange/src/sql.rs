@@ -1,10 +1,9 @@
 //! Reads the original's SQL, and changes the names in it.
 
-use std::ops::ControlFlow;
-
+use askgraph_semantic::walk;
 use sqlparser::ast::{
     Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, Query, SetExpr,
-    Statement, TableFactor, VisitMut, visit_expressions_mut,
+    Statement, TableFactor,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::keywords::{RESERVED_FOR_COLUMN_ALIAS, RESERVED_FOR_TABLE_ALIAS};
@@ -112,28 +111,12 @@ pub fn bracketed(tree: Expr) -> Expr {
     }
 }
 
-/// Visits the inner nodes first.
-pub fn each_node(
-    tree: &mut impl VisitMut,
-    mut change: impl FnMut(&mut Expr) -> Carried<()>,
-) -> Carried<()> {
-    walk(tree, &mut change)
-}
-
-/// The parser's walk is compiled anew for each closure, which takes minutes.
-fn walk(tree: &mut impl VisitMut, change: &mut dyn FnMut(&mut Expr) -> Carried<()>) -> Carried<()> {
-    let visited = visit_expressions_mut(tree, |node| {
-        change(node).map_or_else(ControlFlow::Break, ControlFlow::Continue)
-    });
-    visited.break_value().map_or(Ok(()), Err)
-}
-
 /// Puts what `resolve` gives in place of each name.
 pub fn with_names(
     mut tree: Expr,
     mut resolve: impl FnMut(&[Ident]) -> Carried<Expr>,
 ) -> Carried<Expr> {
-    each_node(&mut tree, |node| match node {
+    walk::rewrite(&mut tree, |node| match node {
         Expr::Subquery(_) | Expr::InSubquery { .. } | Expr::Exists { .. } => {
             Err("it has a subquery".into())
         }
@@ -143,7 +126,7 @@ pub fn with_names(
         }
         _ => Ok(()),
     })?;
-    each_node(&mut tree, |node| {
+    walk::rewrite(&mut tree, |node| {
         match node {
             Expr::Identifier(name) => *node = resolve(std::slice::from_ref(name))?,
             Expr::CompoundIdentifier(parts) => *node = resolve(parts)?,

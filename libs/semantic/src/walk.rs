@@ -27,6 +27,36 @@ pub fn expressions_mut<B>(
     found.map_or(ControlFlow::Continue(()), ControlFlow::Break)
 }
 
+/// Visits the inner nodes first, and stops at the first that cannot be changed.
+pub fn rewrite(
+    tree: &mut Expr,
+    mut change: impl FnMut(&mut Expr) -> Result<(), String>,
+) -> Result<(), String> {
+    let visited = expressions_mut(tree, |it| {
+        change(it).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+    });
+    visited.break_value().map_or(Ok(()), Err)
+}
+
+/// The same for a whole query.
+pub fn rewrite_query(
+    query: &mut Query,
+    mut change: impl FnMut(&mut Expr) -> Result<(), String>,
+) -> Result<(), String> {
+    let mut outcome = Ok(());
+    let _ = query_mut(query, &mut |it| {
+        outcome = change(it);
+        if outcome.is_ok() { Flow::Continue(()) } else { Flow::Break(()) }
+    });
+    outcome
+}
+
+/// Visits the outer nodes first.
+#[inline(never)]
+pub fn query(query: &Query, visit: &mut dyn FnMut(&Expr) -> Flow) -> Flow {
+    ast::visit_expressions(query, visit)
+}
+
 /// Visits the inner nodes first.
 #[inline(never)]
 pub fn query_mut(query: &mut Query, visit: &mut dyn FnMut(&mut Expr) -> Flow) -> Flow {

@@ -1,5 +1,6 @@
 //! Filters such as `{{ Dimension('customer__region') }} = 'East'`, as a metric's `where`.
 
+use askgraph_semantic::walk;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use regex::Regex;
@@ -175,7 +176,7 @@ fn condition(text: &str, objects: &[Object]) -> Carried<Expr> {
     };
     let mut tree = sql::parse(text)?;
     let mut bounded = Vec::new();
-    sql::each_node(&mut tree, |node| {
+    walk::rewrite(&mut tree, |node| {
         let range = match &*node {
             Expr::BinaryOp { left, op, right } => {
                 object(left).and_then(|it| compared(it, op, right))

@@ -3,6 +3,7 @@
 use askgraph_semantic::project::{
     Expression, FieldId, Formula, MetricId, Operator, Project, Reference, Term,
 };
+use askgraph_semantic::walk;
 use sqlparser::ast::{BinaryOperator, Expr};
 
 use crate::model::{Carried, reference};
@@ -45,7 +46,7 @@ fn over_fields(expression: &Expression, project: &Project) -> Carried<Expr> {
 
 fn standard(text: &str) -> Carried<Expr> {
     let mut tree = sql::parse(text)?;
-    sql::each_node(&mut tree, |node| match node {
+    walk::rewrite(&mut tree, |node| match node {
         Expr::Function(call) if sql::name_of(call) == "date" => {
             let arguments = sql::arguments(call).filter(|it| it.len() == 1);
             let only = arguments.ok_or("Ossie's dates take no modifiers")?[0];

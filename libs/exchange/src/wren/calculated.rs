@@ -2,6 +2,7 @@
 
 use askgraph_semantic::phrase_key::spaced;
 use askgraph_semantic::project::FieldRole;
+use askgraph_semantic::walk;
 use sqlparser::ast::{Expr, Ident};
 
 use super::file::{Column, Manifest, ModelEntry, Threshold};
@@ -208,7 +209,7 @@ fn calculation<'a>(
         at(alias, &over_table(reached, found, read)?)
     })?;
     let mut is_aggregate = false;
-    sql::each_node(&mut value.clone(), |node| {
+    walk::rewrite(&mut value.clone(), |node| {
         is_aggregate |=
             matches!(node, Expr::Function(call) if AGGREGATES.contains(&&*sql::name_of(call)));
         Ok(())

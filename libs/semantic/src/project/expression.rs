@@ -38,11 +38,8 @@ impl Expression {
 
     pub(super) fn resolve(mut tree: Expr, names: &Names<'_>) -> Result<Self, String> {
         let mut fields = Vec::new();
-        let visited = walk::expressions_mut(&mut tree, |node| {
-            resolve_node(node, names, &mut fields)
-                .map_or_else(ControlFlow::Break, ControlFlow::Continue)
-        });
-        visited.break_value().map_or(Ok(Self { tree, fields }), Err)
+        walk::rewrite(&mut tree, |node| resolve_node(node, names, &mut fields))?;
+        Ok(Self { tree, fields })
     }
 
     /// A copy of the tree in which each name is replaced by the SQL that `sql_for` gives.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
-use sqlparser::ast::{BinaryOperator, Expr, Ident, visit_expressions_mut};
+use sqlparser::ast::{BinaryOperator, Expr, Ident};
 
 use super::error::unknown;
 use super::file::{List, Text, texts};
@@ -15,6 +15,7 @@ use super::{
     Naming, Operator, Portable, Project, Term, Tolerance, expression,
 };
 use crate::proposal::{Comparison, Measure};
+use crate::walk;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -217,7 +218,7 @@ fn claim(project: &Project, sql: &str, within: Option<&DatasetId>) -> Result<Cla
 }
 
 fn without_date_diff(mut tree: Expr) -> Expr {
-    let _ = visit_expressions_mut(&mut tree, |node| {
+    let _ = walk::expressions_mut(&mut tree, |node| {
         if matches!(Portable::of(node), Ok(Some(_))) {
             *node = Expr::value(sqlparser::ast::Value::Number("0".into(), false));
         }
@@ -234,10 +235,7 @@ struct Inputs<'a> {
 
 impl Inputs<'_> {
     fn read(mut self, mut tree: Expr) -> Result<Formula<Input>, String> {
-        let visited = visit_expressions_mut(&mut tree, |node| {
-            plain_arithmetic(node).map_or_else(ControlFlow::Break, ControlFlow::Continue)
-        });
-        visited.break_value().map_or(Ok(()), Err)?;
+        walk::rewrite(&mut tree, plain_arithmetic)?;
         let formula = formula::read(&tree, &mut self).map_err(|it| {
             it.replace(
                 "in a metric, which combines",
