@@ -78,7 +78,7 @@ pub async fn work(agent: Arc<Agent>, Worker { slots, grace, metrics, keep }: Wor
         output::aside(&format!("Metrics are at http://{}/metrics", listener.local_addr()?));
         tokio::spawn(askgraph_server::serve_metrics(agent.clone(), listener));
     }
-    let mut signals = crate::serve::Signals::new()?;
+    let mut signals = crate::signals::Signals::new()?;
     let (stop, stopping) = tokio::sync::oneshot::channel();
     let settings = WorkerSettings {
         slots: slots.into(),
@@ -97,7 +97,7 @@ pub async fn work(agent: Arc<Agent>, Worker { slots, grace, metrics, keep }: Wor
     };
     tokio::select! {
         worked = temporal.work(&agent, settings, ready, async { _ = stopping.await }) => worked?,
-        () = crate::runs::keep_pruning(agent.clone(), None) => {}
+        () = agent.keep_pruning(None, output::aside) => {}
         () = impatient => {}
     }
     agent.abandon_runs().await;

@@ -21,6 +21,7 @@ mod reconcile;
 mod runs;
 mod secret;
 mod serve;
+mod signals;
 mod sql;
 mod telemetry;
 mod tokens;

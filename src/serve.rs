@@ -9,21 +9,12 @@ use askgraph_server::{Access, Server, new_token};
 use tokio::net::TcpListener;
 
 use crate::arguments::Serve;
+use crate::signals::Signals;
 use crate::{Outcome, cluster, output, runs};
 
 pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     let Serve { project, listen, keep, heartbeat, grace } = serve;
-    let given =
-        std::env::var_os("ASKGRAPH_TOKEN").map(|token| token.to_string_lossy().into_owned());
-    if given
-        .as_ref()
-        .is_some_and(|token| token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()))
-    {
-        return Err(
-            "ASKGRAPH_TOKEN must be printable ASCII with no spaces. Unset it to get a random one."
-                .into(),
-        );
-    }
+    let given = given_token()?;
     let (project, mut keeping) = (project.choice(None), Some(Keeping::from(keep)));
     if let Some(address) = cluster::temporal() {
         if keeping.take() != Some(Keeping::default()) {
@@ -50,7 +41,8 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     }
     // This comes before the first request, so a client who rejoins finds its run going again.
     runs::recover(&agent).await;
-    let upkeep = tokio::spawn(runs::keep_pruning(agent.clone(), keeping));
+    let pruner = agent.clone();
+    let upkeep = tokio::spawn(async move { pruner.keep_pruning(keeping, output::aside).await });
     let (follower, followed) = (agent.clone(), project.clone());
     let reloading =
         tokio::spawn(async move { follower.follow_project(&followed, output::aside).await });
@@ -81,35 +73,13 @@ pub async fn run(agent: Arc<Agent>, serve: Serve) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-#[cfg(unix)]
-pub struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    pub fn new() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+fn given_token() -> Result<Option<String>, &'static str> {
+    let Some(token) = std::env::var_os("ASKGRAPH_TOKEN") else { return Ok(None) };
+    let token = token.to_string_lossy().into_owned();
+    if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(
+            "ASKGRAPH_TOKEN must be printable ASCII with no spaces. Unset it to get a random one.",
+        );
     }
-
-    pub async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(not(unix))]
-pub struct Signals;
-
-#[cfg(not(unix))]
-impl Signals {
-    pub fn new() -> std::io::Result<Self> {
-        Ok(Self)
-    }
-
-    pub async fn next(&mut self) {
-        drop(tokio::signal::ctrl_c().await);
-    }
+    Ok(Some(token))
 }

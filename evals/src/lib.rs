@@ -24,6 +24,7 @@ mod report;
 mod rows;
 mod run;
 mod runner;
+mod selection;
 mod shape;
 mod trial;
 mod verdict;
@@ -43,4 +44,5 @@ pub use report::{
 };
 pub use rows::{Leeway, Rule, leniently, strictly};
 pub use runner::{Evaluation, Settings, evaluate};
+pub use selection::Selection;
 pub use wanted::{WantedContract, WantedFilter};

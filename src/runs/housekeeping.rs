@@ -4,16 +4,12 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::Duration;
 
-use askgraph_agent::{Agent, Caller, Keeping, Pruning, RunId, StoredRun};
+use askgraph_agent::{Agent, Caller, Pruning, RunId, StoredRun};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::{Outcome, output};
-
-const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 
 pub fn report(value: &impl Serialize, sentence: &str, json: bool) -> Outcome {
     if json {
@@ -72,22 +68,5 @@ pub async fn recover(agent: &Agent) {
                 output::aside(&format!("Run {run} was cut off, and cannot go on: {error}"))
             }
         }),
-    }
-}
-
-/// Prunes for as long as the process runs. With no `keeping`, a schedule sees to the store, and
-/// only this machine's files are left to tidy.
-pub async fn keep_pruning(agent: Arc<Agent>, keeping: Option<Keeping>) {
-    loop {
-        let pruned = async {
-            if let Some(keeping) = &keeping {
-                agent.keep_only(keeping).await?;
-            }
-            agent.tidy_uploads().await
-        };
-        if let Err(error) = pruned.await {
-            output::aside(&format!("Old runs and records could not be pruned: {error}"));
-        }
-        tokio::time::sleep(PRUNE_EVERY).await;
     }
 }

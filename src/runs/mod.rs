@@ -17,7 +17,7 @@ use askgraph_runtime::StepPath;
 
 use self::arguments::Action;
 pub use self::arguments::Runs;
-pub use self::housekeeping::{keep_pruning, recover, write_private};
+pub use self::housekeeping::{recover, write_private};
 use crate::arguments::View;
 use crate::{Outcome, ask, output, telemetry};
 

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::owner_only;
 use crate::{Agent, AgentError};
 
+const PRUNE_EVERY: Duration = Duration::from_secs(3600);
+
 /// A length of time such as `30d` or `12h`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
@@ -167,6 +169,23 @@ impl Agent {
         match self.store.compact::<GraphState>(run).await {
             Err(Unreadable { .. } | NotEnded { .. } | RunNotFound(_) | Conflict) => Ok(false),
             result => Ok(result.map(|()| true)?),
+        }
+    }
+
+    /// Prunes for as long as the process runs. With no `keeping`, a schedule sees to the store, and
+    /// only this machine's files are left to tidy.
+    pub async fn keep_pruning(&self, keeping: Option<Keeping>, complain: fn(&str)) {
+        loop {
+            let pruned = async {
+                if let Some(keeping) = &keeping {
+                    self.keep_only(keeping).await?;
+                }
+                self.tidy_uploads().await
+            };
+            if let Err(error) = pruned.await {
+                complain(&format!("Old runs and records could not be pruned: {error}"));
+            }
+            tokio::time::sleep(PRUNE_EVERY).await;
         }
     }
 }
