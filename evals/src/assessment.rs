@@ -8,7 +8,7 @@ use crate::judge::{Judgement, judge};
 use crate::recording::Tape;
 use crate::report::preview;
 use crate::trial::Trial;
-use crate::{CaseReport, Certainty, Expected, Outcome, Settings, Subject, verdict};
+use crate::{Blame, CaseReport, Certainty, Expected, Outcome, Settings, Subject, verdict};
 
 /// A judge's score below this makes a bad case.
 const LEAST_GRADE: f64 = 60.0;
@@ -96,13 +96,7 @@ impl Trial<'_> {
         (report.dimensions, report.score) = settings.weights.weigh(&report.intent, scores);
         report.blame = inquiry.settle(suspects, by_rows).await;
         if let Some(blame) = &mut report.blame {
-            let place = format!(
-                "{}@{}",
-                blame.run_id.map(|it| it.to_string()).unwrap_or_default(),
-                blame.step
-            );
-            let quote = if place.contains(['[', '#']) { "\"" } else { "" };
-            blame.command = format!("{} runs show {quote}{place}{quote}", settings.program);
+            blame.command = command_for(blame, &settings.program);
             report.blamed_node = Some(blame.node.clone());
             report.expected_rows = references.first().map(|it| preview(&it.rows));
             report.actual_rows = run.is_answered().then(|| preview(&run.reply.rows));
@@ -111,6 +105,14 @@ impl Trial<'_> {
         }
         Ok((report, tape))
     }
+}
+
+/// The command that shows the blamed step.
+fn command_for(blame: &Blame, program: &str) -> String {
+    let run = blame.run_id.map(|it| it.to_string()).unwrap_or_default();
+    let place = format!("{run}@{}", blame.step);
+    let quote = if place.contains(['[', '#']) { "\"" } else { "" };
+    format!("{program} runs show {quote}{place}{quote}")
 }
 
 fn faulted(judgement: &Judgement, inquiry: &Inquiry) -> Option<Suspect> {

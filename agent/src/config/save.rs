@@ -56,6 +56,17 @@ pub(super) struct Edit {
 }
 
 impl Edit {
+    fn of(open: &Arc<OpenProject>) -> Self {
+        Self {
+            open: open.clone(),
+            text: open.makings.written.to_string(),
+            tree: None,
+            secrets: Secrets::new(),
+            notes: Vec::new(),
+            has_served_before: false,
+        }
+    }
+
     pub fn file(&mut self) -> Result<&mut Tree, ConfigError> {
         let tree = self.tree.take().map_or_else(|| Tree::parse(&self.text), Ok);
         Ok(self.tree.insert(tree.map_err(ConfigError::Layout)?))
@@ -127,15 +138,7 @@ impl Configuration<'_> {
             return Err(ConfigError::Broken(problem).into());
         }
 
-        let (tree, secrets, notes, has_served_before) = Default::default();
-        let mut edit = Edit {
-            open: open.clone(),
-            text: written.to_owned(),
-            tree,
-            secrets,
-            notes,
-            has_served_before,
-        };
+        let mut edit = Edit::of(&open);
         let old = from_yaml(written).map_err(ConfigError::Mistakes)?;
         make(&mut edit)?;
         edit.finish(&old)?;
@@ -165,11 +168,7 @@ impl Configuration<'_> {
         }
 
         let changed = on_disk.as_deref() != Some(&text);
-        let [before, after] = [written, &text].map(without_passwords);
-        let diff = similar::TextDiff::from_lines(&before, &after)
-            .unified_diff()
-            .context_radius(2)
-            .to_string();
+        let diff = masked_diff(written, &text);
         let mut saved = Saved {
             version: open.version.clone(),
             dry_run: saving.dry_run,
@@ -180,15 +179,7 @@ impl Configuration<'_> {
         };
         if changed && !saving.dry_run {
             self.keep_dropped(&dropped).await?;
-            for (name, value) in &entered {
-                projects.vault.put(name, value).await?;
-            }
-            if let Err(error) = live.origin.replace(on_disk.as_deref(), &text).await {
-                for name in entered.keys() {
-                    projects.vault.rows.remove(name).await?;
-                }
-                return Err(error);
-            }
+            self.write_file(on_disk.as_deref(), &text, &entered).await?;
             live.serve(new.clone());
             saved.version.clone_from(&new.version);
             let detail = json!({"from": open.version, "to": new.version, "secrets": entered.keys().collect::<Vec<_>>()});
@@ -203,4 +194,29 @@ impl Configuration<'_> {
         }
         Ok((saved, [open, new]))
     }
+
+    /// The secrets are there before the text that names them, and go again if that is not written.
+    async fn write_file(
+        &self,
+        on_disk: Option<&str>,
+        text: &str,
+        entered: &Secrets,
+    ) -> Result<(), AgentError> {
+        let vault = &self.agent.projects.vault;
+        for (name, value) in entered {
+            vault.put(name, value).await?;
+        }
+        if let Err(error) = self.live.origin.replace(on_disk, text).await {
+            for name in entered.keys() {
+                vault.rows.remove(name).await?;
+            }
+            return Err(error);
+        }
+        Ok(())
+    }
+}
+
+fn masked_diff(before: &str, after: &str) -> String {
+    let [before, after] = [before, after].map(without_passwords);
+    similar::TextDiff::from_lines(&before, &after).unified_diff().context_radius(2).to_string()
 }

@@ -23,8 +23,6 @@ fn counted(count: u64, one: &str, several: &str) -> String {
 }
 
 pub fn sentences(labels: &Labels, counts: &Counts, language: Language) -> Vec<String> {
-    let (key, all) = (key_of(labels, language), shown(counts.keys));
-    let [left, right] = labels.sides.each_ref().map(|it| &it.title);
     let found = |is_listed: bool| {
         let kinds = Kind::all().into_iter().filter(|it| labels.listed.contains(it) == is_listed);
         language.all_of(
@@ -42,68 +40,80 @@ pub fn sentences(labels: &Labels, counts: &Counts, language: Language) -> Vec<St
                 name.title
             )
         }
-        (_, Style::Keys) => {
-            let none = match (
-                labels.listed.contains(&Kind::NullLeft),
-                labels.listed.contains(&Kind::DuplicateLeft),
-            ) {
-                (true, true) => {
-                    say!(language, "none is empty and none repeats", "没有空值，也没有重复")
-                }
-                (true, false) => say!(language, "none is empty", "没有空值"),
-                _ => say!(language, "none repeats", "没有重复"),
-            };
-            let (found, rows) =
-                (if listed.is_empty() { none } else { listed }, shown(counts.rows[0]));
-            say!(
-                language,
-                "{key} in the {rows} rows of {left}: {found}.",
-                "{left}共{rows}条记录，按{key}检查：{found}。"
-            )
-        }
-        _ => {
-            let none = match () {
-                _ if counts.keys == 0 && others.is_empty() => {
-                    say!(language, "there are no rows to compare", "没有可比较的记录")
-                }
-                _ if !labels.listed.contains(&Kind::Different) => {
-                    say!(language, "none of that kind was found", "没有发现这类记录")
-                }
-                _ if labels.tolerance == Default::default() => {
-                    say!(language, "no difference was found", "没有发现差异")
-                }
-                _ => say!(
-                    language,
-                    "none differs {}",
-                    "没有相差{}的",
-                    beyond(&labels.tolerance, language)
-                ),
-            };
-            let (found, matched) =
-                (if listed.is_empty() { none } else { listed }, shown(counts.matched));
-            let columns = labels.columns.iter().map(|[left, right]: &[Name; 2]| {
-                match left.id.eq_ignore_ascii_case(&right.id) {
-                    true => left.title.clone(),
-                    false => format!("{} = {}", left.title, right.title),
-                }
-            });
-            let agree = match language.all_of(&columns.collect::<Vec<_>>()) {
-                _ if labels.style == Style::Totals => say!(language, "agree", "一致"),
-                none if none.is_empty() => {
-                    say!(language, "are once on each side", "在双方各有一条")
-                }
-                columns => say!(language, "agree in {columns}", "的{columns}一致"),
-            };
-            say!(
-                language,
-                "{left} against {right}, by {key}: {found}. {matched} of {all} keys {agree}.",
-                "按{key}核对{left}与{right}：{found}。共{all}个键，其中{matched}个{agree}。"
-            )
-        }
+        (_, Style::Keys) => of_keys(labels, counts, listed, language),
+        _ => of_sides(labels, counts, listed, !others.is_empty(), language),
     }];
     if !others.is_empty() && labels.style != Style::Keys {
         sentences.push(say!(language, "Not listed: {others}.", "另有（未列出）：{others}。"));
     }
+    sentences.extend(cautions(labels, counts, language));
+    sentences
+}
+
+fn of_keys(labels: &Labels, counts: &Counts, listed: String, language: Language) -> String {
+    let (key, left) = (key_of(labels, language), &labels.sides[0].title);
+    let none = match (
+        labels.listed.contains(&Kind::NullLeft),
+        labels.listed.contains(&Kind::DuplicateLeft),
+    ) {
+        (true, true) => {
+            say!(language, "none is empty and none repeats", "没有空值，也没有重复")
+        }
+        (true, false) => say!(language, "none is empty", "没有空值"),
+        _ => say!(language, "none repeats", "没有重复"),
+    };
+    let (found, rows) = (if listed.is_empty() { none } else { listed }, shown(counts.rows[0]));
+    say!(
+        language,
+        "{key} in the {rows} rows of {left}: {found}.",
+        "{left}共{rows}条记录，按{key}检查：{found}。"
+    )
+}
+
+fn of_sides(
+    labels: &Labels,
+    counts: &Counts,
+    listed: String,
+    has_others: bool,
+    language: Language,
+) -> String {
+    let (key, all) = (key_of(labels, language), shown(counts.keys));
+    let [left, right] = labels.sides.each_ref().map(|it| &it.title);
+    let none = match () {
+        _ if counts.keys == 0 && !has_others => {
+            say!(language, "there are no rows to compare", "没有可比较的记录")
+        }
+        _ if !labels.listed.contains(&Kind::Different) => {
+            say!(language, "none of that kind was found", "没有发现这类记录")
+        }
+        _ if labels.tolerance == Default::default() => {
+            say!(language, "no difference was found", "没有发现差异")
+        }
+        _ => say!(language, "none differs {}", "没有相差{}的", beyond(&labels.tolerance, language)),
+    };
+    let (found, matched) = (if listed.is_empty() { none } else { listed }, shown(counts.matched));
+    let columns = labels.columns.iter().map(|[left, right]: &[Name; 2]| {
+        match left.id.eq_ignore_ascii_case(&right.id) {
+            true => left.title.clone(),
+            false => format!("{} = {}", left.title, right.title),
+        }
+    });
+    let agree = match language.all_of(&columns.collect::<Vec<_>>()) {
+        _ if labels.style == Style::Totals => say!(language, "agree", "一致"),
+        none if none.is_empty() => {
+            say!(language, "are once on each side", "在双方各有一条")
+        }
+        columns => say!(language, "agree in {columns}", "的{columns}一致"),
+    };
+    say!(
+        language,
+        "{left} against {right}, by {key}: {found}. {matched} of {all} keys {agree}.",
+        "按{key}核对{left}与{right}：{found}。共{all}个键，其中{matched}个{agree}。"
+    )
+}
+
+fn cautions(labels: &Labels, counts: &Counts, language: Language) -> Vec<String> {
+    let mut sentences = Vec::new();
     if counts.unchecked > 0 {
         let count = shown(counts.unchecked);
         sentences.push(say!(

@@ -28,17 +28,8 @@ impl Parser<'_> {
             Some(Word::Most(superlative)) => Some((*at, superlative)),
             _ => None,
         });
-        // "At least" is no superlative, whatever else fails to take it.
-        if let Some((at, _)) = superlative
-            .filter(|(at, _)| self.resolver.words(&self.span(at - 1)).eq_ignore_ascii_case("at"))
-        {
-            return self.misplaced(at);
-        }
-        // "Whose last order was in May" picks an order for each of them.
-        if let Some((at, _)) =
-            superlative.filter(|(at, _)| self.resolver.words(&self.span(at - 1)) == "whose")
-        {
-            return self.unsupported(Feature::Nested, at - 1, at);
+        if let Some((at, _)) = superlative {
+            self.check_superlative(at)?;
         }
         let pivot = superlative.map_or(first, |(at, _)| at);
         let measure = self.stated_measure().or_else(|| {
@@ -100,6 +91,37 @@ impl Parser<'_> {
             several && count.is_none() && superlative.is_some() && self.says_order(&words);
         ranking.limit = (cuts && !keeps_all)
             .then_some(count.map_or(if several { USUAL_LIMIT } else { 1 }, |(_, n)| n));
+        self.rank_by(&mut ranking, measure, superlative, subject)?;
+        let picks = count.is_some() || asks_which.is_some();
+        ranking.subject = self.ranked_group(subject, pivot, picks, cuts)?;
+        for at in words.into_iter().chain(count.map(|(at, _)| at)) {
+            self.take(at);
+        }
+        self.sentence.ranking = Some(ranking);
+        Ok(())
+    }
+
+    fn check_superlative(&self, at: usize) -> Result<(), Failure> {
+        let before = self.resolver.words(&self.span(at - 1));
+        // "At least" is no superlative, whatever else fails to take it.
+        if before.eq_ignore_ascii_case("at") {
+            return self.misplaced(at);
+        }
+        // "Whose last order was in May" picks an order for each of them.
+        if before == "whose" {
+            return self.unsupported(Feature::Nested, at - 1, at);
+        }
+        Ok(())
+    }
+
+    /// Takes the measure that is named, or else the one that the superlative implies.
+    fn rank_by(
+        &mut self,
+        ranking: &mut RankPhrase,
+        measure: Option<usize>,
+        superlative: Option<(usize, Superlative)>,
+        subject: Option<usize>,
+    ) -> Result<(), Failure> {
         let scale = superlative.map(|(_, it)| it.scale);
         ranking.measure = match (measure, superlative) {
             (Some(at), _) => self.take_measure(
@@ -115,16 +137,27 @@ impl Parser<'_> {
             }
             (None, _) => None,
         };
-        match (scale, &ranking.measure) {
-            (Some(Scale::Age | Scale::Recency | Scale::Attribute(_)), None) => {
-                return self.misplaced(pivot);
+        match (superlative.map(|(at, it)| (at, it.scale)), &ranking.measure) {
+            (Some((at, Scale::Age | Scale::Recency | Scale::Attribute(_))), None) => {
+                return self.misplaced(at);
             }
             // The oldest has the highest age, but the earliest date.
-            (Some(Scale::Age), Some(it)) => {
+            (Some((_, Scale::Age)), Some(it)) => {
                 ranking.descending ^= self.fields_called(AGE, it.noun.fields.iter()).is_empty();
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    /// The place among the groups of what is ranked. `picks` where a count or "which" is given.
+    fn ranked_group(
+        &mut self,
+        subject: Option<usize>,
+        pivot: usize,
+        picks: bool,
+        cuts: bool,
+    ) -> Result<Option<usize>, Failure> {
         let grouped: Vec<_> = (0..self.parts.len())
             .filter(|at| matches!(self.kind(*at), Some(Kind::Group(_))))
             .collect();
@@ -134,21 +167,14 @@ impl Parser<'_> {
                 let spans = (at..=last).map(|at| self.span(at)).collect();
                 (at..=last).for_each(|at| self.parts[at].kind = Kind::Taken);
                 self.parts[at].kind = Kind::Group(GroupPhrase::subject(by, spans));
-                ranking.subject = Some(grouped.iter().filter(|other| **other < at).count());
+                Ok(Some(grouped.iter().filter(|other| **other < at).count()))
             }
-            (None, &[only]) if count.is_some() || asks_which.is_some() || only == pivot + 1 => {
-                ranking.subject = Some(0);
-            }
-            (None, []) if self.has(|kind| matches!(kind, Kind::Shown(_))) => {}
-            (None, [_, ..]) if !cuts => {}
-            (None, []) if self.resolver.earlier.is_some() => {}
-            (None, _) => return self.misplaced(pivot),
+            (None, &[only]) if picks || only == pivot + 1 => Ok(Some(0)),
+            (None, []) if self.has(|kind| matches!(kind, Kind::Shown(_))) => Ok(None),
+            (None, [_, ..]) if !cuts => Ok(None),
+            (None, []) if self.resolver.earlier.is_some() => Ok(None),
+            (None, _) => self.misplaced(pivot),
         }
-        for at in words.into_iter().chain(count.map(|(at, _)| at)) {
-            self.take(at);
-        }
-        self.sentence.ranking = Some(ranking);
-        Ok(())
     }
 
     fn says_order(&self, words: &[usize]) -> bool {
