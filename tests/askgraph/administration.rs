@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use crate::http::{Server, send};
 use crate::place::Place;
+use crate::waiting::eventually;
 
 const PASSWORD: &str = "hush p@ss/$w:rd#%41";
 
@@ -84,16 +85,6 @@ fn holds(path: &Path, text: &str) -> bool {
             .windows(text.len())
             .any(|it| it == text.as_bytes()),
     }
-}
-
-async fn until(mut is_so: impl AsyncFnMut() -> bool) {
-    for _ in 0..200 {
-        if is_so().await {
-            return;
-        }
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-    panic!("it never happened");
 }
 
 fn set_secret(place: &Place, name: &str, value: &str) {
@@ -175,7 +166,10 @@ async fn the_server_follows_the_file_and_reports_an_edit_that_does_not_load() {
     assert_eq!((code, &refusal["error"]), (412, &json!("stale_version")));
 
     std::fs::write(place.path("askgraph.yaml"), text.replace("metrics:", "metrix:")).unwrap();
-    until(async || read(&server, "/api/health").await["checks"]["project_file"] == false).await;
+    eventually("the complaint", async || {
+        read(&server, "/api/health").await["checks"]["project_file"] == false
+    })
+    .await;
     assert!(read(&server, "/api/project").await["problem"].as_str().unwrap().contains("line 4"));
     // Two rounds of the server's own look at the file.
     tokio::time::sleep(Duration::from_millis(1_200)).await;

@@ -22,5 +22,6 @@ mod sql;
 mod supersonic;
 mod telemetry;
 mod time_travel;
+mod waiting;
 mod workspace;
 mod your_data;

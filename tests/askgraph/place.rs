@@ -26,9 +26,14 @@ impl Place {
     }
 
     pub async fn with_project() -> Self {
+        Self::with(PROJECT, DATA).await
+    }
+
+    /// `data` is the SQL that fills `data.sqlite`.
+    pub async fn with(project: &str, data: &'static str) -> Self {
         let place = Self::empty();
-        std::fs::write(place.path("askgraph.yaml"), PROJECT).unwrap();
-        place.execute(DATA).await;
+        std::fs::write(place.path("askgraph.yaml"), project).unwrap();
+        place.execute(data).await;
         place
     }
 

@@ -12,7 +12,7 @@ mod streams;
 mod target;
 mod workspaces;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 use self::slow_model::SlowModel;
 use crate::http::{Server, send};
 use crate::place::Place;
+use crate::waiting::eventually;
 
 const PROJECT: &str = "sources: {db: 'sqlite:data.sqlite'}
 datasets:
@@ -53,9 +54,7 @@ impl Shop {
     }
 
     async fn new(project: &str, model: Option<SlowModel>) -> Self {
-        let place = Place::empty();
-        place.execute(DATA).await;
-        std::fs::write(place.path("askgraph.yaml"), project).unwrap();
+        let place = Place::with(project, DATA).await;
         Self { server: serve(&place, &model), place, model }
     }
 
@@ -73,7 +72,8 @@ impl Shop {
     }
 
     async fn until_model_calls(&self, count: usize) {
-        until(async || self.model.as_ref().unwrap().waiting() == count).await;
+        eventually("calls of the model", async || self.model.as_ref().unwrap().waiting() == count)
+            .await;
     }
 
     fn as_ann(&self) -> impl Fn(Method, &str) -> RequestBuilder {
@@ -129,14 +129,6 @@ async fn reply_in(stream: Response) -> Value {
 
 fn each(list: &Value, key: &str) -> Value {
     list.as_array().unwrap().iter().map(|it| it[key].clone()).collect()
-}
-
-async fn until(is_so: impl AsyncFn() -> bool) {
-    let start = Instant::now();
-    while !is_so().await {
-        assert!(start.elapsed().as_secs() < 30, "it never came about");
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

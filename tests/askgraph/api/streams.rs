@@ -7,8 +7,9 @@ use sqlx::{ConnectOptions, Executor};
 
 use super::load::read;
 use super::slow_model::SLOW_QUESTION;
-use super::{PROJECT, Shop, asking, reply_in, until};
+use super::{PROJECT, Shop, asking, reply_in};
 use crate::http::send;
+use crate::waiting::eventually;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_silent_stream_has_heartbeats_that_add_no_event() {
@@ -76,9 +77,9 @@ async fn cancelling_stops_the_query_in_the_database() {
         writer.execute("BEGIN EXCLUSIVE; ROLLBACK").await.is_err()
     };
     let run = shop.ask_and_leave("chat", "average beat").await;
-    until(&is_being_read).await;
+    eventually("a reader", &is_being_read).await;
     assert_eq!(send(shop.server.post(&format!("{run}/cancel"), json!({}))).await.0, 200);
-    until(async || !is_being_read().await).await;
+    eventually("the reader to leave", async || !is_being_read().await).await;
 }
 
 #[cfg(unix)]
@@ -89,7 +90,10 @@ async fn a_stopping_server_finishes_its_streams_and_the_runs_that_nobody_follows
     let left = shop.ask_and_leave("left", SLOW_QUESTION).await;
     shop.until_model_calls(2).await;
     shop.server.terminate();
-    until(async || shop.server.get("/api/health").send().await.is_err()).await;
+    eventually("the end of listening", async || {
+        shop.server.get("/api/health").send().await.is_err()
+    })
+    .await;
     shop.let_the_model_answer();
     assert_eq!(reply_in(stream).await["status"], "answered");
     assert!(shop.server.process.wait().unwrap().success());

@@ -11,7 +11,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use askgraph_llm::testing::{Scripted, StandIn, read_request};
 use axum::body::Body;
@@ -22,6 +22,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::http::send;
 use crate::place::Place;
+use crate::waiting::eventually;
 
 /// Each test starts several processes, and the one that kills the services takes every turn.
 static TURN: Semaphore = Semaphore::const_new(TURNS as usize);
@@ -215,14 +216,6 @@ fn kill(signal: &str, pid: &str) {
 
 pub fn route_of(reply: &Value) -> String {
     format!("/api/runs/{}", reply["run_id"].as_str().unwrap_or_else(|| panic!("{reply}")))
-}
-
-pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    let began = Instant::now();
-    while !holds().await {
-        assert!(began.elapsed() < Duration::from_secs(90), "waited in vain for {what}");
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
 }
 
 /// It reads the slow question as `takings`.

@@ -9,13 +9,12 @@ mod rights;
 mod tokens;
 mod walk;
 
-use std::time::{Duration, Instant};
-
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
 
 use crate::http::{Server, send};
 use crate::place::Place;
+use crate::waiting::eventually;
 
 const OWNER: &str = "the-owners-token";
 /// A cookie's name depends on the host, and each start of a server has another port.
@@ -58,9 +57,7 @@ impl Office {
     }
 
     async fn with_variables(more: &str, variables: &[(&str, &str)]) -> Self {
-        let place = Place::empty();
-        place.execute(DATA).await;
-        std::fs::write(place.path("askgraph.yaml"), format!("{PROJECT}{more}")).unwrap();
+        let place = Place::with(&format!("{PROJECT}{more}"), DATA).await;
         Self { server: Server::with_variables(&place, Some(OWNER), variables), place }
     }
 
@@ -122,11 +119,7 @@ impl Office {
 
     /// Another process's revocation takes up to a second to be seen.
     async fn until_refused(&self, key: &Key) {
-        let start = Instant::now();
-        while self.get(key, "/api/me").await.0 != 401 {
-            assert!(start.elapsed() < Duration::from_secs(20), "it is still admitted");
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
+        eventually("the refusal", async || self.get(key, "/api/me").await.0 == 401).await;
     }
 }
 

@@ -61,9 +61,7 @@ impl Office {
     }
 
     async fn with_variables(more: &str, variables: &[(&str, &str)]) -> Self {
-        let place = Place::empty();
-        place.execute(DATA).await;
-        std::fs::write(place.path("askgraph.yaml"), format!("{PROJECT}{more}")).unwrap();
+        let place = Place::with(&format!("{PROJECT}{more}"), DATA).await;
         Self { server: Server::with_variables(&place, Some(OWNER), variables), place }
     }
 

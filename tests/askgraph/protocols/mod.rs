@@ -53,9 +53,7 @@ type Frame = (String, String, Value);
 
 impl Team {
     async fn start() -> Self {
-        let place = Place::empty();
-        std::fs::write(place.path("askgraph.yaml"), PROJECT).unwrap();
-        place.execute(DATA).await;
+        let place = Place::with(PROJECT, DATA).await;
         let token = place.run(&["token", "create", "old"]).1.trim().to_owned();
         Self::serve(place, token)
     }
