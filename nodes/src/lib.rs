@@ -1,6 +1,7 @@
 //! The workflow that answers a question: one file for each node, and one that wires them.
 //!
-//! A node only calls on the libraries, and records what it decided and why.
+//! A node only calls on the libraries, and records what it decided and why. It never reads the
+//! outside world but through an effect, and never holds logic that a library could own.
 
 mod analyst;
 mod approve;

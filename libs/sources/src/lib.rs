@@ -1,7 +1,8 @@
 //! The databases that a project names, opened read-only.
 //!
 //! A source runs a [`Statement`](askgraph_sql::Statement) and nothing else, apart from its own
-//! reading of the schema for a draft and an evaluator's reference queries. It never writes, and never creates a missing file.
+//! reading of the schema for a draft and an evaluator's reference queries. It never writes, and
+//! never creates a missing file.
 
 mod address;
 mod bare;

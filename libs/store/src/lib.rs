@@ -1,4 +1,4 @@
-//! The platform's records besides its runs: the review queue, feedback, rules and memory.
+//! The platform's records besides its runs, such as chats, the audit trail, secrets and reviews.
 //!
 //! Each record has a few plain columns to find it by, and a body that is protected as the runs are.
 //! This crate decides nothing about them and reads no clock. Its queries are portable SQL, and each
