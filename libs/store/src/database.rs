@@ -15,11 +15,11 @@ use crate::{StoreError, Stored};
 /// Script `n` takes the records from format `n` to `n + 1`. Released scripts are never edited.
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0001_learning.sql"),
-    include_str!("migrations/0003_configuration.sql"),
-    include_str!("migrations/0004_chats.sql"),
-    include_str!("migrations/0005_audit.sql"),
-    include_str!("migrations/0006_evaluations.sql"),
-    include_str!("migrations/0007_sharing.sql"),
+    include_str!("migrations/0002_configuration.sql"),
+    include_str!("migrations/0003_chats.sql"),
+    include_str!("migrations/0004_audit.sql"),
+    include_str!("migrations/0005_evaluations.sql"),
+    include_str!("migrations/0006_sharing.sql"),
 ];
 pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_CONNECTIONS: u32 = 4;
