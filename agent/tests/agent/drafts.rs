@@ -248,3 +248,21 @@ async fn a_total_is_a_count_only_of_things() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_column_that_is_named_like_its_table_is_not_taken_for_a_count() {
+    let (fixture, _) = drafted(
+        "CREATE TABLE rents (id INTEGER PRIMARY KEY, hall, rent);
+         INSERT INTO rents VALUES (1, 'North', 12.5), (2, 'North', 7.5)",
+    )
+    .await;
+    fixture.check(&[("how many rents", "2"), ("total number of rents", "2")]).await;
+    for question in ["total rent", "rent by hall", "rents by hall", "how much rent"] {
+        for (option, expected) in [("1", "20"), ("2", "2")] {
+            let asked = fixture.ask(question).await;
+            assert_eq!(asked.status, Status::NeedsInput, "{question}: {}", asked.answer);
+            let picked = rows(&fixture.pick(&asked, option).await);
+            assert!(picked.ends_with(expected), "{question}: {picked}");
+        }
+    }
+}

@@ -18,6 +18,14 @@ impl Binder<'_> {
         let own =
             quantity.noun.homes(project).into_iter().flat_map(|id| project[&id].fields.clone());
         let own: Vec<_> = own.filter(|id| project[id].role == FieldRole::Measure).collect();
+        let sum = |field| Measure::Aggregate(Function::Sum, field);
+        // With a column `rent` in a table of rents, only "how many" settles which is meant.
+        let namesake = own.iter().find(|id| quantity.noun.fields.contains(id));
+        let may_add_up = matches!(quantity.counting, Counting::AsNamed | Counting::Sum)
+            && !self.resolver.says(&quantity.spans, Word::Quantity);
+        if let Some(field) = namesake.filter(|_| may_add_up) {
+            return vec![sum(field.clone())];
+        }
         let mut fields = Vec::new();
         if self.has_word(quantity, "amount") && self.resolver.says(&quantity.spans, Word::HowMuch) {
             let is_amount = |id: &&FieldId| {
@@ -33,7 +41,7 @@ impl Binder<'_> {
         {
             fields = own;
         }
-        let sums = fields.into_iter().map(|field| Measure::Aggregate(Function::Sum, field));
+        let sums = fields.into_iter().map(sum);
         // The count must stay among the options.
         sums.filter(|_| self.asks_for_a_total(quantity)).take(super::MOST_OPTIONS - 1).collect()
     }
