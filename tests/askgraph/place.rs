@@ -18,7 +18,7 @@ const DATA: &str = "CREATE TABLE visits (day, town, spend);
     INSERT INTO visits VALUES ('2024-03-01', 'Oldtown', 1200), ('2024-03-31', 'Oldtown', 4.5),
                               ('2024-04-01', 'Red' || char(27) || '[31m', 7)";
 
-pub struct Place(tempfile::TempDir);
+pub struct Place(pub tempfile::TempDir);
 
 impl Place {
     pub fn empty() -> Self {
