@@ -41,6 +41,10 @@ pub enum Command {
     Move(crate::cluster::Move),
     /// Print the workflow as a Mermaid flowchart
     Graph,
+    /// Print the JSON Schema of the project file, for editors
+    Schema,
+    /// Print a script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
     #[command(name = crate::telemetry::COURIER, hide = true)]
     Courier,
 }
@@ -147,6 +151,9 @@ pub struct Init {
     /// Print the draft and write nothing
     #[arg(long)]
     pub stdout: bool,
+    /// Also write askgraph.schema.json, and name it in the draft, so that editors check its keys
+    #[arg(long, conflicts_with = "stdout")]
+    pub schema: bool,
 }
 
 #[derive(Args)]

@@ -3,23 +3,29 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use askgraph_agent::{AgentError, PASSWORD_VARIABLE};
+use askgraph_agent::{AgentError, PASSWORD_VARIABLE, project_schema};
 
 use crate::arguments::{Init, PROJECT_FILE};
 use crate::{Outcome, output};
 
-pub async fn run(Init { database, from, stdout }: Init) -> Outcome {
+const SCHEMA_FILE: &str = "askgraph.schema.json";
+
+pub async fn run(Init { database, from, stdout, schema }: Init) -> Outcome {
     if !stdout && std::fs::symlink_metadata(PROJECT_FILE).is_ok() {
         let advice = "Move it away, or pass --stdout to print the draft.";
         return Err(format!("{PROJECT_FILE} is already here. {advice}").into());
     }
-    let text = match from {
+    let mut text = match from {
         Some(file) => import(&file, database.as_deref()).await?,
         None => askgraph_agent::draft_project(&database.unwrap_or_default()).await?,
     };
     if stdout {
         output::line(text.trim_end());
         return Ok(ExitCode::SUCCESS);
+    }
+    if schema {
+        output::new_file(SCHEMA_FILE.as_ref(), format!("{:#}\n", project_schema().as_value()))?;
+        text.insert_str(0, &format!("# yaml-language-server: $schema=./{SCHEMA_FILE}\n"));
     }
     output::new_file(PROJECT_FILE.as_ref(), &text)?;
     output::line(&format!(

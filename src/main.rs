@@ -8,6 +8,7 @@ mod audit;
 mod backup;
 mod check;
 mod cluster;
+mod completions;
 mod eval;
 mod export;
 mod init;
@@ -79,6 +80,11 @@ async fn run(Arguments { home, command }: Arguments) -> Outcome {
         Command::Export(export) => return export::run(export),
         Command::Lineage(lineage) => return lineage::run(lineage),
         Command::Courier => return telemetry::deliver(),
+        Command::Completions { shell } => return Ok(completions::run(shell)),
+        Command::Schema => {
+            output::pretty_json(&askgraph_agent::project_schema());
+            return Ok(ExitCode::SUCCESS);
+        }
         Command::Graph => {
             output::line(askgraph_agent::workflow_as_mermaid().trim_end());
             return Ok(ExitCode::SUCCESS);

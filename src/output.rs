@@ -11,6 +11,11 @@ pub fn line(text: &str) {
     let _ = writeln!(stdout(), "{}", printable(text));
 }
 
+/// As they are, so never for text from a question or a database.
+pub fn bytes(bytes: &[u8]) {
+    let _ = stdout().write_all(bytes);
+}
+
 /// To standard error, which leaves standard output to the result.
 pub fn aside(text: &str) {
     let _ = writeln!(stderr(), "{}", printable(text));

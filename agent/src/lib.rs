@@ -64,7 +64,7 @@ pub use askgraph_runtime::{
     Difference, Key, RunFilter, RunId, RunRecord, RunStatus, Shape, StepDifference, StepResult,
 };
 pub use askgraph_semantic::language::Language;
-pub use askgraph_semantic::project::Tolerance;
+pub use askgraph_semantic::project::{Tolerance, json_schema as project_schema};
 pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::{Value, as_plain_json};
 pub use askgraph_semantic::text::cut;

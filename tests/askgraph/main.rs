@@ -6,12 +6,16 @@ mod api;
 mod cluster;
 mod command;
 mod console;
+mod crates;
+mod editors;
 mod eval;
 mod exchange;
 mod export;
 mod files;
 mod http;
 mod identity;
+#[cfg(target_os = "linux")]
+mod kept_home;
 mod learning;
 mod operations;
 mod panics;

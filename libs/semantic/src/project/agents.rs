@@ -1,6 +1,7 @@
 //! The language models of a project, and the agents that use them.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::error::unknown;
@@ -49,16 +50,18 @@ impl ModelSettings {
 }
 
 /// For a million tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
+    /// For those sent, in any one currency.
     pub input: f64,
+    /// For those received.
     #[serde(default)]
     pub output: f64,
 }
 
 /// How a model is told of its tools.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ToolStyle {
     /// Natively, unless the server turns out to refuse or drop them.
@@ -133,12 +136,14 @@ impl Default for AgentSettings {
 }
 
 /// What one run may spend on models.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Budget {
+    /// For the whole run.
     pub tokens: u64,
     /// In the currency of the prices.
     pub cost: Option<f64>,
+    /// For each expert's loop.
     pub turns: u32,
 }
 

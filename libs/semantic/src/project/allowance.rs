@@ -2,18 +2,24 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Limits;
 
 /// As written under `limits.user` or `limits.admin`.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WrittenAllowance {
+    /// The largest body of a request.
     body_bytes: Option<NonZeroU32>,
+    /// A second's worth may come at once.
     requests_per_second: Option<NonZeroU32>,
+    /// The most runs in progress at once.
     runs: Option<NonZeroU32>,
+    /// The most streams open at once.
     streams: Option<NonZeroU32>,
+    /// Sent to models and received from them.
     tokens_per_day: Option<NonZeroU64>,
 }
 

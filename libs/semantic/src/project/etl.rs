@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
@@ -22,13 +23,19 @@ pub struct Etl {
     pub variables: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EtlEntry {
+    /// Files and folders, relative to the project file.
     scripts: List,
+    /// The source whose tables they fill, where there are several.
     source: Option<Text>,
+    /// By default whichever reads each file.
+    #[schemars(extend("examples" = DIALECTS))]
     dialect: Option<Text>,
+    /// What the scripts call the source's own schema.
     default_schema: Option<String>,
+    /// The values for `${name}` in the scripts.
     #[serde(default)]
     variables: BTreeMap<String, String>,
 }

@@ -1,11 +1,12 @@
 //! How a number is shown. Raw values never change.
 
 use rust_decimal::RoundingStrategy::MidpointAwayFromZero;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::table::{Decimal, Value};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FormatKind {
     Amount,
@@ -15,16 +16,19 @@ pub enum FormatKind {
     Number,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Format {
+    /// With `percent`, 0.12 is shown as 12%.
     #[serde(rename = "type")]
     pub kind: FormatKind,
+    /// Shown with the number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,
     /// The value is divided by this, as 10000 for a unit of 万元.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f64>,
+    /// The digits shown after the point.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimals: Option<u8>,
 }

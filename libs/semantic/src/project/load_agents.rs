@@ -3,6 +3,7 @@
 //! The file is stored with each run, so it may hold no key, and no message repeats an address.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
@@ -15,42 +16,73 @@ use super::{
 };
 use crate::phrase_key::loose_key;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModelEntry {
+    /// The API's address. It may hold `${NAME}`.
     url: Text,
+    /// The provider's name for the model.
     model: Text,
+    /// `${NAME}` or `${secret:NAME}`, and never the key itself.
     key: Option<Text>,
+    /// Added to each request. A null leaves a parameter out.
     extra: Option<IndexMap<Text, serde_json::Value>>,
+    /// For a million tokens.
+    #[schemars(with = "Option<Price>")]
     price: Option<Spanned<Price>>,
+    /// For a whole call, with its retries.
+    #[schemars(with = "Option<f64>")]
     timeout_seconds: Option<Spanned<f64>>,
+    /// The longest silence in a stream.
+    #[schemars(with = "Option<f64>")]
     idle_seconds: Option<Spanned<f64>>,
+    /// The longest reply, with its reasoning.
+    #[schemars(with = "Option<u32>")]
     max_tokens: Option<Spanned<u32>>,
+    /// A longer prompt is refused before it is sent.
+    #[schemars(with = "Option<u32>")]
     context_tokens: Option<Spanned<u32>>,
+    /// With `false`, each reply comes whole.
     stream: Option<bool>,
+    /// How the model is told of its tools.
     tools: Option<ToolStyle>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentEntry {
+    /// Shown to its users.
     title: Option<String>,
+    /// Shown to its users, under the title.
     description: Option<String>,
+    /// The name under `models` that routes questions and words results.
     light: Option<Text>,
+    /// The name under `models` that plans and uses tools.
     heavy: Option<Text>,
+    /// The name under `models` that embeds text for retrieval.
     embedding: Option<Text>,
+    /// Further instructions.
     prompt: Option<String>,
+    /// Those that are enabled. By default all.
     skills: Option<List>,
+    /// `false` keeps all rows and values from the provider.
     send_rows: Option<bool>,
+    /// What one run may spend on models.
+    #[schemars(with = "Option<Budget>")]
     budget: Option<Spanned<Budget>>,
+    /// Those that it covers. By default all.
     #[serde(deserialize_with = "written")]
     pub datasets: Option<Vec<Text>>,
+    /// Those that it covers. By default all.
     #[serde(deserialize_with = "written")]
     pub metrics: Option<Vec<Text>>,
+    /// A word, and the id of the metric, dataset, filter or field that it means here.
     #[serde(deserialize_with = "or_empty")]
     vocabulary: IndexMap<Text, Text>,
+    /// The roles that may use it. With neither this nor `users`, everyone may.
     #[serde(deserialize_with = "written")]
     roles: Option<Vec<Text>>,
+    /// The users who may use it.
     #[serde(deserialize_with = "written")]
     users: Option<Vec<Text>>,
 }

@@ -21,6 +21,7 @@ mod places;
 mod role_words;
 mod routes;
 mod rules;
+mod schema;
 mod served;
 mod shared;
 mod sign_in;
@@ -33,6 +34,7 @@ use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use agents::{AgentSettings, Budget, Grants, ModelSettings, Price, SECRET, ToolStyle};
@@ -49,6 +51,7 @@ pub use load::from_yaml;
 pub use names::{Naming, Sense};
 pub use routes::{Hop, Route};
 pub use rules::{Claim, Input, Rule};
+pub use schema::json_schema;
 pub use served::Outline;
 pub use sign_in::{Claims, Oidc, SignIn, is_safe_to_trust};
 pub use source::{Dialect, Source};
@@ -131,16 +134,18 @@ pub struct Project {
     names: names::Names,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// The most rows in an answer.
     pub rows: usize,
     /// The most groups that one query may hand over for merging and ranking.
     pub groups: usize,
+    /// A query is stopped after this long.
     pub timeout_seconds: f64,
-    /// For each user of a server, and for each administrator.
+    /// For each user of a server.
     pub user: WrittenAllowance,
+    /// For each administrator.
     pub admin: WrittenAllowance,
 }
 
@@ -189,7 +194,7 @@ pub struct Field {
     pub aliases: IndexMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldRole {
     #[default]
@@ -256,7 +261,7 @@ pub enum Explore {
     Approve,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnRule {
     Hide,

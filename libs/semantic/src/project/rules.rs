@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
 use sqlparser::ast::{BinaryOperator, Expr, Ident};
@@ -59,17 +60,25 @@ impl Claim {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleEntry {
+    /// A comparison, such as `settled = gmv - fee`.
     rule: Text,
+    /// The dataset whose fields need no prefix.
     dataset: Option<Text>,
+    /// What a breach is reported by. By default the dataset's key.
+    #[schemars(with = "Option<List>")]
     by: Option<Spanned<List>>,
+    /// A condition for the rows that the rule is about.
     #[serde(rename = "where")]
     condition: Option<Text>,
+    /// `0.01`, `5%`, or both with a comma between them.
     tolerance: Option<Text>,
+    /// What people call a breach. The rule's id is a name too.
     #[serde(default)]
     names: List,
+    /// Shown in the catalogue, and told to a model.
     description: Option<String>,
 }
 

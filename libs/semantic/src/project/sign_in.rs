@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Expression;
@@ -42,27 +43,38 @@ pub struct Oidc {
 /// Each of these claims must hold one of its values.
 pub type Claims = IndexMap<String, Vec<String>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SignInEntry {
+    /// The origin at which browsers reach the server. Set it behind a proxy.
     url: Option<Text>,
+    /// Origins whose pages may call the API with a token.
     #[serde(default)]
     origins: Vec<Text>,
+    /// How long a sign-in lasts. By default 12.
     session_hours: Option<Text>,
+    /// An OpenID Connect issuer whose users are admitted.
     oidc: Option<OidcEntry>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct OidcEntry {
+    /// Exactly as in the tokens' `iss`.
     issuer: Text,
+    /// A bearer token must be meant for one of these.
     #[serde(default)]
     audience: List,
+    /// With it, browsers can sign in at the issuer.
     client_id: Option<String>,
+    /// Asked for besides `openid`. By default `profile` and `email`.
     scopes: Option<List>,
+    /// The claims of an administrator. Each must hold one of its values.
     admin: Option<IndexMap<String, List>>,
+    /// For each role, the claims that grant it. The first that matches is the user's.
     #[serde(default)]
     roles: IndexMap<Text, RoleClaims>,
+    /// The claim that fills each attribute.
     #[serde(default)]
     attributes: IndexMap<String, String>,
 }

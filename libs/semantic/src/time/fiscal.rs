@@ -1,6 +1,7 @@
 //! A project's fiscal calendar: twelve calendar months from the first of any one of them.
 
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::calendar::{Span, Unit};
@@ -15,7 +16,18 @@ pub struct Fiscal {
 
 /// The calendar year that gives a fiscal year its number.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum NamedFor {
