@@ -37,7 +37,11 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
 
 fn file(path: &str, request: &HeaderMap) -> Response {
     let Some(file) = Files::get(path) else {
-        return (StatusCode::NOT_FOUND, "The console has no such file.").into_response();
+        let message = match Files::get("index.html") {
+            Some(_) => "The console has no such file.",
+            None => "A debug build reads the console from its source folder, which is gone.",
+        };
+        return (StatusCode::NOT_FOUND, message).into_response();
     };
     let hash = blake3::Hash::from_bytes(file.metadata.sha256_hash()).to_hex();
     // The tag is weak because it stands for the compressed bytes too.
