@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use askgraph_semantic::language::Language;
 use askgraph_semantic::project::{AgentSettings, DatasetId, MetricId, Project, Role, nearest};
+use indexmap::IndexSet;
 
 use super::{Caller, Scope};
 
 /// The datasets and metrics that are left by a role and by agents. `None` is all.
 #[derive(Default)]
 pub(super) struct Reach<'a> {
-    pub datasets: Option<Cow<'a, [DatasetId]>>,
-    pub metrics: Option<Cow<'a, [MetricId]>>,
+    pub datasets: Option<Cow<'a, IndexSet<DatasetId>>>,
+    pub metrics: Option<Cow<'a, IndexSet<MetricId>>>,
     pub is_narrowed_by_an_agent: bool,
 }
 
@@ -61,8 +62,8 @@ impl Caller {
 impl<'a> Reach<'a> {
     pub fn of_role(role: Option<&'a Role>) -> Self {
         Self {
-            datasets: role.and_then(|it| it.datasets.as_deref()).map(Cow::from),
-            metrics: role.and_then(|it| it.metrics.as_deref()).map(Cow::from),
+            datasets: role.and_then(|it| it.datasets.as_ref()).map(Cow::Borrowed),
+            metrics: role.and_then(|it| it.metrics.as_ref()).map(Cow::Borrowed),
             is_narrowed_by_an_agent: false,
         }
     }
@@ -90,13 +91,13 @@ impl<'a> Reach<'a> {
             own.datasets.as_ref().is_none_or(|it| it.contains(id))
                 && agents.iter().any(|it| has(it, id))
         });
-        let datasets = Some(datasets.cloned().collect());
+        let datasets = Some(Cow::Owned(datasets.cloned().collect()));
         let metrics = project.metrics.keys().filter(|id| {
             own.metrics.as_ref().is_none_or(|it| it.contains(id))
                 && agents.iter().any(|it| computes(it, id))
         });
         let metrics = match agents.iter().any(|it| it.metrics.is_some()) {
-            true => Some(metrics.cloned().collect()),
+            true => Some(Cow::Owned(metrics.cloned().collect())),
             false => own.metrics,
         };
         Self { datasets, metrics, is_narrowed_by_an_agent: true }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use askgraph_semantic::project::{ColumnRule, FieldId, Project};
 
-use super::origins::{is_computed_from, share_a_table};
+use super::origins::is_computed_from;
 
 /// Where a field has both rules, it is hidden.
 pub fn spread<'a>(
@@ -12,17 +12,15 @@ pub fn spread<'a>(
     rules: impl Iterator<Item = (&'a FieldId, &'a ColumnRule)>,
 ) -> HashMap<&'a FieldId, ColumnRule> {
     let mut spread = HashMap::new();
+    let linked = project.fields.iter().filter_map(|(id, it)| Some([id, it.same_as.as_ref()?]));
+    let linked: Vec<_> = linked.flatten().collect();
     let with_its_like = |(ruled, rule): (&'a FieldId, _)| {
-        project
-            .fields
-            .keys()
-            .filter(move |it| project.are_same(it, ruled))
-            .map(move |it| (it, rule))
+        let alike = linked.iter().copied().filter(move |it| project.are_same(it, ruled));
+        alike.chain([ruled]).map(move |it| (it, rule))
     };
     for (ruled, rule) in rules.flat_map(with_its_like) {
-        let own = &project[&project[ruled].dataset];
-        let related = project.datasets.values().filter(|other| share_a_table(project, own, other));
-        let fields = related.flat_map(|dataset| &dataset.fields);
+        let related = project.kin(&project[ruled].dataset);
+        let fields = related.into_iter().flat_map(|dataset| &project[dataset].fields);
         for field in fields.filter(|field| is_computed_from(project, field, ruled)) {
             let strictest = spread.entry(field).or_insert(*rule);
             if *rule == ColumnRule::Hide {

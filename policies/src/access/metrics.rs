@@ -3,6 +3,7 @@
 use askgraph_semantic::project::{
     Aggregate, DatasetId, FieldId, FieldRole, Formula, Function, MetricId, Term,
 };
+use indexmap::IndexSet;
 
 use super::Scope;
 use super::origins::is_computed_from;
@@ -51,12 +52,13 @@ impl<'a> Scope<'a> {
                 is_computed_from(project, field, input) || is_computed_from(project, input, field)
             })
         };
+        let dataset = &project[field].dataset;
         let counts_rows = function == Function::Count
-            || function.counts() && project[&project[field].dataset].key.contains(field);
+            || function.counts() && project[dataset].key.contains(field);
         self.may_use(field)
-            && (self.granted_whole().any(is_this)
-                || !self.withheld().any(feeds)
-                    && (!counts_rows || self.may_count(&project[field].dataset)))
+            && (self.granted_whole(dataset).into_iter().any(is_this)
+                || !self.withheld_near(dataset).into_iter().any(feeds)
+                    && (!counts_rows || self.may_count(dataset)))
     }
 
     pub(super) fn may_count(&self, dataset: &DatasetId) -> bool {
@@ -74,15 +76,16 @@ impl<'a> Scope<'a> {
                 && (it.function == Function::Count || counts_keys(it))
         };
         self.may_read(dataset)
-            && (self.granted_whole().any(|it| it.dataset == *dataset && counts_keys(it))
-                || !self.withheld().any(counts_rows))
+            && (self.granted_whole(dataset).into_iter().any(|it| it.dataset == *dataset && counts_keys(it))
+                || !self.withheld_near(dataset).into_iter().any(counts_rows))
     }
 
     /// Whether these fields, shown row by row, are all that a withheld sum or average is made of.
     pub(super) fn spells_out_a_withheld_metric(&self, shown: &[&FieldId]) -> bool {
         let project = self.project;
         let is_shown = |input| shown.iter().any(|field| is_computed_from(project, field, input));
-        self.withheld().filter(|it| !it.function.counts()).any(|it| {
+        let withheld = shown.iter().flat_map(|field| self.withheld_near(&project[*field].dataset));
+        withheld.filter(|it| !it.function.counts()).any(|it| {
             let fields = it.argument.fields.iter();
             let mut inputs = fields.filter(|id| project[*id].role == FieldRole::Measure).peekable();
             inputs.peek().is_some() && inputs.all(is_shown)
@@ -90,30 +93,41 @@ impl<'a> Scope<'a> {
     }
 
     /// `None` where neither the role nor the agent has a list.
-    fn granted(&self) -> Option<&[MetricId]> {
+    fn granted(&self) -> Option<&IndexSet<MetricId>> {
         self.reach.metrics.as_deref()
     }
 
-    /// The aggregates that the role may have as they are.
-    fn granted_whole(&self) -> impl Iterator<Item = &'a Aggregate> {
-        self.granted().into_iter().flatten().filter_map(|id| {
-            let metric = &self.project[id];
-            let Formula::Term(Term::Aggregate(at)) = metric.formula else { return None };
-            (metric.condition.is_none() && !metric.balance).then(|| &metric.aggregates[at])
-        })
+    /// The aggregates over the dataset's tables that the role may have as they are.
+    fn granted_whole(&self, near: &DatasetId) -> Vec<&'a Aggregate> {
+        let Some(granted) = self.granted() else { return Vec::new() };
+        let whole = self.project.aggregates_near(near).into_iter().filter(|(id, metric, _)| {
+            matches!(metric.formula, Formula::Term(Term::Aggregate(_)))
+                && metric.condition.is_none()
+                && !metric.balance
+                && granted.contains(*id)
+        });
+        whole.map(|(.., aggregate)| aggregate).collect()
     }
 
     /// The aggregates of the other metrics, less those that the role has anyway.
     pub(super) fn withheld(&self) -> impl Iterator<Item = &'a Aggregate> {
-        let others = self.granted().into_iter().flat_map(|granted| {
-            self.project.metrics.iter().filter(move |(id, _)| !granted.contains(id))
-        });
-        others.flat_map(|(_, metric)| &metric.aggregates).filter(|other| {
-            !self.granted_whole().any(|own| {
-                own.function == other.function
-                    && own.argument.fields == other.argument.fields
-                    && own.argument.to_string() == other.argument.to_string()
-            })
+        self.project.metrics.iter().flat_map(move |(id, metric)| {
+            metric.aggregates.iter().filter(move |it| self.withholds(id, it))
         })
+    }
+
+    /// Those of them that are over the dataset's tables.
+    fn withheld_near(&self, near: &DatasetId) -> Vec<&'a Aggregate> {
+        let all = self.granted().map(|_| self.project.aggregates_near(near)).into_iter().flatten();
+        all.filter(|(id, _, it)| self.withholds(id, it)).map(|(.., it)| it).collect()
+    }
+
+    fn withholds(&self, metric: &MetricId, aggregate: &Aggregate) -> bool {
+        self.granted().is_some_and(|granted| !granted.contains(metric))
+            && !self.granted_whole(&aggregate.dataset).into_iter().any(|own| {
+                own.function == aggregate.function
+                    && own.argument.fields == aggregate.argument.fields
+                    && own.argument.to_string() == aggregate.argument.to_string()
+            })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use askgraph_semantic::project::{DatasetId, Expression, Join, Project, Role};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::origins::{are_twins, reads_rows_of};
 
@@ -57,7 +57,8 @@ impl<'a> RowRules<'a> {
             closed.extend(unruled().filter(|id| {
                 let escapes =
                     |from: &&DatasetId| reads_rows_of(project, &project[*id], &project[*from]);
-                !permits.contains_key(id) && permits.keys().any(escapes)
+                !permits.contains_key(id)
+                    && project.kin(id).iter().any(|it| permits.contains_key(it) && escapes(it))
             }));
         }
         for ((ruled, _), permits) in role.rows.iter().zip(&by_rule) {
@@ -77,10 +78,12 @@ fn unvouched<'a>(project: &'a Project, role: &'a Role) -> impl Iterator<Item = &
     let restricts = !role.rows.is_empty() || !role.columns.is_empty();
     project.datasets.keys().filter(move |id| {
         let has_column_rule = || role.columns.keys().any(|field| project[field].dataset == **id);
-        let is_named = role.rows.contains_key(*id)
-            || role.datasets.iter().flatten().any(|it| it == *id)
-            || role.rows.is_empty() && has_column_rule();
-        restricts && project.is_served(id) && !is_named
+        let is_named = || {
+            role.rows.contains_key(*id)
+                || role.datasets.as_ref().is_some_and(|it| it.contains(*id))
+                || role.rows.is_empty() && has_column_rule()
+        };
+        restricts && project.is_served(id) && !is_named()
     })
 }
 
@@ -104,14 +107,11 @@ fn together<'a>(by_rule: &[Permits<'a>]) -> Permits<'a> {
 
 /// Adds each dataset that reaches one of the permits from position `first` on.
 fn with_children<'a>(project: &'a Project, mut permits: Permits<'a>, first: usize) -> Permits<'a> {
-    let mut reaching: Vec<_> = permits.keys().skip(first).copied().collect();
+    let mut reaching: IndexSet<_> = permits.keys().skip(first).copied().collect();
     let mut at = 0;
-    while let Some(parent) = reaching.get(at).copied() {
-        for join in project.joins.iter().filter(|join| join.to == *parent) {
-            if !permits.contains_key(&join.from) && !reaching.contains(&&join.from) {
-                reaching.push(&join.from);
-            }
-        }
+    while let Some(parent) = reaching.get_index(at).copied() {
+        let children = project.joins_at(parent).filter(|join| join.to == *parent);
+        reaching.extend(children.map(|join| &join.from).filter(|id| !permits.contains_key(id)));
         at += 1;
     }
     let found: Vec<_> = (reaching.iter().filter(|id| !permits.contains_key(*id)))
@@ -125,7 +125,7 @@ fn with_children<'a>(project: &'a Project, mut permits: Permits<'a>, first: usiz
 fn by_parents<'a>(
     project: &'a Project,
     ends: &Permits<'a>,
-    reaching: &[&'a DatasetId],
+    reaching: &IndexSet<&'a DatasetId>,
     path: &mut Vec<&'a DatasetId>,
 ) -> Option<Permit<'a>> {
     let dataset = *path.last()?;
@@ -133,7 +133,7 @@ fn by_parents<'a>(
         return Some(permit.clone());
     }
     let mut parents = Vec::new();
-    for join in project.joins.iter().filter(|join| join.from == *dataset) {
+    for join in project.joins_at(dataset).filter(|join| join.from == *dataset) {
         if reaching.contains(&&join.to) && !path.contains(&&join.to) {
             path.push(&join.to);
             let permit = by_parents(project, ends, reaching, path);
@@ -153,10 +153,10 @@ fn next_twin<'a>(
     permit_of_child: impl Fn(&DatasetId) -> Option<Permit<'a>>,
 ) -> Option<(&'a DatasetId, Permit<'a>)> {
     let twins = candidates.filter(|id| !permits.contains_key(id)).filter_map(|id| {
-        let (_, same_row) = permits
-            .iter()
-            .find(|(other, _)| are_twins(project, &project[id], &project[**other]))?;
-        let children = (project.joins.iter().filter(|join| join.to == *id))
+        let is_twin = |other: &&DatasetId| are_twins(project, &project[id], &project[*other]);
+        let twins = project.kin(id).into_iter().filter(is_twin);
+        let (_, same_row) = permits.get_index(twins.filter_map(|it| permits.get_index_of(&it)).min()?)?;
+        let children = (project.joins_at(id).filter(|join| join.to == *id))
             .filter_map(|join| Some(Permit::Child(join, Arc::new(permit_of_child(&join.from)?))));
         Some((id, [same_row.clone()].into_iter().chain(children).collect::<Vec<_>>()))
     });

@@ -1,6 +1,6 @@
 //! The language models of a project, and the agents that use them.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -86,8 +86,8 @@ pub struct AgentSettings {
     pub send_rows: bool,
     pub budget: Budget,
     /// What it may be asked about, within each user's own rights. `None` covers all.
-    pub datasets: Option<Vec<DatasetId>>,
-    pub metrics: Option<Vec<MetricId>>,
+    pub datasets: Option<IndexSet<DatasetId>>,
+    pub metrics: Option<IndexSet<MetricId>>,
     /// Its own words. Each means this alone, whatever else the project calls so.
     pub vocabulary: IndexMap<String, Sense>,
     /// Who may use it besides administrators. `None` lets everyone.

@@ -205,6 +205,9 @@ impl Loader {
             label: entry.label.and_then(|label| self.read(&label, own_field)),
             condition: entry.condition.and_then(|condition| self.condition(&condition, within)),
             fields,
+            joins: Vec::new(),
+            is_a_link: OnceLock::new(),
+            routes_up: OnceLock::new(),
             routes: OnceLock::new(),
             lineage: OnceLock::new(),
         };
@@ -265,6 +268,9 @@ impl Loader {
         let (Some(from), Some(to)) = (from, to) else { return };
         match many_to_one(&self.project, &from, &to) {
             Ok((many, one)) => {
+                for end in [&many, &one] {
+                    self.project.datasets[end].joins.push(self.project.joins.len());
+                }
                 let implied = || role_words::implied_by_join(&self.project, &from[0], &one);
                 self.project.joins.push(Join {
                     words: entry.words.as_ref().map_or_else(implied, |words| words.0.clone()),

@@ -11,6 +11,7 @@ mod file;
 mod format;
 mod formula;
 mod functions;
+mod kin;
 mod lineage;
 mod load;
 mod load_access;
@@ -132,6 +133,7 @@ pub struct Project {
     pub unread: Vec<String>,
     pub uploads: Uploads,
     names: names::Names,
+    kin: OnceLock<kin::Kin>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -168,6 +170,11 @@ pub struct Dataset {
     pub label: Option<FieldId>,
     pub condition: Option<Expression>,
     pub fields: Vec<FieldId>,
+    /// The positions of those of the project's `joins` that begin or end here.
+    joins: Vec<usize>,
+    /// Whether a route may come down to it after it has gone up.
+    is_a_link: OnceLock<bool>,
+    routes_up: OnceLock<IndexMap<DatasetId, Route>>,
     routes: OnceLock<IndexMap<DatasetId, Route>>,
     lineage: OnceLock<Lineage>,
 }
@@ -244,8 +251,8 @@ pub struct NamedFilter {
 #[derive(Debug)]
 pub struct Role {
     /// `None` grants all.
-    pub datasets: Option<Vec<DatasetId>>,
-    pub metrics: Option<Vec<MetricId>>,
+    pub datasets: Option<IndexSet<DatasetId>>,
+    pub metrics: Option<IndexSet<MetricId>>,
     pub rows: IndexMap<DatasetId, Expression>,
     pub columns: IndexMap<FieldId, ColumnRule>,
     pub explore: Explore,

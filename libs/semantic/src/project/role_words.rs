@@ -40,7 +40,7 @@ impl Project {
     pub fn role_words(&self, dataset: &DatasetId, field: &FieldId) -> Vec<&str> {
         let hops = self.route(dataset, &self[field].dataset).into_iter().flat_map(|it| &it.hops);
         let started =
-            self.joins.iter().filter(|join| join.on.iter().any(|(many, _)| many == field));
+            self.joins_at(&self[field].dataset).filter(|join| join.on.iter().any(|(many, _)| many == field));
         let joins = hops.map(|hop| &self.joins[hop.join]).chain(started);
         let words: Vec<_> = joins.flat_map(|join| &join.words).map(String::as_str).collect();
         if words.is_empty() { implied_by(&self[field].naming.id).collect() } else { words }

@@ -1,5 +1,6 @@
 //! What the resolver needs to know from the data, and how it reads the answers.
 
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use indexmap::IndexSet;
@@ -18,6 +19,8 @@ use crate::text::{Token, TokenKind, tokenize};
 
 const LONGEST_VALUE: usize = 48;
 const MOST_AGREEMENT_CHECKS: usize = 64;
+/// More datasets than this reach nearly all others, so their routes are not worked out.
+const MOST_ANCHORS: usize = 64;
 
 /// The question as far as it can be read without the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -87,8 +90,13 @@ impl Resolver<'_> {
     fn fields_to_search(&self, items: &[Item]) -> Vec<FieldId> {
         let project = self.project;
         let anchors = self.anchors(items);
-        let reached: IndexSet<_> =
-            anchors.iter().flat_map(|id| project.routes(id).keys()).collect();
+        let reached: IndexSet<_> = match anchors.len() {
+            ..=MOST_ANCHORS => anchors.iter().flat_map(|id| project.routes(id).keys()).collect(),
+            _ => {
+                let sources: IndexSet<_> = anchors.iter().map(|id| &project[id].source).collect();
+                project.datasets.keys().filter(|id| sources.contains(&project[*id].source)).collect()
+            }
+        };
         // An id is searched only where its name, or its dataset's, comes right before the words.
         let mut ids: Vec<&FieldId> = Vec::new();
         let meaningful: Vec<_> =
@@ -168,6 +176,9 @@ impl Resolver<'_> {
 
     /// One filter serves every field of a shared dimension, however each source spells the value.
     fn share_spellings(&self, hits: &mut [Hit]) {
+        if hits.iter().all(|hit| self.project[&hit.field].same_as.is_none()) {
+            return;
+        }
         let count = hits.len();
         for (to, from) in (0..count).flat_map(|to| (0..count).map(move |it| (to, it))) {
             if to != from && self.project.are_same(&hits[to].field, &hits[from].field) {
@@ -233,17 +244,24 @@ impl Resolver<'_> {
         let project = self.project;
         let items = Lattice::new(self, hits).best();
         let anchors = self.anchors(&items);
+        let near: IndexSet<_> = anchors.iter().flat_map(|id| project.routes_up(id).keys()).collect();
         let mut checks = Vec::new();
         for item in &items {
             let Lexeme::Value(hits) = &item.lexeme else { continue };
-            let near = |hit: &&Hit| {
-                anchors.iter().any(|it| project.belongs_to(it, &project[&hit.field].dataset))
-            };
-            let hits: Vec<_> = hits.iter().filter(near).collect();
-            for (at, first) in hits.iter().enumerate() {
-                for second in &hits[at + 1..] {
-                    checks.extend(self.check(first, second).or_else(|| self.check(second, first)));
-                }
+            let dataset = |hit: &Hit| &project[&hit.field].dataset;
+            let hits: Vec<_> = hits.iter().filter(|it| near.contains(dataset(it))).collect();
+            let mut places: HashMap<_, Vec<_>> = HashMap::new();
+            for (at, hit) in hits.iter().enumerate() {
+                places.entry(dataset(hit)).or_default().push(at);
+            }
+            // Only fields of which one's rows belong to the other's can be compared.
+            let pairs = hits.iter().enumerate().flat_map(|(at, hit)| {
+                let above = project.routes_up(dataset(hit)).keys().filter_map(|id| places.get(id));
+                above.flatten().map(move |&other| (at.min(other), at.max(other)))
+            });
+            for (first, second) in pairs.filter(|(one, other)| one != other).collect::<BTreeSet<_>>() {
+                let (first, second) = (hits[first], hits[second]);
+                checks.extend(self.check(first, second).or_else(|| self.check(second, first)));
             }
         }
         checks.truncate(MOST_AGREEMENT_CHECKS);
@@ -253,7 +271,7 @@ impl Resolver<'_> {
     fn check(&self, finer: &Hit, coarser: &Hit) -> Option<AgreementCheck> {
         let project = self.project;
         let [dataset, other] = [finer, coarser].map(|hit| &project[&hit.field].dataset);
-        let route = project.route(dataset, other).filter(|it| !it.to_many() && !it.tied)?;
+        let route = project.routes_up(dataset).get(other).filter(|it| !it.tied)?;
         let [first, second] = [finer, coarser].map(|hit| Filter {
             condition: Condition::Field(hit.field.clone(), Test::OneOf(hit.values.clone())),
             negated: false,
