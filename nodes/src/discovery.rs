@@ -11,7 +11,7 @@ use askgraph_semantic::query::{Query, Search};
 use askgraph_semantic::resolver::{Discovered, Resolver, ValueIndex};
 use askgraph_semantic::table::Value;
 use askgraph_sources::supersonic::{Request, Stop};
-use askgraph_sources::{Database, Fault, MOST_LISTED, SourceError};
+use askgraph_sources::{Database, Fault, MOST_LISTED, MOST_ON_A_ROSTER, SourceError};
 use askgraph_sql::{Statement, source};
 use askgraph_state::{GraphState, Update};
 use futures_util::future::{join_all, try_join_all};
@@ -215,10 +215,18 @@ impl<'a> Lookups<'a> {
         field: &FieldId,
     ) -> Result<Arc<ValueIndex>, SourceError> {
         let index = self.index(field).await?;
-        match index.is_whole() {
-            true => Ok(index),
-            false => self.extended(&index, &searching(field, resolver.search(field))).await,
+        if index.is_whole() {
+            return Ok(index);
         }
+        let search = resolver.search(field);
+        if let Search::Within(text) = &search {
+            let all = Query::Values { field: field.clone(), limit: MOST_ON_A_ROSTER + 1 };
+            let (database, listing) = self.statement(&all).await?;
+            if let Some(values) = database.occurring_in(listing, text) {
+                return Ok(Arc::new(index.with(values)));
+            }
+        }
+        self.extended(&index, &searching(field, search)).await
     }
 
     /// A refusal will come again with the question's own query, which can explain it.
@@ -258,7 +266,7 @@ impl<'a> Lookups<'a> {
         Ok(Arc::new(index.with(database.values(&statement).await?)))
     }
 
-    async fn statement(&self, query: &Query) -> Result<(&Database, Statement), SourceError> {
+    async fn statement(&self, query: &Query) -> Result<(&Arc<Database>, Statement), SourceError> {
         let refused =
             |issue: Issue| SourceError { fault: Fault::Statement, message: issue.message };
         let plan = authorize(query, &self.scope).map_err(refused)?;

@@ -23,6 +23,7 @@ mod pour;
 mod probes;
 mod profile;
 mod replica;
+mod rosters;
 mod server;
 mod shelf;
 mod sqlite;
@@ -55,6 +56,7 @@ pub use passwords::{
 };
 pub use pour::{Export, Funnel, judged};
 use replica::Replica;
+pub use rosters::MOST_ON_A_ROSTER;
 pub use server::stop_queries;
 use shelf::Place;
 

@@ -16,6 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
+use crate::rosters::Rosters;
 use crate::shelf::Shelf;
 use crate::{Database, SourceError};
 
@@ -31,6 +32,7 @@ const ENTRY_BYTES: usize = 8 << 10;
 pub(crate) struct Memory {
     pub shelf: Option<Shelf>,
     pub may_be_stale: bool,
+    pub rosters: Rosters,
     /// When this process last had each statement's rows from the source.
     learned: Mutex<HashMap<String, Instant>>,
     indexes: Slots<ValueIndex>,

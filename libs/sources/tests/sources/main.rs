@@ -1,3 +1,4 @@
 mod product;
 mod random;
+mod rosters;
 mod stores;
