@@ -153,6 +153,9 @@ impl Agent {
     /// Removes the runs that have expired, each only as it was when the trail took its entries.
     pub(crate) async fn remove_expired(&self, retention: &Retention) -> Result<u64, AgentError> {
         let expired = self.store.expired(retention).await?;
+        if expired.is_empty() {
+            return Ok(0);
+        }
         self.settle(&expired).await?;
         let settled: std::collections::HashSet<_> =
             expired.iter().map(|run| (run.id, run.updated_at)).collect();

@@ -130,8 +130,7 @@ impl Agent {
             return Ok(Pruned { removed, compacted: 0 });
         }
         let mut compacted = 0;
-        let mut expired = self.store.expired(&retention).await?;
-        expired.retain(|run| !run.compacted);
+        let expired = self.store.expired_where(&retention, |run| !run.compacted).await?;
         self.settle(&expired).await?;
         for run in &expired {
             compacted += u64::from(pruning.dry_run || self.compact(run.id).await?);

@@ -78,10 +78,17 @@ impl AuditTrail {
         limit: u32,
     ) -> Stored<Vec<Entry<T>>> {
         let family = filter.action.and_then(|action| action.strip_suffix('.'));
+        // This lets SQLite use the index. PostgreSQL may sort text by the rules of a language.
+        let (by_family, by_bytes) = match self.0.is_shared() {
+            true => (family, None),
+            false => (None, family),
+        };
         let conditions = [
             ("principal = ?", filter.principal.map(str::to_owned)),
             ("action = ?", filter.action.filter(|_| family.is_none()).map(str::to_owned)),
-            ("SUBSTR(action, 1, LENGTH(?)) = ?", family.map(|family| format!("{family}."))),
+            ("SUBSTR(action, 1, LENGTH(?)) = ?", by_family.map(|family| format!("{family}."))),
+            ("action >= ?", by_bytes.map(|family| format!("{family}."))),
+            ("action < ?", by_bytes.map(|family| format!("{family}/"))),
             ("run = ?", filter.run.map(str::to_owned)),
             ("id >= ?", filter.since.map(first_id_at)),
             ("id < ?", filter.until.map(first_id_at)),

@@ -43,7 +43,17 @@ pub struct Retention {
 impl Store {
     /// The runs that [`prune`](Self::prune) would remove now, newest first.
     pub async fn expired(&self, retention: &Retention) -> Result<Vec<RunRecord>, RuntimeError> {
-        Ok(self.expired_rows(retention).await?.into_iter().map(|row| row.record).collect())
+        self.expired_where(retention, |_| true).await
+    }
+
+    /// Those of them that `is_wanted` accepts. The others take no memory.
+    pub async fn expired_where(
+        &self,
+        retention: &Retention,
+        is_wanted: impl Fn(&RunRecord) -> bool,
+    ) -> Result<Vec<RunRecord>, RuntimeError> {
+        let rows = self.expired_rows(retention, is_wanted).await?;
+        Ok(rows.into_iter().map(|row| row.record).collect())
     }
 
     /// Removes the runs that are no longer needed, and returns how many. A run that is continued
@@ -58,8 +68,7 @@ impl Store {
         retention: &Retention,
         may_go: impl Fn(&RunRecord) -> bool,
     ) -> Result<u64, RuntimeError> {
-        let mut rows = self.expired_rows(retention).await?;
-        rows.retain(|row| may_go(&row.record));
+        let rows = self.expired_rows(retention, may_go).await?;
         let runs: Vec<_> = rows.iter().map(|row| (row.record.id, row.epoch)).collect();
         let mut removed = 0;
         for batch in runs.chunks(RUNS_PER_BATCH as usize) {
@@ -112,7 +121,7 @@ impl Store {
         self.0.backend.reclaim(self.clock().now()).await
     }
 
-    async fn expired_rows(&self, retention: &Retention) -> Result<Vec<RunRow>, RuntimeError> {
+    async fn expired_rows(&self, retention: &Retention, is_wanted: impl Fn(&RunRecord) -> bool) -> Result<Vec<RunRow>, RuntimeError> {
         let Retention { older_than, keep_per_thread, include_unfinished } = *retention;
         let now = self.clock().now();
         let mut newer_runs: HashMap<_, u32> = HashMap::new();
@@ -135,7 +144,7 @@ impl Store {
             let rows = self.run_rows(&page).await?;
             let Some(last) = rows.last() else { return Ok(expired) };
             page.before = Some(last.record.id);
-            expired.extend(rows.into_iter().filter(&mut is_expired));
+            expired.extend(rows.into_iter().filter(|row| is_expired(row) && is_wanted(&row.record)));
         }
     }
 }

@@ -17,13 +17,21 @@ pub(super) fn one(run: RunId) -> Query<'static> {
 }
 
 pub(super) fn matching(filter: RunFilter) -> Query<'static> {
-    // The plus sign keeps SQLite on the thread's index, which is the narrower one.
-    let by_principal =
-        if filter.thread.is_some() { " AND +principal = ?" } else { " AND principal = ?" };
+    let is_unfinished = filter.status.is_some_and(|status| status != RunStatus::Finished);
+    // The plus sign keeps SQLite on the narrower index.
+    let by_principal = match filter.thread.is_some() || is_unfinished {
+        true => " AND +principal = ?",
+        false => " AND principal = ?",
+    };
+    // SQLite uses the index of unfinished runs only if the query repeats its condition.
+    let by_status = match is_unfinished && filter.thread.is_none() {
+        true => " AND status != 'finished' AND status = ?",
+        false => " AND status = ?",
+    };
     let conditions = [
         (" AND thread = ?", filter.thread),
         (by_principal, filter.principal),
-        (" AND status = ?", filter.status.map(|status| status.stored().to_string())),
+        (by_status, filter.status.map(|status| status.stored().to_string())),
         (
             " AND key < (SELECT key FROM runs WHERE id = ?)",
             filter.before.map(|run| run.to_string()),
