@@ -74,6 +74,13 @@ class Resident:
     def cpu_s(self) -> float:
         return time.clock_gettime(self.clock.value)
 
+    def until_idle(self) -> None:
+        """Waits for what it does in the background."""
+        before = -1.0
+        while (now := self.cpu_s()) - before > 0.005:
+            before = now
+            time.sleep(0.2)
+
     def timed(self, exchange: Callable[[], bytes]) -> Timed:
         cpu_s, began = self.cpu_s(), time.perf_counter()
         body = exchange()

@@ -122,6 +122,7 @@ def overhead(bench: Bench) -> Table:
                 by_hand = library.call(direct) if library else in_python(data, sql)
                 timed = with_rows(server.call(Call("ask", question)), by_hand.json, question)
                 turns.append((bench.ms(timed), bench.ms(by_hand)))
+                server.until_idle()
             ours, theirs = (statistics.median(it) for it in zip(*turns[1:], strict=True))
             yield row(f"“{question}” over HTTP, ms", against, ours, theirs, "< 1.05")
 

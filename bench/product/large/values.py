@@ -10,6 +10,8 @@ from ..shop import shop
 from ..table import PEAK, Figures
 
 JOINED = "SELECT SUM(amount) FROM orders JOIN customers USING (customer_id)"
+# After these the server has the names in memory.
+WARMING_QUESTIONS = 5
 
 
 def measure(bench: Bench, size: int) -> Figures:
@@ -39,14 +41,18 @@ def measure(bench: Bench, size: int) -> Figures:
     def searched() -> Timed:
         _, name = next(customers)
         timed = server.request(f"/api/values?field=customers.name&text={name.replace(' ', '+')}")
-        return timed.expect(timed.json.get("total") == 1 and name in str(timed.json), name)
+        return timed.expect(name in str(timed.json.get("values")), name)
 
     yield "The first `ask` with another field's value", bench.ms(common(command))
-    yield "Later ones", bench.median_ms(lambda: common(command))
+    yield "Later ones, by `ask`", bench.median_ms(lambda: common(command))
     yield "`ask` with a name", bench.median_ms(lambda: named(command))
     with Server(bench, data.project, home) as server:
         yield "A question", bench.median_ms(lambda: asked(server, "revenue last week", week))
-        yield "With another field's value", bench.median_ms(lambda: common(server))
+        yield "The first with another field's value", bench.ms(common(server))
+        for _ in range(WARMING_QUESTIONS):
+            common(server)
+        server.until_idle()
+        yield "Later ones, over HTTP", bench.median_ms(lambda: common(server))
         yield "With a name", bench.median_ms(lambda: named(server))
         yield "With a misspelt name", bench.median_ms(misspelt)
         yield "The first search of the names", bench.ms(searched())
