@@ -14,6 +14,7 @@ mod engines;
 mod exchange;
 mod fixture;
 mod follow_ups;
+mod fuzz;
 mod keys;
 mod learning;
 mod limits;

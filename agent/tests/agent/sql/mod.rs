@@ -12,7 +12,7 @@ use jiff::civil::date;
 
 use crate::fixture::{Fixture, rows};
 
-const PROJECT: &str = r#"
+pub const PROJECT: &str = r#"
 sources: {db: 'sqlite:data.sqlite', other: 'sqlite:other.sqlite'}
 limits: {rows: 500, timeout_seconds: 2}
 datasets:
@@ -82,7 +82,7 @@ INSERT INTO raw_suppliers VALUES ('zqzqz');
 CREATE TABLE raw_events (second INTEGER, digits INTEGER, odd TEXT, size TEXT);
 INSERT INTO raw_events VALUES (1709222400, 20240301, '2024-03-01', '9'), (1709222399, 20240229, 'soon', '10');";
 
-async fn company() -> Fixture {
+pub async fn company() -> Fixture {
     Fixture::new(PROJECT, DATA).await
 }
 
@@ -91,7 +91,7 @@ fn user(name: &str) -> Caller {
 }
 
 impl Fixture {
-    async fn sql(&self, name: &str, sql: &str) -> Reply {
+    pub async fn sql(&self, name: &str, sql: &str) -> Reply {
         let question = Question {
             text: sql.into(),
             today: Some(date(2024, 3, 15)),
