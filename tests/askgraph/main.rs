@@ -17,6 +17,7 @@ mod identity;
 #[cfg(target_os = "linux")]
 mod kept_home;
 mod learning;
+mod manual;
 mod operations;
 mod panics;
 mod place;
