@@ -30,7 +30,7 @@ pub struct Arguments {
 pub enum Command {
     #[command(flatten)]
     Stored(Stored),
-    /// Draft ./askgraph.yaml from a database, or import it from another tool's model
+    /// Draft ./askgraph.yaml from files or a database, or import it from another tool's model
     Init(Init),
     /// Write the project in a format that other tools read
     Export(Export),
@@ -68,7 +68,7 @@ pub enum Stored {
     Check(Check),
     /// Run questions with known answers, and name the node behind each failure
     Eval(Box<crate::eval::Eval>),
-    /// Serve the HTTP API
+    /// Serve the web console and the HTTP API
     Serve(Serve),
     /// Run the questions that servers accept, with ASKGRAPH_STORE and ASKGRAPH_TEMPORAL set
     Worker(crate::cluster::Worker),
@@ -142,7 +142,7 @@ pub struct View {
 
 #[derive(Args)]
 pub struct Init {
-    /// A SQLite file, or an address such as postgres://user:password@host/database
+    /// A spreadsheet, CSV, Parquet or SQLite file, a folder of them, or an address such as postgres://user:password@host/database
     #[arg(value_name = "PATH_OR_URL", required_unless_present = "from")]
     pub database: Option<String>,
     /// Import this Apache Ossie model, WrenAI mdl.json or dbt semantic_manifest.json

@@ -277,6 +277,12 @@ impl Question {
         Ok(Self { text, request: Some(request), ..Self::default() })
     }
 
+    /// A search may be for a whole question.
+    pub(crate) fn check_search(text: &str) -> Result<(), AgentError> {
+        let fits = !text.trim().is_empty() && text.chars().count() <= LONGEST_QUESTION;
+        fits.then_some(()).ok_or(AgentError::SearchText { most: LONGEST_QUESTION })
+    }
+
     pub(crate) fn check(&self, is_sql: bool) -> Result<(), AgentError> {
         let found = self.text.chars().count();
         let most = if is_sql || self.request.is_some() { LONGEST_SQL } else { LONGEST_QUESTION };

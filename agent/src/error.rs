@@ -15,6 +15,8 @@ pub enum AgentError {
     EmptyQuestion,
     #[error("The question has {found} characters, and the limit is {most}.")]
     LongQuestion { found: usize, most: usize },
+    #[error("The text to search for must have 1 to {most} characters.")]
+    SearchText { most: usize },
     #[error("A contract has a metric, and at most {clauses} parts and {values} values.")]
     ContractSize { clauses: usize, values: usize },
     #[error("A session name has 1 to {most} characters, and no control characters.")]
@@ -193,6 +195,7 @@ impl AgentError {
         match self {
             Self::Config(error) => error.kind(),
             Self::EmptyQuestion
+            | Self::SearchText { .. }
             | Self::ContractSize { .. }
             | Self::SessionName { .. }
             | Self::ChatTitle { .. }

@@ -36,7 +36,7 @@ impl Agent {
         agent: Option<&str>,
         text: &str,
     ) -> Result<Found, AgentError> {
-        Question { text: text.to_owned(), ..Question::default() }.check(false)?;
+        Question::check_search(text)?;
         let open = self.project(project).await?;
         let (env, world) = self.setting(&open, caller.clone(), agent, "")?;
         let scope = Scope::of(caller, &env.project, Language::of(text));

@@ -76,8 +76,17 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Input<T> {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Failure> {
-    serde_json::from_slice(if body.is_empty() { b"{}" } else { body }).map_err(|error| {
-        let message = format!("The body is not the JSON that this route takes: {error}.");
+    let body: &[u8] = if body.is_empty() { b"{}" } else { body };
+    serde_json::from_slice(body).map_err(|error| {
+        // Tracking the keys is slower, so only a bad body is read that way.
+        let mut again = serde_json::Deserializer::from_slice(body);
+        let place = match serde_path_to_error::deserialize::<_, T>(&mut again) {
+            Err(it) if error.is_data() && it.path().iter().next().is_some() => {
+                format!(" (in `{}`)", it.path())
+            }
+            _ => String::new(),
+        };
+        let message = format!("The body is not the JSON that this route takes: {error}{place}.");
         Failure::new(StatusCode::BAD_REQUEST, message)
     })
 }

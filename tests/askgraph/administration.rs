@@ -453,3 +453,27 @@ async fn a_null_takes_a_password_out_and_a_new_address_says_that_it_has_none() {
     let moved = patch(json!({"address": doorman.address("you")})).await;
     assert!(moved["notes"][0].as_str().unwrap().contains("no password"), "{moved}");
 }
+
+#[tokio::test]
+async fn a_mistake_in_a_request_names_its_place() {
+    let place = Place::with_project().await;
+    let server = Server::start(&place, Some("secret"));
+    let metric = |definition| json!({"id": "top", "definition": definition});
+    for (body, expected) in [
+        (metric(json!({"expr": "MAX(visits.spend)", "range": 3})), "(in `metrics.top.range`)"),
+        (metric(json!({"expr": "1", "balance": "maybe"})), "`false` (in `metrics.top.balance`)"),
+        (metric(json!({"expr": "MAX(visits.cost)"})), "(in `metrics.top"),
+        (json!({"id": 3, "definition": {}}), "(in `id`)"),
+    ] {
+        let (code, reply) = call(&server, Method::POST, "/api/indicators", body).await;
+        assert!(code == 400 && reply["answer"].as_str().unwrap().contains(expected), "{reply}");
+    }
+    for path in ["/api/catalogue/search?text=", "/api/knowledge/search?text="] {
+        let (code, reply) = send(server.request(Method::GET, path)).await;
+        assert!(code == 400 && reply["answer"].as_str().unwrap().contains("search for"), "{reply}");
+    }
+
+    let project = std::fs::read_to_string(place.path("askgraph.yaml")).unwrap();
+    std::fs::write(place.path("askgraph.yaml"), project + "metrics: {}\n").unwrap();
+    assert!(place.run(&["check"]).2.contains("line 7: `metrics` is written twice"));
+}

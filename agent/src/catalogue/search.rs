@@ -18,7 +18,7 @@ pub struct SearchHits {
 
 impl Catalogue<'_> {
     pub async fn search(&self, text: &str, limit: usize) -> Result<SearchHits, AgentError> {
-        Question { text: text.to_owned(), ..Question::default() }.check(false)?;
+        Question::check_search(text)?;
         let (scope, key) = (&self.scope()?, folded(text));
         let (lists, pending) = self.lists_at_hand(scope).await;
         let mut all: Vec<_> = self.known(scope).map(|sense| self.named(&sense)).collect();

@@ -8,14 +8,17 @@ use askgraph_semantic::project::{Factors, FilterId, MetricId};
 use askgraph_semantic::proposal::{Condition, Filter, Measure};
 use askgraph_semantic::query::Query;
 
-use super::{Checker, Finding, Tested, about, error};
+use super::{Checker, Finding, Tested, about, error, warning};
 
 impl Checker<'_> {
     pub(super) async fn metric(&self, id: &MetricId) -> Option<Finding> {
         let test = async {
             self.runs(&asking_for(id)).await?;
-            match self.project[id].factors.as_ref().filter(|factors| !factors.proven) {
-                Some(factors) => self.is_product(id, &factors.metrics).await,
+            if let Some(factors) = self.project[id].factors.as_ref().filter(|it| !it.proven) {
+                self.is_product(id, &factors.metrics).await?;
+            }
+            match self.project[id].condition {
+                Some(_) => self.finds_rows(&asking_for(id)).await,
                 None => Ok(()),
             }
         };
@@ -29,7 +32,25 @@ impl Checker<'_> {
         let filters = vec![Filter { condition, negated: false }];
         let contract =
             Contract { measures: vec![Measure::Count(dataset)], filters, ..Contract::default() };
-        about(id, self.runs(&contract).await)
+        let test = async {
+            self.runs(&contract).await?;
+            self.finds_rows(&contract).await
+        };
+        about(id, test.await)
+    }
+
+    /// A misspelt value in a `where` runs well enough, and empties every answer.
+    async fn finds_rows(&self, contract: &Contract) -> Tested {
+        let mut datasets = contract.measures.iter().flat_map(|it| it.datasets(self.project));
+        if datasets.any(|id| self.project.is_served(&id)) {
+            return Ok(());
+        }
+        match self.total(contract).await {
+            Ok(total) if total.is_nan() || total == 0.0 => warning(
+                "With its `where`, all the data comes to nothing. Are the values spelled as they are stored, letter case too?".into(),
+            ),
+            _ => Ok(()),
+        }
     }
 
     pub(super) async fn user(&self, name: &str) -> Option<Finding> {
@@ -62,9 +83,9 @@ impl Checker<'_> {
     }
 
     async fn is_product(&self, whole: &MetricId, factors: &[MetricId]) -> Tested {
-        let (expected, mut product) = (self.total(whole).await?, 1.0);
+        let (expected, mut product) = (self.total(&asking_for(whole)).await?, 1.0);
         for factor in factors {
-            product *= self.total(factor).await?;
+            product *= self.total(&asking_for(factor)).await?;
         }
         if Factors::agree(product, expected) || !(product.is_finite() && expected.is_finite()) {
             return Ok(());
@@ -74,8 +95,8 @@ impl Checker<'_> {
         ))
     }
 
-    async fn total(&self, id: &MetricId) -> Tested<f64> {
-        let plan = self.plan(&asking_for(id))?;
+    async fn total(&self, contract: &Contract) -> Tested<f64> {
+        let plan = self.plan(contract)?;
         let mut rows = Vec::new();
         for query in plan.aggregations {
             rows.push(self.run(Query::Aggregation(query)).await?.concat());

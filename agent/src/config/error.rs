@@ -1,7 +1,8 @@
 //! Why the configuration was not changed.
 
-use askgraph_semantic::project::ProjectError;
+use askgraph_semantic::project::{Mistake, ProjectError};
 
+use super::syntax;
 use crate::{AgentError, ErrorKind};
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +46,21 @@ impl ConfigError {
             Self::Broken(_) => "file_broken",
             _ => self.kind().code(),
         }
+    }
+
+    /// Whoever sent one entry has never seen the file's lines, so each mistake also names its keys.
+    pub(super) fn of_loading_text(mut error: AgentError, text: &str) -> AgentError {
+        if let AgentError::ProjectInvalid { mistakes, .. } = &mut error
+            && let Ok(parsed) = syntax::parse(text)
+        {
+            for Mistake { line, column, message } in &mut mistakes.0 {
+                if let Some(keys) = line.and_then(|it| syntax::keys_at(&parsed, text, it, *column))
+                {
+                    *message = format!("{message} (in `{}`)", keys.join("."));
+                }
+            }
+        }
+        Self::of_loading(error)
     }
 
     /// What is wrong with a proposed text or address is the fault of whoever proposed it.

@@ -159,7 +159,7 @@ impl Configuration<'_> {
                 .load(live, Makings::of(&text, secrets, projects.facts.as_deref())?, Some(&open))
                 .await
         };
-        let new = load.await.map_err(ConfigError::of_loading)?;
+        let new = load.await.map_err(|error| ConfigError::of_loading_text(error, &text))?;
 
         notes.extend(self.agent.notes_on_users(&open, &new).await?);
         let dropped = self.dropped_secrets(written, &text);

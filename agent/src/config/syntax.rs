@@ -1,7 +1,7 @@
 //! Where the parts of a YAML text are.
 
 use askgraph_semantic::project::from_yaml;
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, Parser, Point, Tree};
 
 pub const MERGE: &str = "<<";
 
@@ -63,6 +63,20 @@ pub fn key(pair: Node, text: &str) -> String {
     let written = &text[content(key).unwrap_or(key).byte_range()];
     let unquoted = written.starts_with(['"', '\'']).then(|| from_yaml(written).ok());
     unquoted.flatten().unwrap_or_else(|| written.to_owned())
+}
+
+/// The keys that lead to a character, outermost first. With no column, to the line's first.
+pub fn keys_at(parsed: &Tree, text: &str, line: u64, column: Option<u64>) -> Option<Vec<String>> {
+    let row = (line as usize).checked_sub(1)?;
+    let characters = text.lines().nth(row)?.char_indices();
+    let mut rest = characters.skip(column.unwrap_or(1).saturating_sub(1) as usize);
+    let (column, _) = rest.find(|(_, it)| !it.is_whitespace())?;
+    let [start, end] = [column, column + 1].map(|column| Point { row, column });
+    let node = parsed.root_node().descendant_for_point_range(start, end);
+    let pairs = std::iter::successors(node, Node::parent).filter(|it| it.kind().ends_with("_pair"));
+    let mut keys: Vec<_> = pairs.map(|pair| key(pair, text)).collect();
+    keys.reverse();
+    (!keys.is_empty()).then_some(keys)
 }
 
 pub fn value(pair: Node<'_>) -> Option<Node<'_>> {

@@ -83,3 +83,15 @@ async fn every_expression_is_tried() {
         assert!(found.contains(expected) && found.contains("no such function"), "{wrong}: {found}");
     }
 }
+
+#[tokio::test]
+async fn a_condition_that_no_row_meets_is_a_warning() {
+    let with = |town: &str| {
+        let condition = format!("where: \"stores.town = '{town}'\"");
+        (PROJECT.replace("filters: {", &format!("filters: {{near: {{{condition}}}, ")))
+            .replace("metrics:", &format!("metrics:\n  local: {{expr: takings, {condition}}}"))
+    };
+    assert_eq!(findings(&with("Oslo"), "").await, "");
+    let found = findings(&with("oslo"), "").await;
+    assert!(found.contains("Warning local: With its") && found.contains("Warning near"), "{found}");
+}

@@ -16,7 +16,7 @@ const CLUB: &str = "
     CREATE VIEW fees_by_member AS SELECT member_id, COUNT(*) AS fees FROM fees GROUP BY 1";
 
 /// The fixture's project file is the draft of its database, and passes the check.
-async fn drafted(sql: &str) -> (Fixture, String) {
+pub async fn drafted(sql: &str) -> (Fixture, String) {
     let fixture = Fixture::new("", sql).await;
     let text = draft_project(fixture.path("data.sqlite").to_str().unwrap()).await.unwrap();
     std::fs::write(fixture.path("askgraph.yaml"), &text).unwrap();

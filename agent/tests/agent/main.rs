@@ -27,6 +27,7 @@ mod properties;
 mod reconcile;
 mod runs;
 mod sentences;
+mod sheets;
 mod skills;
 mod snapshots;
 mod sources;

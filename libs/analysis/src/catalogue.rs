@@ -74,6 +74,8 @@ fn overview(describer: Describer, may_know: MayKnow) -> String {
                 .fields
                 .iter()
                 .filter(|(_, it)| it.role == FieldRole::Dimension && fits(&it.dataset))
+                // It would have a group for each row.
+                .filter(|(_, it)| !it.naming.id.ends_with("number"))
                 .find(|(id, _)| may_know(&Sense::Field((*id).clone())));
             match (
                 describer.measure(&measure),

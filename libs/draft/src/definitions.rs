@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use askgraph_semantic::project::FieldRole;
 use askgraph_semantic::table::Value;
+use askgraph_semantic::text::is_han;
 
 use crate::model::{Dataset, Definition, Field, Model};
 use crate::naming::{Name, literal, quoted, unused_id};
@@ -28,7 +29,11 @@ pub fn add(model: &mut Model) {
             let is_alone = endings.get(&field.name) == Some(&1) && !field.name.has_any("total");
             let is_balance = is_balance(dataset, field);
             if is_balance || is_alone && is_additive(dataset, field) {
-                let (sql, total) = (format!("SUM({})", reference()), format!("total_{}", field.id));
+                let total = match field.id.contains(is_han) {
+                    true => format!("{}合计", field.id),
+                    false => format!("total_{}", field.id),
+                };
+                let sql = format!("SUM({})", reference());
                 let id = if is_alone { total } else { format!("{}_{total}", dataset.id) };
                 let names = [format!("total {}", field.name), field.name.to_string()];
                 let names = if is_balance { names.into() } else { Vec::new() };

@@ -96,7 +96,7 @@ fn what_could_give_a_wrong_number_is_a_mistake() {
         ("spend > 0", "DATE_DIFF('dy', day, day) > 0", "the nearest valid name is `day`"),
         ("spend > 0", "PARSE_DATE(day, 'DD/MM') > 0", "is no date layout"),
         ("timezone: Europe/Oslo", "fiscal_year: {first_month: 13}", "line 3: `13` is no month"),
-        ("  mean:", "  takings:", "line 25: duplicate"),
+        ("  mean:", "  takings:", "line 25: `takings` is written twice"),
     ] {
         let message = mistake(right, wrong);
         assert!(message.contains(cause), "{wrong}: {message}");

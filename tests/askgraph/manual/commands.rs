@@ -132,6 +132,8 @@ async fn the_guide_to_modelling_on_postgres() {
     let (user, password) = credentials.rsplit_once(':').unwrap();
     follow_blocks("docs/modelling.md", &["sh postgres"], |script| {
         let address = format!("{user}@{server}?schema=manual");
-        script.replace("postgres://reader@db.example.com/shop", &address).replace("=secret", &format!("={password}"))
+        script
+            .replace("postgres://reader@db.example.com/shop", &address)
+            .replace("=secret", &format!("={password}"))
     });
 }

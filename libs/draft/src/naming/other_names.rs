@@ -17,6 +17,8 @@ const GENERIC: &str =
 const GRAMMAR: &str =
     "number|count|total|average|minimum|maximum|to|from|at|on|by|in|of|per|value|数";
 
+const NUMBERINGS: &str = "id|number|编号|单号";
+
 /// These say what kind of table it is, and not what a row is.
 const TABLE_KINDS: &str = "list|data|information|master|daily|weekly|monthly|信息";
 
@@ -127,8 +129,11 @@ fn of_field(dataset: &Dataset, field: &Field, points: bool, taken: &Taken) -> Ve
         _ if points && field.name.ends_with_any(KEY_WORDS) => {
             derive(&|name| vec![name.without_last()])
         }
+        _ if field.name.ends_with_any(NUMBERINGS) => {
+            derive(&|name| of_numbering(name, dataset, taken).into_iter().collect())
+        }
         _ => derive(&|name| {
-            name.before(&Name::of("name"))
+            (["name", "名称", "姓名"].iter().find_map(|word| name.before(&Name::of(word))))
                 .filter(|it| {
                     !it.is_any("first|last|middle|full|given|family|short|long|local|user")
                 })
@@ -137,7 +142,7 @@ fn of_field(dataset: &Dataset, field: &Field, points: bool, taken: &Taken) -> Ve
         }),
     }
     derive(&|name| if tables.contains(name) { Vec::new() } else { synonyms(name) });
-    let own = dataset.own_name(field);
+    let own = dataset.own_name(field).without_unit();
     if own.is_any(GENERIC) {
         names.push(Name::of(&format!("{} {own}", dataset.name.one())));
     }
@@ -148,6 +153,23 @@ fn of_field(dataset: &Dataset, field: &Field, points: bool, taken: &Taken) -> Ve
     };
     names.retain(|name| name.len() > 0 && !name.is_any(GRAMMAR) && !is_taken(name));
     names.iter().map(Name::to_string).chain(as_written(field.column_name(), &field.name)).collect()
+}
+
+/// "Order" for an order number, where the orders have no table. Its values can then be counted.
+fn of_numbering(name: &Name, dataset: &Dataset, taken: &Taken) -> Option<Name> {
+    let thing = name.without_last();
+    let has_a_name = ["name", "名称", "姓名"].iter().any(|word| {
+        let named = Name::of(&format!("{thing} {word}"));
+        taken.heads.get(&named.last()).is_some_and(|names| names.contains(&named))
+    });
+    let is_free = !has_a_name
+        && !taken.heads.contains_key(&thing.last())
+        && !taken.table_words.contains_key(&thing.last())
+        && !thing.is_any("row|group|day|week|month|quarter|year|单");
+    // In a table with a key of its own, it is more often a detail, such as a tax number.
+    let leads = dataset.fields.iter().take(3).any(|field| field.name == *name)
+        && dataset.key.iter().all(|&at| dataset.fields[at].column.is_none());
+    (is_free && leads).then_some(thing)
 }
 
 /// "Birth date" for "date of birth", and the reverse.

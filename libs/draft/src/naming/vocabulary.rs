@@ -67,6 +67,10 @@ pub const SYNONYMS: &[&str] = &[
     "enrollment|enrolment",
     "center|centre",
     "nationality|citizenship",
+    "销售额|销售金额",
+    "地区|区域",
+    "产品|商品",
+    "客户|顾客",
 ];
 
 /// Last words that people say alone, as "price" for a unit price.

@@ -51,6 +51,7 @@ impl Describer<'_> {
             Measure::Aggregate(function, field) => {
                 let field = self.field(field);
                 match function {
+                    Function::Sum if field.split(' ').next() == Some("total") => field,
                     Function::Sum => say!(language, "total {field}", "{field}合计"),
                     Function::Average => say!(language, "average {field}", "平均{field}"),
                     Function::Min => say!(language, "lowest {field}", "{field}最小值"),

@@ -5,6 +5,8 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
     pub line: Option<u64>,
+    /// In characters from 1, where it is known which value of the line is at fault.
+    pub column: Option<u64>,
     pub message: String,
 }
 
@@ -33,18 +35,28 @@ const SLIPS: [(&str, &str); 6] = [
 
 impl ProjectError {
     pub(super) fn of_yaml(error: &serde_saphyr::Error, yaml: &str) -> Self {
-        use serde_saphyr::Error::{SerdeUnknownField, SerdeUnknownVariant};
+        use serde_saphyr::Error::{DuplicateMappingKey, SerdeUnknownField, SerdeUnknownVariant};
         let message = match error.original_error() {
             SerdeUnknownField { field, .. } if field.contains([')', '\'']) => {
                 format!("a comma ended the value before `{field}`; put the whole value in quotes")
             }
             SerdeUnknownField { field, expected, .. } => unknown("key", field, expected),
             SerdeUnknownVariant { variant, expected, .. } => unknown("value", variant, expected),
+            DuplicateMappingKey { key: Some(key), .. } => {
+                format!("`{key}` is written twice; merge the two, or rename one")
+            }
             other => {
                 let text = other.to_string();
                 match text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause) {
                     _ if yaml.trim().is_empty() => "the file is empty; `askgraph init` drafts one",
                     "expected mapping start" => "expected `key: value` entries here",
+                    "expected sequence start" => "expected a list, such as `[a, b]`",
+                    "expected string scalar" => "expected one value, not a list or entries",
+                    "invalid u8" | "invalid u16" | "invalid u32" | "invalid u64"
+                    | "invalid usize" => {
+                        "expected a whole number that is neither negative nor too large"
+                    }
+                    cause if cause.starts_with("invalid boolean") => "expected `true` or `false`",
                     cause => cause,
                 }
                 .to_owned()
@@ -54,7 +66,9 @@ impl ProjectError {
         let text = line.and_then(|line| yaml.lines().nth((line as usize).checked_sub(1)?));
         let slip = SLIPS.iter().find(|(mark, _)| text.is_some_and(|text| text.contains(mark)));
         let message = slip.map_or(message.clone(), |(_, advice)| format!("{message} ({advice})"));
-        Self(vec![Mistake { line, message }])
+        // What is missing is reported at whatever came last.
+        let place = error.location().filter(|_| !message.starts_with("missing"));
+        Self(vec![Mistake { line, column: place.map(|it| it.column()), message }])
     }
 }
 

@@ -105,7 +105,7 @@ pub(super) struct Loader {
 
 impl Loader {
     pub fn mistake(&mut self, line: u64, message: String) {
-        self.mistakes.push(Mistake { line: Some(line), message });
+        self.mistakes.push(Mistake { line: Some(line), column: None, message });
     }
 
     /// What `read` makes of the text, or `None` after noting the mistake on its line.

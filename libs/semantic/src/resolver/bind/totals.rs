@@ -8,8 +8,10 @@ use crate::proposal::Measure;
 use crate::resolver::Stop;
 use crate::resolver::grammar::{Counting, Quantity};
 use crate::resolver::lattice::Noun;
-use crate::resolver::words::{QUANTITIES, Word};
+use crate::resolver::words::{QUANTITIES, TRANSACTIONS, Word};
 use crate::say;
+
+const AMOUNTS: &str = "amount|total|金额";
 
 impl Binder<'_> {
     /// What may be meant beside the count, where a noun names things.
@@ -41,9 +43,34 @@ impl Binder<'_> {
         {
             fields = own;
         }
+        // The first is recommended.
+        fields.sort_by_key(|id| {
+            let names: Vec<_> = project[id].naming.all().collect();
+            (!names.iter().any(|name| ends_with_any(name, AMOUNTS)), project.sum_of(id).is_none())
+        });
         let sums = fields.into_iter().map(sum);
         // The count must stay among the options.
-        sums.filter(|_| self.asks_for_a_total(quantity)).take(super::MOST_OPTIONS - 1).collect()
+        let may_add_up = self.asks_for_a_total(quantity) || self.is_a_bare_amount(quantity);
+        sums.filter(|_| may_add_up).take(super::MOST_OPTIONS - 1).collect()
+    }
+
+    /// "Sales by region" and 各部门的费用 are seldom a count of the rows in a table of that name.
+    fn is_a_bare_amount(&self, quantity: &Quantity) -> bool {
+        let noun = quantity.spans.first().map_or("", |span| self.resolver.words(span));
+        !quantity.noun.datasets.is_empty()
+            && ends_with_any(noun, QUANTITIES)
+            && !ends_with_any(noun, TRANSACTIONS)
+            && !self.says_to_count(quantity)
+    }
+
+    /// As "how many", "more than 5" and 多少笔 do.
+    fn says_to_count(&self, Quantity { counting, spans, .. }: &Quantity) -> bool {
+        let before = &self.resolver.question[..spans.first().map_or(0, |noun| noun.start)];
+        let last = before.char_indices().next_back().map(|(at, _)| at..before.len());
+        *counting == Counting::Distinct
+            || [Word::HowMany, Word::Count].iter().any(|word| self.resolver.says(spans, *word))
+            || self.resolver.says(last.as_slice(), Word::Classifier)
+            || self.sentence.thresholds.iter().any(|(it, _)| it.spans == *spans)
     }
 
     /// For a noun that names only fields which hold no measure.
@@ -93,12 +120,7 @@ impl Binder<'_> {
     /// The noun's span comes first.
     fn names_a_quantity(&self, quantity: &Quantity) -> bool {
         let noun = quantity.spans.first().map_or("", |span| self.resolver.words(span));
-        let key = loose_key(noun);
-        let is_last = |word: &str| match word.is_ascii() {
-            true => key.rsplit(' ').next() == Some(word),
-            false => noun.ends_with(word),
-        };
-        QUANTITIES.split('|').any(is_last)
+        ends_with_any(noun, QUANTITIES)
     }
 
     fn has_word(&self, quantity: &Quantity, word: &str) -> bool {
@@ -106,4 +128,12 @@ impl Binder<'_> {
             quantity.spans.iter().skip(1).flat_map(|it| self.resolver.words(it).split(' '));
         words.any(|it| it.eq_ignore_ascii_case(word))
     }
+}
+
+fn ends_with_any(name: &str, words: &str) -> bool {
+    let key = loose_key(name);
+    words.split('|').any(|word| match word.is_ascii() {
+        true => key.rsplit(' ').next() == Some(word),
+        false => name.ends_with(word),
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::{AcrossPhrase, Counting, Failure, GroupPhrase, Grouped, Kind, Mention, Noun, Parser};
 use crate::project::{FieldRole, Function};
-use crate::resolver::words::Word;
+use crate::resolver::words::{Word, meanings_of};
 use crate::time::Grain;
 
 impl Parser<'_> {
@@ -62,6 +62,7 @@ impl Parser<'_> {
             && self.noun(at).is_some_and(|noun| {
                 !noun.metrics.is_empty() && noun.plural != Some(false)
                     || noun.is_measure_field(self.project) && noun.datasets.is_empty()
+                    || self.ranks_by_its_rows(at)
             });
         let Some((last, by)) = self.groupable(at).filter(|_| !ranks_by) else { return Ok(()) };
         // "Sold by stores in Spain" says who sold, where "sold by store" splits.
@@ -208,7 +209,12 @@ impl Parser<'_> {
         }
         let noun = Noun { fields: times, ..Noun::default() };
         self.sentence.time_field = Some(Mention { noun, span: self.span(at), doubtful: false });
-        Some((at + usize::from(grain.is_some()), Grouped::Time(grain.unwrap_or(Grain::Day))))
+        // A date that is itself called "month" is not split by day.
+        let own = meanings_of(self.resolver.words(&self.span(at)))
+            .iter()
+            .find_map(|word| if let Word::Grain(grain) = word { Some(*grain) } else { None });
+        let by = Grouped::Time(grain.or(own).unwrap_or(Grain::Day));
+        Some((at + usize::from(grain.is_some()), by))
     }
 
     fn counts_things(&self) -> bool {

@@ -12,7 +12,24 @@ impl Parser<'_> {
         (0..self.parts.len())
             .filter(|at| self.is(*at, &[Word::By]))
             .map(|at| self.skip_modifiers(self.skip(at + 1, &[Word::Link])))
-            .find(|at| self.is_rankable(*at, Scale::Level))
+            .find(|at| self.is_rankable(*at, Scale::Level) || self.ranks_by_its_rows(*at))
+    }
+
+    /// "The top 3 customers by orders" goes by their orders, and is no ranking within each order.
+    pub(super) fn ranks_by_its_rows(&self, at: usize) -> bool {
+        let project = self.project;
+        let by = at.saturating_sub(1);
+        let ranked = (0..by).rev().find_map(|at| self.noun(at));
+        let Some((rows, ranked)) = self.noun(at).zip(ranked) else { return false };
+        let homes = ranked.homes(project);
+        let are_theirs = |id: &_| homes.iter().any(|home| project.belongs_to(id, home));
+        let is_a_measure = |other: usize| other != at && self.is_rankable(other, Scale::Level);
+        self.is(by, &[Word::By])
+            && rows.plural == Some(true)
+            && rows.datasets.iter().any(are_theirs)
+            && self.has(|kind| matches!(kind, Kind::Word(Word::Top { .. } | Word::Sorted)))
+            && !(0..by).any(|at| self.is(at, &[Word::By]))
+            && !(0..self.parts.len()).any(is_a_measure)
     }
 
     pub(super) fn measure_beside(&self, at: usize, scale: Scale) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! Every way to cut a question into names, values, periods, numbers and grammar words.
 
+mod grains;
 mod known;
 mod lexeme;
 mod stored;
@@ -51,7 +52,9 @@ pub(super) struct Lattice<'a> {
 
 impl<'a> Lattice<'a> {
     pub fn new(resolver: &'a Resolver<'a>, hits: &[Hit]) -> Self {
-        let edges = (0..resolver.tokens.len()).map(|at| known_edges(resolver, at)).collect();
+        let mut edges: Vec<_> =
+            (0..resolver.tokens.len()).map(|at| known_edges(resolver, at)).collect();
+        grains::free_from_unrelated_fields(resolver, &mut edges);
         let mut lattice = Self { resolver, edges, paths: Vec::new() };
         let mut ranges: Vec<_> = hits.iter().map(|hit| hit.tokens.clone()).collect();
         ranges.sort_by_key(|range| (range.start, range.end));

@@ -243,7 +243,10 @@ pub(crate) const MONEY: &[&str] = &["amount", "total", "price", "金额", "价�
 /// The total of these is a sum, however they are stored.
 pub(crate) const QUANTITIES: &str = "amount|price|cost|fee|charge|sale|revenue|income|profit|\
     payment|expense|spend|refund|donation|salary|wage|budget|value|quantity|weight|volume|distance|\
-    duration|time|hour|minute|second|金额|价格|费|费用|成本|收入|销售|工资|数量|重量|时长|工时|用时|耗时";
+    duration|time|hour|minute|second|金额|价格|费|费用|成本|收入|支出|预算|销售|工资|数量|重量|时长|工时|用时|耗时";
+
+/// Those of them that are just as often counted.
+pub(crate) const TRANSACTIONS: &str = "payment|refund|donation|charge|time";
 
 /// Words in a measure's name that say whether more of it is better.
 pub(crate) const GOOD: &str = "rating|satisfaction|success|on time|completion|conversion|retention|renewal|\
