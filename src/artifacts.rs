@@ -36,10 +36,11 @@ enum Action {
         #[arg(long, default_value_t = RunFilter::default().limit)]
         limit: u32,
     },
-    /// Print a result and what made it. A run's id stands for its answer
+    /// Print a result and what made it. A run's id, or `last`, stands for its answer
     Show { id: String },
     /// Write a result to a new file
     Export {
+        /// The artifact's id, or `last`
         id: String,
         /// The file [default: the artifact's id, with the format's extension]
         #[arg(long, short, value_name = "FILE")]
@@ -61,12 +62,12 @@ pub async fn run(agent: &Agent, Artifacts { action, user, json }: Artifacts) -> 
                 false => output::items("artifacts", &page.artifacts, false, print_list),
             }
         }
-        Action::Show { id } => match agent.artifact(&caller, &id).await? {
+        Action::Show { id } => match find(agent, &caller, id).await? {
             artifact if json => output::json(&ArtifactView::from(&artifact)),
             artifact => print(&artifact),
         },
         Action::Export { id, output: path, format } => {
-            let artifact = agent.artifact(&caller, &id).await?;
+            let artifact = find(agent, &caller, id).await?;
             let extension = path.as_ref().and_then(|it| it.extension()?.to_str());
             let format = match (format, extension.filter(|_| artifact.content.table().is_some())) {
                 (None, Some(extension)) => extension.parse()?,
@@ -84,6 +85,18 @@ pub async fn run(agent: &Agent, Artifacts { action, user, json }: Artifacts) -> 
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn find(
+    agent: &Agent,
+    caller: &Caller,
+    mut id: String,
+) -> Result<Artifact, Box<dyn std::error::Error>> {
+    if id == "last" {
+        let page = agent.artifacts(caller, RunFilter::default()).await?;
+        id = page.artifacts.first().ok_or("there is no result yet")?.id.to_string();
+    }
+    Ok(agent.artifact(caller, &id).await?)
 }
 
 fn made_by(About { operation, changes, .. }: &About) -> String {

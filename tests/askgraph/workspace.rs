@@ -10,7 +10,7 @@ async fn a_result_is_listed_and_exported_alike_by_command_and_http() {
     let id = reply["run_id"].as_str().unwrap();
     let (_, list) = place.json(&["artifacts", "list", "--session", "chat"]);
     assert_eq!(list["artifacts"][0]["id"], id);
-    assert_eq!(place.run(&["artifacts", "export", id, "-o", "out.csv"]).0, 0);
+    assert_eq!(place.run(&["artifacts", "export", "last", "-o", "out.csv"]).0, 0);
     let (code, _, complaint) = place.run(&["artifacts", "export", id, "-o", "out.csv"]);
     assert!(code == 1 && complaint.contains("exists"), "{complaint}");
 

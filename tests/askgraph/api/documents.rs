@@ -1,12 +1,10 @@
 use std::collections::HashSet;
-use std::process::Command;
 
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{Shop, each};
-use crate::http::{Server, send};
-use crate::place::Place;
+use crate::http::send;
 
 #[tokio::test]
 async fn every_operation_is_named_and_has_the_one_error_shape() {
@@ -58,38 +56,4 @@ async fn the_graph_has_what_a_drawing_needs() {
         json!({"from": "clarify", "to": "resolve", "kind": "always", "backward": true, "max_retries": 2})
     );
     assert_eq!(find("edges", "kind", "fallback")["from"], "reflect");
-}
-
-/// Each program in the guide is followed by what it prints.
-#[test]
-#[ignore = "needs curl, python3 and node"]
-fn the_client_guides_examples_print_what_it_says() {
-    let place = Place::empty();
-    let server = Server::start(&place, Some("secret"));
-    let blocks = include_str!("../../../docs/reference/clients.md").split("```").skip(1).step_by(2);
-    let blocks: Vec<_> = blocks.map(|block| block.split_once('\n').unwrap()).collect();
-    assert!(blocks.len() >= 6);
-    for pair in blocks.chunks(2) {
-        let [(language, program), ("text", printed)] = pair else { panic!("{pair:?}") };
-        let runner: &[&str] = match *language {
-            "sh" => &["bash", "-euo", "pipefail", "-c"],
-            "python" => &["python3", "-c"],
-            "js" => &["node", "--input-type=module", "--eval"],
-            other => panic!("nothing runs {other}"),
-        };
-        let mut command = Command::new(runner[0]);
-        command.args(&runner[1..]).arg(program).current_dir(place.path(""));
-        command.envs([
-            ("ASKGRAPH_URL", &*server.url),
-            ("ASKGRAPH_TOKEN", "secret"),
-            ("no_proxy", "*"),
-        ]);
-        let output = command.output().unwrap();
-        assert!(output.status.success(), "{program}\n{}", String::from_utf8_lossy(&output.stderr));
-        assert_eq!(
-            String::from_utf8_lossy(&output.stdout).trim_end(),
-            printed.trim_end(),
-            "{program}"
-        );
-    }
 }

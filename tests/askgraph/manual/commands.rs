@@ -45,7 +45,7 @@ fn script(block: &Block) -> String {
 }
 
 fn shows(expected: &str, printed: &str) -> bool {
-    let squeezed = |text: &str| text.replace(char::is_whitespace, "");
+    let squeezed = |text: &str| text.replace(char::is_whitespace, "").replace('\u{feff}', "");
     let pieces: Vec<_> = squeezed(expected).split('…').map(regex::escape).collect();
     regex::Regex::new(&format!("^{}$", pieces.join(".*"))).unwrap().is_match(&squeezed(printed))
 }
@@ -90,7 +90,9 @@ fn output_is_matched_whole() {
 
 #[test]
 fn the_readme() {
-    follow("README.md");
+    let workbook = "askgraph sql 'SELECT ordered_on, line_amount AS amount FROM orders JOIN order_items USING (order_id) LIMIT 9'
+        askgraph artifacts export last -o sales.xlsx\n";
+    follow_blocks("README.md", &["sh"], |script| format!("{workbook}{script}"));
 }
 
 #[test]
@@ -131,9 +133,8 @@ async fn the_guide_to_modelling_on_postgres() {
     let (credentials, server) = url.split_once('@').unwrap();
     let (user, password) = credentials.rsplit_once(':').unwrap();
     follow_blocks("docs/modelling.md", &["sh postgres"], |script| {
-        let address = format!("{user}@{server}?schema=manual");
-        script
-            .replace("postgres://reader@db.example.com/shop", &address)
+        (script.replace("postgres://reader", user))
             .replace("=secret", &format!("={password}"))
+            .replace("db.example.com/shop", &format!("{server}?schema=manual"))
     });
 }
