@@ -168,7 +168,8 @@ impl Agent {
         let has_a_model = open.has_a_model(Some(&env.agent.name));
         let metered = self.allow_run(&open.project, &env.caller, has_a_model, watcher).await?;
         let launch = self.workflow.run(env, world).store(&self.store).observe(Some(metered));
-        let launch = rights.into_iter().fold(launch, |it, rights| it.attach(CALLER, rights));
+        let attached = rights.map(|it| (CALLER, it)).into_iter().chain(self.span_for_a_worker());
+        let launch = attached.fold(launch, |launch, (name, it)| launch.attach(name, it));
         let stand_in = self.rehearsal.iter().flat_map(|it| it.stand_in.clone());
         Ok(stand_in.fold(launch, Launch::stand_in).scope(scope).verdict(Reply::verdict))
     }

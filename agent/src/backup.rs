@@ -116,9 +116,10 @@ fn copy_the_rest(home: &Path, copy: &Path, with_keys: bool) -> io::Result<Vec<Pa
         !is_cache && !PARTS.iter().any(is_of)
     };
     let mut keys = Vec::new();
-    for entry in
-        WalkDir::new(home).min_depth(1).follow_links(true).into_iter().filter_entry(is_wanted)
-    {
+    // Sorting lists a folder before any of it is copied. An upload's record is written last, so it
+    // then never comes along with half its file.
+    let walk = WalkDir::new(home).min_depth(1).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_wanted) {
         let copied = entry.map_err(io::Error::from).and_then(|entry| {
             let to = copy.join(entry.path().strip_prefix(home).map_err(io::Error::other)?);
             let is_key = entry.depth() == 1 && to.extension().is_some_and(|it| it == "key");

@@ -82,6 +82,11 @@ pub enum AgentError {
          Set `former` to `keep` if this is the same person, or to `erase` to delete all that for a new one."
     )]
     NameInDoubt(String),
+    #[error(
+        "The project {project} has this home too, and a user `{name}`, whose chats and results this token would open. \
+         Set `former` to `keep` if that is the same person. Otherwise give each project its own ASKGRAPH_HOME."
+    )]
+    NameElsewhere { name: String, project: String },
     #[error("The threads cannot be removed. {0}")]
     Threads(String),
     #[error("You have a chat `{0}` already.")]
@@ -176,7 +181,7 @@ impl AgentError {
             (Self::RightsChanged(_), _) => "rights_changed",
             (Self::DataChanged(_), _) => "data_changed",
             (Self::Source(error), _) => crate::reply::error_code(Some(error.fault), false),
-            (Self::NameInDoubt(_), _) => "name_in_doubt",
+            (Self::NameInDoubt(_) | Self::NameElsewhere { .. }, _) => "name_in_doubt",
             (Self::KeyReused, _) => "idempotency_key_reused",
             (Self::Runtime(RuntimeError::Interrupted(_) | RuntimeError::StoreClosed), _) => {
                 "interrupted"
@@ -238,6 +243,7 @@ impl AgentError {
             | Self::ChatExists(_)
             | Self::KeyReused
             | Self::NameInDoubt(_)
+            | Self::NameElsewhere { .. }
             | Self::NotTransformable(_)
             | Self::Exported
             | Self::NoReply(_)

@@ -116,7 +116,8 @@ impl Agent {
             let stored = self.run(&Caller::Owner, run).await?;
             stored.catch_up().await?;
             let session = stored.record.thread.as_ref().ok_or(AgentError::ForeignRun(run))?;
-            let launch = stored.launch(&*stored.unchanged_project().await?, session).await?;
+            let project = stored.unchanged_project().await?;
+            let launch = stored.in_its_trace(stored.launch(&project, session)).await?;
             let Some(handle) = launch.take_up(run, turn).await? else { return Ok(false) };
             handle.outcome_unless(release).await?;
             Ok::<_, AgentError>(true)

@@ -28,7 +28,7 @@ impl World {
         Ok(all)
     }
 
-    /// `None` unless it is the caller's, in this chat, and they have lost no right since.
+    /// `None` unless it is the caller's, in this chat, and needed no right that they have lost.
     pub async fn artifact(
         &self,
         env: &Env,
@@ -53,7 +53,7 @@ impl World {
         Clearance::new(&env.caller, &env.project, Some(&self.project_text))
     }
 
-    /// Those of the caller's runs that had no right which the caller has lost.
+    /// Those of the caller's runs that needed no right which the caller has lost.
     pub(crate) async fn still_open(
         &self,
         env: &Env,

@@ -10,6 +10,9 @@ use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 
+const TOO_LARGE: &str = "The body is too large for this route. Unless the route takes a file, its \
+    limit is `body_bytes` under `limits` in the project file.";
+
 #[derive(Debug)]
 pub struct Failure {
     code: StatusCode,
@@ -95,7 +98,10 @@ macro_rules! from_rejection {
     ($($rejection:ty),*) => {$(
         impl From<$rejection> for Failure {
             fn from(rejection: $rejection) -> Self {
-                Self::new(rejection.status(), rejection.body_text())
+                match rejection.status() {
+                    code @ StatusCode::PAYLOAD_TOO_LARGE => Self::new(code, TOO_LARGE),
+                    code => Self::new(code, rejection.body_text()),
+                }
             }
         }
     )*};

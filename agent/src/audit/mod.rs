@@ -21,6 +21,7 @@ use crate::{Agent, AgentError, Download, ExportFormat, StoredRun, cut};
 pub const QUERY: &str = "query";
 pub const MODEL_CALL: &str = "model_call";
 const REFUSAL: &str = "refusal";
+const FILE: &str = "file";
 /// As long as the longest SQL that a person may send.
 const LONGEST_SUBJECT: usize = askgraph_sql::guard::LONGEST_SQL;
 
@@ -51,6 +52,17 @@ fn entry(caller: &Caller, action: &str, subject: &str, detail: Value) -> NewEntr
     }
 }
 
+/// Records a change that was made in the project file itself, by nobody whom askgraph can name.
+pub(crate) async fn audit_file_edit(
+    trail: AuditTrail,
+    action: &str,
+    detail: Value,
+) -> Result<(), AgentError> {
+    let mut entry = entry(&Caller::Owner, action, "", detail);
+    (entry.principal, entry.body.name) = (FILE.into(), FILE.into());
+    Ok(trail.add(&[entry]).await?)
+}
+
 impl Agent {
     /// Records what `caller` has done, such as `token.create`, and returns once that is on disk.
     /// Administrators read `subject` and `detail`, so neither may hold a secret.
@@ -60,6 +72,22 @@ impl Agent {
         if let Err(error) = self.trail().add(&[entry(caller, action, subject, detail)]).await {
             tracing::error!(action, %error, "An audit entry was lost.");
         }
+    }
+
+    /// Records a change before `deed` makes it, so that neither a crash nor a caller who hangs up
+    /// leaves it unrecorded. If it fails, a second entry says so.
+    pub(crate) async fn audited<T>(
+        &self,
+        caller: &Caller,
+        (action, subject, detail): (&str, &str, Value),
+        deed: impl Future<Output = Result<T, AgentError>>,
+    ) -> Result<T, AgentError> {
+        self.trail().add(&[entry(caller, action, subject, detail)]).await?;
+        let outcome = deed.await;
+        if let Some(error) = outcome.as_ref().err().map(AgentError::code) {
+            self.audit(caller, &format!("{action}.failed"), subject, json!({"error": error})).await;
+        }
+        outcome
     }
 
     /// Records a request that was turned away before it became a run.

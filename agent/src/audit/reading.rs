@@ -22,7 +22,7 @@ const MOST_SEARCHED: u32 = 20_000;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AuditFilter {
-    /// A name under `users`, `owner`, or an entry's `principal`.
+    /// An entry's `user` or `principal`.
     pub user: Option<String>,
     /// With a dot at its end, every action that begins so.
     pub action: Option<String>,
@@ -80,14 +80,15 @@ impl Agent {
         let pace = patience.map_or(Pace::Full, |it| Pace::Until(Instant::now() + it));
         // A walk through the pages has settled before its first.
         let complete = filter.before.is_some() || self.settle_all(pace).await?;
-        let principal =
-            filter.user.as_ref().map(|user| match user == "owner" || user.contains(':') {
-                true => user.clone(),
-                false => Caller::User(user.clone()).principal(),
-            });
+        let principal = match &filter.user {
+            Some(user) => self.principal_in_trail(user).await?,
+            None => None,
+        };
+        let name = filter.user.as_ref().filter(|_| principal.is_none());
         let limit = filter.limit.unwrap_or(USUAL_PAGE).clamp(1, LARGEST_PAGE);
         let text = filter.text.as_ref().filter(|it| !it.is_empty()).map(|it| it.to_lowercase());
-        let (batch, mut searched) = (if text.is_some() { LARGEST_PAGE } else { limit }, 0);
+        let is_a_search = text.is_some() || name.is_some();
+        let (batch, mut searched) = (if is_a_search { LARGEST_PAGE } else { limit }, 0);
         let mut page =
             AuditPage { entries: Vec::new(), next_before: filter.before.clone(), complete };
         while searched < MOST_SEARCHED {
@@ -103,8 +104,9 @@ impl Agent {
             let is_last = found.len() < batch as usize;
             for entry in found.into_iter().map(AuditEntry::from) {
                 page.next_before = Some(entry.id.clone());
-                page.entries
-                    .extend(text.as_ref().is_none_or(|it| entry.holds(it)).then_some(entry));
+                let is_wanted = name.is_none_or(|it| *it == entry.user)
+                    && text.as_ref().is_none_or(|it| entry.holds(it));
+                page.entries.extend(is_wanted.then_some(entry));
                 if page.entries.len() == limit as usize {
                     return Ok(page);
                 }
@@ -115,6 +117,17 @@ impl Agent {
             searched += batch;
         }
         Ok(page)
+    }
+
+    /// `None` where it may be the name of someone from the issuer, which only the entries hold.
+    async fn principal_in_trail(&self, user: &str) -> Result<Option<String>, AgentError> {
+        if user == "owner" || user.contains(':') {
+            return Ok(Some(user.to_owned()));
+        }
+        let principal = Caller::User(user.to_owned()).principal();
+        let theirs = EntryFilter { principal: Some(&principal), ..EntryFilter::default() };
+        let has_any = !self.trail().entries::<Body>(theirs, 1).await?.is_empty();
+        Ok(has_any.then_some(principal))
     }
 
     /// The only way in which entries go, and it leaves one of its own. Gives how many went.

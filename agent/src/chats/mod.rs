@@ -129,13 +129,11 @@ impl Agent {
 
     /// Stops what is running in it, and removes its runs and uploads. The audit trail stays.
     pub async fn delete_chat(&self, caller: &Caller, id: &str) -> Result<(), AgentError> {
-        let runs = self.clear_chat(caller, id).await?;
-        self.audit(caller, "chat.delete", id, json!({"runs": runs})).await;
-        Ok(())
+        let detail = json!({"runs": self.chat(caller, id).await?.message_count});
+        self.audited(caller, ("chat.delete", id, detail), self.clear_chat(caller, id)).await
     }
 
-    /// Gives how many runs it had.
-    pub(crate) async fn clear_chat(&self, caller: &Caller, id: &str) -> Result<usize, AgentError> {
+    pub(crate) async fn clear_chat(&self, caller: &Caller, id: &str) -> Result<(), AgentError> {
         let line = self.line(caller.principal(), id);
         let _held = line.lock().await;
         self.chat(caller, id).await?;
@@ -152,7 +150,7 @@ impl Agent {
             self.remove_upload(caller, id, &upload.id).await?;
         }
         self.labels(caller).remove(id).await?;
-        Ok(runs.len())
+        Ok(())
     }
 
     /// Each chat's latest run, for every chat down to `limit` and one more below `before`.

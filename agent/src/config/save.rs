@@ -178,12 +178,14 @@ impl Configuration<'_> {
             preview: None,
         };
         if changed && !saving.dry_run {
-            self.keep_dropped(&dropped).await?;
-            self.write_file(on_disk.as_deref(), &text, &entered).await?;
+            let write = async {
+                self.keep_dropped(&dropped).await?;
+                self.write_file(on_disk.as_deref(), &text, &entered).await
+            };
+            let detail = json!({"from": open.version, "to": new.version, "secrets": entered.keys().collect::<Vec<_>>()});
+            self.agent.audited(&self.caller, (&action, subject, detail), write).await?;
             live.serve(new.clone());
             saved.version.clone_from(&new.version);
-            let detail = json!({"from": open.version, "to": new.version, "secrets": entered.keys().collect::<Vec<_>>()});
-            self.agent.audit(&self.caller, &action, subject, detail).await;
             let by = Authorship {
                 by: Some(self.caller.principal()),
                 action,

@@ -1,14 +1,16 @@
 //! The list of a project's versions, and going back to one.
 
 use askgraph_sources::{MASK, with_passwords_of, without_passwords};
-use askgraph_store::ProjectVersion;
+use askgraph_store::{AuditTrail, ProjectVersion};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::save::{Edit, Intent};
 use super::{ConfigError, Configuration, Live, Projects, Saved, Saving};
 use crate::AgentError;
+use crate::audit::audit_file_edit;
 use crate::projects::OpenProject;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -65,10 +67,16 @@ impl Projects {
             {
                 return Ok(());
             }
-            new.number = newest.map_or(1, |it| it.number + 1);
-            if records.add_version(&new, &text).await? {
-                return Ok(());
+            new.number = newest.as_ref().map_or(1, |it| it.number + 1);
+            if !records.add_version(&new, &text).await? {
+                continue;
             }
+            if let Some(before) = newest.filter(|_| new.body.by.is_none()) {
+                let detail = json!({"from": before.version, "to": new.version});
+                audit_file_edit(AuditTrail::new(self.archive.database()), &new.body.action, detail)
+                    .await?;
+            }
+            return Ok(());
         }
     }
 

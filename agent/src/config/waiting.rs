@@ -38,7 +38,7 @@ impl StoredRun<'_> {
             return Err(AgentError::ProjectChanged(run, what));
         }
         let caller = self.caller_today(&today.project).await?;
-        if !Clearance::new(&caller, &today.project, None).allows(&self.store, run).await? {
+        if !Clearance::new(&caller, &today.project, None).allows_more(&self.store, run).await? {
             return Err(AgentError::ProjectChanged(run, "its user's rights".into()));
         }
         then.acting = None;

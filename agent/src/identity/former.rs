@@ -124,7 +124,12 @@ impl Agent {
                 }
                 self.audit(caller, "user.readmit", name, json!({"former": former})).await;
             }
-            None => {}
+            None if former == Some(Former::Keep) => {}
+            None => {
+                if let Some(project) = self.other_project_of(holder, open).await? {
+                    return Err(AgentError::NameElsewhere { name: name.to_owned(), project });
+                }
+            }
         }
         Ok(standings.put(name, &Standing::Held, None).await?)
     }

@@ -90,6 +90,7 @@ impl Door<'_> {
         if claims.get("nonce") != Some(&nonce) || claims.get("azp").is_some_and(|it| it != client) {
             return Err(refused("was made for another sign-in"));
         }
+        self.note(&claims, true).await?;
         // An ID token is good for minutes, and only has to hold at this moment.
         let admission = Admission { expires_at: None, ..self.by_claims(claims, &open).await? };
         self.begin_session(admission).await
@@ -98,12 +99,12 @@ impl Door<'_> {
     pub(super) async fn by_bearer(self, token: &str, open: &OpenProject) -> Checked<Admission> {
         let oidc = open.project.sign_in.oidc.as_ref().filter(|it| !it.audience.is_empty());
         let oidc = oidc.ok_or_else(unknown_token)?;
-        self.by_claims(self.issuer(oidc).verify(token, &oidc.audience).await?, open).await
+        let claims = self.issuer(oidc).verify(token, &oidc.audience).await?;
+        self.note(&claims, false).await?;
+        self.by_claims(claims, open).await
     }
 
     async fn by_claims(self, claims: Claims, open: &OpenProject) -> Checked<Admission> {
-        // Claims that grant nothing are noted too, since they end what earlier ones granted.
-        self.note(&claims).await?;
         let Some(caller) = Caller::of_claims(&claims, &open.project) else {
             let message = "The issuer knows you, but your claims match no role in this project.";
             self.agent
@@ -118,16 +119,22 @@ impl Door<'_> {
     }
 
     /// Keeps a subject's newest claims, for their sessions and for the runs that others take up.
-    async fn note(self, claims: &Claims) -> Checked<()> {
+    /// Those that grant nothing are kept too, since they end what earlier ones granted.
+    async fn note(self, claims: &Claims, is_just_issued: bool) -> Checked<()> {
         let text = |name| claims.get(name).and_then(Value::as_str).unwrap_or_default();
         if text("sub").is_empty() || text("sub").contains(char::is_control) {
             return Err(refused("has no usable `sub`"));
         }
         let principal = Vouched::principal(text("iss"), text("sub"));
         let people = self.agent.store.memory(PEOPLE);
-        let issued = |it: &Claims| it.get("iat").or(it.get("exp")).and_then(Value::as_f64);
+        // A token with no `iat` may be of any age, so it never outranks one that has it.
+        let issued = |it: &Claims| match it.get("iat") {
+            Some(at) => (true, at.as_f64()),
+            None => (false, it.get("exp").and_then(Value::as_f64)),
+        };
         let known: Option<Claims> = people.get(&principal).await?;
-        if known.is_none_or(|known| known != *claims && issued(&known) <= issued(claims)) {
+        let is_older = |known: Claims| known != *claims && issued(&known) <= issued(claims);
+        if is_just_issued || known.is_none_or(is_older) {
             people.put(&principal, claims, Some(PERSON_KEPT)).await?;
         }
         Ok(())

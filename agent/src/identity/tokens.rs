@@ -1,5 +1,6 @@
 //! API tokens. Only their hashes are kept, and a revoked one is deleted.
 
+use std::path::Path;
 use std::time::Duration;
 
 use askgraph_policies::Caller;
@@ -36,7 +37,7 @@ pub struct TokenRequest {
     /// Such as `90d` or `12h`. By default it lasts until it is revoked.
     #[schemars(with = "Option<String>")]
     pub expires_in: Option<Age>,
-    /// Needed once where an earlier user of this name was removed, and otherwise without effect.
+    /// Needed once where an earlier user of this name was removed, or another project of the home has one.
     pub former: Option<Former>,
 }
 
@@ -205,6 +206,22 @@ impl Agent {
             true => Ok(self.store.memory(TOKENS).get(id).await?),
             false => Ok(None),
         }
+    }
+
+    /// Another project of this home that admits the name, where this one does not yet. Runs and chats
+    /// are filed by name alone, so whoever has it in one project reaches those of the other.
+    pub(super) async fn other_project_of(
+        &self,
+        user: &Caller,
+        open: &OpenProject,
+    ) -> Result<Option<String>, AgentError> {
+        let records = self.store.memory(TOKENS).list::<Record>("").await?.into_iter();
+        let theirs = records.filter(|(_, it)| it.about.principal == user.principal());
+        let mut projects = Vec::from_iter(theirs.map(|(_, it)| it.project));
+        // A project file that has moved is known by a new path, and is no other project.
+        projects.retain(|it| it == open.learning.key() || Path::new(it).is_file());
+        let is_new_here = projects.iter().all(|it| it != open.learning.key());
+        Ok(projects.pop().filter(|_| is_new_here))
     }
 
     async fn tokens_in(&self, open: &OpenProject) -> Result<Vec<Token>, AgentError> {

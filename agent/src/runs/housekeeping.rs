@@ -135,6 +135,9 @@ impl Agent {
         for run in &expired {
             compacted += u64::from(pruning.dry_run || self.compact(run.id).await?);
         }
+        if compacted > 0 && !pruning.dry_run {
+            self.audit(caller, "run.prune", "", serde_json::json!({"compacted": compacted})).await;
+        }
         Ok(Pruned { removed: 0, compacted })
     }
 

@@ -85,7 +85,7 @@ impl Agent {
         Ok(runs)
     }
 
-    /// A user may open their own runs, for as long as they have every right that they had then.
+    /// A user may open their own runs, for as long as they have every right that each needed.
     pub async fn run(&self, reader: &Caller, id: RunId) -> Result<StoredRun<'_>, AgentError> {
         let agent = self.holder(reader, id).await?;
         let record = agent.visible_run(reader, id).await?;

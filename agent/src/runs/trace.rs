@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use askgraph_nodes::Env;
-use askgraph_telemetry::{Detail, RunTrace, Subject, Telemetry, Watcher};
+use askgraph_runtime::Attachment;
+use askgraph_telemetry::{Detail, Parent, RunTrace, Subject, Telemetry, Watcher};
 
 use crate::{Agent, AgentError, StoredRun};
+
+const CALLERS_SPAN: &str = "traceparent";
 
 impl Agent {
     /// Every run from now on is reported to `telemetry`, which [`close`](Self::close) closes.
@@ -15,6 +18,13 @@ impl Agent {
 
     pub fn telemetry(&self) -> Option<&Telemetry> {
         self.telemetry.as_ref()
+    }
+
+    /// The caller's span, for the worker that gets a run. With none it is empty, or a fork would
+    /// keep its origin's.
+    pub(crate) fn span_for_a_worker(&self) -> Option<(&'static str, Attachment)> {
+        let parent = self.store.is_supervised().then(Parent::current)?;
+        Some((CALLERS_SPAN, Attachment::new(parent.map(|it| it.to_lines()).unwrap_or_default())))
     }
 
     pub(crate) fn watcher(&self, env: &Env, session: &str) -> Option<Watcher> {
@@ -28,6 +38,18 @@ impl Agent {
 }
 
 impl StoredRun<'_> {
+    /// What `work` launches continues the trace of the request that began this run.
+    pub(crate) async fn in_its_trace<T>(
+        &self,
+        work: impl Future<Output = Result<T, AgentError>>,
+    ) -> Result<T, AgentError> {
+        let span = self.store.attachment(self.record.id, CALLERS_SPAN).await?;
+        match span.and_then(|it| Parent::from_lines(&String::from_utf8_lossy(it.bytes()))) {
+            Some(parent) => parent.around(work).await,
+            None => work.await,
+        }
+    }
+
     /// With `content` it also holds the question, the nodes' notes, literals and error messages.
     pub async fn trace(&self, content: bool) -> Result<RunTrace, AgentError> {
         let timelines = self.store.timelines(self.record.id).await?;

@@ -129,9 +129,9 @@ impl Agent {
             return Err(ConfigError::Invalid(rule).into());
         }
         check_value(value)?;
-        let info = self.projects.vault.put(name, value).await?;
+        let put = self.projects.vault.put(name, value);
+        let info = self.audited(caller, ("secret.set", name, json!({})), put).await?;
         self.projects.look_again().await;
-        self.audit(caller, "secret.set", name, json!({})).await;
         Ok(info)
     }
 
@@ -144,11 +144,11 @@ impl Agent {
                 "The project file refers to the secret `{name}`."
             ))
             .into());
-        } else if name.contains('\0') || !self.projects.vault.rows.remove(name).await? {
+        } else if self.projects.vault.rows.all().await?.iter().all(|row| row.name != name) {
             return Err(ConfigError::Missing("secret", name.to_owned()).into());
         }
-        self.audit(caller, "secret.remove", name, json!({})).await;
-        Ok(())
+        let remove = async { Ok(self.projects.vault.rows.remove(name).await?) };
+        self.audited(caller, ("secret.remove", name, json!({})), remove).await.map(drop)
     }
 
     /// Encrypts every secret under the environment's first key, or else under a new one in the home.

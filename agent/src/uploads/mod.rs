@@ -27,6 +27,7 @@ pub const LARGEST_UPLOAD: usize = 256 << 20;
 const MOST_UPLOADS: usize = 20;
 const MOST_BYTES_IN_A_CHAT: usize = 1 << 30;
 const LONGEST_NAME: usize = 60;
+const LONGEST_FILE_NAME: usize = 255;
 const EXTENSIONS: [&str; 9] =
     ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet"];
 const FOLDER: &str = "uploads";
@@ -101,11 +102,11 @@ impl Agent {
         let file_name =
             file_name.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, "");
         let (stem, extension) = name_parts(&file_name)?;
-        let (replaced, mut kept): (Vec<_>, Vec<_>) = self
-            .records(&chat)
-            .await?
-            .into_iter()
-            .partition(|it| it.stem == stem && it.extension == extension);
+        let file_name = cut(&file_name, LONGEST_FILE_NAME);
+        // Apart from the chat's own lock, for which questions wait. No chat's name has a line break.
+        let _held = self.chat_locks.lock(&caller.principal(), &format!("uploads\n{session}")).await;
+        let (replaced, mut kept): (Vec<_>, Vec<_>) = (self.records(&chat).await?.into_iter())
+            .partition(|it| it.upload.file_name.to_lowercase() == file_name.to_lowercase());
         let room = MOST_BYTES_IN_A_CHAT.saturating_sub(kept.iter().map(|it| it.upload.bytes).sum());
         if bytes > LARGEST_UPLOAD.min(room) || kept.len() >= MOST_UPLOADS {
             return Err(AgentError::UploadTooLarge {
@@ -119,7 +120,7 @@ impl Agent {
         let record = Record {
             upload: Upload {
                 id,
-                file_name: cut(&file_name, 200),
+                file_name,
                 bytes,
                 uploaded_at: Timestamp::now(),
                 datasets: Vec::new(),

@@ -174,3 +174,19 @@ datasets:
     let found = kinds.iter().zip(&reply.rows).map(|(kind, row)| format!("{kind} {}", row[0]));
     assert_eq!(found.collect::<Vec<_>>(), ["different 2", "only_left 3", "only_right 4"]);
 }
+
+#[tokio::test]
+async fn an_upload_replaces_only_one_of_its_own_name() {
+    let shop = Fixture::shop().await;
+    let named = |month| format!("{}{month}.csv", "headcount plan of the company, ".repeat(2));
+    upload(&shop, &Caller::Owner, &named("May"), PLAN).await.unwrap();
+    let (june, again) = (named("June"), PLAN.replace("150", "170"));
+    let send = || upload(&shop, &Caller::Owner, &june, again.clone());
+    tokio::try_join!(send(), send()).unwrap();
+    let kept = shop.agent.uploads(&Caller::Owner, "chat").await.unwrap();
+    assert_eq!(Vec::from_iter(kept.iter().map(|it| &it.file_name)), [&named("May"), &june]);
+    for (upload, total) in kept.iter().zip(["280", "300"]) {
+        let question = format!("total sales in {}", upload.datasets[0].name);
+        assert_eq!(rows(&ask(&shop, &question).await), total);
+    }
+}

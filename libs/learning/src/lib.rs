@@ -13,6 +13,7 @@ mod clearance;
 mod episodes;
 mod error;
 mod feedback;
+mod footprint;
 mod gaps;
 mod lesson;
 mod memory;

@@ -29,7 +29,17 @@ impl Parent {
         CURRENT.scope(self, work).await
     }
 
-    pub(crate) fn current() -> Option<Self> {
+    /// Its two fields, on a line each, for a run that another process will take up.
+    pub fn to_lines(&self) -> String {
+        let (trace, span, flags) = (self.0.trace_id(), self.0.span_id(), self.0.trace_flags());
+        format!("00-{trace}-{span}-{flags:02x}\n{}", self.0.trace_state().header())
+    }
+
+    pub fn from_lines(lines: &str) -> Option<Self> {
+        Self::read(|name| lines.lines().nth(usize::from(name == "tracestate")).map(str::to_owned))
+    }
+
+    pub fn current() -> Option<Self> {
         CURRENT.try_with(Clone::clone).ok()
     }
 }

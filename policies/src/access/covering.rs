@@ -1,8 +1,12 @@
-//! Whether today's rights include all that an earlier run had.
+//! Whether today's rights include all that an earlier run had, or all that it needed.
 
-use askgraph_semantic::project::{DatasetId, Explore, Expression, FieldId, Join, Sense};
+use std::collections::HashSet;
+
+use askgraph_semantic::project::{DatasetId, Explore, Expression, FieldId, Join, Project, Sense};
+use askgraph_semantic::proposal::Proposal;
 
 use super::{Permit, Scope};
+use crate::gates::fits_project;
 
 impl Scope<'_> {
     /// Whether all that `then` could be shown may be shown now. The two may be of different versions
@@ -13,7 +17,23 @@ impl Scope<'_> {
             Some(Explore::Approve) => 1,
             Some(Explore::On) | None => 2,
         };
-        if rank(self) < rank(then) {
+        rank(self) >= rank(then) && self.keeps(then, |_| true)
+    }
+
+    /// The same for a run that holds only the answer to `ledger`, and data of the datasets, fields,
+    /// metrics and filters whose ids are in `named`.
+    pub fn covers_answer(&self, then: &Scope, ledger: &Proposal, named: &HashSet<&str>) -> bool {
+        let needed = with_their_inputs(named, then.project);
+        let shown = self.project.fields.keys().filter(|id| named.contains(id.as_str()));
+        self.keeps(then, |id| needed.contains(id))
+            && fits_project(ledger, self.project)
+            && self.check(ledger).is_ok()
+            && !self.spells_out_a_withheld_metric(&Vec::from_iter(shown))
+    }
+
+    fn keeps(&self, then: &Scope, is_needed: impl Fn(&str) -> bool) -> bool {
+        // An administrator's run may hold others' questions and the sources' scripts, as no role's does.
+        if then.user.is_none() && self.user.is_some() {
             return false;
         }
         let Some((_, role)) = self.user.as_ref().filter(|_| self.is_restricted()) else {
@@ -32,11 +52,14 @@ impl Scope<'_> {
         };
         // A chat's uploads are its user's own, and no part of their rights.
         let mut datasets = (then.project.datasets.iter())
+            .filter(|(id, _)| is_needed(id.as_str()))
             .filter(|(id, _)| then.project.upload_of(id).is_none() && then.may_read(id));
-        let mut metrics = then.project.metrics.keys().filter(|id| {
+        let metrics = then.project.metrics.keys().filter(|id| is_needed(id.as_str()));
+        let mut metrics = metrics.filter(|id| {
             !then.project.is_uploaded(&Sense::Metric((*id).clone())) && then.may_ask_for(id)
         });
-        datasets.all(|(id, it)| keeps_dataset(id) && it.fields.iter().all(keeps_field))
+        let is_kept = |id: &FieldId| !is_needed(id.as_str()) || keeps_field(id);
+        datasets.all(|(id, it)| keeps_dataset(id) && it.fields.iter().all(is_kept))
             && metrics.all(|id| match self.project.metrics.contains_key(id) {
                 true => self.may_ask_for(id),
                 false => self.reach.metrics.is_none(),
@@ -71,4 +94,17 @@ impl Scope<'_> {
             _ => false,
         }
     }
+}
+
+/// Adds the fields that the named metrics and filters read, and the dataset of every field.
+fn with_their_inputs<'a>(named: &HashSet<&'a str>, project: &'a Project) -> HashSet<&'a str> {
+    let metrics = project.metrics.iter().filter(|(id, _)| named.contains(id.as_str()));
+    let filters = project.filters.iter().filter(|(id, _)| named.contains(id.as_str()));
+    let expressions = metrics
+        .flat_map(|(_, it)| it.aggregates.iter().map(|it| &it.argument).chain(&it.condition))
+        .chain(filters.map(|(_, it)| &it.condition));
+    let fields = (project.fields.keys().filter(|id| named.contains(id.as_str())))
+        .chain(expressions.flat_map(|it| &it.fields));
+    let inputs = fields.flat_map(|id| [id.as_str(), project[id].dataset.as_str()]);
+    inputs.chain(named.iter().copied()).collect()
 }

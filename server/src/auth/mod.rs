@@ -10,7 +10,7 @@ use aide::axum::ApiRouter;
 use askgraph_agent::{Admission, Credential, Door, IdentityError, OwnersToken, RECHECK};
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
-use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -109,7 +109,9 @@ pub async fn require(State(server): Shared, request: Request, next: Next) -> Res
     };
     parts.extensions.insert(admission.caller.clone());
     parts.extensions.insert(admission.clone());
-    let response = next.run(Request::from_parts(parts, body)).await;
+    let mut response = next.run(Request::from_parts(parts, body)).await;
+    // A proxy's cache knows neither the cookie nor `X-Api-Key`, and would pass a CSV on to anyone.
+    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     if admission.is_lasting() || response.body().size_hint().exact().is_some() {
         return response;
     }

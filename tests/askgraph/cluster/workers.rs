@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 
 use super::{Cluster, Process, SLOW_QUESTION, eventually, route_of};
 use crate::http::send;
+use crate::telemetry::collector::Collector;
+use crate::telemetry::{CALLER, TRACE};
 
 const CHAT: &str = "merger with Quuxcorp";
 
@@ -218,6 +220,21 @@ async fn a_waiting_run_keeps_its_definitions_and_one_that_cannot_be_run_fails() 
     assert!(reply["status"] == "failed" && reply["answer"].to_string().contains("`db`"), "{reply}");
     assert_eq!(server.reply(&kept).await["rows"], json!([[1211.5]]));
     assert_eq!(server.ask("takings", "chat").await["rows"], json!([[1200]]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL and Temporal"]
+async fn a_worker_continues_the_callers_trace_and_a_fork_has_its_own() {
+    let (cluster, mut collector) = (Cluster::new().await, Collector::start(false).await);
+    let mut worker = cluster.command(&["worker"]);
+    worker.envs(collector.variables());
+    let (server, _worker) = (cluster.server(), cluster.start(worker));
+    let ask = server.request(Method::POST, "/api/chat/query").json(&json!({"question": "takings"}));
+    let reply = send(ask.header("traceparent", format!("00-{TRACE}-{CALLER}-01"))).await.1;
+    let root = &collector.next().await.spans[0];
+    assert_eq!((&root["traceId"], &root["parentSpanId"]), (&json!(TRACE), &json!(CALLER)));
+    server.post(&format!("{}/fork", route_of(&reply)), json!({})).await;
+    assert_ne!(collector.next().await.spans[0]["traceId"], TRACE);
 }
 
 #[tokio::test]

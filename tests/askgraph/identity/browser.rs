@@ -13,7 +13,10 @@ async fn a_session_outlives_the_server_and_ends_at_sign_out() {
         (office.sign_in(&office.token("ann")).await, office.sign_in(&Key::owner()).await);
 
     office.restart();
-    assert_eq!(office.ask(&ann, "takings").await["rows"], json!([[4321]]));
+    let csv = format!("{}/result.csv", super::run_of(&office.ask(&ann, "takings").await));
+    let csv = office.request(&ann, Method::GET, &csv).send().await.unwrap();
+    assert_eq!(header(&csv, "cache-control"), "no-store");
+    assert!(csv.text().await.unwrap().contains("4321"));
     assert_eq!(office.get(&owner, "/api/me").await.1["admin"], true);
     let as_a_token = Key::Token(owner.text().split_once('=').unwrap().1.into());
     assert_eq!(office.get(&as_a_token, "/api/me").await.0, 401);

@@ -116,6 +116,15 @@ async fn claims_give_the_role_and_no_subject_is_a_local_user() {
             assert_eq!(office.get(&namesake, &run_of(run)).await.0, 404, "{subject}");
         }
     }
+    // The audit finds them by the name that it shows, where no user of the file has it.
+    for (name, principal) in
+        [("root", format!("oidc:{}#root", issuer.url)), ("ann", "user:ann".into())]
+    {
+        let found =
+            office.get(&Key::owner(), &format!("/api/audit?action=question&user={name}")).await.1;
+        let entries = found["entries"].as_array().unwrap();
+        assert!(entries.len() == 1 && entries[0]["principal"] == principal, "{found}");
+    }
 }
 
 #[tokio::test]
@@ -225,9 +234,15 @@ async fn a_browser_signs_in_at_the_issuer_once_for_each_code() {
     ] {
         assert_eq!(status(request).await, 401, "{case}");
     }
+    // A token of unknown age, from before a demotion, outranks the sign-in neither now nor later.
+    let undated = |life| {
+        Key::Token(issuer.sign(json!({"groups": "managers", "iat": null, "exp": now() + life})))
+    };
+    assert_eq!(office.get(&undated(3000), "/api/me").await.0, 200);
     let code = good();
     let signed_in = back(&held, &code, state).send().await.unwrap();
     assert_eq!(header(&signed_in, "location"), "/");
+    assert_eq!(office.get(&undated(4000), "/api/me").await.0, 200);
     assert_eq!(
         office.ask(&Key::Cookie(cookie(&signed_in)), "takings").await["rows"],
         json!([[4321]])

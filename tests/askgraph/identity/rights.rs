@@ -102,7 +102,7 @@ async fn a_right_taken_away_closes_older_results_and_one_that_is_given_does_not(
         (with("metrics: [visit_count, takings], datasets: [visits]"), true),
         (CLERK.replace(":town", ":town AND spend > 500"), false),
         (CLERK.replace("town = :town", "1 = 1"), true),
-        (CLERK.replace("true", "false"), false),
+        (CLERK.replace("true", "false"), true),
     ] {
         office.change(&written, &role);
         for path in &paths {
@@ -128,4 +128,58 @@ async fn a_right_taken_away_closes_older_results_and_one_that_is_given_does_not(
     office.change("{town: Oldtown,", "{town: Newtown,");
     assert_eq!(office.get(&ann, &run).await.0, 403);
     assert_eq!(office.post(&ann, &format!("{run}/fork"), json!({})).await.0, 403);
+}
+
+#[tokio::test]
+async fn a_lost_right_leaves_open_the_answers_that_did_not_need_it() {
+    let mut office = Office::open("").await;
+    let ann = office.token("ann");
+    let mut runs = Vec::new();
+    for question in [
+        "visit count",
+        "takings by town",
+        "top 1",
+        "takings for Birch",
+        "takings by guest",
+        // Its rows are summed from those of the one before.
+        "in total",
+        "total spend",
+        "takings for Birh",
+    ] {
+        runs.push((question, run_of(&office.ask(&ann, question).await)));
+    }
+    let sql = json!({"sql": "SELECT COUNT(*) FROM visits"});
+    runs.push(("sql", run_of(&office.post(&ann, "/api/chat/sql", sql).await.1)));
+
+    let mut written = CLERK.to_owned();
+    let with = |more: &str| CLERK.replace("explore", &format!("{more}, explore"));
+    for (role, expected) in [
+        (with("columns: {visits.guest: mask}"), "visit count, takings by town, top 1, total spend"),
+        (with("columns: {visits.spend: hide}"), "visit count"),
+        (with("metrics: [visit_count]"), "visit count"),
+        (CLERK.replace(":town", ":town AND spend > 500"), ""),
+    ] {
+        office.change(&written, &role);
+        let mut open = Vec::new();
+        for (question, run) in &runs {
+            if office.get(&ann, run).await.0 == 200 {
+                open.push(*question);
+            }
+        }
+        assert_eq!(open.join(", "), expected, "{role}");
+        // From a later step it would go on with the rights of then.
+        let fork =
+            office.post(&ann, &format!("{}/fork", runs[0].1), json!({"step": "intent"})).await;
+        assert!([403, 409].contains(&fork.0), "{role}: {}", fork.1);
+        written = role;
+    }
+}
+
+#[tokio::test]
+async fn no_role_opens_the_runs_that_its_user_made_as_an_administrator() {
+    let mut office = Office::open("").await;
+    let root = office.token("root");
+    let run = run_of(&office.ask(&root, "takings").await);
+    office.change("{admin: true}", "{role: manager}");
+    assert_eq!(office.get(&root, &run).await.0, 403);
 }

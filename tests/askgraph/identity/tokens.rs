@@ -103,6 +103,12 @@ async fn a_token_is_for_one_project_and_ends_with_its_user() {
     let foreign = Key::Token(foreign["token"].as_str().unwrap().into());
     assert_eq!(office.get(&foreign, "/api/me").await.0, 401);
 
+    // Chats and runs are filed by name, so the other project's ann would open this one's.
+    let namesake = ["token", "create", "ann", "--project", "other.yaml"];
+    let (code, _, error) = office.place.run(&namesake);
+    assert!(code == 1 && error.contains("its own ASKGRAPH_HOME"), "{error}");
+    assert_eq!(office.place.run(&[&namesake[..], &["--former", "keep"]].concat()).0, 0);
+
     let cookie = office.sign_in(&ann).await;
     office.edit("  ann:", "  anna:");
     office.until_refused(&ann).await;

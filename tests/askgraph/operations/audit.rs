@@ -1,6 +1,8 @@
 use askgraph_llm::testing::{Scripted, ScriptedModel};
 use reqwest::Method;
 use serde_json::{Value, json};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Executor};
 
 use super::{OWNER, Office, each, text};
 use crate::place::Place;
@@ -132,4 +134,41 @@ async fn the_commands_trail_is_sealed_and_has_its_own_retention() {
     assert_eq!(run(&["audit", "prune", "--older-than", "0s"]), "Entries removed: 5.\n");
     let left: Value = serde_json::from_str(&run(&["audit", "--jsonl"])).unwrap();
     assert_eq!((&left["action"], &left["detail"]["removed"]), (&json!("audit.prune"), &json!(5)));
+}
+
+#[tokio::test]
+async fn the_project_does_not_change_without_an_entry() {
+    let office = Office::open("").await;
+    let (file, ann) = (office.place.path("askgraph.yaml"), "/api/users/ann");
+    let read = || std::fs::read_to_string(&file).unwrap();
+    office.patch(ann, json!({"attributes": {"town": "Midtown"}})).await;
+    std::fs::write(&file, read() + "  eve: {admin: true}\n").unwrap();
+    office.get_until("/api/audit?action=config.load", |it| it["entries"][0].is_object()).await;
+
+    let promote = async || {
+        let change = json!({"definition": {"attributes": {"town": "Uptown"}}});
+        office.request(OWNER, Method::PATCH, ann).json(&change).send().await.unwrap().status()
+    };
+    let writable = file.metadata().unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    std::fs::set_permissions(&file, read_only).unwrap();
+    assert_eq!(promote().await, 409);
+    std::fs::set_permissions(&file, writable).unwrap();
+    let all = entries(&office, "audit?action=config.").await;
+    assert_eq!(each(&all, "/user"), ["owner", "owner", "file", "owner"]);
+    let actions = each(&all, "/action");
+    assert_eq!(actions[0], format!("{}.failed", actions[1]));
+    assert_eq!(all[2]["detail"]["from"], all[3]["detail"]["to"]);
+
+    let records = SqliteConnectOptions::new().filename(office.place.path("home/records.sqlite"));
+    let full =
+        "CREATE TRIGGER no_room BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'full'); END";
+    records.connect().await.unwrap().execute(full).await.unwrap();
+    assert_eq!(promote().await, 500);
+    assert!(!read().contains("Uptown"));
+    let secret =
+        office.request(OWNER, Method::PUT, "/api/secrets/key").json(&json!({"value": "x"}));
+    assert_eq!(secret.send().await.unwrap().status(), 500);
+    assert_eq!(office.get(OWNER, "/api/secrets").await["secrets"], json!([]));
 }

@@ -1,6 +1,6 @@
 //! Traces, metrics and logs, as a collector and an operator get them.
 
-mod collector;
+pub mod collector;
 mod export;
 mod real;
 mod stored;
@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use crate::place::Place;
 
-const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
-const CALLER: &str = "00f067aa0ba902b7";
+pub const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
+pub const CALLER: &str = "00f067aa0ba902b7";
 /// The grammar declines it, so it goes to the model.
 const DEEP: &str = "dig into the zebracorn takings";
 const KEY: &str = "sk-zebracorn";

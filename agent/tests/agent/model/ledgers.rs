@@ -303,6 +303,8 @@ async fn a_follow_up_keeps_what_the_model_does_not_replace() {
         "{}",
         reply.answer
     );
+    let again = shop.ask("takings >> takings").await;
+    assert_eq!((rows(&again), again.answer.matches("A model read").count()), ("143".into(), 1));
     assert!(!shop.ask("takings >> and units instead?").await.answer.contains("A model"));
 
     let shop = Shop::saying([ledger("territory|group|regions")]).await;

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use askgraph_semantic::contract::Extra;
 use askgraph_semantic::issue::{Gate, Issue};
+use askgraph_semantic::phrase_key::loose_key;
 use askgraph_semantic::project::{FieldId, Function, Project};
 use askgraph_semantic::proposal::{Binding, Condition, Entry, Filter, Group, Origin, Proposal};
 use askgraph_semantic::resolver::{Cue, Discovered, Resolver};
@@ -155,7 +156,7 @@ impl Draft {
     }
 }
 
-/// A follow-up keeps every earlier entry that it does not replace with one of the same kind.
+/// A follow-up keeps every earlier entry that it does not repeat, or replace with one of the same kind.
 fn inherited(earlier: Option<&Proposal>, own: &[(&Drafted, Entry)]) -> Result<Vec<Entry>, Issue> {
     let mut kept: Vec<_> = earlier.iter().flat_map(|it| it.ledger.iter().map(Some)).collect();
     for (drafted, entry) in own {
@@ -172,8 +173,11 @@ fn inherited(earlier: Option<&Proposal>, own: &[(&Drafted, Entry)]) -> Result<Ve
         let is_single = !matches!(drafted.kind, Kind::Measure | Kind::Group | Kind::Filter);
         for (number, slot) in (1..).zip(&mut kept) {
             let is_named = drafted.replaces == Some(number);
+            let is_repeated = slot.is_some_and(|old| {
+                old.binding == entry.binding && loose_key(&old.words) == loose_key(&entry.words)
+            });
             match slot.map(same_kind) {
-                Some(true) if is_named || is_single => *slot = None,
+                Some(true) if is_named || is_single || is_repeated => *slot = None,
                 Some(false) if is_named => {
                     let message = "An entry can only replace an earlier one of its own kind.";
                     return Err(Issue::new(Gate::Context, &entry.words, message.into()));
