@@ -82,7 +82,9 @@ impl Library {
                 let stated = Question::stating(serde_json::from_str(&text)?)?;
                 agent.ask(project, asked(stated), false).await?
             }
-            "replay" => return Ok(to_vec(&agent.run(owner, text.parse()?).await?.replay().await?)?),
+            "replay" => {
+                return Ok(to_vec(&agent.run(owner, text.parse()?).await?.replay().await?)?);
+            }
             "show" => return Ok(to_vec(&agent.run(owner, text.parse()?).await?.report().await?)?),
             "runs" => {
                 let runs = agent.runs(owner, RunFilter::default()).await?;

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use askgraph_evals::archive;
 use clap::Args;
 
 use crate::arguments::ProjectFlag;

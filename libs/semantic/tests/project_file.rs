@@ -174,7 +174,7 @@ fn lists_and_headings_are_read_as_people_type_them() {
         assert_eq!(Project::parse(&text).unwrap()[&DatasetId::new("stores")].naming.names, names);
     }
     let project = Project::parse(&PROJECT.replace("metrics: [takings]", "metrics: ")).unwrap();
-    assert_eq!(project.roles["local"].metrics, Some(Vec::new()));
+    assert_eq!(project.roles["local"].metrics, Some(Default::default()));
 }
 
 #[test]

@@ -88,12 +88,12 @@ impl<'a> Reach<'a> {
             None => project.datasets_of(id).iter().all(|it| has(agent, it)),
         };
         let datasets = project.datasets.keys().filter(|id| {
-            own.datasets.as_ref().is_none_or(|it| it.contains(id))
+            own.datasets.as_ref().is_none_or(|it| it.contains(*id))
                 && agents.iter().any(|it| has(it, id))
         });
         let datasets = Some(Cow::Owned(datasets.cloned().collect()));
         let metrics = project.metrics.keys().filter(|id| {
-            own.metrics.as_ref().is_none_or(|it| it.contains(id))
+            own.metrics.as_ref().is_none_or(|it| it.contains(*id))
                 && agents.iter().any(|it| computes(it, id))
         });
         let metrics = match agents.iter().any(|it| it.metrics.is_some()) {

@@ -76,7 +76,10 @@ impl<'a> Scope<'a> {
                 && (it.function == Function::Count || counts_keys(it))
         };
         self.may_read(dataset)
-            && (self.granted_whole(dataset).into_iter().any(|it| it.dataset == *dataset && counts_keys(it))
+            && (self
+                .granted_whole(dataset)
+                .into_iter()
+                .any(|it| it.dataset == *dataset && counts_keys(it))
                 || !self.withheld_near(dataset).into_iter().any(counts_rows))
     }
 

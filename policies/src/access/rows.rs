@@ -155,7 +155,8 @@ fn next_twin<'a>(
     let twins = candidates.filter(|id| !permits.contains_key(id)).filter_map(|id| {
         let is_twin = |other: &&DatasetId| are_twins(project, &project[id], &project[*other]);
         let twins = project.kin(id).into_iter().filter(is_twin);
-        let (_, same_row) = permits.get_index(twins.filter_map(|it| permits.get_index_of(&it)).min()?)?;
+        let (_, same_row) =
+            permits.get_index(twins.filter_map(|it| permits.get_index_of(&it)).min()?)?;
         let children = (project.joins_at(id).filter(|join| join.to == *id))
             .filter_map(|join| Some(Permit::Child(join, Arc::new(permit_of_child(&join.from)?))));
         Some((id, [same_row.clone()].into_iter().chain(children).collect::<Vec<_>>()))

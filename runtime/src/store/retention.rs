@@ -121,7 +121,11 @@ impl Store {
         self.0.backend.reclaim(self.clock().now()).await
     }
 
-    async fn expired_rows(&self, retention: &Retention, is_wanted: impl Fn(&RunRecord) -> bool) -> Result<Vec<RunRow>, RuntimeError> {
+    async fn expired_rows(
+        &self,
+        retention: &Retention,
+        is_wanted: impl Fn(&RunRecord) -> bool,
+    ) -> Result<Vec<RunRow>, RuntimeError> {
         let Retention { older_than, keep_per_thread, include_unfinished } = *retention;
         let now = self.clock().now();
         let mut newer_runs: HashMap<_, u32> = HashMap::new();
@@ -144,7 +148,8 @@ impl Store {
             let rows = self.run_rows(&page).await?;
             let Some(last) = rows.last() else { return Ok(expired) };
             page.before = Some(last.record.id);
-            expired.extend(rows.into_iter().filter(|row| is_expired(row) && is_wanted(&row.record)));
+            expired
+                .extend(rows.into_iter().filter(|row| is_expired(row) && is_wanted(&row.record)));
         }
     }
 }

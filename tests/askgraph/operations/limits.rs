@@ -41,9 +41,9 @@ async fn one_users_flood_and_large_body_hold_up_no_one_else() {
     }
     assert!(refused > 100, "{refused}");
     let long = &format!("takings{}", " ".repeat(200));
-    let refused = ask(&office, bob, "query", long).await;
-    assert_eq!(refused.status(), 413);
-    assert!(refused.text().await.unwrap().contains("body_bytes"));
+    let too_large = ask(&office, bob, "query", long).await;
+    assert_eq!(too_large.status(), 413);
+    assert!(too_large.text().await.unwrap().contains("body_bytes"));
     assert_eq!(ask(&office, bob, "query", "takings").await.status(), 200);
     assert_eq!(ask(&office, OWNER, "query", long).await.status(), 200);
     tokio::time::sleep(Duration::from_secs(1)).await;

@@ -21,7 +21,6 @@ impl Planner<'_> {
         rows_of: Option<&DatasetId>,
         streams: &mut Vec<Stream>,
     ) -> Result<Judge, Issue> {
-        let project = self.describer.project;
         let mut columns: Vec<FieldId> = Vec::new();
         let mut planned: Vec<(Measure, Formula<Slot>)> = Vec::new();
         let mut term = |input: &Input| match input {

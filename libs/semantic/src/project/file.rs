@@ -143,10 +143,10 @@ pub struct FieldEntry {
 #[serde(deny_unknown_fields)]
 pub struct JoinEntry {
     /// The `dataset.field` on the side of many rows, or a list of them.
-    #[schemars(with = "Lis>")]
+    #[schemars(with = "List")]
     pub from: Spanned<List>,
     /// The `dataset.field` on the side of one row, or a list of them.
-    #[schemars(with = "Lis>")]
+    #[schemars(with = "List")]
     pub to: Spanned<List>,
     /// The words that pick this role of a table, such as "via".
     pub words: Option<List>,

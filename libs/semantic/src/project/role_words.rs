@@ -39,8 +39,9 @@ impl Project {
     /// it and of a join that it starts, else those that its own name implies.
     pub fn role_words(&self, dataset: &DatasetId, field: &FieldId) -> Vec<&str> {
         let hops = self.route(dataset, &self[field].dataset).into_iter().flat_map(|it| &it.hops);
-        let started =
-            self.joins_at(&self[field].dataset).filter(|join| join.on.iter().any(|(many, _)| many == field));
+        let started = self
+            .joins_at(&self[field].dataset)
+            .filter(|join| join.on.iter().any(|(many, _)| many == field));
         let joins = hops.map(|hop| &self.joins[hop.join]).chain(started);
         let words: Vec<_> = joins.flat_map(|join| &join.words).map(String::as_str).collect();
         if words.is_empty() { implied_by(&self[field].naming.id).collect() } else { words }

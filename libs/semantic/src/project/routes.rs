@@ -147,7 +147,8 @@ impl Project {
                         Some(Ordering::Greater) | None => {
                             let hop = Hop { join, to: to.clone(), to_many };
                             let hops = route.hops.iter().cloned().chain([hop]).collect();
-                            reached.insert(to.clone(), Route { hops, tied: route.tied, preference });
+                            reached
+                                .insert(to.clone(), Route { hops, tied: route.tied, preference });
                         }
                     }
                 }

@@ -94,7 +94,11 @@ impl Resolver<'_> {
             ..=MOST_ANCHORS => anchors.iter().flat_map(|id| project.routes(id).keys()).collect(),
             _ => {
                 let sources: IndexSet<_> = anchors.iter().map(|id| &project[id].source).collect();
-                project.datasets.keys().filter(|id| sources.contains(&project[*id].source)).collect()
+                project
+                    .datasets
+                    .keys()
+                    .filter(|id| sources.contains(&project[*id].source))
+                    .collect()
             }
         };
         // An id is searched only where its name, or its dataset's, comes right before the words.
@@ -244,7 +248,8 @@ impl Resolver<'_> {
         let project = self.project;
         let items = Lattice::new(self, hits).best();
         let anchors = self.anchors(&items);
-        let near: IndexSet<_> = anchors.iter().flat_map(|id| project.routes_up(id).keys()).collect();
+        let near: IndexSet<_> =
+            anchors.iter().flat_map(|id| project.routes_up(id).keys()).collect();
         let mut checks = Vec::new();
         for item in &items {
             let Lexeme::Value(hits) = &item.lexeme else { continue };
@@ -259,7 +264,9 @@ impl Resolver<'_> {
                 let above = project.routes_up(dataset(hit)).keys().filter_map(|id| places.get(id));
                 above.flatten().map(move |&other| (at.min(other), at.max(other)))
             });
-            for (first, second) in pairs.filter(|(one, other)| one != other).collect::<BTreeSet<_>>() {
+            for (first, second) in
+                pairs.filter(|(one, other)| one != other).collect::<BTreeSet<_>>()
+            {
                 let (first, second) = (hits[first], hits[second]);
                 checks.extend(self.check(first, second).or_else(|| self.check(second, first)));
             }

@@ -13,7 +13,6 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use tokio::sync::{Semaphore, mpsc};
 
-
 const CONNECTIONS: usize = 8;
 const ROWS_PER_BATCH: usize = 1_024;
 const BATCHES_IN_FLIGHT: usize = 2;

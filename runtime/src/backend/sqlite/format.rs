@@ -11,7 +11,10 @@ use super::errors::{CANNOT_OPEN, Done, Failed, NOT_A_DATABASE, code_of};
 use crate::error::RuntimeError;
 
 /// Script `n` takes a file from version `n` to `n + 1`. Released scripts are never edited.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_runs.sql"), include_str!("migrations/0002_unfinished_runs.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/0001_runs.sql"),
+    include_str!("migrations/0002_unfinished_runs.sql"),
+];
 
 /// The newest stored format that this release reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;
