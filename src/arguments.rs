@@ -19,7 +19,7 @@ pub const PROJECT_FILE: &str = "askgraph.yaml";
 #[derive(Parser)]
 #[command(version, about)]
 pub struct Arguments {
-    /// The folder for runs and the demo [default: ~/.askgraph]
+    /// The folder for runs, records, secrets and uploads [default: ~/.askgraph]
     #[arg(long, global = true, env = "ASKGRAPH_HOME", value_name = "FOLDER", display_order = 100)]
     pub home: Option<PathBuf>,
     #[command(subcommand)]

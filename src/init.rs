@@ -24,7 +24,10 @@ pub async fn run(Init { database, from, stdout, schema }: Init) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     }
     if schema {
-        output::new_file(SCHEMA_FILE.as_ref(), format!("{:#}\n", project_schema().as_value()))?;
+        output::new_file(
+            SCHEMA_FILE.as_ref(),
+            serde_json::to_string_pretty(&project_schema())? + "\n",
+        )?;
         text.insert_str(0, &format!("# yaml-language-server: $schema=./{SCHEMA_FILE}\n"));
     }
     output::new_file(PROJECT_FILE.as_ref(), &text)?;

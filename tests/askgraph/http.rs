@@ -235,7 +235,7 @@ async fn bad_requests_get_a_status_code_and_a_cause() {
         (query(json!({"question": "takings", "today": "soon"})), 400, "JSON"),
         (query(json!({"question": " "})), 400, "empty"),
         (query(json!({"question": "x".repeat(3_000)})), 413, "the limit is 2000"),
-        (query(json!({"question": "x".repeat(1_100_000)})), 413, "length limit"),
+        (query(json!({"question": "x".repeat(1_100_000)})), 413, "body_bytes"),
         (server.get("/api/runs/01900000-0000-7000-8000-000000000000"), 404, "there is no run"),
         (server.get("/api/runs/nonsense/checkpoints"), 404, "not a run id"),
         (server.get("/api/runs?limit=many"), 400, "limit"),

@@ -49,6 +49,7 @@ async fn two_questions_in_one() {
         ("What were sales in 2024? What are units by channel?", "channel"),
         ("各大区的销售额是多少？各渠道的订单数是多少？", "渠道"),
         ("各大区销售额和各渠道订单数", "渠道"),
+        ("sales by channel in 2024 and units by region", "channel"),
     ])
     .await;
 }

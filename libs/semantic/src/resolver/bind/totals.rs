@@ -23,8 +23,8 @@ impl Binder<'_> {
         let sum = |field| Measure::Aggregate(Function::Sum, field);
         // With a column `rent` in a table of rents, only "how many" settles which is meant.
         let namesake = own.iter().find(|id| quantity.noun.fields.contains(id));
-        let may_add_up = matches!(quantity.counting, Counting::AsNamed | Counting::Sum)
-            && !self.resolver.says(&quantity.spans, Word::Quantity);
+        let may_add_up =
+            !self.says_to_count(quantity) && !self.resolver.says(&quantity.spans, Word::Quantity);
         if let Some(field) = namesake.filter(|_| may_add_up) {
             return vec![sum(field.clone())];
         }

@@ -259,6 +259,11 @@ impl Parser<'_> {
                 self.is(at, &[Word::And, Word::Comma, Word::Versus])
                     || ranked && self.word(at).is_some()
             });
+            let groups = self.places(|kind| matches!(kind, Kind::Group(_)));
+            let has_another = groups.iter().any(|at| !between.contains(at));
+            if let Some(at) = scoped.filter(|at| joined && has_another && groups.contains(at)) {
+                return Err(Failure::Several(self.span(at)));
+            }
             if scoped.is_some() || !joined {
                 return self.misplaced(scoped.unwrap_or(pair[1]));
             }
