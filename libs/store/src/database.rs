@@ -1,6 +1,7 @@
 //! Where the records are: in a PostgreSQL schema, or in a SQLite file that the first write makes.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use askgraph_postgres::{Address, PostgresError, is_contended, patiently, persist};
@@ -9,6 +10,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 use sqlx::{ConnectOptions, Executor, PgPool, SqliteConnection, SqlitePool};
 use tokio::sync::OnceCell;
 
+use crate::lookout::Lookout;
 use crate::query::{Query, Row};
 use crate::{StoreError, Stored};
 
@@ -41,11 +43,15 @@ enum Place {
 struct File {
     path: PathBuf,
     pool: OnceCell<SqlitePool>,
+    lookout: OnceLock<Option<Lookout>>,
 }
 
 impl Database {
     pub fn new(path: PathBuf, sealer: Sealer) -> Self {
-        Self { place: Place::File(File { path, pool: OnceCell::new() }), sealer }
+        Self {
+            place: Place::File(File { path, pool: OnceCell::new(), lookout: OnceLock::new() }),
+            sealer,
+        }
     }
 
     /// Creates or migrates the schema as needed.
@@ -74,6 +80,7 @@ impl Database {
         if let Place::File(file) = &self.place {
             let pool = file.pool.get_or_try_init(|| file.open()).await?;
             pool.execute("PRAGMA journal_mode = WAL").await?;
+            file.lookout.get_or_init(|| Lookout::open(&file.path).ok());
         }
         Ok(())
     }
@@ -87,6 +94,17 @@ impl Database {
 
     pub(crate) async fn read<R: Row>(&self, query: Query<R>) -> Stored<Vec<R>> {
         if self.exists() { self.write(query).await } else { Ok(Vec::new()) }
+    }
+
+    /// For a search by index that every question makes, and that seldom finds anything.
+    pub(crate) async fn look_up<R: Row>(&self, query: Query<R>) -> Stored<Vec<R>> {
+        if let Place::File(file) = &self.place
+            && let Some(Some(lookout)) = file.lookout.get()
+            && query.is_empty_for(lookout)
+        {
+            return Ok(Vec::new());
+        }
+        self.read(query).await
     }
 
     /// Gives the rows of the statement's `RETURNING`.

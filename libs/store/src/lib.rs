@@ -11,6 +11,7 @@ mod evaluations;
 mod feedback;
 mod forgetting;
 mod idempotency;
+mod lookout;
 mod memory;
 mod project_text;
 mod query;

@@ -37,7 +37,7 @@ impl Records {
                 body: self.open(TABLE, principal, body)?,
             })
         };
-        self.database.read(query).await?.into_iter().map(open).collect()
+        self.database.look_up(query).await?.into_iter().map(open).collect()
     }
 
     /// Saves this version, unless another process has just done so.

@@ -7,6 +7,8 @@ use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, PgPool, SqlSafeStr, SqlStr, SqlitePool, query_as_with};
 
+use crate::lookout::Lookout;
+
 pub(crate) struct Query<R> {
     sql: SqlStr,
     values: Vec<Value>,
@@ -30,6 +32,11 @@ impl<R> Query<R> {
     pub fn bind(mut self, value: impl Into<Value>) -> Self {
         self.values.push(value.into());
         self
+    }
+
+    /// A failure is left for the query itself to meet.
+    pub fn is_empty_for(&self, lookout: &Lookout) -> bool {
+        matches!(lookout.finds(self.sql.as_str(), &self.values), Ok(false))
     }
 
     pub fn only_reads(&self) -> bool {

@@ -122,7 +122,7 @@ impl Records {
         );
         let query = query_as(AssertSqlSafe(sql)).bind(&self.project).bind(status);
         let query = cues.iter().fold(query, |query, cue| query.bind(self.id(cue)));
-        self.opened(self.database.read(query).await?)
+        self.opened(self.database.look_up(query).await?)
     }
 
     fn opened<T: DeserializeOwned>(&self, mut rows: Vec<Row>) -> Stored<Vec<Item<T>>> {

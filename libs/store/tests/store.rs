@@ -52,3 +52,15 @@ async fn a_newer_format_is_left_alone() {
     let read = records(folder.path(), "p").item::<String>(1).await;
     assert!(matches!(read, Err(StoreError::NewerFormat { found: 99, .. })));
 }
+
+#[tokio::test]
+async fn a_server_sees_at_once_what_another_process_adds() {
+    let folder = tempfile::tempdir().unwrap();
+    let database = Database::new(folder.path().join("records.sqlite"), Store::in_memory().sealer());
+    database.share().await.unwrap();
+    let (server, cues) = (Records::new(Arc::new(database), "p"), ["b".into(), "c".into()]);
+    assert!(server.items_cued::<String>(&cues, "new").await.unwrap().is_empty());
+    add(records(folder.path(), "p"), "x".into()).await;
+    assert_eq!(server.items_cued::<String>(&cues, "new").await.unwrap()[0].body, "x");
+    assert!(server.items_cued::<String>(&cues, "kept").await.unwrap().is_empty());
+}
