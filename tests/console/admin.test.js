@@ -25,6 +25,7 @@ const definition = async (path) => (await server.api('GET', `/api/${path}`)).def
 test('a new user goes from the demo to an answer about their own data', async (t) => {
   const demo = await startServer({ files: { 'trips.csv': 'trip_id,town,amount,started_on\n1,Oslo,10,2024-01-02\n2,Rome,20,2024-02-02\n3,Oslo,5,2024-03-02\n' } });
   const { page, check } = await visit(t, demo);
+  assert.equal(await link(page, 'Connect your own').getAttribute('href'), '/console/admin/sources/new');
   await link(page, 'Administration').click();
   await link(page, 'Connect a source').waitFor();
   await check('admin-overview');
@@ -67,7 +68,7 @@ test('a metric is previewed, saved and asked for', async (t) => {
   const where = field(page, 'Count only rows where (optional)');
   await where.fill('sales.amuont < 500');
   await button(page, 'Save').click();
-  await page.locator('.field-error').getByText(/nearest valid name is `sales.amount`/).waitFor();
+  await page.locator('.field-error').getByText(/nearest valid name is sales.amount/).waitFor();
   await link(page, 'Sources').click();
   await page.getByText('Connected').waitFor();
   await page.goBack();

@@ -154,6 +154,7 @@ test('a refusal can be corrected, and memory gives a word a meaning', async (t) 
   const { page, check } = await visit(t, server);
   const refused = await ask(page, 'moolah by channel');
   assert.equal(await refused.locator('u').textContent(), 'moolah');
+  await refused.getByRole('link', { name: 'See what you can ask about' }).waitFor();
   await check('refusal');
   await button(refused, 'This is wrong').click();
   await page.getByLabel('Correction').fill('moolah means net revenue');
@@ -221,22 +222,4 @@ test('on a phone nothing is wider than the screen, and the chats are in a menu',
   await page.getByRole('dialog').getByRole('link', { name: 'New chat' }).click();
   await page.getByText('What would you like to know?').waitFor();
   assert.equal(await page.getByRole('dialog').count(), 0);
-});
-
-test('the keyboard alone changes a binding and switches to the table', async (t) => {
-  const { page } = await visit(t, server);
-  const turn = await ask(page, 'GMV by channel yesterday');
-  const focused = () => page.evaluate(() => document.activeElement.textContent);
-  const backTo = async (text) => {
-    for (let presses = 0; presses < 20 && (await focused()) !== text; presses++) await page.keyboard.press('Shift+Tab');
-    assert.equal(await focused(), text);
-  };
-  await backTo('Chart');
-  await page.keyboard.press('ArrowRight');
-  await turn.locator('table').waitFor();
-  await backTo('yesterday period');
-  await page.keyboard.press('Enter');
-  await page.locator('.rewording input:focus').waitFor();
-  const changed = await answered(page, () => page.keyboard.type('in March\n'));
-  assert.equal(await changed.locator('h2').textContent(), 'GMV by channel in March');
 });

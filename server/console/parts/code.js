@@ -1,4 +1,4 @@
-import { html, useMemo } from '../core/ui.js';
+import { classes, html, useMemo } from '../core/ui.js';
 import { CopyButton } from './button.js';
 
 const SQL_WORDS = `select from where group by order having limit offset with as on join left right inner outer full cross
@@ -37,5 +37,5 @@ export function Code({ text, language }) {
     () => (language && text.length <= LONGEST_COLOURED ? coloured(text, GRAMMARS[language]) : text),
     [text, language],
   );
-  return html`<div class="code"><pre tabindex="0"><code>${content}</code></pre><${CopyButton} text=${text} /></div>`;
+  return html`<div class=${classes('code', language)}><pre tabindex="0"><code>${content}</code></pre><${CopyButton} text=${text} /></div>`;
 }

@@ -1,6 +1,6 @@
 import { classes, html, useId, useState } from '../core/ui.js';
 import { Icon } from './icon.js';
-import { Notice } from './states.js';
+import { Notice, withCode } from './states.js';
 
 /** @typedef {import('../core/ui.js').Children} Children */
 /** @typedef {{currentTarget: HTMLInputElement}} Typed */
@@ -24,7 +24,7 @@ function Field({ tag, label, hideLabel, hint, error, mono, onChange, children, .
     <${tag} id=${id} class=${classes('control', mono && 'mono')} aria-invalid=${error ? true : undefined}
       aria-describedby=${note ? `${id}-note` : undefined}
       onInput=${(/** @type {Typed} */ event) => onChange(event.currentTarget.value)} ...${rest}>${children}<//>
-    ${note && html`<p id="${id}-note" class=${error ? 'field-error' : 'field-hint'}>${note}</p>`}
+    ${note && html`<p id="${id}-note" class=${error ? 'field-error' : 'field-hint'}>${error ? withCode(error) : hint}</p>`}
   </div>`;
 }
 

@@ -23,7 +23,7 @@ export const Loading = ({ label = t('Loading…', '加载中…') }) =>
 export const Failed = ({ error, retry }) => html`<div role="alert">
   <${Empty} icon="circle-alert" title=${t('This could not be loaded', '加载失败')}
     action=${retry && html`<${Button} icon="refresh-cw" onClick=${retry}>${t('Try again', '重试')}<//>`}>
-    ${error.message}
+    ${withCode(error.message)}
   <//>
 </div>`;
 
@@ -40,7 +40,7 @@ export function Loaded({ of, children }) {
 const NOTICE_ICONS = { info: 'info', good: 'circle-check', warn: 'triangle-alert', bad: 'circle-alert', neutral: 'info' };
 
 /** The server's messages put names between backticks. */
-const withCode = (/** @type {string} */ text) => text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? html`<code>${piece}</code>` : piece));
+export const withCode = (/** @type {string} */ text) => text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? html`<code>${piece}</code>` : piece));
 
 /** @param {{tone?: keyof typeof NOTICE_ICONS, children: Children}} props */
 export const Notice = ({ tone = 'info', children }) => html`

@@ -2,7 +2,7 @@ import { compareValues, showValue } from '../core/format.js';
 import { useVisibleRows } from '../core/hooks.js';
 import { t } from '../core/i18n.js';
 import { Store } from '../core/store.js';
-import { classes, html, useMemo, useRef, useState } from '../core/ui.js';
+import { classes, html, useLayoutEffect, useMemo, useRef, useState } from '../core/ui.js';
 import { Icon } from './icon.js';
 
 /**
@@ -13,6 +13,7 @@ import { Icon } from './icon.js';
  * @property {import('../core/format.js').Format} [format]
  * @property {boolean} [numeric] Aligns it to the right, as a format does.
  * @property {number} [width] In pixels. By default it is taken from the values.
+ * @property {boolean} [yields] Its text may be cut short, so it narrows before the table scrolls.
  * @property {boolean} [sortable]
  * @property {boolean} [minor] On a phone it is left out, and the other columns share the screen.
  * @property {string} [blank] What stands for a missing value, in place of "(none)".
@@ -21,6 +22,7 @@ import { Icon } from './icon.js';
 
 const ROW_HEIGHT = 36;
 const MEASURED_ROWS = 200;
+const NARROWEST_YIELDING = 120;
 
 const phone = matchMedia('(width < 600px)');
 const isPhone = new Store(phone.matches);
@@ -33,6 +35,9 @@ phone.addEventListener('change', () => isPhone.set(phone.matches));
  */
 export const resultColumns = (columns) =>
   columns.map(({ title, format }, at) => ({ title, format, value: (row) => row[at] }));
+
+/** @type {(column: TableColumn) => TableColumn} */
+export const minor = (column) => ({ ...column, minor: true });
 
 /**
  * A sortable table that draws only the rows in view.
@@ -51,11 +56,13 @@ export function Table({ label, columns: all, rows, maxHeight = 11.5 * ROW_HEIGHT
   const [order, setOrder] = useState(/** @type {Order} */ (null));
   const sorted = useMemo(() => sort(rows, all, order), [rows, order]);
   const titles = columns.map((column) => column.title).join();
-  const widths = useMemo(() => columns.map((column) => column.width ?? widthOf(column, rows)), [rows, titles]);
+  const wanted = useMemo(() => columns.map((column) => column.width ?? widthOf(column, rows)), [rows, titles]);
+  const widths = narrowed(columns, wanted, useWidth(scroller));
   const { first, end } = useVisibleRows(scroller, rows.length, ROW_HEIGHT);
-  const total = widths.reduce((sum, width) => sum + width, 0);
-  // Where it is fitted, the first column takes what the others leave.
-  const share = (/** @type {number} */ width, /** @type {number} */ at) => (!isFitted ? `${(100 * width) / total}%` : at ? width : 'auto');
+  const total = sumOf(widths);
+  // Where it is fitted, the first column and those that yield share what the others leave.
+  const share = (/** @type {number} */ width, /** @type {number} */ at) =>
+    (!isFitted ? `${(100 * width) / total}%` : at && !columns[at].yields ? width : 'auto');
   const spacer = (/** @type {number} */ count) =>
     count > 0 && html`<tr aria-hidden="true" style=${{ height: count * ROW_HEIGHT }}></tr>`;
   const click = (/** @type {any} */ row) => (/** @type {{target: Element}} */ event) =>
@@ -78,6 +85,35 @@ export function Table({ label, columns: all, rows, maxHeight = 11.5 * ROW_HEIGHT
     </table>
     ${rows.length === 0 && html`<p class="table-empty">${t('No rows', '没有数据')}</p>`}
   </div>`;
+}
+
+const sumOf = (/** @type {number[]} */ numbers) => numbers.reduce((sum, number) => sum + number, 0);
+
+/** @param {{current: HTMLElement | null}} scroller */
+function useWidth(scroller) {
+  const [width, setWidth] = useState(Infinity);
+  useLayoutEffect(() => {
+    const element = /** @type {HTMLElement} */ (scroller.current);
+    // `clientWidth` may be rounded up, which would leave a fraction of a pixel to scroll.
+    const measure = () => setWidth(element.clientWidth - 1);
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return width;
+}
+
+/**
+ * Takes what does not fit from the columns that yield.
+ * @param {TableColumn[]} columns
+ * @param {number[]} widths
+ * @param {number} room
+ */
+function narrowed(columns, widths, room) {
+  const spare = widths.map((width, at) => (columns[at].yields ? Math.max(0, width - NARROWEST_YIELDING) : 0));
+  const taken = Math.min(1, Math.max(0, sumOf(widths) - room) / (sumOf(spare) || 1));
+  return widths.map((width, at) => width - taken * spare[at]);
 }
 
 const isNumeric = (/** @type {TableColumn} */ column) => column.numeric ?? Boolean(column.format);

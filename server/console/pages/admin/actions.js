@@ -38,6 +38,10 @@ export function changeName(/** @type {string} */ action) {
     'review.approved': t('Approved item', '批准条目'), 'review.rejected': t('Rejected item', '驳回条目'), 'review.rolled_back': t('Withdrew item', '撤回条目'),
     'token.create': t('Made token', '创建令牌'), 'token.revoke': t('Revoked token', '撤销令牌'),
     'secret.set': t('Set secret', '设置密钥'), 'secret.remove': t('Removed secret', '删除密钥'), 'secret.rotate_key': t('Rotated the key', '轮换主密钥'),
+    'run.resume': t('Resumed run', '继续运行'), 'run.fork': t('Forked run', '分叉运行'), 'run.cancel': t('Cancelled run', '终止运行'),
+    'run.delete': t('Deleted run', '删除运行'), 'run.prune': t('Pruned runs', '清理运行'), 'audit.prune': t('Pruned the trail', '清理审计记录'),
+    'eval.run': t('Ran a set', '运行评测集'), 'chat.delete': t('Deleted chat', '删除对话'), 'user.readmit': t('Readmitted user', '恢复用户'),
+    reconcile: t('Reconciliation', '对账'), backup: t('Backup', '备份'),
   }[action];
   return other ?? actionNames().get(action) ?? action;
 }

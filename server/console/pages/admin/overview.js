@@ -38,7 +38,7 @@ function Standing({ has_the_demo: isDemo, sources, datasets, metrics, users, ite
   /** @type {(to: string[], icon: IconName, title: string, text: string) => unknown} */
   const line = (to, icon, title, text) => html`<li><a class="rows-item" href=${link(['admin', ...to])}>
     <span class="tile"><${Icon} name=${icon} /></span>
-    <span class="grow"><b class="ellipsis">${title}</b><span class="ellipsis muted text-sm">${text}</span></span>
+    <span class="grow"><b class="ellipsis">${title}</b><span class="muted text-sm">${text}</span></span>
     <${Icon} name="chevron-right" class="faint" />
   </a></li>`;
   const waiting = items.length < 100 ? String(items.length) : '100+';

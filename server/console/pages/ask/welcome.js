@@ -1,5 +1,8 @@
+import { api } from '../../core/api.js';
+import { useLoad } from '../../core/hooks.js';
 import { language, t } from '../../core/i18n.js';
-import { session } from '../../core/session.js';
+import { link } from '../../core/router.js';
+import { isAdmin, session } from '../../core/session.js';
 import { html } from '../../core/ui.js';
 import { Icon } from '../../parts/icon.js';
 import { Notice } from '../../parts/states.js';
@@ -27,5 +30,15 @@ export function Examples({ setting, onAsk }) {
     <button type="button" class="fold-title" onClick=${() => onAsk(t('What can I ask?', '我能问什么？'))}>
       <${Icon} name="book-open" size=${14} />${t('What can I ask?', '我能问什么？')}
     </button>
+    ${isAdmin() && html`<${DemoNote} />`}
   </div>`;
+}
+
+/** Tells a first visitor whose figures these are. It is only a hint, so a failure to load shows nothing. */
+function DemoNote() {
+  const { data } = useLoad((signal) => api.get('/api/project', {}, { signal }), []);
+  return data?.has_the_demo && html`<p class="demo-note faint text-sm">
+    ${t('The demo’s data is made up. ', '演示数据均为虚构。')}
+    <a href=${link(['admin', 'sources', 'new'])}>${t('Connect your own', '连接你自己的数据')}</a>
+  </p>`;
 }

@@ -7,6 +7,7 @@ import { Code } from '../../parts/code.js';
 import { Facts, PageFrame } from '../../parts/layout.js';
 import { Empty, Loaded, Notice } from '../../parts/states.js';
 import { Table, resultColumns } from '../../parts/table.js';
+import { minor } from '../../parts/table.js';
 import { Tabs } from '../../parts/tabs.js';
 import { metricColumns } from './home.js';
 import { columnOf, datasetPath, useCatalogue, useDatasetNames } from './reading.js';
@@ -67,9 +68,9 @@ function Fields({ fields }) {
       <${Badge} tone=${{ measure: 'accent', time: 'info' }[it.role]}>${roleName(it.role)}<//>
       ${it.masked ? html`<${Badge} tone="warn" icon="lock">${t('Masked', '已脱敏')}<//>` : html`<span class="faint">${it.unit}</span>`}
     </span>` },
-    textColumn(t('Also called', '别名'), alsoCalled, 240),
-    textColumn(t('Description', '说明'), (it) => it.description, 220),
-    ...(isAdmin() ? [textColumn(t('Column', '列'), columnOf, 170, 'mono muted')] : []),
+    minor(textColumn(t('Also called', '别名'), alsoCalled, 240)),
+    minor(textColumn(t('Description', '说明'), (it) => it.description, 220)),
+    ...(isAdmin() ? [minor(textColumn(t('Column', '列'), columnOf, 170, 'mono muted'))] : []),
   ];
   return html`<${Table} label=${t('Fields', '字段')} columns=${columns} rows=${fields} maxHeight=${HEIGHT}
     onRowClick=${(/** @type {Field} */ row) => navigate(addressOf(row))} />`;

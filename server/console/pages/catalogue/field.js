@@ -47,7 +47,7 @@ function Values({ field, subject, sought }) {
   const ask = (/** @type {Value} */ { label }) => html`<${Button} kind="quiet" small icon="message-circle" aria-label=${t(`Ask about ${label}`, `就${label}提问`)}
     href=${askLink(t(`${subject} for ${label}`, `${label}的${subject}`))}>${t('Ask', '提问')}<//>`;
   const columns = [
-    { title: t('Value', '取值'), width: 200, value: (/** @type {Value} */ it) => it.value },
+    { title: t('Value', '取值'), width: 200, yields: true, value: (/** @type {Value} */ it) => it.value },
     textColumn(t('Also called', '别名'), (it) => it.aliases.join(' · '), 300),
     { title: t('Question', '提问'), sortable: false, numeric: true, width: 100, value: () => '', render: ask },
   ];

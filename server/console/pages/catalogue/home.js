@@ -6,14 +6,14 @@ import { Button } from '../../parts/button.js';
 import { SearchField } from '../../parts/field.js';
 import { PageFrame } from '../../parts/layout.js';
 import { Empty, Loaded } from '../../parts/states.js';
-import { Table } from '../../parts/table.js';
+import { Table, minor } from '../../parts/table.js';
 import { Tabs } from '../../parts/tabs.js';
 import { useCatalogue } from './reading.js';
 import { Hits } from './search.js';
 import { LIST_HEIGHT, addressOf, alsoCalled, nameColumn, textColumn } from './shared.js';
 
-const about = () => textColumn(t('Description', '说明'), (it) => it.description, 280);
-const names = () => textColumn(t('Also called', '别名'), alsoCalled, 220);
+const about = () => minor(textColumn(t('Description', '说明'), (it) => it.description, 280));
+const names = () => minor(textColumn(t('Also called', '别名'), alsoCalled, 220));
 const definition = () => textColumn(t('Definition', '口径'), (it) => it.definition, 280, 'mono muted');
 
 export const metricColumns = () => [nameColumn(), definition(), about(), names()];

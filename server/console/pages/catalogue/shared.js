@@ -93,7 +93,7 @@ export const nameColumn = (address = addressOf) => ({
  * @returns {import('../../parts/table.js').TableColumn}
  */
 export const textColumn = (title, value, width, kind = 'muted') =>
-  ({ title, value, width, render: (row) => html`<span class=${kind} title=${value(row)}>${value(row)}</span>` });
+  ({ title, value, width, yields: true, render: (row) => html`<span class=${kind} title=${value(row)}>${value(row)}</span>` });
 
 /** @param {{lineage: import('./types.js').Lineage | null}} props */
 export function Lineage({ lineage }) {

@@ -67,7 +67,11 @@ function Failure({ failed, set }) {
       <h3 class="grow">${failed.question}</h3>
       <span class="mono faint">${failed.id}</span><${OutcomeBadge} outcome=${failed.outcome} />
     </div>
-    <p class="muted">${blame?.reason ?? failed.error}</p>
+    <div class="row wrap">
+      <p class="muted">${blame?.reason ?? failed.error}</p>
+      ${blame?.gate && html`<${Badge} title=${blame.words}>${blame.gate}<//>`}
+      ${certainty && html`<${Badge} title=${why}>${certainty}<//>`}
+    </div>
     <${SideBySide} rows=${[
       [blame?.expected && html`<b>${blame.expected}</b>`, blame?.actual && html`<b>${blame.actual}</b>`],
       [failed.expected_rows && html`<code>${failed.expected_rows}</code>`, failed.actual_rows ? html`<code>${failed.actual_rows}</code>` : failed.answer !== blame?.reason && failed.answer],
@@ -79,9 +83,6 @@ function Failure({ failed, set }) {
         ${t('Compare with the corrected fork', '与修正后的分叉对比')}
       <//>`}
       <${Button} small kind="quiet" icon="pencil" href=${setLink(set, { case: failed.id })}>${t('Edit the case', '编辑用例')}<//>
-      <span class="grow"></span>
-      ${blame?.gate && html`<${Badge} title=${blame.words}>${blame.gate}<//>`}
-      ${certainty && html`<${Badge} title=${why}>${certainty}<//>`}
     </div>
   </article>`;
 }

@@ -19,7 +19,7 @@ const figures = (tally) => [
   [t('Score', '得分'), showScore(tally.score)],
   [t('Median time', '耗时中位数'), showLatency(tally.latency_ms?.p50)],
   [t('95th percentile', '耗时 P95'), showLatency(tally.latency_ms?.p95)],
-  [t('Tokens', 'Token 用量'), tally.tokens.toLocaleString('en') + (tally.cost ? ` · ${tally.cost.toFixed(2)}` : '')],
+  [t('Tokens', '词元用量'), tally.tokens.toLocaleString('en') + (tally.cost ? ` · ${tally.cost.toFixed(2)}` : '')],
 ];
 
 /** @param {{tally: Tally, before?: Tally}} props */

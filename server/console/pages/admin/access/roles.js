@@ -2,6 +2,7 @@ import { t } from '../../../core/i18n.js';
 import { html } from '../../../core/ui.js';
 import { TextField } from '../../../parts/field.js';
 import { Loaded } from '../../../parts/states.js';
+import { minor } from '../../../parts/table.js';
 import { datasetPath, useCatalogue } from '../../catalogue/reading.js';
 import { textColumn } from '../../catalogue/shared.js';
 import { Choice, Group, IdField, Pairs, Suggesting } from '../editing/controls.js';
@@ -12,11 +13,11 @@ import { Entries, granted, together, useApi } from '../shared.js';
 export function Roles() {
   const all = together(useApi('roles'), useApi('users'));
   const columns = [
-    textColumn(t('Datasets', '数据集'), (it) => granted(it.definition.datasets), 100),
-    textColumn(t('Metrics', '指标'), (it) => granted(it.definition.metrics), 100),
+    minor(textColumn(t('Datasets', '数据集'), (it) => granted(it.definition.datasets), 100)),
+    minor(textColumn(t('Metrics', '指标'), (it) => granted(it.definition.metrics), 100)),
     textColumn(t('Row rules', '行规则'), (it) => Object.entries(it.definition.rows ?? {}).map((rule) => rule.join(': ')).join('; '), 300, 'mono muted'),
-    { title: t('Column rules', '列规则'), numeric: true, width: 120, value: (/** @type {any} */ it) => Object.keys(it.definition.columns ?? {}).length },
-    { title: t('Users', '用户'), numeric: true, width: 90, value: (/** @type {any} */ it) => all.data.users.filter((/** @type {any} */ user) => user.definition.role === it.id).length },
+    { title: t('Column rules', '列规则'), numeric: true, width: 120, minor: true, value: (/** @type {any} */ it) => Object.keys(it.definition.columns ?? {}).length },
+    { title: t('Users', '用户'), numeric: true, width: 90, minor: true, value: (/** @type {any} */ it) => all.data.users.filter((/** @type {any} */ user) => user.definition.role === it.id).length },
   ];
   const empty = { icon: 'shield', title: t('There are no roles', '还没有角色'), text: t('A role says which datasets, metrics, rows and columns its users see.', '角色规定其用户能看到哪些数据集、指标、行和列。') };
   return html`<${Entries} section="roles" label=${t('Roles', '角色')} of=${all} listKey="roles" columns=${columns} add=${t('Add a role', '添加角色')} empty=${empty} />`;

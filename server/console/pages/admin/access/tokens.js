@@ -16,8 +16,8 @@ export function Tokens() {
   const columns = [
     textColumn(t('User', '用户'), (it) => it.user, 160, ''),
     textColumn(t('What it is for', '用途'), (it) => it.name || it.id, 200),
-    { title: t('Last used', '最近使用'), width: 140, value: (it) => it.last_used_at, render: (it) => (it.last_used_at ? ago(it.last_used_at) : never(t('Never', '从未'))) },
-    { title: t('Ends', '到期时间'), width: 190, value: (it) => it.expires_at, render: (it) => (it.expires_at ? showTime(it.expires_at) : never(t('When revoked', '直到被撤销'))) },
+    { title: t('Last used', '最近使用'), width: 140, minor: true, value: (it) => it.last_used_at, render: (it) => (it.last_used_at ? ago(it.last_used_at) : never(t('Never', '从未'))) },
+    { title: t('Ends', '到期时间'), width: 190, minor: true, value: (it) => it.expires_at, render: (it) => (it.expires_at ? showTime(it.expires_at) : never(t('When revoked', '直到被撤销'))) },
     actionsColumn((it) => html`<${Button} kind="quiet" small onClick=${() => revoke(it, tokens.reload)}>${t('Revoke', '撤销')}<//>`, 100),
   ];
   const note = t('A user signs in with a token, and programs use one too. Make it from their line under Users.', '用户凭令牌登录，程序也凭令牌调用。请在“用户”列表中为其创建。');

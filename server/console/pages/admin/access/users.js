@@ -6,6 +6,7 @@ import { Button } from '../../../parts/button.js';
 import { Checkbox, TextField } from '../../../parts/field.js';
 import { Facts } from '../../../parts/layout.js';
 import { Loaded, Notice } from '../../../parts/states.js';
+import { minor } from '../../../parts/table.js';
 import { Panel as TokenPanel } from '../../../shell/tokens.js';
 import { textColumn } from '../../catalogue/shared.js';
 import { Choice, Group, IdField } from '../editing/controls.js';
@@ -23,8 +24,8 @@ const ViewAs = ({ id, ...look }) => html`<${Button} icon="eye" ...${look} aria-l
 export function Users() {
   const [holder, setHolder] = useState('');
   const columns = [
-    textColumn(t('Role', '角色'), ({ definition: it }) => (it.admin ? t('Administrator', '管理员') : it.role), 180),
-    textColumn(t('Attributes', '属性'), (it) => Object.entries(it.definition.attributes ?? {}).map((pair) => pair.join(' = ')).join(', '), 240),
+    minor(textColumn(t('Role', '角色'), ({ definition: it }) => (it.admin ? t('Administrator', '管理员') : it.role), 180)),
+    minor(textColumn(t('Attributes', '属性'), (it) => Object.entries(it.definition.attributes ?? {}).map((pair) => pair.join(' = ')).join(', '), 240)),
     actionsColumn(({ id }) => html`<${Button} kind="quiet" small icon="key-round" aria-label=${t(`Tokens of ${id}`, `${id} 的令牌`)} onClick=${() => setHolder(id)}>${t('Tokens', '令牌')}<//>
       <${ViewAs} id=${id} kind="quiet" small />`, 230),
   ];

@@ -2,6 +2,7 @@ import { t } from '../../../core/i18n.js';
 import { html } from '../../../core/ui.js';
 import { Checkbox, TextArea, TextField } from '../../../parts/field.js';
 import { Loaded } from '../../../parts/states.js';
+import { minor } from '../../../parts/table.js';
 import { Segmented } from '../../../parts/tabs.js';
 import { useCatalogue } from '../../catalogue/reading.js';
 import { textColumn } from '../../catalogue/shared.js';
@@ -19,11 +20,11 @@ const isOpen = (/** @type {import('../editing/change.js').Definition} */ { roles
 export function Agents() {
   const audience = (/** @type {any} */ { definition: it }) => (isOpen(it) ? t('Everyone', '所有人') : [...listOf(it.roles), ...listOf(it.users)].join(', ') || t('Administrators', '仅管理员'));
   const columns = [
-    textColumn(t('Title', '标题'), (it) => it.definition.title, 180),
+    minor(textColumn(t('Title', '标题'), (it) => it.definition.title, 180)),
     textColumn(t('Model', '模型'), ({ definition: it, has_a_model: has }) => it.heavy ?? it.light ?? (has ? t('The environment’s', '来自环境变量') : t('None', '无')), 150),
-    textColumn(t('Datasets', '数据集'), (it) => granted(it.definition.datasets), 100),
-    textColumn(t('Metrics', '指标'), (it) => granted(it.definition.metrics), 100),
-    textColumn(t('Open to', '可用范围'), audience, 200),
+    minor(textColumn(t('Datasets', '数据集'), (it) => granted(it.definition.datasets), 100)),
+    minor(textColumn(t('Metrics', '指标'), (it) => granted(it.definition.metrics), 100)),
+    minor(textColumn(t('Open to', '可用范围'), audience, 200)),
   ];
   return html`<${Entries} section="agents" label=${t('Agents', '智能体')} of=${useApi('themes')} listKey="themes" columns=${columns}
     add=${t('Add an agent', '添加智能体')} empty=${{ icon: 'bot', title: t('There are no agents', '还没有智能体') }} />`;

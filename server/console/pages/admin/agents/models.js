@@ -5,6 +5,7 @@ import { html, useState } from '../../../core/ui.js';
 import { Button } from '../../../parts/button.js';
 import { Checkbox, TextArea, TextField } from '../../../parts/field.js';
 import { Fold } from '../../../parts/layout.js';
+import { minor } from '../../../parts/table.js';
 import { toast } from '../../../parts/toast.js';
 import { textColumn } from '../../catalogue/shared.js';
 import { entryPath } from '../editing/change.js';
@@ -29,7 +30,7 @@ export function Models() {
   };
   const columns = [
     textColumn(t('Model', '模型'), (it) => it.definition.model, 200),
-    textColumn(t('Address', '地址'), (it) => it.definition.url, 340, 'mono muted'),
+    minor(textColumn(t('Address', '地址'), (it) => it.definition.url, 340, 'mono muted')),
     actionsColumn((it) => html`<${Button} kind="quiet" small icon="zap" onClick=${() => test(it.id)}>${t('Test', '测试')}<//>`, 110),
   ];
   const empty = { icon: 'cpu', title: t('The project names no model', '项目中还没有模型'),

@@ -6,6 +6,7 @@ import { Button } from '../../../parts/button.js';
 import { Dialog } from '../../../parts/dialog.js';
 import { Checkbox, Form, TextArea, TextField } from '../../../parts/field.js';
 import { Loaded, Notice } from '../../../parts/states.js';
+import { minor } from '../../../parts/table.js';
 import { toast } from '../../../parts/toast.js';
 import { useCatalogue } from '../../catalogue/reading.js';
 import { textColumn } from '../../catalogue/shared.js';
@@ -21,8 +22,8 @@ export function Datasets() {
   const [syncing, sync] = useState('');
   const columns = [
     textColumn(t('Table', '数据表'), (it) => `${it.source} › ${it.table ?? 'SQL'}`, 220, 'mono muted'),
-    textColumn(t('Description', '说明'), (it) => it.description, 300),
-    { title: t('Fields', '字段数'), numeric: true, width: 80, value: (/** @type {any} */ it) => it.field_count },
+    minor(textColumn(t('Description', '说明'), (it) => it.description, 300)),
+    { title: t('Fields', '字段数'), numeric: true, width: 80, minor: true, value: (/** @type {any} */ it) => it.field_count },
     actionsColumn((it) => !it.served && html`<${Button} kind="quiet" small icon="refresh-cw" onClick=${() => sync(it.id)}>${t('Sync', '同步')}<//>`, 110),
   ];
   const empty = { icon: 'table', title: t('There are no datasets', '还没有数据集'), text: t('They are drafted from a source’s tables.', '数据集由数据源的数据表起草而来。') };

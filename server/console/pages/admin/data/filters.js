@@ -1,5 +1,6 @@
 import { t } from '../../../core/i18n.js';
 import { html } from '../../../core/ui.js';
+import { minor } from '../../../parts/table.js';
 import { textColumn } from '../../catalogue/shared.js';
 import { Group, IdField, Naming } from '../editing/controls.js';
 import { listOf } from '../editing/definition.js';
@@ -10,7 +11,7 @@ import { Condition } from './condition.js';
 export function Filters() {
   const columns = [
     textColumn(t('Condition', '条件'), (it) => it.definition.where, 380, 'mono muted'),
-    textColumn(t('Also called', '别名'), (it) => listOf(it.definition.names).join(' · '), 280),
+    minor(textColumn(t('Also called', '别名'), (it) => listOf(it.definition.names).join(' · '), 280)),
   ];
   const empty = { icon: 'funnel', title: t('No conditions have been given a name', '还没有命名的筛选口径'),
     text: t('Say once what “large orders” are, and every question means the same by it.', '定义一次“大额订单”，之后所有问题都按同一口径理解。') };

@@ -2,6 +2,7 @@ import { t } from '../../../core/i18n.js';
 import { html } from '../../../core/ui.js';
 import { Checkbox, TextField } from '../../../parts/field.js';
 import { Fold } from '../../../parts/layout.js';
+import { minor } from '../../../parts/table.js';
 import { useCatalogue } from '../../catalogue/reading.js';
 import { addressOf, alsoCalled, formatName, textColumn } from '../../catalogue/shared.js';
 import { Choice, Group, IdField, Naming, NumberField, Tags } from '../editing/controls.js';
@@ -15,7 +16,7 @@ import { Preview } from './preview.js';
 /** @typedef {import('../editing/editor.js').Editing} Editing */
 
 export function Metrics() {
-  const columns = [textColumn(t('Definition', '口径'), (it) => it.definition, 340, 'mono muted'), textColumn(t('Also called', '别名'), alsoCalled, 340)];
+  const columns = [textColumn(t('Definition', '口径'), (it) => it.definition, 340, 'mono muted'), minor(textColumn(t('Also called', '别名'), alsoCalled, 340))];
   const empty = { icon: 'sigma', title: t('There are no metrics', '还没有指标'), text: t('A metric says once how a figure such as revenue is computed.', '指标统一规定“收入”这类数字如何计算。') };
   return html`<${Entries} section="metrics" label=${t('Metrics', '指标')} of=${useCatalogue('indicators')} listKey="indicators" columns=${columns}
     add=${t('Add a metric', '添加指标')} empty=${empty} />`;

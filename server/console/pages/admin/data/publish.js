@@ -6,7 +6,7 @@ import { link } from '../../../core/router.js';
 import { html, useState } from '../../../core/ui.js';
 import { Button } from '../../../parts/button.js';
 import { Icon } from '../../../parts/icon.js';
-import { Loaded, Notice } from '../../../parts/states.js';
+import { Loaded, Notice, withCode } from '../../../parts/states.js';
 import { Part, askLink } from '../../catalogue/shared.js';
 import { entryPath } from '../editing/change.js';
 import { useKept } from '../editing/kept.js';
@@ -52,7 +52,8 @@ function Published({ definitions: { datasets = {}, metrics = {} }, notes }) {
     </ul>`;
   };
   const counts = [counted(Object.keys(datasets).length, 'dataset', '个数据集'), counted(Object.keys(metrics).length, 'metric', '个指标')];
-  return html`<${Notice} tone="good">${[t(`Published ${counts.join(' and ')}.`, `已发布 ${counts.join('和 ')}。`), ...notes].join('\n')}<//>
+  return html`<${Notice} tone="good">${t(`Published ${counts.join(' and ')}.`, `已发布 ${counts.join('和 ')}。`)}<//>
+    ${notes.length > 0 && html`<ul class="admin-notes muted text-sm">${notes.map((note) => html`<li>${withCode(note)}</li>`)}</ul>`}
     <${Part} title=${t('Try a question', '试着提个问题')}><${Loaded} of=${project}>${show}<//><//>
     <div class="form-actions">
       <${Button} href=${link(['admin', 'metrics', 'new'])}>${t('Add a metric', '添加指标')}<//>

@@ -6,7 +6,7 @@ import { Button } from '../../../parts/button.js';
 import { Dialog } from '../../../parts/dialog.js';
 import { Form } from '../../../parts/field.js';
 import { Empty, Loaded } from '../../../parts/states.js';
-import { Table } from '../../../parts/table.js';
+import { Table, minor } from '../../../parts/table.js';
 import { toast } from '../../../parts/toast.js';
 import { useCatalogue } from '../../catalogue/reading.js';
 import { LIST_HEIGHT, textColumn } from '../../catalogue/shared.js';
@@ -22,9 +22,9 @@ export function Gaps() {
   const columns = [
     { title: t('Words', '词语'), width: 150, value: (it) => it.words, render: (it) => html`<b>${it.words}</b>` },
     { title: t('Times', '次数'), width: 80, numeric: true, value: (it) => it.count },
-    { title: t('Latest question', '最近的问题'), width: 280, value: (it) => it.question, render: (it) => html`<a href=${link(['runs', it.run_id])}>${it.question}</a>` },
-    textColumn(t('Users', '用户'), (it) => it.users.join(', '), 140),
-    { title: t('When', '时间'), width: 120, value: (it) => it.at, render: (it) => ago(it.at) },
+    { title: t('Latest question', '最近的问题'), width: 280, minor: true, value: (it) => it.question, render: (it) => html`<a href=${link(['runs', it.run_id])}>${it.question}</a>` },
+    minor(textColumn(t('Users', '用户'), (it) => it.users.join(', '), 140)),
+    { title: t('When', '时间'), width: 120, minor: true, value: (it) => it.at, render: (it) => ago(it.at) },
     actionsColumn((it) => html`<${Button} small onClick=${() => teach(it)}>${t('Explain', '解释')}<//>`, 110),
   ];
   const note = t('Words that questions stopped at, the most frequent first.', '提问时没能理解的词，按出现次数排列。');

@@ -5,7 +5,7 @@ import { Badge } from '../../../parts/badge.js';
 import { Button } from '../../../parts/button.js';
 import { confirm } from '../../../parts/dialog.js';
 import { Empty, Loaded } from '../../../parts/states.js';
-import { Table } from '../../../parts/table.js';
+import { Table, minor } from '../../../parts/table.js';
 import { LIST_HEIGHT, textColumn } from '../../catalogue/shared.js';
 import { Toolbar, actionsColumn, useApi } from '../shared.js';
 
@@ -24,10 +24,10 @@ export function Rules() {
   /** @type {import('../shared.js').TableColumn[]} */
   const columns = [
     textColumn(t('Rule', '规则'), (it) => it.text, 340, ''),
-    textColumn(t('User', '用户'), (it) => it.user, 120),
-    textColumn(t('Learnt from', '来源'), (it) => (it.origin === 'correction' ? t('A correction', '纠正') : t('Failures', '多次失败')), 120),
-    { title: t('Confidence', '置信度'), width: 116, format: { type: 'percent', decimals: 0 }, value: (it) => it.confidence },
-    { title: t('Status', '状态'), width: 110, value: statusOf, render: (it) => html`<${Badge} tone=${it.status === 'active' ? 'good' : 'neutral'}>${statusOf(it)}<//>` },
+    minor(textColumn(t('User', '用户'), (it) => it.user, 120)),
+    minor(textColumn(t('Learnt from', '来源'), (it) => (it.origin === 'correction' ? t('A correction', '纠正') : t('Failures', '多次失败')), 120)),
+    { title: t('Confidence', '置信度'), width: 116, minor: true, format: { type: 'percent', decimals: 0 }, value: (it) => it.confidence },
+    { title: t('Status', '状态'), width: 110, minor: true, value: statusOf, render: (it) => html`<${Badge} tone=${it.status === 'active' ? 'good' : 'neutral'}>${statusOf(it)}<//>` },
     actionsColumn((it) => isLive(it) && html`<${Button} kind="quiet" small onClick=${() => withdraw(`${it.id}/refute`, t('Withdraw this rule?', '撤回这条规则？'), it.text)}>${t('Withdraw', '撤回')}<//>`, 110),
   ];
   const note = t('A rule is advice in one user’s prompts. It fades unless answers bear it out.', '规则是写入某位用户提示词的建议，得不到印证就会逐渐淡出。');

@@ -3,7 +3,7 @@ import { t } from '../../../core/i18n.js';
 import { html, useMemo, useRef, useState } from '../../../core/ui.js';
 import { Button } from '../../../parts/button.js';
 import { Dialog } from '../../../parts/dialog.js';
-import { Loaded, Notice } from '../../../parts/states.js';
+import { Loaded, Notice, withCode } from '../../../parts/states.js';
 import { toast } from '../../../parts/toast.js';
 import { change, isStale, mistakesIn } from '../editing/change.js';
 import { Diff } from '../editing/diff.js';
@@ -69,7 +69,7 @@ function Editing({ text: stored, version, path, problem, reload }) {
 
   return html`
     ${problem && html`<${Notice} tone="warn">
-      <b>${t('The file on disk does not load. Below is its last good version, which is serving.', '磁盘上的文件无法加载。下面是正在使用的上一个正常版本。')}</b>${'\n'}${problem}
+      <b>${t('The file on disk does not load. Below is its last good version, which is serving.', '磁盘上的文件无法加载。下面是正在使用的上一个正常版本。')}</b>${'\n'}${withCode(problem)}
     <//>`}
     <div class="admin-text">
       <pre ref=${gutter} aria-hidden="true">${numbers}</pre>
@@ -79,7 +79,7 @@ function Editing({ text: stored, version, path, problem, reload }) {
     </div>
     <div class="admin-bar">
       ${failure && html`<${Notice} tone="bad">${mistakesIn(failure.message).map(({ line, text: said }) => html`<div>
-        ${line && html`<button type="button" class="admin-jump" onClick=${() => goTo(line)}>${t(`Line ${line}`, `第 ${line} 行`)}</button>`}${said}
+        ${line && html`<button type="button" class="admin-jump" onClick=${() => goTo(line)}>${t(`Line ${line}`, `第 ${line} 行`)}</button>`}${withCode(said)}
       </div>`)}<//>`}
       <div class="row wrap">
         <code class="grow ellipsis faint" title=${path}>${path}</code>

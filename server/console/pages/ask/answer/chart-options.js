@@ -105,8 +105,10 @@ function cartesian(plot, width) {
   };
   const shown = (/** @type {unknown} */ value) => showValue(value, format && { ...format, unit: undefined });
   const longest = flat ? Math.max(...series.flatMap((one) => one.values.map((value) => shown(value).length))) : 0;
+  // A line's last name is centred on the grid's edge, and ECharts does not always leave room for it.
+  const overhang = kind === 'line' ? Math.min(40, 3.5 * String(labels.at(-1)).length) : 0;
   return {
-    grid: { left: 4, right: 12 + 6.5 * longest, top: flat ? 2 : 12, bottom: 4, outerBoundsMode: 'auto', outerBounds: { left: 2, right: 2, top: 2, bottom: 2 } },
+    grid: { left: 4, right: Math.max(12 + 6.5 * longest, overhang), top: flat ? 2 : 12, bottom: 4, outerBoundsMode: 'auto', outerBounds: { left: 2, right: 2, top: 2, bottom: 2 } },
     xAxis: flat ? figures : names,
     yAxis: flat ? names : figures,
     series: series.map((one, at) => {
@@ -114,7 +116,7 @@ function cartesian(plot, width) {
       const common = { type: kind, color, emphasis: { disabled: true } };
       if (kind === 'bar') {
         const formatter = (/** @type {{dataIndex: number}} */ { dataIndex }) => shown(one.values[dataIndex]);
-        const label = { show: flat, position: 'right', color: colourOf('--muted'), fontSize: 11, formatter };
+        const label = { show: flat, position: 'right', color: colourOf('--muted'), backgroundColor: colourOf('--surface'), fontSize: 11, formatter };
         return { ...common, data: one.values.map(plotted), barMaxWidth: flat ? 18 : 32, barGap: '12%', itemStyle: { borderRadius: 3 }, label };
       }
       // A point between two gaps has no line, so it always keeps its dot.

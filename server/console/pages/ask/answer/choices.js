@@ -12,6 +12,15 @@ import { Icon } from '../../../parts/icon.js';
 export const awaitsApproval = (reply) => reply?.status === 'needs_input' && reply.options?.[0]?.id === 'approve';
 
 /**
+ * People choose by the name, so a formula after it is quieter.
+ * @param {string} label
+ */
+function nameFirst(label) {
+  const at = label.indexOf(' = ');
+  return at < 0 ? label : html`<b>${label.slice(0, at)}</b> <span class="choice-formula">${label.slice(at + 1)}</span>`;
+}
+
+/**
  * The options of a run that waits.
  * @param {{reply: Reply, onChoose: (option: string) => void}} props
  */
@@ -20,7 +29,7 @@ export function Choices({ reply, onChoose }) {
   if (!awaitsApproval(reply)) {
     return html`<div class="choices" role="group" aria-label=${reply.answer}>
       ${options.map(({ id, label, recommended }) => html`<button type="button" class="choice" onClick=${() => onChoose(id)}>
-        <span class="grow">${label}</span>
+        <span class="grow">${nameFirst(label)}</span>
         ${recommended && options.length > 1 && html`<${Badge} tone="accent">${t('Suggested', '推荐')}<//>`}
         <${Icon} name="arrow-right" />
       </button>`)}

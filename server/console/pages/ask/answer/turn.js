@@ -59,7 +59,10 @@ function Answer({ turn, reply, conversation }) {
   const rest = isMadeOfParts ? parts.reduce(withoutPart, answer).trim() : answer;
   return html`
     ${status === 'refused' && rest
-      ? html`<div class="declined"><${Icon} name="ban" /><${Sentences} text=${rest} lang=${lang} /></div>`
+      ? html`<div class="declined"><${Icon} name="ban" /><div class="grow">
+          <${Sentences} text=${rest} lang=${lang} />
+          ${reply.issues?.[0]?.words && html`<${Button} small icon="book-open" href=${link(['catalogue'])}>${t('See what you can ask about', '看看可以问什么')}<//>`}
+        </div></div>`
       : rest && html`<${Sentences} text=${rest} lang=${lang} />`}
     ${commentary && !answer.includes(commentary) && html`<p class="sentence commentary" lang=${lang}>${commentary}</p>`}
     ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}

@@ -18,7 +18,7 @@ export function modelView({ kind, request, response }) {
   return html`
     ${call && html`<${Facts} items=${[
       [t('Model', '模型'), call.model],
-      [t('Tokens', 'Token'), t(`${call.input_tokens} in, ${call.output_tokens} out`, `输入 ${call.input_tokens}，输出 ${call.output_tokens}`)],
+      [t('Tokens', '词元'), t(`${call.input_tokens} in, ${call.output_tokens} out`, `输入 ${call.input_tokens}，输出 ${call.output_tokens}`)],
       [t('Cost', '费用'), call.cost?.toFixed(4)],
     ]} />`}
     <div>

@@ -1,6 +1,6 @@
 // Statements and their rows, as the question workflow records them.
 
-import { counted, t } from '../../../core/i18n.js';
+import { counted, language, t } from '../../../core/i18n.js';
 import { isNumber } from '../../../core/json.js';
 import { html, useMemo } from '../../../core/ui.js';
 import { Code } from '../../../parts/code.js';
@@ -43,6 +43,6 @@ function Rows({ rows }) {
     numeric: isNumber(first) || isText(first?.decimal),
     sortable: false,
     value: (/** @type {any[]} */ row) => row[at]?.decimal ?? row[at],
-  })), [rows]);
+  })), [rows, language.value]);
   return html`<${Table} label=${t('Rows', '数据行')} rows=${rows} columns=${columns} maxHeight=${236} />`;
 }
