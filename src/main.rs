@@ -46,8 +46,16 @@ type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
+/// As the main thread has. The deepest definitions that a project may hold need over the usual 2 MiB.
+const STACK_BYTES: usize = 8 << 20;
+
+fn main() -> ExitCode {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    let runtime = builder.enable_all().thread_stack_size(STACK_BYTES).build();
+    runtime.expect("the runtime's threads can be started").block_on(start())
+}
+
+async fn start() -> ExitCode {
     // Programs that pass `--json` get one object even when the arguments themselves are wrong.
     let json = std::env::args_os().any(|argument| argument == "--json");
     let outcome = match Arguments::try_parse() {

@@ -1,6 +1,6 @@
 //! Reads the original's SQL, and changes the names in it.
 
-use askgraph_semantic::walk;
+use askgraph_semantic::{sql_size, walk};
 use sqlparser::ast::{
     Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, Query, SetExpr,
     Statement, TableFactor,
@@ -19,6 +19,7 @@ fn whole<T>(text: &str, read: fn(&mut Parser) -> Result<T, ParserError>) -> Carr
     if text.len() > LONGEST {
         return Err(format!("its SQL is longer than {LONGEST} bytes"));
     }
+    sql_size::check(text)?;
     let parse = || {
         let mut parser = Parser::new(&GenericDialect).try_with_sql(text)?;
         let tree = read(&mut parser)?;

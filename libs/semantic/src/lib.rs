@@ -20,6 +20,7 @@ pub mod project;
 pub mod proposal;
 pub mod query;
 pub mod resolver;
+pub mod sql_size;
 pub mod storage;
 pub mod table;
 pub mod text;

@@ -8,7 +8,10 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 
 use super::{FieldId, Function, Portable, Relation};
-use crate::walk;
+use crate::text::cut;
+use crate::{sql_size, walk};
+
+const LONGEST_QUOTATION: usize = 500;
 
 /// An expression over one row. Each name in its tree is a single identifier.
 #[derive(Debug)]
@@ -140,6 +143,7 @@ fn dotted(parts: &[Ident]) -> String {
 }
 
 pub(super) fn parse(text: &str) -> Result<Expr, String> {
+    sql_size::check(text)?;
     let parse_whole = || {
         let mut parser = Parser::new(&GenericDialect).try_with_sql(text)?;
         let tree = parser.parse_expr()?;
@@ -150,6 +154,7 @@ pub(super) fn parse(text: &str) -> Result<Expr, String> {
 
 /// The text of exactly one query, ready to be wrapped in brackets.
 pub(super) fn one_select(text: &str) -> Result<String, String> {
+    sql_size::check(text)?;
     let statements =
         Parser::parse_sql(&GenericDialect, text).map_err(|error| unreadable(text, &error))?;
     match statements.as_slice() {
@@ -175,9 +180,13 @@ pub(super) fn base_table(relation: &Relation) -> Option<String> {
 }
 
 fn unreadable(text: &str, error: &ParserError) -> String {
+    let text = cut(text.trim(), LONGEST_QUOTATION);
+    if matches!(error, ParserError::RecursionLimitExceeded) {
+        return format!("`{text}` nests too deeply: brackets and calls may be about 45 deep");
+    }
     let cause = error.to_string();
     let cause = cause.trim_start_matches("sql parser error: ");
     // The parser counts lines within the expression, which would contradict the file's line.
     let cause = cause.split(" at Line:").next().unwrap_or(cause);
-    format!("`{}` is not valid SQL: {cause}", text.trim())
+    format!("`{text}` is not valid SQL: {cause}")
 }

@@ -99,6 +99,12 @@ impl<T> Formula<T> {
         }
     }
 
+    /// How many operations lie above its innermost term.
+    pub(super) fn depth(&self) -> usize {
+        let Self::Apply(_, operands) = self else { return 0 };
+        1 + operands.iter().map(Self::depth).max().unwrap_or_default()
+    }
+
     pub(super) fn is_linear(&self) -> bool {
         let is_constant = |operand: &Self| operand.terms().is_empty();
         let Self::Apply(operator, operands) = self else { return matches!(self, Self::Term(_)) };

@@ -15,6 +15,7 @@ use super::{
     Aggregate, DatasetId, Expression, Factors, Format, Function, Metric, MetricId, Naming, Project,
     Term,
 };
+use crate::sql_size::DEEPEST;
 
 /// Metrics made of metrics can double at every level, so their whole size is bounded.
 const MOST_AGGREGATES: usize = 1_000;
@@ -35,7 +36,7 @@ impl Loader {
         }
         let mut sizes = HashMap::new();
         for (id, line) in &lines {
-            if let Err(message) = size_of(&self.project, id, &mut sizes) {
+            if let Err(message) = size_of(&self.project, id, 0, &mut sizes) {
                 return self.mistake(*line, message);
             }
         }
@@ -102,28 +103,37 @@ impl Loader {
     }
 }
 
-/// Counts a metric's aggregates. A metric that is being counted has no size yet.
+/// A metric's aggregates and its depth, where it lies under `above` operations. A metric that is
+/// being counted has no size yet.
 fn size_of<'a>(
     project: &'a Project,
     id: &'a MetricId,
-    sizes: &mut HashMap<&'a MetricId, Option<usize>>,
-) -> Result<usize, String> {
+    above: usize,
+    sizes: &mut HashMap<&'a MetricId, Option<(usize, usize)>>,
+) -> Result<(usize, usize), String> {
+    let too_deep = || format!("this metric and those inside it chain over {DEEPEST} operations");
     if let Some(known) = sizes.get(id) {
         return known.ok_or_else(|| format!("the metric `{id}` is defined in terms of itself"));
+    } else if above > DEEPEST {
+        return Err(too_deep());
     }
     sizes.insert(id, None);
-    let mut size = 0;
+    let own = project[id].formula.depth().max(1);
+    let (mut size, mut depth) = (0, own);
     for term in project[id].formula.terms() {
-        size += match term {
-            Term::Aggregate(_) => 1,
-            Term::Metric(inner) => size_of(project, inner, sizes)?,
+        let (aggregates, below) = match term {
+            Term::Aggregate(_) => (1, 0),
+            Term::Metric(inner) => size_of(project, inner, above + own, sizes)?,
         };
+        (size, depth) = (size + aggregates, depth.max(own + below));
     }
     if size > MOST_AGGREGATES {
         return Err(format!("the metric `{id}` is made of over {MOST_AGGREGATES} aggregates"));
+    } else if depth > DEEPEST {
+        return Err(too_deep());
     }
-    sizes.insert(id, Some(size));
-    Ok(size)
+    sizes.insert(id, Some((size, depth)));
+    Ok((size, depth))
 }
 
 struct MetricTerms<'a> {
