@@ -9,8 +9,7 @@ use sqlparser::ast::{
 use super::{DatasetId, Expression, MetricId};
 use crate::table::{Decimal, Value};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Formula<T> {
     Term(T),
     Constant(Value),

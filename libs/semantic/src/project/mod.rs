@@ -22,6 +22,7 @@ mod places;
 mod role_words;
 mod routes;
 mod rules;
+mod saved_formula;
 mod schema;
 mod served;
 mod shared;
