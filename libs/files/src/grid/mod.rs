@@ -5,6 +5,7 @@ mod delimited;
 mod header;
 mod records;
 mod titles;
+mod unfolded;
 mod workbook;
 
 use std::path::PathBuf;

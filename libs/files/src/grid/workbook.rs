@@ -8,9 +8,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use calamine::{Data, Dimensions, ExcelDateTime, Range, Reader, SheetType, SheetVisible, Sheets};
+use memchr::memchr2;
 
 use super::block::{BLOCK_BYTES, Block, CELL_END, ROW_END};
-use super::{Content, Grid, MOST_COLUMNS};
+use super::{Content, Grid, MOST_COLUMNS, unfolded};
 use crate::Options;
 use crate::cells::{STORED_NUMBER, UNCALCULATED, names_percent};
 use crate::error::{FileError, Result};
@@ -20,8 +21,9 @@ const LARGEST_UNPACKED: u128 = 4 << 30;
 /// Real workbooks unpack to some ten times their size, and to forty at most.
 const MOST_GROWTH: u128 = 150;
 const ALWAYS_UNPACKED: u128 = 64 << 20;
-/// One long text that every cell refers to is small in the file.
-const MOST_TEXT_BYTES: usize = 1 << 30;
+/// One long text that every cell refers to is small in the file, and so is a repeated cell.
+const MOST_GROWTH_OF_CELLS: u128 = 1_000;
+const MOST_TEXT_BYTES: u128 = 1 << 30;
 
 type Workbook = Sheets<BufReader<File>>;
 type Places = HashSet<(u32, u32)>;
@@ -30,8 +32,8 @@ type Failure = Box<dyn Error>;
 /// Those that hold anything.
 pub fn sheets(path: &Path, file: &str, options: &Options) -> Result<Vec<Grid>> {
     let failed = |cause| FileError::unreadable(file, cause);
-    let mut workbook = open(path).map_err(failed)?;
-    let (mut grids, mut room) = (Vec::new(), MOST_TEXT_BYTES);
+    let (mut workbook, most) = open(path).map_err(failed)?;
+    let (mut grids, mut room) = (Vec::new(), most.min(MOST_TEXT_BYTES) as usize);
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible != SheetVisible::VeryHidden {
             let mut grid = |workbook: &mut Workbook, percents: &Places| {
@@ -52,8 +54,9 @@ pub fn sheets(path: &Path, file: &str, options: &Options) -> Result<Vec<Grid>> {
     Ok(grids)
 }
 
-/// By its content, since exports often carry the wrong extension.
-fn open(path: &Path) -> Result<Workbook, Failure> {
+/// By its content, since exports often carry the wrong extension. It comes with the bytes that its
+/// cells may take.
+fn open(path: &Path) -> Result<(Workbook, u128), Failure> {
     let size = path.metadata()?.len();
     if size > LARGEST_FILE {
         return Err(format!(
@@ -62,10 +65,11 @@ fn open(path: &Path) -> Result<Workbook, Failure> {
         )
         .into());
     }
+    let most = (u128::from(size) * MOST_GROWTH_OF_CELLS).clamp(ALWAYS_UNPACKED, LARGEST_UNPACKED);
     let reader = || File::open(path).map(BufReader::new);
     if !reader()?.fill_buf()?.starts_with(b"PK") {
         let damaged = |cause| format!("it is damaged, or protected by a password ({cause})");
-        return Ok(Sheets::Xls(Reader::new(reader()?).map_err(damaged)?));
+        return Ok((Sheets::Xls(Reader::new(reader()?).map_err(damaged)?), most));
     }
     let mut archive =
         zip::ZipArchive::new(reader()?).map_err(|it| format!("it is damaged ({it})"))?;
@@ -81,13 +85,20 @@ fn open(path: &Path) -> Result<Workbook, Failure> {
         )
         .into());
     }
+    if let Ok(content) = archive.by_name("content.xml")
+        && unfolded::size(BufReader::new(content))? > most
+    {
+        return Err(format!("its cells would take over {} MiB. Save it as CSV", most >> 20).into());
+    }
     let holds = |name| archive.index_for_name(name).is_some();
-    Ok(match (holds("content.xml"), holds("xl/workbook.bin"), holds("[Content_Types].xml")) {
-        (true, ..) => Sheets::Ods(Reader::new(reader()?)?),
-        (_, true, _) => Sheets::Xlsb(Reader::new(reader()?)?),
-        (.., true) => Sheets::Xlsx(Reader::new(reader()?)?),
-        _ => return Err("it is an archive, and no workbook. Unpack it first".into()),
-    })
+    let workbook =
+        match (holds("content.xml"), holds("xl/workbook.bin"), holds("[Content_Types].xml")) {
+            (true, ..) => Sheets::Ods(Reader::new(reader()?)?),
+            (_, true, _) => Sheets::Xlsb(Reader::new(reader()?)?),
+            (.., true) => Sheets::Xlsx(Reader::new(reader()?)?),
+            _ => return Err("it is an archive, and no workbook. Unpack it first".into()),
+        };
+    Ok((workbook, most))
 }
 
 /// The cells that hold 0.12 and show 12%, in the columns whose names say that they hold 12.
@@ -180,7 +191,7 @@ fn written(value: Data) -> String {
         }
         Data::DateTime(moment) => written_time(moment),
         Data::Bool(truth) => truth.to_string().to_uppercase(),
-        Data::String(text) if !text.contains([CELL_END, ROW_END].map(char::from)) => text,
+        Data::String(text) if memchr2(CELL_END, ROW_END, text.as_bytes()).is_none() => text,
         other => other.to_string().replace([CELL_END, ROW_END].map(char::from), " "),
     }
 }
@@ -239,6 +250,7 @@ impl<'a> Sheet<'a> {
         while self.row < row {
             self.end_row()?;
         }
+        self.spend(text.len())?;
         // A label holds for each row that it spans. A number would be added up once for each.
         if let Some(last) =
             self.merged.get(&(row, column)).filter(|_| !text.starts_with(STORED_NUMBER))
@@ -249,17 +261,24 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
+    fn spend(&mut self, bytes: usize) -> Result<(), Failure> {
+        let too_much = "its cells hold over 1 GiB of text, or over 1000 times the file's size";
+        *self.room = self.room.checked_sub(bytes).ok_or(too_much)?;
+        Ok(())
+    }
+
     fn end_row(&mut self) -> Result<(), Failure> {
         self.spanning.retain(|_, (_, last)| *last >= self.row);
         if !self.cells.is_empty() {
+            let labels = self.spanning.values().map(|(label, _)| label.len()).sum();
+            self.spend(labels)?;
             self.spanning
                 .iter()
                 .for_each(|(at, (label, _))| set(&mut self.cells, *at, label.clone()));
         }
         self.width = self.width.max(self.cells.len());
         let line = self.cells.join(&char::from(CELL_END).to_string());
-        *self.room =
-            self.room.checked_sub(line.len() + 1).ok_or("its cells hold over 1 GiB of text")?;
+        self.spend(self.cells.len().max(1))?;
         match self.texts.last_mut() {
             Some((_, text)) if text.len() < BLOCK_BYTES => *text += &line,
             _ => self.texts.push((self.row, line)),
