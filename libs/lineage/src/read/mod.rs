@@ -23,6 +23,8 @@ use definitions::table;
 use tokens::{is, items};
 
 const MOST_TOKENS: usize = 250_000;
+/// A token takes some 90 bytes, so only so much of a statement is cut into them.
+const LARGEST_MIB: usize = 2;
 const DEEPEST_NESTING: usize = 100;
 const MOST_INSERTS: usize = 256;
 
@@ -84,10 +86,15 @@ fn piece(piece: &split::Piece, dialect: Dialect) -> Vec<(Lines, Result<Said, Cau
     if let Some((before, _)) = piece.text.split_once(['\u{fffd}', '\0']) {
         return failed(before.matches('\n').count() as u64 + 1, Cause::Encoding);
     }
-    let mut tokens = match Tokenizer::new(dialect.grammar(), &piece.text).tokenize_with_location() {
-        Ok(tokens) => tokens,
-        Err(error) => return failed(error.location.line, Cause::Syntax(error.message)),
-    };
+    let start = &piece.text[..piece.text.floor_char_boundary(LARGEST_MIB << 20)];
+    let (is_cut, mut tokens) = (start.len() < piece.text.len(), Vec::new());
+    let read =
+        Tokenizer::new(dialect.grammar(), start).tokenize_with_location_into_buf(&mut tokens);
+    if let Err(error) = read
+        && !is_cut
+    {
+        return failed(error.location.line, Cause::Syntax(error.message));
+    }
     tokens.retain(|it| !matches!(it.token, Token::Whitespace(_)));
     let has = |words: &[&str]| tokens.iter().any(|it| is(Some(it), words));
     let starts = |words: &[&str]| is(tokens.first(), words);
@@ -95,6 +102,8 @@ fn piece(piece: &split::Piece, dialect: Dialect) -> Vec<(Lines, Result<Said, Cau
         return Vec::new();
     } else if let Err(cause) = check_size(&tokens) {
         return failed(1, cause);
+    } else if is_cut {
+        return failed(1, Cause::too_large(LARGEST_MIB, "MiB"));
     }
     let is_routine = starts(&["CREATE"])
         && kind_created(&tokens).is_some_and(|at| is(tokens.get(at), &ROUTINES));
