@@ -1,6 +1,8 @@
 //! `askgraph sql`: a person's SELECT, through the same guard as a model's.
 
-use askgraph_agent::{Agent, Caller, Question};
+use std::io::Read;
+
+use askgraph_agent::{Agent, Caller, LONGEST_SQL, Question};
 use clap::Args;
 use jiff::civil::Date;
 
@@ -30,10 +32,18 @@ pub struct Sql {
 
 pub async fn run(agent: &Agent, sql: Sql) -> Outcome {
     let Sql { statement, project, today, user, session, view } = sql;
-    let text =
-        if statement == "-" { std::io::read_to_string(std::io::stdin())? } else { statement };
+    let text = if statement == "-" { piped()? } else { statement };
     let caller = user.map_or(Caller::Owner, Caller::User);
     let question = Question { text, session, today, caller, ..Question::default() };
     let pending = agent.ask_sql(&project.choice(today), question, shows_progress(view)).await?;
     conclude(agent, follow(pending).await, view).await
+}
+
+fn piped() -> Result<String, Box<dyn std::error::Error>> {
+    // A character has up to four bytes, and a mark may come first.
+    let (most, mut bytes) = (4 * (LONGEST_SQL + 1), Vec::new());
+    if std::io::stdin().take(most as u64 + 1).read_to_end(&mut bytes)? > most {
+        return Err(format!("The statement has over {LONGEST_SQL} characters.").into());
+    }
+    Ok(String::from_utf8(bytes).map_err(|_| "The statement is not UTF-8.")?)
 }

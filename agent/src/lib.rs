@@ -69,6 +69,7 @@ pub use askgraph_semantic::proposal::Origin;
 pub use askgraph_semantic::table::{Value, as_plain_json};
 pub use askgraph_semantic::text::cut;
 pub use askgraph_sources::{Fault, PASSWORD_VARIABLE, stop_queries};
+pub use askgraph_sql::guard::LONGEST_SQL;
 pub use askgraph_state::{
     About, Artifact, ArtifactId, Content, ContractRequest, GraphState, Mark, Status, Taught,
 };

@@ -126,7 +126,7 @@ impl CaseSet {
 }
 
 /// The lines, or the items of a file that is one JSON array, each with its line's number.
-fn entries(text: &str) -> serde_json::Result<Vec<(usize, &str)>> {
+pub(crate) fn entries(text: &str) -> serde_json::Result<Vec<(usize, &str)>> {
     if !text.trim_start().starts_with('[') {
         return Ok((1..).zip(text.lines()).collect());
     }

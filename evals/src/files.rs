@@ -11,9 +11,12 @@ use crate::EvalError;
 pub fn read_text(path: &Path) -> Result<String, EvalError> {
     const LARGEST: u64 = 1 << 30;
     let mut bytes = Vec::new();
-    (std::fs::File::open(path).and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes)))
-        .map_err(|cause| EvalError::unreadable(path, format!("{cause}.")))?;
-    if bytes.len() as u64 > LARGEST {
+    let unreadable = |cause: std::io::Error| EvalError::unreadable(path, format!("{cause}."));
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    // A pipe has no size until it is read.
+    if file.metadata().map_err(unreadable)?.len() > LARGEST
+        || file.take(LARGEST + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > LARGEST
+    {
         return Err(EvalError::unreadable(path, "it is larger than 1 GiB."));
     }
     match encoding_rs::UTF_8.decode(&bytes) {

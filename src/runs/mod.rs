@@ -7,6 +7,7 @@ mod replay;
 mod show;
 mod stepper;
 
+use std::io::Read;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -108,7 +109,7 @@ impl<'a> Finder<'a> {
         if name == "last" || name.parse::<RunId>().is_ok() {
             return Ok(self.agent.run(&self.caller, self.id(name).await?).await?);
         }
-        let file = std::fs::read(name).map_err(|cause| {
+        let file = read_export(name).map_err(|cause| {
             format!("`{name}` is not a run id, and cannot be read as a file: {cause}.")
         })?;
         Ok(self.agent.exported_run(&file).await?)
@@ -120,6 +121,18 @@ impl<'a> Finder<'a> {
             None => Ok((self.run(place).await?, None)),
         }
     }
+}
+
+fn read_export(path: &str) -> std::io::Result<Vec<u8>> {
+    const LARGEST: u64 = 1 << 30;
+    let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+    // A pipe has no size until it is read.
+    if file.metadata()?.len() > LARGEST
+        || file.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST
+    {
+        return Err(std::io::Error::other("it is larger than 1 GiB"));
+    }
+    Ok(bytes)
 }
 
 fn step_name(path: &StepPath) -> String {

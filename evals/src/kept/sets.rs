@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Evaluations, absent};
+use crate::case_file::entries;
 use crate::{Case, CaseSet, EvalError, cases_from_feedback};
 
 const MOST_CASES: usize = 50_000;
@@ -175,9 +176,7 @@ impl Evaluations {
     }
 
     async fn save(&self, version: i64, Set { head, cases }: &mut Set) -> Result<bool, EvalError> {
-        if cases.len() > MOST_CASES {
-            return Err(mistake(format!("A set may have {MOST_CASES} cases.")));
-        }
+        check_count(cases.len())?;
         (head.case_count, head.changed_at) = (cases.len(), Some(Timestamp::now()));
         Ok(self.records.save_set(&head.id, version, &*head, &*cases).await?)
     }
@@ -202,7 +201,16 @@ impl Evaluations {
 }
 
 /// A case with no id gets one from the text, so importing a file twice adds it once.
+fn check_count(cases: usize) -> Result<(), EvalError> {
+    match cases > MOST_CASES {
+        true => Err(mistake(format!("A set may have {MOST_CASES} cases."))),
+        false => Ok(()),
+    }
+}
+
 fn read(text: &str) -> Result<CaseSet, EvalError> {
+    let lines = entries(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+    check_count(lines.into_iter().filter(|(_, line)| !line.trim().is_empty()).count())?;
     let (mut set, name) = (CaseSet::default(), format!("case-{}", &digest(&text)[..6]));
     let plainly = |message: &String| message.replacen(&format!("{name}:"), "line ", 1);
     set.add(&name, text.trim_start_matches('\u{feff}'), Path::new("")).map_err(
