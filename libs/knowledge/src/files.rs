@@ -8,6 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use walkdir::WalkDir;
 
 const LARGEST_FILE: u64 = 4 << 20;
+/// Aliases can make a million values of a few lines, and a folder has many files.
+const MOST_HEAD_VALUES: usize = 10_000;
 
 /// Why a file is left out.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -59,9 +61,17 @@ pub(crate) fn front_matter<T: DeserializeOwned + Default>(text: &str) -> Result<
     }
     // Line numbers in an error are then the file's.
     let yaml = "\n".repeat(text[..text.len() - rest.len()].lines().count()) + yaml;
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    let head: Option<T> = serde_saphyr::from_str_with_options(&yaml, options)
-        .map_err(|error| format!("its front matter cannot be read: {error}"))?;
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        budget: serde_saphyr::budget! { max_nodes: MOST_HEAD_VALUES },
+    };
+    let head: Option<T> = serde_saphyr::from_str_with_options(&yaml, options).map_err(|error| {
+        match error.budget_breach() {
+            Some(_) => format!("its front matter has over {MOST_HEAD_VALUES} values or 64 levels"),
+            None => format!("its front matter cannot be read: {error}"),
+        }
+    })?;
     Ok((head.unwrap_or_default(), after.split_once('\n').map_or("", |(_, body)| body)))
 }
 

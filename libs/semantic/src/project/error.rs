@@ -2,6 +2,13 @@
 
 use std::fmt;
 
+use serde_saphyr::budget::BudgetBreach;
+
+use crate::text::cut;
+
+/// Comparing names takes time in proportion to their lengths.
+const LONGEST_NAME: usize = 200;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
     pub line: Option<u64>,
@@ -33,6 +40,20 @@ const SLIPS: [(&str, &str); 6] = [
     (": ${", "between braces, `${NAME}` needs quotes"),
 ];
 
+const TOO_MANY_COPIES: &str = "its anchors and aliases stand for over 1000000 values";
+
+fn past_limit(breach: &BudgetBreach) -> &'static str {
+    match breach {
+        BudgetBreach::Depth { .. } => "it nests over 64 levels deep",
+        BudgetBreach::RecordedAnchorEvents { .. } => TOO_MANY_COPIES,
+        BudgetBreach::Aliases { .. } | BudgetBreach::Anchors { .. } => {
+            "it has over 50000 anchors or aliases"
+        }
+        BudgetBreach::MergeKeys { .. } => "it has over 10000 merges with `<<`",
+        _ => "with its aliases written out, it has over 5000000 values or 64 MiB of text",
+    }
+}
+
 impl ProjectError {
     pub(super) fn of_yaml(error: &serde_saphyr::Error, yaml: &str) -> Self {
         use serde_saphyr::Error::{DuplicateMappingKey, SerdeUnknownField, SerdeUnknownVariant};
@@ -45,6 +66,8 @@ impl ProjectError {
             DuplicateMappingKey { key: Some(key), .. } => {
                 format!("`{key}` is written twice; merge the two, or rename one")
             }
+            serde_saphyr::Error::Budget { breach, .. } => past_limit(breach).to_owned(),
+            serde_saphyr::Error::AliasReplayLimitExceeded { .. } => TOO_MANY_COPIES.to_owned(),
             other => {
                 let text = other.to_string();
                 match text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause) {
@@ -77,7 +100,8 @@ pub(super) fn unknown(
     name: &str,
     valid: impl IntoIterator<Item = impl ToString>,
 ) -> String {
-    match nearest(name, valid) {
+    let name = cut(name, LONGEST_NAME);
+    match nearest(&name, valid) {
         Some(nearest) => format!("unknown {kind} `{name}`; the nearest valid name is `{nearest}`"),
         None => format!("unknown {kind} `{name}`; none is defined"),
     }
@@ -85,14 +109,12 @@ pub(super) fn unknown(
 
 /// The valid name that is spelled most like `name`.
 pub fn nearest(name: &str, valid: impl IntoIterator<Item = impl ToString>) -> Option<String> {
-    let name = name.to_lowercase();
+    let name = cut(name, LONGEST_NAME).to_lowercase();
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
         2.0 - strsim::jaro_winkler(&name, &candidate)
             - strsim::normalized_damerau_levenshtein(&name, &candidate)
     };
-    valid
-        .into_iter()
-        .map(|candidate| candidate.to_string())
-        .min_by(|left, right| distance(left).total_cmp(&distance(right)))
+    let measured = valid.into_iter().map(|it| it.to_string()).map(|it| (distance(&it), it));
+    measured.min_by(|left, right| left.0.total_cmp(&right.0)).map(|(_, nearest)| nearest)
 }

@@ -16,6 +16,9 @@ use super::{
 };
 use crate::time::Fiscal;
 
+/// Each unknown name is held against every known one, which is slow where there are thousands.
+const MOST_MISTAKES: usize = 100;
+
 /// Reads YAML as a project file is read: `no` stays text, and a mistake names its line.
 pub fn from_yaml<T: serde::de::DeserializeOwned>(yaml: &str) -> Result<T, ProjectError> {
     let options = serde_saphyr::options! {
@@ -105,7 +108,9 @@ pub(super) struct Loader {
 
 impl Loader {
     pub fn mistake(&mut self, line: u64, message: String) {
-        self.mistakes.push(Mistake { line: Some(line), column: None, message });
+        if self.mistakes.len() < MOST_MISTAKES {
+            self.mistakes.push(Mistake { line: Some(line), column: None, message });
+        }
     }
 
     /// What `read` makes of the text, or `None` after noting the mistake on its line.
@@ -114,6 +119,9 @@ impl Loader {
         text: &Text,
         read: impl FnOnce(&Project, &str) -> Result<T, String>,
     ) -> Option<T> {
+        if self.mistakes.len() >= MOST_MISTAKES {
+            return None;
+        }
         read(&self.project, &text.text).map_err(|message| self.mistake(text.line, message)).ok()
     }
 
