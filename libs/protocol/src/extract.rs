@@ -64,7 +64,12 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Keyed<T> {
 
 async fn body<S: Send + Sync>(request: Request, state: &S) -> Result<Bytes> {
     let body = Bytes::from_request(request, state).await;
-    body.map_err(|refused| Error::new(refused.status(), refused.body_text()))
+    body.map_err(|refused| match refused.status() {
+        code @ StatusCode::PAYLOAD_TOO_LARGE => {
+            Error::new(code, "The body is too large for this server.")
+        }
+        code => Error::new(code, refused.body_text()),
+    })
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {

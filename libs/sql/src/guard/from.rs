@@ -6,7 +6,7 @@ use sqlparser::ast::{
 };
 
 use super::names::{Column, Table, position, same};
-use super::problem::{Limit, Problem};
+use super::problem::Problem;
 use super::query::renamed;
 use super::term::Place;
 use super::writer::{Step, Writer, check_length};
@@ -173,8 +173,10 @@ impl Writer<'_> {
         let (sql_name, frame) = (self.generated(&table.name, table.number), self.frame());
         if !table.name.is_empty() && frame.table(&table.name).is_some() {
             return Err(Problem::DefinedTwice(table.name));
-        } else if frame.tables.len() == MOST_TABLES || is_too_wide {
-            return Err(Problem::TooLarge(Limit::Parts));
+        } else if frame.tables.len() == MOST_TABLES {
+            return Err(Problem::too_many(MOST_TABLES, "tables in one FROM", "一个FROM里的表"));
+        } else if is_too_wide {
+            return Err(Problem::too_many(MOST_COLUMNS, "columns in its tables", "各表的列"));
         }
         for (at, column) in table.columns.iter_mut().enumerate() {
             *column = column.read_through(&sql_name, Place { table: table.number, column: at });

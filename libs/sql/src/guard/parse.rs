@@ -57,7 +57,7 @@ fn check_size<'a>(tokens: impl Iterator<Item = &'a Token>) -> Result<(), Problem
         if depth > DEEPEST_NESTING {
             return Err(Problem::TooLarge(Limit::Nesting));
         } else if words > MOST_WORDS {
-            return Err(Problem::TooLarge(Limit::Parts));
+            return Err(Problem::too_many(MOST_WORDS, "words and signs", "单词和符号"));
         }
     }
     Ok(())

@@ -46,13 +46,19 @@ pub enum Problem {
 #[derive(Debug)]
 pub enum Limit {
     Characters,
-    Parts,
+    /// How many there may be, and of what, in English and in Chinese.
+    Parts(usize, [&'static str; 2]),
     Nesting,
+    Chain(usize),
 }
 
 impl Problem {
     pub fn not_allowed(part: impl Display) -> Self {
         Self::NotAllowed(quotation(part))
+    }
+
+    pub fn too_many(most: usize, english: &'static str, chinese: &'static str) -> Self {
+        Self::TooLarge(Limit::Parts(most, [english, chinese]))
     }
 
     pub fn misused(part: impl Display, english: &'static str, chinese: &'static str) -> Self {
@@ -97,10 +103,15 @@ impl Problem {
                 "The statement is longer than {LONGEST_SQL} characters. Shorten it.",
                 "语句超过了{LONGEST_SQL}个字符，请缩短。"
             ),
-            Self::TooLarge(Limit::Parts) => say!(
+            Self::TooLarge(Limit::Parts(most, [english, chinese])) => say!(
                 language,
-                "The statement has too many parts. Split it into simpler ones.",
-                "语句的组成部分太多，请拆成几条简单的语句。"
+                "The statement has too many parts: over {most} {english}. Split it into simpler ones.",
+                "语句的组成部分太多：{chinese}超过了{most}个。请拆成几条简单的语句。"
+            ),
+            Self::TooLarge(Limit::Chain(most)) => say!(
+                language,
+                "The statement nests too deeply: it chains over {most} operations. For many values use IN, or move parts into CTEs.",
+                "语句嵌套太深：连续的运算超过了{most}个。多个值请用IN，或把一部分移到CTE里。"
             ),
             Self::TooLarge(Limit::Nesting) => say!(
                 language,

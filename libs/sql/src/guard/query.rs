@@ -8,7 +8,7 @@ use sqlparser::ast::{
 
 use super::dataset;
 use super::names::{Column, Cte, Frame, same};
-use super::problem::{Limit, Problem};
+use super::problem::Problem;
 use super::select::output_at;
 use super::term::{Kind, Size, Term};
 use super::writer::{Step, Writer, Written, check_length, refuse_any};
@@ -108,7 +108,7 @@ impl Writer<'_> {
             first = left;
         }
         if rest.len() > MOST_ARMS {
-            return Err(Problem::TooLarge(Limit::Parts));
+            return Err(Problem::too_many(MOST_ARMS, "UNIONs in a row", "连续的UNION"));
         }
         let Written { sql: mut anchor, mut columns } = self.arm(first)?;
         if let Some(own) = &own {
@@ -196,7 +196,7 @@ impl Writer<'_> {
 
     fn values(&mut self, values: &Values) -> Step<Written> {
         if values.rows.len() > MOST_ARMS {
-            return Err(Problem::TooLarge(Limit::Parts));
+            return Err(Problem::too_many(MOST_ARMS, "rows in VALUES", "VALUES里的行"));
         }
         let (mut selects, mut columns) = (Vec::new(), Vec::new());
         self.frames.push(Frame::default());

@@ -7,7 +7,7 @@ use sqlparser::ast::{
 
 use super::from::sole_name;
 use super::names::{Clause, Column, Frame, named, same};
-use super::problem::{Limit, Problem};
+use super::problem::Problem;
 use super::term::Term;
 use super::writer::{Step, Writer, Written, check_length, refuse_any};
 
@@ -78,7 +78,11 @@ impl Writer<'_> {
             }
             check_length(shown.iter().map(|it| it.term.sql.len()).sum())?;
             if shown.len() > MOST_COLUMNS {
-                return Err(Problem::TooLarge(Limit::Parts));
+                return Err(Problem::too_many(
+                    MOST_COLUMNS,
+                    "columns in a SELECT",
+                    "一个SELECT的列",
+                ));
             }
         }
         self.frame().aliases = aliases;

@@ -126,7 +126,7 @@ impl<'a> Writer<'a> {
 
     pub fn deeper<T>(&mut self, write: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         if self.depth == DEEPEST_TREE {
-            return Err(Problem::TooLarge(Limit::Nesting));
+            return Err(Problem::TooLarge(Limit::Chain(DEEPEST_TREE)));
         }
         self.depth += 1;
         let written = write(self);
@@ -136,7 +136,11 @@ impl<'a> Writer<'a> {
 }
 
 pub fn check_length(bytes: usize) -> Step<()> {
-    if bytes > LONGEST_WRITTEN { Err(Problem::TooLarge(Limit::Parts)) } else { Ok(()) }
+    if bytes > LONGEST_WRITTEN {
+        Err(Problem::too_many(LONGEST_WRITTEN, "bytes once written out", "展开后的字节"))
+    } else {
+        Ok(())
+    }
 }
 
 /// Refuses the first of these clauses that is present.
