@@ -182,7 +182,7 @@ pub(super) fn base_table(relation: &Relation) -> Option<String> {
 fn unreadable(text: &str, error: &ParserError) -> String {
     let text = cut(text.trim(), LONGEST_QUOTATION);
     if matches!(error, ParserError::RecursionLimitExceeded) {
-        return format!("`{text}` nests too deeply: brackets and calls may be about 45 deep");
+        return format!("`{text}` nests too deeply: brackets and calls may be 48 deep");
     }
     let cause = error.to_string();
     let cause = cause.trim_start_matches("sql parser error: ");
