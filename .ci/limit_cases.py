@@ -250,7 +250,7 @@ LIMITS = [
     Limit("metric's chain", past(500, 20), lambda n: metrics(n, "m^ + 1"), 1, "500 operations"),
     Limit("filter's chain, served", past(500, 6), lambda n: entry("filters", where=ors(n)),
           400, "500 operations"),
-    Limit("dataset's unions, served", past(500, 20), unions, 400, "500 SELECTs"),
+    Limit("dataset's unions, served", past(4_000, 8), unions, 400, "20000 words"),
     Limit("deepest filter is answered", (500,), lambda n: metric("sales", ors(n)), 0, "was 21"),
     Limit("deepest metric is answered", (499,), lambda n: metric("sales" + "+1" * n), 0, "was 520"),
     # This takes the run of the line above.

@@ -7,7 +7,6 @@ use std::ops::ControlFlow;
 
 use sqlparser::ast::{Expr, Visit, Visitor};
 use sqlparser::dialect::GenericDialect;
-use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
@@ -25,19 +24,11 @@ pub fn check(sql: &str) -> Result<(), String> {
         return Err(format!("its SQL is larger than {LARGEST_MIB} MiB"));
     }
     let Ok(tokens) = Tokenizer::new(&GenericDialect, sql).tokenize() else { return Ok(()) };
-    let (mut words, mut unions) = (0, 0);
-    for token in &tokens {
-        match token {
-            Token::Whitespace(_) | Token::Comma => {}
-            Token::Number(..) | Token::SingleQuotedString(_) => {}
-            _ => words += 1,
-        }
-        let uniting = [Keyword::UNION, Keyword::INTERSECT, Keyword::EXCEPT, Keyword::MINUS];
-        unions += usize::from(matches!(token, Token::Word(it) if uniting.contains(&it.keyword)));
-    }
-    if unions >= DEEPEST {
-        return Err(format!("its SQL unites over {DEEPEST} SELECTs; make a view of them"));
-    } else if words > MOST_WORDS {
+    let is_a_word = |token: &&Token| match token {
+        Token::Whitespace(_) | Token::Comma => false,
+        other => !matches!(other, Token::Number(..) | Token::SingleQuotedString(_)),
+    };
+    if tokens.iter().filter(is_a_word).count() > MOST_WORDS {
         return Err(format!("its SQL has over {MOST_WORDS} words and signs"));
     }
     let parser = || Parser::new(&GenericDialect).with_tokens(tokens.clone());
