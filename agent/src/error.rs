@@ -59,6 +59,10 @@ pub enum AgentError {
     Age(String),
     #[error("Say which runs may go: give an age, a number to keep in each session, or both.")]
     NoRetentionRule,
+    #[error(
+        "Its process keeps ending in the same step, which may be the cause. To try again: askgraph runs resume {0}"
+    )]
+    KeepsBeingCutOff(RunId),
     #[error("Feedback needs a thumb, up or down, or a correction.")]
     NoFeedback,
     #[error("Run {0} has no reply to give feedback on.")]
@@ -245,6 +249,7 @@ impl AgentError {
             | Self::NameInDoubt(_)
             | Self::NameElsewhere { .. }
             | Self::NotTransformable(_)
+            | Self::KeepsBeingCutOff(_)
             | Self::Exported
             | Self::NoReply(_)
             | Self::NoSample(_)

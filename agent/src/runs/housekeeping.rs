@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::owner_only;
 use crate::{Agent, AgentError};
 
+const MOST_RECOVERIES_IN_VAIN: usize = 3;
+
 const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 
 /// A length of time such as `30d` or `12h`.
@@ -83,8 +85,17 @@ impl Agent {
     pub async fn recover(&self) -> Result<Vec<(RunId, Result<(), AgentError>)>, AgentError> {
         let mut outcomes = Vec::new();
         for record in self.store.interrupted().await? {
-            let recovery =
-                async { self.run(&Caller::Owner, record.id).await?.resume(None, false).await };
+            let recovery = async {
+                // A run that kills its process must not keep the server from ever starting.
+                let stretches = self.store.timelines(record.id).await?;
+                let in_vain = stretches.iter().rev().take_while(|it| {
+                    it.cause == "recover" && it.steps.iter().all(|step| step.update.is_none())
+                });
+                if in_vain.count() >= MOST_RECOVERIES_IN_VAIN {
+                    return Err(AgentError::KeepsBeingCutOff(record.id));
+                }
+                self.run(&Caller::Owner, record.id).await?.resume(None, false).await
+            };
             outcomes.push((record.id, recovery.await.map(drop)));
         }
         Ok(outcomes)

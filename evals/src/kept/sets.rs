@@ -200,7 +200,6 @@ impl Evaluations {
     }
 }
 
-/// A case with no id gets one from the text, so importing a file twice adds it once.
 fn check_count(cases: usize) -> Result<(), EvalError> {
     match cases > MOST_CASES {
         true => Err(mistake(format!("A set may have {MOST_CASES} cases."))),
@@ -208,6 +207,7 @@ fn check_count(cases: usize) -> Result<(), EvalError> {
     }
 }
 
+/// A case with no id gets one from the text, so importing a file twice adds it once.
 fn read(text: &str) -> Result<CaseSet, EvalError> {
     let lines = entries(text.trim_start_matches('\u{feff}')).unwrap_or_default();
     check_count(lines.into_iter().filter(|(_, line)| !line.trim().is_empty()).count())?;

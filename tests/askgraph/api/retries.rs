@@ -71,3 +71,17 @@ async fn a_retry_after_a_crash_gets_the_run_that_the_crash_cut_off() {
     assert_eq!((&reply["run_id"], &reply["status"]), (&started["run_id"], &json!("answered")));
     assert_eq!(shop.run_count().await, 1);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_in_whose_step_the_server_keeps_dying_is_left_for_a_person() {
+    let mut shop = Shop::with_a_model().await;
+    let run = shop.ask_and_leave("chat", SLOW_QUESTION).await;
+    shop.until_model_calls(1).await;
+    for expected in ["running", "running", "running", "interrupted"] {
+        shop.crash_and_restart();
+        assert_eq!(shop.get(&run).await["status"], expected);
+    }
+    shop.let_the_model_answer();
+    let (code, reply) = send(shop.server.post(&format!("{run}/resume"), json!({}))).await;
+    assert_eq!((code, &reply["status"]), (200, &json!("answered")), "{reply}");
+}

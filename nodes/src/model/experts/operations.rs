@@ -114,7 +114,7 @@ pub async fn runs(
     let (language, listed) = (state.language, rows.len());
     let answer = say!(
         language,
-        "Here are {listed} of {found} such runs among the last {RUNS_SEARCHED}.",
+        "Such runs among the last {RUNS_SEARCHED}: {found}, of which {listed} are listed.",
         "最近{RUNS_SEARCHED}次运行里有{found}次符合，这里列出{listed}次。"
     );
     let columns = [
