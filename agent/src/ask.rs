@@ -115,8 +115,9 @@ impl Agent {
         let model = has_model.then(Consultation::default);
         let launch =
             agent.into_iter().fold(launch, |it, name| it.attach(AGENT, Attachment::new(name)));
-        let launch =
-            place.iter().fold(launch, |it, place| place.order(it)).id(self.next_run().await?);
+        let launch = place.iter().fold(launch, |it, place| place.order(it));
+        // An id that is given must be looked for in the store, so a new run gets none.
+        let launch = self.claimed_run().await?.into_iter().fold(launch, Launch::id);
         let handle = (launch.thread(&session).principal(caller.principal()).title(text.trim()))
             .attach(TEXT, project.text.clone())
             .attach(DIALECTS, project.dialects.clone())
@@ -183,7 +184,7 @@ impl Agent {
     ) -> Result<(Env, World), AgentError> {
         let agent = open.agent_for(&caller, agent)?.clone();
         let models = open.models[&agent.name].clone();
-        let env = Env { project: open.view(&agent), caller, agent };
+        let env = Env { project: open.view(&agent), caller, agent, memo: Default::default() };
         let world = World {
             sources: open.sources.clone(),
             library: open.library.clone(),

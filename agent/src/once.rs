@@ -101,10 +101,10 @@ impl Agent {
         Ok(Some(run.join()))
     }
 
-    /// The id for a run that is about to start.
-    pub(crate) async fn next_run(&self) -> Result<RunId, AgentError> {
-        let Some(ticket) = &self.ticket else { return Ok(RunId::generate()) };
-        ticket.claim(RunId::generate(), None).await
+    /// The id for a run that is about to start, where the request has a key.
+    pub(crate) async fn claimed_run(&self) -> Result<Option<RunId>, AgentError> {
+        let Some(ticket) = &self.ticket else { return Ok(None) };
+        ticket.claim(RunId::generate(), None).await.map(Some)
     }
 
     pub(crate) async fn note_resuming(&self, run: &RunRecord) -> Result<(), AgentError> {

@@ -42,7 +42,7 @@ pub async fn run(state: &GraphState, env: &Env, context: &Context) -> Step {
         return Ok(Update { clock: Some(clock), guidance, ..update });
     }
     let question = guidance.rewriting.as_ref().map_or(&state.question, |it| &it.question);
-    let usual = Resolver::new(&env.project, question, clock.today).intent();
+    let usual = Resolver::new(&env.project, question, clock.today).with_memo(&env.memo).intent();
     let mut intent = reconciliation::or_intent(usual, question, clock.today, state, env, &scope);
     if let Intent::Catalogue { about } = &mut intent
         && !about.is_empty()

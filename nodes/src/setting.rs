@@ -12,7 +12,7 @@ use askgraph_sandbox::Sandbox;
 use askgraph_semantic::describe::Describer;
 use askgraph_semantic::issue::{Gate, Issue};
 use askgraph_semantic::project::{AgentSettings, Project};
-use askgraph_semantic::resolver::Resolver;
+use askgraph_semantic::resolver::{Memo, Resolver};
 use askgraph_sources::{SourceError, Sources};
 use askgraph_state::{GraphState, Halt, Update};
 use futures_util::TryFutureExt;
@@ -24,6 +24,7 @@ pub struct Env {
     pub project: Arc<Project>,
     pub caller: Caller,
     pub agent: AgentSettings,
+    pub memo: Memo,
 }
 
 /// The outside world, which a node reaches only inside a journaled effect.
@@ -56,7 +57,8 @@ impl Env {
     pub(crate) fn resolver<'a>(&'a self, state: &'a GraphState) -> Result<Resolver<'a>, NodeError> {
         let today = given(&state.clock, "clock")?.today;
         let resolver = Resolver::new(&self.project, &state.question, today);
-        Ok(resolver.following(state.earlier.as_ref()).with_decisions(&state.decisions))
+        let resolver = resolver.following(state.earlier.as_ref()).with_memo(&self.memo);
+        Ok(resolver.with_decisions(&state.decisions))
     }
 
     pub(crate) fn scope(&self, state: &GraphState) -> Result<Scope<'_>, Issue> {

@@ -1,6 +1,6 @@
 //! Forks a run, and keeps an edit from getting around the gates.
 
-use askgraph_runtime::{Fork, StepPath};
+use askgraph_runtime::{Fork, Launch, StepPath};
 use askgraph_state::GraphState;
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -64,7 +64,7 @@ impl StoredRun<'_> {
             fork = fork.edit(edit.into());
         }
         self.agent.audit_run(&self.reader, "run.fork", run, detail).await?;
-        let launch = launch.id(self.agent.next_run().await?);
+        let launch = self.agent.claimed_run().await?.into_iter().fold(launch, Launch::id);
         Ok(Pending::new(launch.fork(fork).await?, session, watch))
     }
 }

@@ -38,7 +38,7 @@ impl StoredRun<'_> {
         let project = Arc::new(self.recorded_project().await?);
         let agent = project.agent(self.agent_name().await?.as_deref());
         let agent = agent.map_err(AgentError::UnknownAgent)?.clone();
-        let env = Env { project, caller: self.caller()?, agent };
+        let env = Env { project, caller: self.caller()?, agent, memo: Default::default() };
         let replay = self.agent.workflow.replay(&self.store, self.record.id, &env).await?;
         let data_hash = replay.state.response.as_ref().and_then(|it| it.data_hash.clone());
         Ok(ReplayReport { data_hash, ..ReplayReport::of(self.record.id, replay) })

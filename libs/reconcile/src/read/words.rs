@@ -207,13 +207,16 @@ pub fn may_hold_a_cue(lower: &str) -> bool {
             || !(lower[..at].ends_with(is_letter)
                 || lower[at + phrase.len()..].starts_with(is_letter))
     };
-    let phrases = CUES.iter().chain(&OTHERS[..3]).flat_map(|(_, all)| all.split('|'));
+    static PHRASES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        CUES.iter().chain(&OTHERS[..3]).flat_map(|(_, all)| all.split('|')).collect()
+    });
+    let mut phrases = PHRASES.iter().filter(|it| lower.contains(**it));
     let precedes_a_name = |(at, cue): (usize, &str)| {
         lower[at + cue.len()..].trim_start().starts_with(char::is_alphabetic)
     };
     lower.contains('’')
         || BEYOND.iter().any(|it| lower.match_indices(it).any(precedes_a_name))
-        || phrases.into_iter().any(|it| lower.match_indices(it).any(|(at, _)| is_whole(it, at)))
+        || phrases.any(|it| lower.match_indices(it).any(|(at, _)| is_whole(it, at)))
 }
 
 impl Word {

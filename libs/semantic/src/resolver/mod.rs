@@ -29,6 +29,7 @@ use jiff::civil::Date;
 pub use bind::{like_with_like, trend_grain};
 pub use cues::{Cue, CueKind};
 pub use intent::{Intent, note_to_remember};
+pub use lattice::Memo;
 pub use lookup::{AgreementCheck, Candidate, Reading};
 pub use stop::{Clarification, Decision, Offer, Stop, unsupported};
 pub use tracing::{Side, Tracing};
@@ -43,7 +44,7 @@ use crate::proposal::Proposal;
 use crate::text::{Token, tokenize};
 use crate::time::{Grain, PeriodError, Window};
 use grammar::{Failure, Sentence};
-use lattice::{Lattice, Lexeme};
+use lattice::{Known, Lattice, Lexeme};
 use words::Word;
 
 /// One question, ready to be read against a project.
@@ -59,6 +60,7 @@ pub struct Resolver<'a> {
     why: Option<why::Asked>,
     /// So for those that ask for a summary or a pivot.
     view: Option<view::Asked>,
+    known: Known,
 }
 
 /// What a question says about time, before anything else is understood.
@@ -86,12 +88,21 @@ impl<'a> Resolver<'a> {
             decisions: &[],
             why,
             view,
+            known: Known::default(),
+        }
+    }
+
+    /// Shares work with the other resolvers of this question that use `memo`.
+    pub fn with_memo(self, memo: &Memo) -> Self {
+        match self.earlier {
+            Some(_) => self,
+            None => Self { known: memo.of(self.question, self.today), ..self },
         }
     }
 
     /// Reads the question as a follow-up that changes `earlier`.
     pub fn following(self, earlier: Option<&'a Proposal>) -> Self {
-        Self { earlier, ..self }
+        Self { earlier, known: Known::default(), ..self }
     }
 
     /// Applies what the user answered to earlier clarifications.

@@ -26,13 +26,16 @@ struct Stamp {
 impl Stamps {
     pub fn of(path: &Path) -> io::Result<Self> {
         // SQLite keeps the log beside the file that a link points at.
-        let path = if path.is_symlink() { &path.canonicalize()? } else { path };
+        let file = fs::symlink_metadata(path)?;
+        if file.is_symlink() {
+            return Self::of(&path.canonicalize()?);
+        }
         let mut log = path.as_os_str().to_owned();
         log.push("-wal");
         Ok(Self {
-            file: Stamp::of(path)?,
+            file: Stamp::of(file)?,
             // Whoever opens the log may reset its owner, which counts as a change to the file.
-            log: (Stamp::of(log.as_ref()).ok().filter(|log| log.bytes > 0))
+            log: (fs::metadata(log).and_then(Stamp::of).ok().filter(|log| log.bytes > 0))
                 .map(|log| Stamp { identity: None, ..log }),
         })
     }
@@ -44,8 +47,7 @@ impl Stamps {
 }
 
 impl Stamp {
-    fn of(path: &Path) -> io::Result<Self> {
-        let metadata = fs::metadata(path)?;
+    fn of(metadata: fs::Metadata) -> io::Result<Self> {
         #[cfg(unix)]
         let identity = {
             use std::os::unix::fs::MetadataExt;

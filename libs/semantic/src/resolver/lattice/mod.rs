@@ -3,10 +3,13 @@
 mod grains;
 mod known;
 mod lexeme;
+mod memo;
 mod stored;
 
 pub(super) use known::{not_glue, quoted_len};
 pub(super) use lexeme::{Item, Lexeme, Noun};
+pub(super) use memo::Known;
+pub use memo::Memo;
 
 use super::words::Word;
 use super::{Hit, Resolver};
@@ -22,6 +25,7 @@ const WORD: u32 = 110;
 const FALLBACK: u32 = 130;
 const UNKNOWN: u32 = 1_000_000;
 
+#[derive(Clone)]
 struct Edge {
     len: usize,
     cost: u32,
@@ -52,10 +56,13 @@ pub(super) struct Lattice<'a> {
 
 impl<'a> Lattice<'a> {
     pub fn new(resolver: &'a Resolver<'a>, hits: &[Hit]) -> Self {
-        let mut edges: Vec<_> =
-            (0..resolver.tokens.len()).map(|at| known_edges(resolver, at)).collect();
-        grains::free_from_unrelated_fields(resolver, &mut edges);
-        let mut lattice = Self { resolver, edges, paths: Vec::new() };
+        let known = resolver.known.0.get_or_init(|| {
+            let mut edges: Vec<_> =
+                (0..resolver.tokens.len()).map(|at| known_edges(resolver, at)).collect();
+            grains::free_from_unrelated_fields(resolver, &mut edges);
+            edges
+        });
+        let mut lattice = Self { resolver, edges: known.clone(), paths: Vec::new() };
         let mut ranges: Vec<_> = hits.iter().map(|hit| hit.tokens.clone()).collect();
         ranges.sort_by_key(|range| (range.start, range.end));
         ranges.dedup();
