@@ -47,6 +47,11 @@ def faults_of(package: dict[str, Any], archive: Path, folder: Path) -> Iterator[
     yield from (f"lacks {it}" for it in ("LICENSE", "README.md") if not (folder / it).exists())
     if any(folder.rglob("node_modules")):
         yield "holds node_modules"
+    # `test = false` spares a second compilation of each library that has no unit tests.
+    if any("lib" in it["kind"] and not it["test"] for it in package["targets"]) and any(
+        "test]" in it.read_text() for it in (folder / "src").rglob("*.rs")
+    ):
+        yield "has unit tests, which `test = false` keeps from running"
     for source in folder.rglob("*.rs"):
         for found in COMPILED_IN.finditer(source.read_text()):
             path = source.parent / found["near"] if found["near"] else folder / found["root"]
