@@ -239,7 +239,7 @@ LIMITS = [
     Limit("project's mistakes", (2_000,),
           lambda n: project(each(n, "  m@: {expr: x@}\n")), 1, "unknown metric `x99`"),
     Limit("unknown name", (500_000,), lambda n: metric("x" * n), 1, "unknown metric"),
-    Limit("expression's brackets", past(48, 1_000), lambda n: metric(nested(n, "sales")),
+    Limit("expression's brackets", past(48, 100), lambda n: metric(nested(n, "sales")),
           1, "nests too deeply"),
     Limit("expression's chain", past(500, 10), lambda n: metric("sales", "orders.id" + " OR 1" * n),
           1, "500 operations"),

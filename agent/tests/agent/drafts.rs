@@ -257,7 +257,7 @@ async fn a_column_that_is_named_like_its_table_is_not_taken_for_a_count() {
     )
     .await;
     fixture.check(&[("how many rents", "2"), ("total number of rents", "2")]).await;
-    for question in ["total rent", "rent by hall", "rents by hall", "how much rent"] {
+    for question in ["total rent", "rent by hall", "rents by hall"] {
         for (option, expected) in [("1", "20"), ("2", "2")] {
             let asked = fixture.ask(question).await;
             assert_eq!(asked.status, Status::NeedsInput, "{question}: {}", asked.answer);

@@ -186,8 +186,8 @@ async fn an_upload_replaces_only_one_of_its_own_name() {
     let kept = shop.agent.uploads(&Caller::Owner, "chat").await.unwrap();
     assert_eq!(Vec::from_iter(kept.iter().map(|it| &it.file_name)), [&named("May"), &june]);
     // Both names are cut to the same words, so it asks which is meant.
-    for (option, total) in [("1", "280"), ("2", "300")] {
-        let asked = ask(&shop, &format!("total sales in {}", kept[0].datasets[0].name)).await;
+    for (upload, (option, total)) in kept.iter().zip([("1", "280"), ("2", "300")]) {
+        let asked = ask(&shop, &format!("total sales in {}", upload.datasets[0].name)).await;
         assert_eq!(rows(&shop.pick(&asked, option).await), total);
     }
 }

@@ -79,7 +79,8 @@ impl Database {
     pub async fn share(&self) -> Stored<()> {
         if let Place::File(file) = &self.place {
             let pool = file.pool.get_or_try_init(|| file.open()).await?;
-            pool.execute("PRAGMA journal_mode = WAL").await?;
+            // This one statement does not wait for a lock by itself.
+            persist(is_busy, || pool.execute("PRAGMA journal_mode = WAL")).await?;
             file.lookout.get_or_init(|| Lookout::open(&file.path).ok());
         }
         Ok(())
@@ -121,6 +122,10 @@ impl Database {
             }
         })
     }
+}
+
+fn is_busy(error: &sqlx::Error) -> bool {
+    error.as_database_error().and_then(|it| it.code()).as_deref() == Some("5")
 }
 
 /// A write whose connection broke may have been made, so it is not sent again.
