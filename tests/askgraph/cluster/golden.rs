@@ -50,7 +50,11 @@ async fn the_golden_set_has_the_same_data_hashes_as_on_one_machine() {
         }
         usize::from(here["data_hash"].is_string())
     };
-    let hashed = stream::iter(CASES.lines().enumerate()).map(compare).buffer_unordered(4);
+    // Outside an evaluation a note outlives its case, so those about notes are asked in order.
+    let (on_notes, others): (Vec<_>, Vec<_>) = (CASES.lines().enumerate())
+        .partition(|(_, line)| line.contains("remember") || line.contains("memory"));
+    let hashed = stream::iter(others).map(&compare).buffer_unordered(4);
+    let hashed = hashed.chain(stream::iter(on_notes).then(&compare));
     let hashed: usize = hashed.collect::<Vec<_>>().await.iter().sum();
     println!("{hashed} of {} cases have a data hash", CASES.lines().count());
     assert!(hashed > 100);
